@@ -1,0 +1,324 @@
+"""Named families, such as `needle:8`. Each states its size before it builds anything."""
+
+import inspect
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal, localcontext
+from fractions import Fraction
+from itertools import combinations
+from typing import Any, TypeVar
+
+import numpy as np
+
+from instances.arrays import Ints, Whole
+from instances.cells import Grid
+from instances.errors import InputError, check_size, unknown
+from instances.numbers import exact, whole
+from instances.scale import ranked_ratios
+
+Builder = TypeVar("Builder", bound=Callable[..., Grid])
+
+
+@dataclass(frozen=True)
+class Family:
+    name: str
+    build: Callable[..., Grid]
+
+    @property
+    def meaning(self) -> str:
+        return inspect.getdoc(self.build) or ""
+
+    @property
+    def parameters(self) -> list[inspect.Parameter]:
+        return list(inspect.signature(self.build).parameters.values())
+
+    @property
+    def usage(self) -> str:
+        parts = [f",{p.name.upper()}" if p.default is p.empty else f"[,{p.name.upper()}]" for p in self.parameters]
+        return self.name + "".join(parts).replace(",", ":", 1)
+
+
+FAMILIES: dict[str, Family] = {}
+
+
+def looks_like(source: str) -> bool:
+    return source in FAMILIES or bool(re.fullmatch(r"[a-z][a-z_-]+:[^\\:]*", source, re.IGNORECASE))
+
+
+def build(source: str) -> Grid:
+    name, _, rest = source.partition(":")
+    if name not in FAMILIES:
+        raise unknown("family", name, FAMILIES)
+    family, words = FAMILIES[name], rest.split(",") if rest else []
+    parameters = family.parameters
+    if not sum(p.default is p.empty for p in parameters) <= len(words) <= len(parameters):
+        raise InputError(f"the family is written {family.usage}.")
+    if ".." in rest:
+        raise InputError("only `banditdim batch` takes a range. Give one value.")
+    values: list[Any] = []
+    for word, parameter in zip(words, parameters, strict=False):
+        label = f"{parameter.name.upper()} in {family.usage}"
+        may_be_zero = parameter.name == "seed" or (name, parameter.name) == ("cofinite", "k")
+        values.append(exact(word, label) if parameter.annotation is Fraction else whole(word, label, 1 - may_be_zero))
+    return family.build(*values)
+
+
+def _family(builder: Builder) -> Builder:
+    name = builder.__name__.replace("_", "-")
+    FAMILIES[name] = Family(name, builder)
+    return builder
+
+
+def _table(numerators: Whole, denominator: int = 1) -> Grid:
+    return Grid(*ranked_ratios(numerators, denominator))
+
+
+def _power(base: int, exponent: int) -> int:
+    """The power, or some number far past the size limit, without computing a huge one."""
+    return int(min(base, 10**18) ** min(exponent, 64))
+
+
+def _sets_up_to(points: int, size: int) -> int:
+    """How many sets have at most `size` of the points, or some number far past the size limit."""
+    return sum(math.comb(points, k) for k in range(min(size, 64) + 1))
+
+
+def _words(letters: int, length: int) -> Ints:
+    """All the words of this length, in order, one to a row."""
+    words = np.empty((letters**length, length), dtype=np.min_scalar_type(-letters))
+    for place in range(length):
+        words[:, place] = np.arange(len(words)) // letters ** (length - 1 - place) % letters
+    return words
+
+
+def _indicators(points: int, sizes: range) -> Ints:
+    blocks = []
+    for size in sizes:
+        members = np.array(list(combinations(range(points), size)), dtype=np.intp)
+        blocks.append(np.zeros((len(members), points), dtype=np.int8))
+        np.put_along_axis(blocks[-1], members, 1, axis=1)
+    return np.vstack(blocks)
+
+
+def _agreements(words: Ints) -> Ints:
+    return sum(((c[:, None] == c).view(np.int8) for c in words.T), np.zeros((len(words),) * 2, dtype=np.int8))
+
+
+@_family
+def needle(n: int) -> Grid:
+    """The identity matrix: each function pays on one arm."""
+    check_size(n, n)
+    return _table(np.eye(n, dtype=np.int8))
+
+
+@_family
+def signpost(n: int) -> Grid:
+    """needle:N, after one more arm whose small reward tells which function it is."""
+    check_size(n, n + 1)
+    return _table(np.column_stack([np.arange(n, dtype=np.int16), np.eye(n, dtype=np.int16) * (2 * n)]), 2 * n)
+
+
+@_family
+def address(n: int) -> Grid:
+    """needle:2^N, after N arms that pay half of each bit of the function's number."""
+    check_size(_power(2, n), _power(2, n) + n)
+    return _table(np.hstack([_words(2, n), 2 * np.eye(2**n, dtype=np.int8)]), 2)
+
+
+@_family
+def cofinite(m: int, k: int) -> Grid:
+    """All 0/1 functions on M arms with at most K < M zeros."""
+    if k >= m:
+        raise InputError("K in cofinite:M,K must be less than M.")
+    check_size(_sets_up_to(m, k), m)
+    return _table(1 - _indicators(m, range(k + 1)))
+
+
+@_family
+def majority(m: int) -> Grid:
+    """All 0/1 functions on M arms that are 1 on at least half of them."""
+    return cofinite(m, m // 2)
+
+
+@_family
+def all_functions(m: int, k: int) -> Grid:
+    """All functions on M arms with values 0, 1/K, …, 1."""
+    check_size(_power(k + 1, m), m)
+    return _table(_words(k + 1, m), k)
+
+
+@_family
+def anchored(m: int, k: int) -> Grid:
+    """Those of all-functions:M,K that are 1 on the first arm."""
+    check_size(_power(k + 1, m - 1), m)
+    return _table(np.insert(_words(k + 1, m - 1), 0, k, axis=1), k) if m > 1 else needle(1)
+
+
+@_family
+def holder(m: int, k: int, a: Fraction = Fraction(1)) -> Grid:
+    """Those of all-functions:M,K with |f(i) − f(j)| ≤ |i − j|^A / K."""
+    if a < 0:
+        raise InputError("A in holder:M,K[,A] must be 0 or more.")
+    # Each pair of neighbouring values alone gives 2^M − 1 functions, whatever A is.
+    check_size(k * (_power(2, m) - 1), m)
+    # Neighbours differ by one step at most, so exponents above 1 add nothing.
+    a = min(a, Fraction(1))
+    widest = [max(s for s in range(d + 1) if s < 2 or _at_most_power(s, d, a)) for d in range(m)]
+    rows = np.arange(k + 1, dtype=np.min_scalar_type(-k - m - 1))[:, None]
+    for arm in range(1, m):
+        steps = np.array(widest[arm:0:-1], dtype=rows.dtype)
+        low, high = np.maximum((rows - steps).max(axis=1), 0), np.minimum((rows + steps).min(axis=1), k)
+        parent, step = np.nonzero(np.arange(3) <= (high - low)[:, None])
+        # Each prefix goes on in two ways at least when A = 1, and in one otherwise.
+        check_size(len(parent) * (2 ** (m - 1 - arm) if a == 1 else 1), m)
+        rows = np.column_stack([rows[parent], (low[parent] + step).astype(rows.dtype)])
+    return _table(rows, k)
+
+
+def _at_most_power(value: int, base: int, exponent: Fraction) -> bool:
+    if exponent.denominator <= 1000:
+        return bool(value**exponent.denominator <= base**exponent.numerator)
+    with localcontext(prec=1000):  # No tie is possible with bases this small.
+        return Decimal(value).ln() * exponent.denominator <= Decimal(base).ln() * exponent.numerator
+
+
+@_family
+def linear(d: int) -> Grid:
+    """Functions and arms are the words of D bits; the reward is the share of bits that agree."""
+    check_size(_power(2, d), _power(2, d))
+    return _table(_agreements(_words(2, d)), d)
+
+
+@_family
+def tent(m: int, w: int) -> Grid:
+    """A peak on each of M arms, falling to 0 at distance W."""
+    check_size(m, m)
+    places = np.arange(m, dtype=np.int16)
+    ranks, scale = ranked_ratios(np.array([max(0, w - distance) for distance in range(m)], dtype=object), w)
+    return Grid(ranks[np.abs(places[:, None] - places)], scale)
+
+
+@_family
+def emx(w: int, t: int, s: int) -> Grid:
+    """A sample of T points from W: T arms reveal it, and each set of up to S points pays by its share."""
+    check_size(_power(w, t), t + _sets_up_to(w, min(s, w)) - 1)
+    samples, sets = _words(w, t).astype(np.int64), _indicators(w, range(1, min(s, w) + 1))
+    inside = sum(sets.T[points].astype(np.int64) for points in samples.T)
+    return _table(np.hstack([(samples + 1) * t, (2 * t + inside) * (w + 1)]), 3 * t * (w + 1))
+
+
+@_family
+def staircase(k: int) -> Grid:
+    """Function i pays j/K on each arm j ≤ i, and 0 beyond."""
+    check_size(k, k)
+    return _table(np.tri(k, dtype=np.int16) * np.arange(1, k + 1, dtype=np.int16), k)
+
+
+@_family
+def ladder(k: int) -> Grid:
+    """A staircase scaled by 1/10, then an arm for each function that pays it alone, over 9/10."""
+    check_size(k, 2 * k)
+    steps = np.arange(1, k + 1, dtype=np.int32)
+    return _table(np.hstack([np.tri(k, dtype=np.int32) * steps, np.diag(9 * k + steps)]), 10 * k)
+
+
+@_family
+def thresholds(m: int) -> Grid:
+    """The prefixes of M arms, from the empty one."""
+    check_size(m + 1, m)
+    return _table(np.tri(m + 1, m, -1, dtype=np.int8))
+
+
+@_family
+def intervals(m: int) -> Grid:
+    """The runs of M arms, and the empty one."""
+    check_size(m * (m + 1) // 2 + 1, m)
+    (first, last), arms = np.triu_indices(m), np.arange(m)
+    return _table(np.vstack([arms < 0, (first[:, None] <= arms) & (arms <= last[:, None])]))
+
+
+@_family
+def monomials(d: int) -> Grid:
+    """The conjunctions of literals on D bits, with the empty one and the false one."""
+    check_size(_power(3, d) + 1, _power(2, d))
+    terms, points = _words(3, d), _words(2, d)
+    holds = np.ones((len(terms), len(points)), dtype=bool)
+    for literal, bit in zip(terms.T, points.T, strict=True):
+        holds &= literal[:, None] != 2 - bit
+    return _table(np.vstack([holds, np.zeros(len(points), dtype=bool)]))
+
+
+@_family
+def warmuth() -> Grid:
+    """Warmuth's class of ten functions on five arms."""
+    rows = ["11000", "01100", "00110", "00011", "10001", "01011", "01101", "10101", "10110", "11010"]
+    return _table(np.array([[int(bit) for bit in row] for row in rows]))
+
+
+@_family
+def steiner(d: int) -> Grid:
+    """The lines of the affine space over GF(3) of dimension D, on its points."""
+    count = _power(3, d)
+    check_size(count * (count - 1) // 6, count)
+    points = _words(3, d).astype(np.int64)
+    first, second = np.triu_indices(count, 1)
+    third = (-(points[first] + points[second]) % 3) @ 3 ** np.arange(d - 1, -1, -1)
+    lines = np.column_stack([first, second, third])[third > second]
+    hits = np.zeros((len(lines), count), dtype=np.int8)
+    np.put_along_axis(hits, lines, 1, axis=1)
+    return _table(hits)
+
+
+@_family
+def hypercube(d: int) -> Grid:
+    """The closed neighbourhoods of the D-cube."""
+    check_size(_power(2, d), _power(2, d))
+    return _table(_agreements(_words(2, d)) >= d - 1)
+
+
+@_family
+def grid(n: int) -> Grid:
+    """The closed neighbourhoods of the N × N grid."""
+    check_size(n * n, n * n)
+    across, down = _board_distances(n)
+    return _table(across + down <= 1)
+
+
+@_family
+def queens(n: int) -> Grid:
+    """The squares that a queen holds or attacks, from each square of an N × N board."""
+    check_size(n * n, n * n)
+    across, down = _board_distances(n)
+    return _table((across == 0) | (down == 0) | (across == down))
+
+
+def _board_distances(n: int) -> tuple[Ints, Ints]:
+    down, across = _words(n, 2).astype(np.int16).T
+    return np.abs(across[:, None] - across), np.abs(down[:, None] - down)
+
+
+@_family
+def mastermind(p: int, c: int) -> Grid:
+    """Codes of P pegs in C colours; the reward is black·(P + 1) + white."""
+    check_size(_power(c, p), _power(c, p))
+    if c == 1:
+        return _table(np.array([[p * (p + 1)]], dtype=object))
+    codes = _words(c, p)
+    shared = np.zeros((len(codes), len(codes)), dtype=np.int16)
+    for colour in range(c):
+        counts = (codes == colour).sum(axis=1, dtype=np.int16)
+        having = np.flatnonzero(counts)
+        shared[np.ix_(having, having)] += np.minimum(counts[having, None], counts[having])
+    return _table(_agreements(codes).astype(np.int16) * p + shared)
+
+
+@_family
+def random(n: int, m: int, k: int, seed: int) -> Grid:
+    """N functions on M arms with uniform values 0, 1/K, …, 1."""
+    check_size(n, m)
+    if seed >= 2**32 or k >= 2**62:
+        raise InputError("SEED in random:N,M,K,SEED must be below 2^32, and K below 2^62.")
+    # NumPy keeps RandomState's stream fixed between releases, so a saved result can be verified later.
+    return _table(np.random.RandomState(seed).randint(0, k + 1, size=(n, m), dtype=np.int64), k)

@@ -1,0 +1,189 @@
+"""The thing that is measured."""
+
+import hashlib
+import json
+import math
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from instances.arrays import Ints
+from instances.cells import Grid, Runs
+from instances.errors import InputError, check_size, counted, unknown
+from instances.options import Options
+from instances.readers import memory
+from instances.scale import MISSING, Scale, rank_type
+from instances.shaping import shaped
+
+
+class FunctionClass:
+    """A finite class of reward functions: a table with a row for each function and a column for each arm.
+
+    Equal rows count once, under the first of their names.
+
+    >>> FunctionClass([[1, 0], [0, 1], [1, 0]], arms=["left", "right"])
+    <FunctionClass: 3 functions (2 distinct) × 2 arms, higher is better>
+
+    The public attributes are `functions`, `arms`, `minimize`, `notes` and `sha256`.
+    """
+
+    # For the other packages. Rewards are held as `ranks` in `scale`, with higher always better, and equal
+    # rows merged; `row_of` gives the merged row of each of the `tasks`, the rows as they were read.
+    ranks: Ints
+    scale: Scale
+
+    def __init__(
+        self,
+        rewards: Any,
+        *,
+        arms: Iterable[object] | None = None,
+        functions: Iterable[object] | None = None,
+        minimize: bool | None = None,
+    ) -> None:
+        options = Options.of({"minimize": minimize})
+        cells = memory.read(rewards, options)
+        assert isinstance(cells, Grid)
+        self._fill(memory.named(cells, functions, arms), options, None)
+
+    @classmethod
+    def _from_cells(cls, cells: Grid | Runs, options: Options, source: str | None) -> "FunctionClass":
+        table = cls.__new__(cls)
+        table._fill(cells, options, source)
+        return table
+
+    def _fill(self, cells: Grid | Runs, options: Options, source: str | None) -> None:
+        grid = shaped(cells, options)
+        self.source, self.options, self.minimize = source, options, bool(options.minimize)
+        self.tasks, self.arms, self.notes = grid.rows or (), grid.columns or (), grid.notes
+        self.ranks, self.scale = np.array(grid.ranks, order="C"), grid.scale
+        self.sha256 = self._digest()
+        first: dict[bytes, int] = {}
+        self.row_of: Ints = np.array([first.setdefault(row.tobytes(), len(first)) for row in self.ranks])
+        kept = np.unique(self.row_of, return_index=True)[1]
+        self.functions = tuple(self.tasks[row] for row in kept.tolist())
+        if len(kept) < len(self.tasks):
+            self.ranks = self.ranks[kept]
+        if self.minimize:
+            self.ranks = np.where(self.ranks == MISSING, MISSING, len(grid.scale) - 1 - self.ranks)
+            self.scale = grid.scale.negated()
+        self.ranks.flags.writeable = False
+        self.tops: Ints = self.ranks.max(axis=1)
+        self.has_missing = bool(self.ranks.min() == MISSING)
+        self.is_binary = len(self.scale) <= 2 and all(self.scale[r] in (0, 1) for r in range(len(self.scale)))
+        self.replies = self._replies()
+
+    @classmethod
+    def from_callables(
+        cls, functions: Mapping[str, Callable[[Any], Any]] | Iterable[Callable[[Any], Any]], arms: Iterable[Any]
+    ) -> "FunctionClass":
+        """The class of these functions on these arms. A mapping also names the functions.
+
+        >>> FunctionClass.from_callables({"up": lambda x: x, "down": lambda x: -x}, [1, 2]).functions
+        ('up', 'down')
+        """
+        points = list(arms)
+        rules = list(functions.values() if isinstance(functions, Mapping) else functions)
+        if not all(map(callable, rules)):
+            raise InputError("each function must be callable, taking an arm and giving its reward.")
+        check_size(len(rules), len(points))
+        names = functions if isinstance(functions, Mapping) else None
+        return cls([[rule(point) for point in points] for rule in rules], arms=points, functions=names)
+
+    @classmethod
+    def from_sets(
+        cls,
+        sets: Mapping[Any, Collection[Hashable]] | Iterable[Collection[Hashable]],
+        arms: Iterable[Hashable] | None = None,
+    ) -> "FunctionClass":
+        """The 0/1 class with a function for each set, which is 1 on the arms in that set.
+
+        >>> FunctionClass.from_sets([{"a", "b"}, {"c"}]).arms
+        ('a', 'b', 'c')
+        """
+        try:
+            members = [set(each) for each in (sets.values() if isinstance(sets, Mapping) else sets)]
+        except TypeError as error:
+            raise InputError(f"each function must be a set of arms: {error}.") from None
+        points = sorted(set().union(*members), key=lambda p: (len(str(p)), str(p))) if arms is None else list(arms)
+        check_size(len(members), len(points))
+        column_of = {point: column for column, point in enumerate(points)}
+        hits = np.zeros((len(members), len(points)), dtype=np.int8)
+        for row, each in enumerate(members):
+            for point in each - column_of.keys():
+                raise unknown("arm", point, map(str, points))
+            hits[row, [column_of[point] for point in each]] = 1
+        return cls(hits, arms=points, functions=sets if isinstance(sets, Mapping) else None)
+
+    @classmethod
+    def from_graph(cls, graph: Any) -> "FunctionClass":
+        """The closed neighbourhoods of a networkx graph, whose zero-teaching is its domination number."""
+        if not hasattr(graph, "adj"):
+            raise InputError(f"from_graph takes a networkx graph, not {type(graph).__name__}.")
+        neighbours = graph.pred if graph.is_directed() else graph.adj
+        return cls.from_sets({node: {node, *neighbours[node]} for node in graph}, graph)
+
+    def __repr__(self) -> str:
+        return f"<FunctionClass: {self}>"
+
+    def __str__(self) -> str:
+        merged = f" ({len(self.functions)} distinct)" if len(self.functions) < len(self.tasks) else ""
+        size = f"{counted(len(self.tasks), 'function')}{merged} × {counted(len(self.arms), 'arm')}"
+        return f"{size}, {'lower' if self.minimize else 'higher'} is better"
+
+    def cell(self, function: str, arm: str) -> Fraction | None:
+        """The exact value of a cell, in the sign it was given; None if it is missing."""
+        rank = int(self.ranks[self.row(function), self.column(arm)])
+        return None if rank == MISSING else self.shown(rank)
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return dict(zip(self.tasks, self.row_of.tolist(), strict=True))
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {name: column for column, name in enumerate(self.arms)}
+
+    def row(self, function: str) -> int:
+        if not isinstance(function, str) or function not in self._rows:
+            raise unknown("function", function, self.tasks)
+        return self._rows[function]
+
+    def column(self, arm: str) -> int:
+        if not isinstance(arm, str) or arm not in self._columns:
+            raise unknown("arm", arm, self.arms)
+        return self._columns[arm]
+
+    def shown(self, rank: int) -> Fraction:
+        """The value of a rank, in the user's sign."""
+        return -self.scale[rank] if self.minimize else self.scale[rank]
+
+    def reply(self, rank: int) -> str:
+        """What a pull shows for a cell of this rank."""
+        return "missing" if rank == MISSING else self.reply_to(self.shown(rank))
+
+    def reply_to(self, cell: Fraction) -> str:
+        step = self.options.resolution
+        return str(cell if step is None else math.floor(cell / step))
+
+    def _replies(self) -> Ints:
+        """For each cell, the lowest rank that shows the same reply."""
+        step = self.options.resolution
+        if step is None:
+            return self.ranks
+        lowest = np.full(len(self.scale) + 1, MISSING, dtype=rank_type(len(self.scale)))
+        rank = 0
+        while rank < len(self.scale):
+            edge = math.floor(self.shown(rank) / step) * step
+            end = self.scale.first_above(-edge) if self.minimize else self.scale.first_at_least(edge + step)
+            lowest[rank:end], rank = rank, end
+        return lowest[self.ranks]
+
+    def _digest(self) -> str:
+        exceptions = [(rank, str(value)) for rank, value in sorted(self.scale.exceptions.items())]
+        digest = hashlib.sha256(json.dumps([self.tasks, self.arms, exceptions]).encode())
+        digest.update(self.scale.doubles.astype("<f8", order="C", copy=False).data)
+        digest.update(self.ranks.astype(self.ranks.dtype.newbyteorder("<"), copy=False).data)
+        return digest.hexdigest()

@@ -1,0 +1,106 @@
+"""Covering benchmarks as 0/1 tables: a row for each thing to hit, an arm for each way to hit it."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import BinaryIO
+
+import numpy as np
+
+from instances.cells import Grid
+from instances.errors import InputError, check_size, quoted
+from instances.options import Options
+from instances.readers.text import decoded
+from instances.scale import ranked_ratios
+
+
+def read_hitting_set(stream: BinaryIO, options: Options) -> Grid:
+    """PACE `.hgr`: `p hs VERTICES SETS`, then a set to a line."""
+    with decoded(stream, options.encoding) as text:
+        lines = _pace_lines(text)
+        vertices, sets = _pace_header(lines, "hs")
+        hits = _zeros(sets, vertices)
+        for row, (line, words) in enumerate(_exactly(sets, lines, "sets")):
+            hits[row, _indices(words, vertices, f"line {line}")] = 1
+    return Grid(*ranked_ratios(hits))
+
+
+def read_dominating_set(stream: BinaryIO, options: Options) -> Grid:
+    """PACE `.gr`: `p ds VERTICES EDGES`, then an edge to a line. Rows are closed neighbourhoods."""
+    with decoded(stream, options.encoding) as text:
+        lines = _pace_lines(text)
+        vertices, edges = _pace_header(lines, "ds")
+        hits = _zeros(vertices, vertices)
+        np.fill_diagonal(hits, 1)
+        for line, words in _exactly(edges, lines, "edges"):
+            if len(words) != 2:
+                raise InputError(f"line {line}: an edge is two vertices, not {len(words)}. Is it truncated?")
+            one, other = _indices(words, vertices, f"line {line}")
+            hits[one, other] = hits[other, one] = 1
+    return Grid(*ranked_ratios(hits))
+
+
+def read_orlib(stream: BinaryIO, options: Options) -> Grid:
+    """OR-Library: the counts of rows and columns, the costs, then each row's count and columns."""
+    with decoded(stream, options.encoding) as text:
+        words = (word for line in text for word in line.split())
+
+        def take(count: int, what: str) -> list[str]:
+            taken = list(islice(words, count))
+            if len(taken) < count:
+                raise InputError(f"the file is truncated: it ends in {what}.")
+            return taken
+
+        rows, columns = (_count(word, "the header") for word in take(2, "the header"))
+        hits = _zeros(rows, columns)
+        take(columns, "the costs")
+        for row in range(rows):
+            where = f"row {row + 1}"
+            count = _count(take(1, where)[0], where)
+            if not 0 < count <= columns:
+                raise InputError(f"{where} declares {count} columns. It needs from 1 to {columns}.")
+            hits[row, _indices(take(count, where), columns, where)] = 1
+        if next(words, None) is not None:
+            raise InputError(f"there is more after the {rows} rows that the header declares.")
+    return Grid(*ranked_ratios(hits), notes=("ignored the costs: every column counts 1",))
+
+
+def _zeros(rows: int, columns: int) -> np.typing.NDArray[np.int8]:
+    check_size(rows, columns)
+    if not rows or not columns:
+        raise InputError("the header declares no rows or no arms.")
+    return np.zeros((rows, columns), dtype=np.int8)
+
+
+def _pace_lines(text: Iterator[str]) -> Iterator[tuple[int, list[str]]]:
+    return ((n, line.split()) for n, line in enumerate(text, 1) if line.strip()[:1] not in ("", "c"))
+
+
+def _pace_header(lines: Iterator[tuple[int, list[str]]], problem: str) -> tuple[int, int]:
+    line, words = next(lines, (1, []))
+    if len(words) != 4 or words[:2] != ["p", problem]:
+        raise InputError(f'line {line}: expected the header "p {problem} VERTICES COUNT".')
+    return _count(words[2], f"line {line}"), _count(words[3], f"line {line}")
+
+
+def _exactly(count: int, lines: Iterator[tuple[int, list[str]]], what: str) -> Iterator[tuple[int, list[str]]]:
+    seen = 0
+    for seen, line in enumerate(lines, 1):
+        if seen > count:
+            raise InputError(f"line {line[0]}: there are more than the {count} {what} that the header declares.")
+        yield line
+    if seen < count:
+        raise InputError(f"the file is truncated: it has {seen} of the {count} {what} that the header declares.")
+
+
+def _count(word: str, where: str) -> int:
+    if not (word.isascii() and word.isdigit() and len(word) < 100):
+        raise InputError(f"{where}: {quoted(word)} is not a whole number.")
+    return int(word)
+
+
+def _indices(words: Sequence[str], size: int, where: str) -> list[int]:
+    numbers = [_count(word, where) for word in words]
+    for number in numbers:
+        if not 1 <= number <= size:
+            raise InputError(f"{where}: {number} is not between 1 and {size}.")
+    return [number - 1 for number in numbers]

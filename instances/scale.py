@@ -1,0 +1,116 @@
+"""The distinct values of a table, in order. Cells are held as ranks in it, so comparisons are exact."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+import numpy as np
+
+from instances.arrays import Floats, Ints
+from instances.numbers import Cell, Tolerance, cell_of, fraction_of
+
+MISSING = -1
+"""The rank of a cell with no value. It is below every other, so such a cell is never good."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scale:
+    """Ascending values. Each is the shortest decimal of its double, unless it is among the exceptions."""
+
+    doubles: Floats
+    exceptions: Mapping[int, Fraction] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.doubles)
+
+    def __getitem__(self, rank: int) -> Fraction:
+        return fraction_of(self.exceptions.get(int(rank), self.doubles[rank]))
+
+    def first_at_least(self, value: Fraction) -> int:
+        return bisect_left(self, value, *self._around(value))
+
+    def first_above(self, value: Fraction) -> int:
+        return bisect_right(self, value, *self._around(value))
+
+    def _around(self, value: Fraction) -> tuple[int, int]:
+        # Rounding to a double keeps order, so only values that round to the same double are in doubt.
+        if cell_of(value) == np.inf:
+            return 0, len(self)
+        double = float(value)
+        return int(self.doubles.searchsorted(double)), int(self.doubles.searchsorted(double, "right"))
+
+    def lowest_within(self, ranks: Ints, tolerance: Tolerance) -> Ints:
+        """For each rank, the first rank whose value is within the tolerance of it."""
+        if tolerance == Tolerance():
+            return ranks
+        distinct, back = np.unique(ranks, return_inverse=True)
+        levels = self.doubles[distinct]
+        with np.errstate(all="ignore"):
+            drop = float(min(tolerance.epsilon, Fraction(1e308))) + float(tolerance.relative) * np.abs(levels)
+            doubt = 1e-14 * (np.abs(levels) + drop) + 1e-300
+            lowest = self.doubles.searchsorted(levels - drop - doubt)
+            in_doubt = (lowest != self.doubles.searchsorted(levels - drop + doubt)) | (doubt > 1e290)
+        for place in np.flatnonzero(in_doubt):
+            lowest[place] = self.first_at_least(tolerance.floor(self[distinct[place]]))
+        return lowest.astype(ranks.dtype)[back].reshape(ranks.shape)
+
+    def negated(self) -> "Scale":
+        last = len(self) - 1
+        return Scale(0.0 - self.doubles[::-1], {last - r: -value for r, value in self.exceptions.items()})
+
+
+def rank_type(values: int) -> np.dtype[np.signedinteger]:
+    return np.dtype(np.int8 if values < 127 else np.int16 if values < 32767 else np.int32)
+
+
+def ranked(doubles: Floats, fractions: Mapping[int, Fraction] | None = None) -> tuple[Ints, Scale]:
+    """Ranks and scale for cells given as doubles (NaN if missing), but for `fractions` at flat places."""
+    flat = doubles.ravel()
+    order = flat.argsort()
+    ascending = flat[order]
+    present = int(ascending.searchsorted(np.nan))
+    starts = np.ones(present, dtype=bool)
+    np.not_equal(ascending[1:present], ascending[: max(present - 1, 0)], out=starts[1:])
+    scale = Scale(ascending[:present][starts] + 0.0)
+    del ascending
+    ranks = np.full(flat.size, MISSING, dtype=np.int32)
+    ranks[order[:present]] = np.cumsum(starts, dtype=np.int32) - 1
+    if fractions:
+        extra = sorted(set(fractions.values()))
+        places = np.array([scale.first_at_least(value) for value in extra])
+        ranks += places.searchsorted(ranks, "right").astype(np.int32)
+        rank_of = {value: int(place) + i for i, (value, place) in enumerate(zip(extra, places, strict=True))}
+        ranks[list(fractions)] = [rank_of[value] for value in fractions.values()]
+        merged = np.insert(scale.doubles, places, [float(value) for value in extra])
+        scale = Scale(merged, {rank: value for value, rank in rank_of.items()})
+    return ranks.astype(rank_type(len(scale)), copy=False).reshape(doubles.shape), scale
+
+
+def ranked_cells(cells: list[Cell]) -> tuple[Ints, Scale]:
+    fractions = {place: cell for place, cell in enumerate(cells) if isinstance(cell, Fraction)}
+    return ranked(np.array(cells, dtype=np.float64), fractions)
+
+
+def ranked_ratios(numerators: Ints, denominator: int = 1) -> tuple[Ints, Scale]:
+    """Ranks and scale for the cells `numerators / denominator`."""
+    low, high = int(numerators.min()), int(numerators.max())
+    if low >= 0 and high < 2**15:
+        distinct, back = list(range(high + 1)), numerators.astype(rank_type(high + 1), copy=False)
+    else:
+        found, back = np.unique(numerators, return_inverse=True)
+        distinct = found.tolist()
+    _, scale = ranked_cells([cell_of(Fraction(value, denominator)) for value in distinct])
+    return back.reshape(numerators.shape), scale
+
+
+def compacted(ranks: Ints, scale: Scale) -> tuple[Ints, Scale]:
+    """The same cells on a scale that holds only the values in use."""
+    used = np.zeros(len(scale) + 1, dtype=bool)  # The spare last place takes MISSING.
+    used[ranks] = True
+    used = used[:-1]
+    if used.all():
+        return ranks.astype(rank_type(len(scale)), copy=False), scale
+    renumbered = np.append(np.cumsum(used) - 1, MISSING).astype(rank_type(int(used.sum())))
+    exceptions = {int(renumbered[rank]): value for rank, value in scale.exceptions.items() if used[rank]}
+    return renumbered[ranks], Scale(scale.doubles[used], exceptions)

@@ -1,0 +1,3 @@
+"""The only code that starts a solver."""
+
+__all__: list[str] = []

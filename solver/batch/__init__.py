@@ -1,0 +1,3 @@
+"""Many instances in one resumable run."""
+
+__all__: list[str] = []

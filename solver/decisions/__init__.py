@@ -1,0 +1,3 @@
+"""From a number to a decision: which arms to keep, and what each tolerance costs."""
+
+__all__: list[str] = []

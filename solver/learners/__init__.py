@@ -1,0 +1,3 @@
+"""The algorithms that the measures describe, and their simulation."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Results as text, plots and HTML."""
+
+__all__: list[str] = []
