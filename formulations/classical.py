@@ -1,0 +1,133 @@
+"""The classical dimensions as problems. Values are labels here, except in `dec`."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from formulations.bitsets import bitsets, everything
+from formulations.problems import Cover, Decision, Game, Goal, Regrets
+from instances.arrays import Ints
+from instances.function_class import FunctionClass
+
+
+def teaching_set(table: FunctionClass, row: int, among: Ints | None = None) -> Cover:
+    """The arms on which the row differs from each other row. There must be another."""
+    others = np.arange(len(table.functions)) if among is None else among
+    return Cover(table.ranks[others[others != row]] != table.ranks[row])
+
+
+def membership_queries(table: FunctionClass) -> Decision:
+    return Decision(Goal.IDENTIFY, table.ranks, np.zeros(table.ranks.shape, dtype=bool))
+
+
+def dec(table: FunctionClass, regrets: Regrets, gamma: Fraction, reference: int) -> Game:
+    """The game for one reference row, with its sign turned so that the arms' player maximises."""
+    denominator = math.lcm(regrets.denominator, (2 * gamma).denominator)
+    bonus, factor = int(2 * gamma * denominator), denominator // regrets.denominator
+    losses = regrets.numerators if max(bonus, factor) < 2**31 else regrets.numerators.astype(object)
+    payoffs = losses * -factor
+    payoffs[table.ranks != table.ranks[reference]] += bonus
+    return Game(payoffs, denominator)
+
+
+def sides(table: FunctionClass) -> list[tuple[int, int]]:
+    """For each arm of a 0/1 table, the rows that are 0 and those that are 1. A missing cell is neither."""
+    one = table.scale.first_at_least(Fraction(1))
+    zeros, ones = (table.ranks.T >= 0) & (table.ranks.T < one), table.ranks.T >= one
+    return list(zip(bitsets(zeros), bitsets(ones), strict=True))
+
+
+class Shattered:
+    """Arms on which every 0/1 pattern occurs. A state holds the rows that show each pattern."""
+
+    ordered = False
+
+    def __init__(self, table: FunctionClass) -> None:
+        self._sides, self._rows = sides(table), everything(len(table.functions))
+
+    def start(self) -> tuple[int, ...]:
+        return (self._rows,)
+
+    def arms(self) -> list[int]:
+        """One of each arm that splits the rows alike, the most even first."""
+        distinct = {frozenset(pair): arm for arm, pair in reversed(list(enumerate(self._sides)))}
+        return sorted(distinct.values(), key=lambda arm: (-min(map(int.bit_count, self._sides[arm])), arm))
+
+    def extend(self, state: tuple[int, ...], arm: int, needed: int) -> tuple[int, ...] | None:
+        zeros, ones = self._sides[arm]
+        least = 1 << needed  # Each further arm halves every pattern's rows.
+        parts = []
+        for rows in state:
+            if (low := rows & zeros).bit_count() < least or (high := rows & ones).bit_count() < least:
+                return None
+            parts += [low, high]
+        return tuple(sorted(parts, key=int.bit_count))
+
+    def room(self, state: tuple[int, ...], arms: Sequence[int]) -> int:
+        return state[0].bit_count().bit_length() - 1
+
+
+class Eluder:
+    """Arms in order, each splitting the rows that agree with a centre on the earlier ones."""
+
+    ordered = True
+
+    def __init__(self, table: FunctionClass, centre: int) -> None:
+        self.differ = bitsets((table.ranks != table.ranks[centre]).T)
+        self.others = everything(len(table.functions)) ^ (1 << centre)
+
+    def start(self) -> int:
+        return self.others
+
+    def arms(self) -> list[int]:
+        """One of each arm that differs on the same rows, the narrowest first."""
+        distinct = {rows: arm for arm, rows in reversed(list(enumerate(self.differ))) if rows}
+        return sorted(distinct.values(), key=lambda arm: (self.differ[arm].bit_count(), arm))
+
+    def extend(self, state: int, arm: int, needed: int) -> int | None:
+        return state & ~self.differ[arm] if state & self.differ[arm] else None
+
+    def room(self, state: int, arms: Sequence[int]) -> int:
+        return min(state.bit_count(), len({state & self.differ[arm] for arm in arms}))
+
+
+class Star:
+    """Arms that each have a row differing from a centre on that arm alone.
+
+    A state holds the rows that agree on all the arms, then each arm's own rows.
+    """
+
+    ordered = False
+
+    def __init__(self, table: FunctionClass, centre: int) -> None:
+        self._centre = Eluder(table, centre)
+
+    def start(self) -> tuple[int, ...]:
+        return (self._centre.others,)
+
+    def arms(self) -> list[int]:
+        return self._centre.arms()
+
+    def extend(self, state: tuple[int, ...], arm: int, needed: int) -> tuple[int, ...] | None:
+        differ = self._centre.differ[arm]
+        agreeing, own = state[0] & ~differ, state[0] & differ
+        if not own or agreeing.bit_count() < needed:
+            return None
+        kept = [rows & ~differ for rows in state[1:]]
+        return (agreeing, own, *kept) if all(kept) else None
+
+    def room(self, state: tuple[int, ...], arms: Sequence[int]) -> int:
+        """An arm whose rows lie within another's has none of its own, so a chain of them gives one arm."""
+        chains: list[int] = []
+        for rows in sorted((state[0] & self._centre.differ[arm] for arm in arms), key=int.bit_count):
+            for place, last in enumerate(chains):
+                if not last & ~rows:
+                    chains[place] = rows
+                    break
+            else:
+                chains.append(rows)
+                if len(chains) > 32:  # With this many chains the count costs more than it prunes.
+                    return state[0].bit_count()
+        return min(len(chains), state[0].bit_count())

@@ -1,0 +1,66 @@
+"""The core measures as problems, and the notions of "good" and "reaches" that they rest on."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from formulations.problems import Adversary, Cover, Game
+from instances.arrays import Bools, Ints
+from instances.function_class import FunctionClass
+from instances.numbers import Tolerance
+
+
+def good(table: FunctionClass, tolerance: Tolerance) -> Bools:
+    """Which arms are within the tolerance of each function's maximum."""
+    return table.ranks >= table.scale.lowest_within(table.tops, tolerance)[:, None]
+
+
+def levels(table: FunctionClass) -> Ints:
+    """The ranks of the distinct row maxima, ascending."""
+    return np.unique(table.tops)
+
+
+def rows_at(table: FunctionClass, level: int) -> Ints:
+    return np.flatnonzero(table.tops >= level)
+
+
+def reaches(table: FunctionClass, tolerance: Tolerance, level: int) -> Bools:
+    """Which arms reach the level, for the functions whose maximum is at least that."""
+    lowest = table.scale.first_at_least(tolerance.floor(table.scale[level]))
+    return table.ranks[rows_at(table, level)] >= lowest
+
+
+def nonzero_rows(table: FunctionClass) -> Ints:
+    """The rows of a 0/1 table that have a 1. If none has, the first row stands in and asks for nothing."""
+    rows = rows_at(table, table.scale.first_at_least(Fraction(1)))
+    return rows if len(rows) else np.zeros(1, dtype=np.intp)
+
+
+def ones(table: FunctionClass) -> Bools:
+    """Where the `nonzero_rows` are 1."""
+    top = len(table.scale) - 1
+    return table.ranks[nonzero_rows(table)] == top if table.scale[top] else np.ones((1, len(table.arms)), bool)
+
+
+def zero_teaching(table: FunctionClass) -> Cover:
+    return Cover(ones(table))
+
+
+def maximin_volume(table: FunctionClass) -> Game:
+    return Game(ones(table))
+
+
+def level_cover(table: FunctionClass, tolerance: Tolerance, level: int) -> Cover:
+    return Cover(reaches(table, tolerance, level))
+
+
+def level_set_volume(table: FunctionClass, tolerance: Tolerance) -> Game:
+    return Game(good(table, tolerance))
+
+
+def portfolio(table: FunctionClass, tolerance: Tolerance) -> Cover:
+    return Cover(good(table, tolerance))
+
+
+def haystack(table: FunctionClass, tolerance: Tolerance) -> Adversary:
+    return Adversary(good(table, tolerance), table.replies)

@@ -1,0 +1,95 @@
+"""Problems as linear programs, and linear programs as PuLP models."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from formulations.problems import Cover
+from instances.arrays import Floats, Ints, Whole
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """The constraint `coefficients · x[columns] ≥ bound`, or `=`. No column may repeat."""
+
+    columns: Ints
+    coefficients: Floats
+    bound: float
+    equal: bool = False
+
+
+def row(bound: float, *terms: tuple[ArrayLike, ArrayLike], equal: bool = False) -> Row:
+    """A constraint from (columns, coefficients) pairs, where one coefficient may serve many columns."""
+    pairs = [np.broadcast_arrays(np.atleast_1d(columns), values) for columns, values in terms]
+    columns, values = (np.concatenate(side) for side in zip(*pairs, strict=True))
+    return Row(columns.astype(np.int32), values.astype(np.float64), bound, equal)
+
+
+def rows_of(matrix: Whole, bound: float) -> list[Row]:
+    return [Row(at := np.flatnonzero(line), line[at].astype(np.float64), bound) for line in matrix]
+
+
+@dataclass(eq=False)
+class Model:
+    """Minimise `costs · x` within the bounds. The first `integers` variables are whole.
+
+    A model always minimises, because CBC misreads a warm start when it maximises.
+    """
+
+    costs: Floats
+    lows: Floats
+    highs: Floats
+    integers: int = 0
+    rows: list[Row] = field(default_factory=list)
+
+    @property
+    def nonzeros(self) -> int:
+        return sum(len(each.columns) for each in self.rows)
+
+
+def cover_model(problem: Cover, integral: bool = True) -> Model:
+    arms = problem.hits.shape[1]
+    highs = np.full(arms, 1.0 if integral else np.inf)
+    return Model(np.ones(arms), np.zeros(arms), highs, arms * integral, rows_of(problem.hits, 1))
+
+
+def game_model(payoffs: Floats) -> Model:
+    """A distribution on the columns, then the value v that it is sure of; minimise −v."""
+    count, arms = payoffs.shape
+    rows = rows_of(np.column_stack([payoffs, -np.ones(count)]), 0)
+    rows.append(row(1, (np.arange(arms), 1), equal=True))
+    # The value's own bound is never met, which keeps it in every optimal basis.
+    lows = np.append(np.zeros(arms), payoffs.min() - 1)
+    return Model(np.append(np.zeros(arms), -1), lows, np.full(arms + 1, np.inf), 0, rows)
+
+
+def as_pulp(
+    model: Model, checkpoint: Callable[[], None] = lambda: None, names: Sequence[str] | None = None
+) -> Any:
+    """The model in PuLP. Variables go by number, since PuLP would make `a-b` and `a+b` one name."""
+    import pulp
+
+    problem = pulp.LpProblem("banditdim", pulp.LpMinimize)
+    variables = [
+        problem.add_variable(
+            names[i] if names else f"x{i}",
+            low,
+            None if high == np.inf else high,
+            pulp.LpInteger if i < model.integers else pulp.LpContinuous,
+        )
+        for i, (low, high) in enumerate(zip(model.lows.tolist(), model.highs.tolist(), strict=True))
+    ]
+
+    def expression(columns: Iterable[int], coefficients: Floats) -> Any:
+        return pulp.LpAffineExpression(zip(map(variables.__getitem__, columns), coefficients.tolist(), strict=True))
+
+    problem.setObjective(expression(range(len(variables)), model.costs))
+    for number, each in enumerate(model.rows):
+        checkpoint()
+        sense = pulp.LpConstraintEQ if each.equal else pulp.LpConstraintGE
+        left = expression(each.columns.tolist(), each.coefficients)
+        problem.addConstraint(pulp.LpConstraint(left, sense, rhs=each.bound), f"r{number}")
+    return problem

@@ -1,0 +1,96 @@
+"""The problems that the engines solve. Rows and arms are numbered; names come back with the result."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from fractions import Fraction
+from typing import Any, Protocol
+
+from instances.arrays import Bools, Ints, Whole
+
+
+@dataclass(frozen=True, eq=False)
+class Cover:
+    """The fewest columns such that each row is hit by one. There is a row, and each row has a hit."""
+
+    hits: Bools
+
+
+@dataclass(frozen=True, eq=False)
+class Game:
+    """The most that a distribution on columns can pay on every row. Payoffs are over `denominator`."""
+
+    payoffs: Whole
+    denominator: int = 1
+
+
+@dataclass(frozen=True, eq=False)
+class SetGame:
+    """The least t such that a distribution on t-sets of columns hits each row with probability `target`."""
+
+    hits: Bools
+    target: Fraction
+
+
+@dataclass(frozen=True, eq=False)
+class Regrets:
+    """Each cell's distance from its row's maximum, over `denominator`."""
+
+    numerators: Whole
+    denominator: int
+
+
+@dataclass(frozen=True, eq=False)
+class TreeGame:
+    """The least depth at which a distribution on decision trees has expected regret `epsilon` on each row."""
+
+    replies: Ints
+    regrets: Regrets
+    epsilon: Fraction
+
+
+@dataclass(frozen=True, eq=False)
+class Adversary:
+    """The largest |G| / k(G) over sets of rows G, where one pull is sure to settle at most k(G) of them.
+
+    After the reply y a row stays unsettled if the arm is not good for it and its own reply is y; or,
+    with `lowest`, anywhere from `lowest[y]` to y.
+    """
+
+    good: Bools
+    replies: Ints
+    lowest: Ints | None = None
+
+
+class Goal(Enum):
+    """When a decision tree may stop."""
+
+    PULL = auto()  # A good arm has been pulled.
+    NAME = auto()  # One arm is good for every row still possible.
+    IDENTIFY = auto()  # One row is left.
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    """The shallowest tree of pulls that meets the goal on every row."""
+
+    goal: Goal
+    replies: Ints
+    good: Bools
+
+
+class Subset(Protocol):
+    """The most arms with a property that their parts share. States sum up the arms taken so far."""
+
+    ordered: bool
+    """Whether the arms form a sequence. The future of such a search depends on the state alone."""
+
+    def start(self) -> Hashable: ...
+
+    def arms(self) -> Sequence[int]: ...
+
+    def extend(self, state: Any, arm: int, needed: int) -> Hashable | None:
+        """The state with one more arm; None if the property fails, or `needed` more cannot follow."""
+
+    def room(self, state: Any, arms: Sequence[int]) -> int:
+        """No more than this many of the arms can be added."""

@@ -1,0 +1,77 @@
+"""The randomized and adaptive measures as problems."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+
+import numpy as np
+
+from formulations import core
+from formulations.problems import Adversary, Cover, Decision, Goal, Regrets, SetGame, TreeGame
+from instances.errors import check_size
+from instances.function_class import FunctionClass
+from instances.numbers import Tolerance
+
+Checkpoint = Callable[[], None]
+"""Called now and then while a large problem is built, so that the caller can break off."""
+
+
+def randomized_zero_teaching(table: FunctionClass, delta: Fraction) -> SetGame:
+    return SetGame(core.ones(table), 1 - delta)
+
+
+def level_set_game(table: FunctionClass, tolerance: Tolerance, delta: Fraction, level: int) -> SetGame:
+    return SetGame(core.reaches(table, tolerance, level), 1 - delta)
+
+
+def max_queries(table: FunctionClass, tolerance: Tolerance) -> Decision:
+    return Decision(Goal.PULL, table.replies, core.good(table, tolerance))
+
+
+def level_decision(table: FunctionClass, tolerance: Tolerance, level: int) -> Decision:
+    return Decision(Goal.PULL, table.replies[core.rows_at(table, level)], core.reaches(table, tolerance, level))
+
+
+def query_complexity(table: FunctionClass, tolerance: Tolerance) -> Decision:
+    return Decision(Goal.NAME, table.replies, core.good(table, tolerance))
+
+
+def regrets(table: FunctionClass, checkpoint: Checkpoint) -> Regrets:
+    """The exact regrets of a table with no missing cell."""
+    values, denominator = [], 1
+    for rank in range(len(table.scale)):
+        checkpoint()
+        values.append(table.scale[rank])
+        denominator = math.lcm(denominator, values[-1].denominator)
+    whole = np.array([value.numerator * (denominator // value.denominator) for value in values], dtype=object)
+    whole -= whole[0]
+    if whole[-1] < 2**31:
+        whole = whole.astype(np.int64)
+    numerators = np.empty(table.ranks.shape, dtype=whole.dtype)
+    for row, top in enumerate(table.tops):
+        checkpoint()
+        numerators[row] = whole[top] - whole[table.ranks[row]]
+    return Regrets(numerators, denominator)
+
+
+def randomized_query_complexity(table: FunctionClass, epsilon: Fraction, checkpoint: Checkpoint) -> TreeGame:
+    return TreeGame(table.replies, regrets(table, checkpoint), epsilon)
+
+
+def upper_haystack(table: FunctionClass, epsilon: Fraction) -> Adversary:
+    """A reply y fits the values within ε of it. Sliding that window down to a value loses none of them."""
+    lowest = table.scale.lowest_within(np.arange(len(table.scale)), Tolerance(2 * epsilon))
+    return Adversary(core.good(table, Tolerance()), table.ranks, lowest)
+
+
+def covering_number(table: FunctionClass, epsilon: Fraction, checkpoint: Checkpoint) -> Cover:
+    """Columns are functions here: each hits the functions that it is within ε of on every arm."""
+    count = len(table.functions)
+    check_size(count, count)
+    lowest = table.scale.lowest_within(np.arange(len(table.scale)), Tolerance(epsilon))[table.ranks]
+    lowest = lowest.astype(table.ranks.dtype)
+    not_far_below = np.empty((count, count), dtype=bool)
+    for row in range(count):
+        checkpoint()
+        not_far_below[row] = (table.ranks >= lowest[row]).all(axis=1)
+    return Cover(not_far_below & not_far_below.T)

@@ -1,0 +1,90 @@
+"""CBC, as bundled with PuLP. PuLP writes the model; the process is ours, so that it can be stopped."""
+
+import math
+import re
+import time
+
+import numpy as np
+
+from formulations.models import Model, as_pulp
+from solver.backends.child import Child
+from solver.backends.solution import Ending, Solution
+from solver.budget import Budget, OutOfTime, SolverError
+
+_ADVICE = "Reinstall pulp>=3.3.2,<4, or pass --solver highs."
+_NUMBER = r"(-?\d+\.?\d*(?:e[+-]?\d+)?)"
+
+
+def executable() -> str:
+    import pulp
+
+    return str(pulp.PULP_CBC_CMD.pulp_cbc_path)
+
+
+class Cbc:
+    """One run of CBC, started on construction."""
+
+    def __init__(self, child: Child, model: Model, budget: Budget, cutoff: float | None) -> None:
+        self._child, self._model = child, model
+        began = time.monotonic()
+        problem = as_pulp(model, budget.check)
+        # Writing cannot be broken off, and takes up to five times as long as building.
+        if 5 * (time.monotonic() - began) > budget.remaining + 0.5:
+            raise OutOfTime
+        problem.writeMPS(str(child.folder / "model.mps"))
+        budget.check()
+        seconds = min(budget.remaining, 1e8)
+        self._limit = time.monotonic() + seconds
+        # Preprocessing has returned wrong optima, and reports a time-out as infeasibility.
+        words = f"model.mps -timeMode elapsed -seconds {seconds + 0.001:.3f} -preprocess off"
+        if model.integers:
+            words += " -ratioGap 0" + ("" if cutoff is None else f" -cutoff {cutoff!r}") + " -solve"
+        else:
+            words += " -initialSolve -basisOut basis"
+        try:
+            child.start([executable(), *words.split(), "-printingOptions", "all", "-solution", "solution"])
+        except OSError as error:
+            raise SolverError(f"CBC could not be started: {error.strerror}. {_ADVICE}") from None
+
+    def result(self) -> Solution:
+        """What CBC found; call it once the process has ended."""
+        failure = self._child.failure()
+        if failure:
+            raise SolverError(f"CBC {failure}. {_ADVICE}")
+        try:
+            return self._read()
+        except (OSError, ValueError, IndexError):
+            raise SolverError(f"CBC ended without a readable solution. {_ADVICE}") from None
+
+    def _read(self) -> Solution:
+        verdict, *lines = (self._child.folder / "solution").read_text(encoding="ascii").splitlines()
+        values, duals = np.zeros(len(self._model.costs)), np.zeros(len(self._model.rows))
+        if len(lines) != len(values) + len(duals):
+            raise ValueError(verdict)
+        for line in lines:
+            name, value, price = line.split()[-3:]
+            if name[0] == "x":
+                values[int(name[1:])] = float(value)
+            else:
+                duals[int(name[1:])] = float(price)
+        # No verdict given at the time limit is believed: a time-out can read as either of the others.
+        if verdict.startswith("Stopped") or time.monotonic() >= self._limit:
+            whole = values[: self._model.integers]
+            usable = len(whole) and "no integer" not in verdict and np.allclose(whole, whole.round(), atol=1e-5)
+            return Solution(Ending.STOPPED, values if usable else None, self.bound())
+        if verdict.startswith(("Infeasible", "Integer infeasible")):
+            return Solution(Ending.INFEASIBLE, bound=math.inf)
+        if not verdict.startswith("Optimal"):
+            raise ValueError(verdict)
+        objective = float(verdict.split()[-1])
+        if self._model.integers:
+            return Solution(Ending.OPTIMAL, values, objective)
+        pairs = re.findall(r"^ X[UL] +x(\d+) +r(\d+)", (self._child.folder / "basis").read_text("ascii"), re.M)
+        basic, tight = (tuple(int(pair[side]) for pair in pairs) for side in (0, 1))
+        return Solution(Ending.OPTIMAL, values, objective, duals, basic, tight)
+
+    def bound(self) -> float:
+        """The lower bound so far, which appears only in the log, rounded."""
+        found = re.findall(rf"Cbc00(?:10|05)I.*best possible {_NUMBER}", self._child.log)
+        bound = float(found[-1]) if found else -math.inf
+        return bound - 1e-5 * abs(bound) if abs(bound) < 1e20 else -math.inf

@@ -1,0 +1,86 @@
+"""Child processes that this program owns: each has a private folder, and neither outlives its use."""
+
+import pickle
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+POLL_SECONDS = 0.01
+
+
+class Child:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.process: subprocess.Popen[bytes] | None = None
+
+    def start(self, command: Sequence[str]) -> None:
+        """Run the command in the folder. It names its files relatively, so spaces above do no harm."""
+        with (self.folder / "log").open("wb") as log:
+            self.process = subprocess.Popen(
+                command, cwd=self.folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+            )
+
+    def start_job(self, module: str, *arguments: object) -> None:
+        """Run the generator `module.job(*arguments)`; `latest` gives the last thing that it yielded."""
+        (self.folder / "job").write_bytes(pickle.dumps((module, arguments)))
+        self.start(python_command(__name__, "serve"))
+
+    def latest(self) -> Any:
+        with suppress(FileNotFoundError):
+            return pickle.loads((self.folder / "latest").read_bytes())
+
+    def has_ended(self, seconds: float = POLL_SECONDS) -> bool:
+        """Whether the process ends within that long."""
+        assert self.process is not None
+        with suppress(subprocess.TimeoutExpired):
+            self.process.wait(seconds)
+        return self.process.returncode is not None
+
+    @property
+    def log(self) -> str:
+        return (self.folder / "log").read_text(encoding="utf-8", errors="replace")
+
+    def failure(self) -> str | None:
+        """How the process failed, if it has."""
+        if self.process is None or not self.process.poll():
+            return None
+        last = self.log.strip().rpartition("\n")[2][-200:]
+        return ending(self.process.returncode) + (f" after printing {last!r}" if last else "")
+
+
+def ending(status: int) -> str:
+    return f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
+
+
+@contextmanager
+def owned_child() -> Iterator[Child]:
+    with tempfile.TemporaryDirectory(prefix="banditdim-") as folder:
+        child = Child(Path(folder))
+        try:
+            yield child
+        finally:
+            if child.process is not None:
+                child.process.kill()
+                child.process.wait()
+
+
+def python_command(module: str, function: str) -> list[str]:
+    """The command that calls a function of this installation, whatever lies in the working folder."""
+    root = str(Path(__file__).resolve().parents[2])
+    program = f"import sys; sys.path.append({root!r}); import {module} as it; it.{function}()"
+    return [sys.executable, "-P", "-c", program]
+
+
+def serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides what Ctrl-C means.
+    module, arguments = pickle.loads(Path("job").read_bytes())
+    for message in import_module(module).job(*arguments):
+        Path("next").write_bytes(pickle.dumps(message))
+        with suppress(PermissionError):  # Windows, while the parent reads; the next message will do.
+            Path("next").replace("latest")

@@ -1,0 +1,108 @@
+"""HiGHS in this process: `--solver highs`, and the many small bounding programs inside a search."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from formulations.models import Model, Row
+from instances.arrays import Floats
+from solver.backends.solution import Ending, Solution
+from solver.budget import Budget, OutOfTime, SolverError
+
+
+class Program:
+    """A model held by HiGHS, which restarts from its last basis after a change."""
+
+    def __init__(self, model: Model, cutoff: float | None = None) -> None:
+        try:
+            import highspy
+        except ImportError as error:
+            raise SolverError(f"HiGHS could not be loaded: {error}. It cannot share a process with ortools.") from None
+
+        self._highs, self._integers = highspy.Highs(), model.integers
+        self._basic = highspy.HighsBasisStatus.kBasic
+        options = {"output_flag": False, "mip_rel_gap": 0.0, "parallel": "off"}
+        for name, value in (options | ({} if cutoff is None else {"objective_bound": cutoff})).items():
+            self._highs.setOptionValue(name, value)
+        self._cutoff = math.inf if cutoff is None else cutoff
+        count = len(model.costs)
+        self._highs.addCols(count, model.costs, model.lows, model.highs, 0, [], [], [])
+        self.add_rows(model.rows)
+        if model.integers:
+            whole = np.arange(model.integers, dtype=np.int32)
+            self._highs.changeColsIntegrality(len(whole), whole, np.ones(len(whole), dtype=np.uint8))
+
+    def add_rows(self, rows: Sequence[Row]) -> None:
+        if not rows:
+            return
+        starts = np.cumsum([0, *(len(row.columns) for row in rows)], dtype=np.int32)
+        self._highs.addRows(
+            len(rows),
+            np.array([row.bound for row in rows], dtype=np.float64),
+            np.array([row.bound if row.equal else np.inf for row in rows], dtype=np.float64),
+            int(starts[-1]),
+            starts[:-1],
+            np.concatenate([row.columns for row in rows]).astype(np.int32),
+            np.concatenate([row.coefficients for row in rows]),
+        )
+
+    def add_column(self, coefficients: Floats) -> None:
+        """A variable of cost 0, from 0 up, with this coefficient in each row."""
+        rows = np.flatnonzero(coefficients).astype(np.int32)
+        self._highs.addCol(0.0, 0.0, np.inf, len(rows), rows, coefficients[rows])
+
+    def solve(self, budget: Budget, basis: bool = False) -> Solution:
+        """Solve within the budget. Only an ILP returns when it is stopped; an LP then has nothing to give."""
+        highs = self._highs
+        budget.check()
+        # The limit for an LP counts from the first solve of this model.
+        highs.setOptionValue("time_limit", budget.remaining + (0 if self._integers else highs.getRunTime()))
+        self._run(budget)
+        status = highs.getModelStatus().name
+        if status in ("kTimeLimit", "kInterrupt") and not self._integers:
+            raise OutOfTime
+        found, info = highs.getSolution(), highs.getInfo()
+        values = np.array(found.col_value) if found.value_valid else None
+        if status in ("kTimeLimit", "kInterrupt"):
+            return Solution(Ending.STOPPED, values, info.mip_dual_bound)
+        if status in ("kInfeasible", "kObjectiveBound") or info.objective_function_value > self._cutoff:
+            return Solution(Ending.INFEASIBLE, bound=math.inf)
+        if status != "kOptimal":
+            raise SolverError(f"HiGHS failed with status {status[1:]}.")
+        if self._integers:
+            return Solution(Ending.OPTIMAL, values, info.mip_dual_bound)
+        duals = np.array(found.row_dual)
+        return Solution(Ending.OPTIMAL, values, info.objective_function_value, duals, *self._basis(basis))
+
+    def _run(self, budget: Budget) -> None:
+        def interrupt(event: Any) -> None:
+            if budget.is_over:
+                event.interrupt()
+
+        # A callback at each step would slow a small LP, which ends at once anyway.
+        if not self._integers and self._highs.getNumNz() < 20_000:
+            self._highs.run()
+            return
+        hook = self._highs.cbMipInterrupt if self._integers else self._highs.cbSimplexInterrupt
+        hook.subscribe(interrupt)
+        try:
+            self._highs.run()
+        finally:
+            hook.unsubscribe(interrupt)
+
+    def _basis(self, wanted: bool) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        if not wanted:
+            return (), ()
+        basis = self._highs.getBasis()
+        basic = tuple(i for i, status in enumerate(basis.col_status) if status == self._basic)
+        return basic, tuple(i for i, status in enumerate(basis.row_status) if status != self._basic)
+
+
+def job(model: Model, cutoff: float | None, seconds: float) -> Iterator[Solution]:
+    """Solve a model in a child process."""
+    try:
+        yield Program(model, cutoff).solve(Budget.start(seconds), basis=True)
+    except OutOfTime:
+        yield Solution(Ending.STOPPED)

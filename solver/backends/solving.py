@@ -1,0 +1,102 @@
+"""Running a model on the solver that the user chose, under the budget."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Protocol
+
+import numpy as np
+
+from formulations.models import Model
+from instances.arrays import Bools
+from solver.backends.cbc import Cbc
+from solver.backends.child import Child, owned_child
+from solver.backends.highs import Program
+from solver.backends.solution import Ending, Solution
+from solver.budget import Budget, OutOfTime, SolverError
+
+GRACE_SECONDS = 0.25
+"""How long past the deadline a solver may take to write what it has."""
+
+
+class _Run(Protocol):
+    def result(self) -> Solution: ...
+
+    def bound(self) -> float: ...
+
+
+class Solving:
+    """A solver at work in a child process."""
+
+    def __init__(self, child: Child, run: _Run, budget: Budget) -> None:
+        self._child, self._run, self._budget = child, run, budget
+
+    def poll(self) -> Solution | None:
+        """The solution if there is one within a moment. Past the deadline, the bound so far."""
+        ended = self._child.has_ended()
+        # Ctrl-C at a terminal reaches the child too, so its end then is no failure.
+        if self._budget.is_stopped or (not ended and time.monotonic() > self._budget.deadline + GRACE_SECONDS):
+            return Solution(Ending.STOPPED, bound=self._run.bound())
+        return self._run.result() if ended else None
+
+
+class _Highs:
+    def __init__(self, child: Child, model: Model, budget: Budget, cutoff: float | None) -> None:
+        self._child = child
+        child.start_job("solver.backends.highs", model, cutoff, max(0, budget.remaining - 0.2))
+
+    def result(self) -> Solution:
+        solution = self._child.latest()
+        if not isinstance(solution, Solution):
+            raise SolverError(f"HiGHS {self._child.failure() or 'gave no solution'}. Try --solver cbc.")
+        return solution
+
+    def bound(self) -> float:
+        return -math.inf
+
+
+class _MaxSat:
+    def __init__(self, child: Child, hits: Bools, budget: Budget, known: int) -> None:
+        self._child, self._columns, self._known = child, hits.shape[1], known
+        rows = [np.flatnonzero(row).tolist() for row in hits]
+        child.start_job("solver.backends.maxsat", rows, self._columns, known, budget.remaining)
+
+    def result(self) -> Solution:
+        bound, cover = self._child.latest() or (0, None)
+        if cover is not None:
+            return Solution(Ending.OPTIMAL, np.isin(np.arange(self._columns), cover).astype(float), bound)
+        if bound < self._known:
+            raise SolverError(f"The MaxSAT solver {self._child.failure() or 'gave no answer'}.")
+        return Solution(Ending.INFEASIBLE, bound=math.inf)
+
+    def bound(self) -> float:
+        return float((self._child.latest() or (0, None))[0])
+
+
+@contextmanager
+def solving(model: Model, budget: Budget, cutoff: float | None = None) -> Iterator[Solving]:
+    """Start the model. With a cutoff, only solutions below it count."""
+    budget.check()
+    with owned_child() as child:
+        yield Solving(child, (Cbc if budget.solver == "cbc" else _Highs)(child, model, budget, cutoff), budget)
+
+
+@contextmanager
+def solving_by_maxsat(hits: Bools, budget: Budget, known: int) -> Iterator[Solving]:
+    """Start a search for a cover with fewer than `known` columns."""
+    budget.check()
+    with owned_child() as child:
+        yield Solving(child, _MaxSat(child, hits, budget, known), budget)
+
+
+def solve(model: Model, budget: Budget, cutoff: float | None = None) -> Solution:
+    """Solve the model and wait. An LP that is stopped raises `OutOfTime`, as its values mean nothing."""
+    if budget.solver == "highs" and model.nonzeros < 20_000:
+        return Program(model, cutoff).solve(budget, basis=True)
+    with solving(model, budget, cutoff) as run:
+        while (solution := run.poll()) is None:
+            pass
+    if solution.ending is Ending.STOPPED and not model.integers:
+        raise OutOfTime
+    return solution

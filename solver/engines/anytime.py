@@ -1,0 +1,149 @@
+"""What the engines share: running a search, and the two ways of joining many problems into one.
+
+A search is a generator of answers. Its first answer takes next to no time, each later one is at least as
+tight, and all are true; so it may be dropped, or raise `OutOfTime`, at any point after the first.
+"""
+
+from collections.abc import Callable, Generator, Mapping
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import count
+from typing import Any, Generic, Protocol, TypeAlias, TypeVar
+
+from solver.budget import Budget, OutOfTime
+
+Value: TypeAlias = int | Fraction
+
+
+class Answer(Protocol):
+    @property
+    def lower(self) -> Value: ...
+
+    @property
+    def upper(self) -> Value: ...
+
+
+A = TypeVar("A", bound=Answer)
+T = TypeVar("T")
+Search: TypeAlias = Generator[A, None, None]
+Nested: TypeAlias = Generator[Any, Any, T]
+"""A recursive function that yields its inner calls, and is sent their results; see `unwound`."""
+
+
+class Undecided(Exception):
+    """A test ran out of the effort that it was allowed. Effort counts steps, so that runs repeat."""
+
+
+@dataclass
+class Effort:
+    steps: float
+    budget: Budget
+
+    def spend(self, steps: float = 1) -> None:
+        self.budget.check()
+        self.steps -= steps
+        if self.steps < 0:
+            raise Undecided
+
+
+def settled(search: Search[A], is_enough: Callable[[A], bool] = lambda _: False) -> A:
+    """The last answer of a search: when its bounds meet, it is enough, or time runs out."""
+    with closing(search):
+        answer = next(search)
+        with suppress(OutOfTime, StopIteration):
+            while not is_enough(answer) and answer.lower < answer.upper:
+                answer = next(search)
+    return answer
+
+
+def opening(search: Search[A]) -> A:
+    """The first answer of a search."""
+    return settled(search, lambda _: True)
+
+
+@dataclass(frozen=True)
+class Largest(Generic[A]):
+    """Bounds on the largest of many values. `hardest` is the part, and its answer, that gives `lower`."""
+
+    lower: Value
+    upper: Value
+    parts: Mapping[int, A]
+    hardest: tuple[int, A] | None
+
+
+def largest(
+    parts: int, search: Callable[[int, Value], Search[A]], budget: Budget, least: Value, most: Value
+) -> Search[Largest[A]]:
+    """The largest value among the parts, which is known to lie from `least` to `most`.
+
+    `search(part, enough)` may stop once its upper bound is `enough`. Parts are taken by falling first
+    upper bound, and one that cannot raise the maximum is never solved.
+    """
+    answers: dict[int, A] = {}
+    lower, hardest = least, None
+
+    def note(part: int, answer: A) -> None:
+        nonlocal lower, hardest
+        if part not in answers or answer.upper <= answers[part].upper:
+            answers[part] = answer
+        if answer.lower > lower or (answer.lower == lower and (hardest is None or hardest[0] == part)):
+            lower, hardest = answer.lower, (part, answer)
+
+    yield Largest(lower, most, answers, hardest)
+    for part in range(parts):
+        budget.check()
+        note(part, opening(search(part, lower)))
+        if lower < most:  # Else the first part would end the search, and leave the others unlisted.
+            yield Largest(lower, most, answers, hardest)
+    order = sorted(answers, key=lambda part: -answers[part].upper)
+    done = least
+    for place, part in enumerate(order):
+        if answers[part].upper <= lower:
+            break
+        budget.check()
+        waiting = answers[order[place + 1]].upper if place + 1 < parts else least
+        with closing(search(part, lower)) as steps:
+            for answer in steps:
+                note(part, answer)
+                yield Largest(lower, min(most, max(lower, done, waiting, answers[part].upper)), answers, hardest)
+                if answers[part].upper <= lower:
+                    break
+        done = max(done, answers[part].upper)
+    yield Largest(lower, min(most, max(lower, done)), answers, hardest)
+
+
+def least(answer: A, test: Callable[[A, int, Effort], A], budget: Budget, enough: Value = 0) -> Search[A]:
+    """The least whole t that passes a test, from an answer that bounds it.
+
+    `test(answer, t, effort)` gives the answer with an upper bound of at most t, or a lower bound above t.
+    Tests near the value are the slow ones, so a few values of t take turns, with doubling effort.
+    """
+    for doubling in count():
+        tried: set[int] = set()
+        while True:
+            low, high = int(max(answer.lower, enough)), int(answer.upper) - 1
+            if low > high:
+                return
+            untried = [t for t in ((low + high) // 2, high, low) if t not in tried]
+            if not untried:
+                break
+            tried.add(untried[0])
+            with suppress(Undecided):
+                answer = test(answer, untried[0], Effort(float("inf") if low == high else 2**doubling, budget))
+                yield answer
+
+
+def unwound(call: Nested[T]) -> T:
+    """Run a recursion on a list, so that no depth overflows the interpreter's stack."""
+    stack = [call]
+    result: Any = None
+    while stack:
+        try:
+            stack.append(stack[-1].send(result))
+            result = None
+        except StopIteration as returned:
+            stack.pop()
+            result = returned.value
+    found: T = result
+    return found

@@ -1,0 +1,113 @@
+"""Quick covers, and lower bounds that are certificates."""
+
+import math
+
+import numpy as np
+
+from formulations.models import cover_model, rows_of
+from formulations.problems import Cover
+from instances.arrays import Bools, Floats, Ints
+from solver.backends.exact import Mix, mix_of
+from solver.backends.highs import Program
+from solver.budget import Budget
+
+MODEL_NONZEROS = 300_000
+"""Past this, a model starts from some of the rows and takes others only when they are violated."""
+
+
+def greedy(hits: Bools, budget: Budget, preference: Floats | None = None) -> list[int]:
+    """A cover by the column that hits most, then without what is redundant. Out of time, any cover."""
+    gains, left = hits.sum(axis=0, dtype=np.int32), np.ones(len(hits), dtype=bool)
+    chosen: list[int] = []
+    while gains[column := int((gains if preference is None else gains * preference).argmax())]:
+        if len(chosen) % 16 == 15 and budget.is_over:
+            return sorted({*chosen, *hits.argmax(axis=1)[left].tolist()})
+        chosen.append(column)
+        newly = left & hits[:, column]
+        gains -= hits[newly].sum(axis=0, dtype=np.int32)
+        left ^= newly
+    return _without_redundant(hits, chosen)
+
+
+def _without_redundant(hits: Bools, chosen: list[int]) -> list[int]:
+    if len(hits) * len(chosen) > 10**7:
+        return sorted(chosen)
+    columns = hits.T[chosen]
+    times = columns.sum(axis=0)
+    kept = []
+    for column, rows in zip(chosen[::-1], columns[::-1], strict=True):
+        if (times[rows] == 1).any():
+            kept.append(column)
+        else:
+            times -= rows
+    return sorted(kept)
+
+
+def disjoint_rows(hits: Bools, budget: Budget) -> Mix:
+    """Rows that share no column, the sparsest first. Each needs a column of its own."""
+    order = hits.sum(axis=1).argsort(kind="stable")
+    used, rows = np.zeros(hits.shape[1], dtype=bool), []
+    for start in range(0, len(order), 256):
+        budget.check()
+        block = order[start : start + 256]
+        for row in block[~(hits[block] & used).any(axis=1)].tolist():
+            if not (hits[row] & used).any():
+                used |= hits[row]
+                rows.append(row)
+    return dict.fromkeys(sorted(rows), 1)
+
+
+def heaviest_load(hits: Bools, weights: Mix) -> int:
+    """The most weight that one column hits."""
+    rows = np.fromiter(weights, np.intp, len(weights))
+    if set(weights.values()) == {1}:
+        return int(hits[rows].sum(axis=0, dtype=np.int32).max())
+    amounts = np.array(list(weights.values()), dtype=np.int64 if sum(weights.values()) < 2**62 else object)
+    loads = np.zeros(hits.shape[1], dtype=amounts.dtype)
+    for start in range(0, len(rows), 512):
+        loads += amounts[start : start + 512] @ hits[rows[start : start + 512]]
+    return int(loads.max())
+
+
+def certified(hits: Bools, weights: Mix) -> int:
+    """The lower bound that weights on the rows prove, exactly."""
+    return -(-sum(weights.values()) // heaviest_load(hits, weights)) if weights else 0
+
+
+def starting_rows(hits: Bools) -> Ints:
+    """All the rows, or as many of the sparsest as a model should start with."""
+    degrees = hits.sum(axis=1)
+    if degrees.sum() <= MODEL_NONZEROS:
+        return np.arange(len(hits))
+    order = np.lexsort((np.random.RandomState(0).permutation(len(hits)), degrees))
+    return np.sort(order[: max(1, int(degrees[order].cumsum().searchsorted(MODEL_NONZEROS // 3)))])
+
+
+def relaxation(hits: Bools, budget: Budget) -> tuple[Floats, Floats]:
+    """The LP's solution: an amount of each column, and a weight on each row."""
+    count, columns = hits.shape
+    sparsest, fullest = int(hits.sum(axis=1).min()), int(hits.sum(axis=0).max())
+    if columns * fullest == count * sparsest:  # The uniform primal and dual agree.
+        return np.full(columns, 1 / sparsest), np.full(count, 1 / fullest)
+    rows = starting_rows(hits)
+    program = Program(cover_model(Cover(hits[rows]), integral=False))
+    while True:
+        solution = program.solve(budget)
+        assert solution.values is not None and solution.duals is not None
+        support = np.flatnonzero(solution.values)
+        met = hits[:, support] @ solution.values[support]
+        violated = met.argsort(kind="stable")[: min(2 * columns, int((met < 1 - 1e-6).sum()))]
+        if not len(violated):
+            return solution.values, np.bincount(rows, solution.duals, count)
+        program.add_rows(rows_of(hits[violated], 1))
+        rows = np.append(rows, violated)
+
+
+def rounded_weights(hits: Bools, duals: Floats) -> Mix:
+    """The duals as whole weights, on the coarsest grid that keeps their bound."""
+    wanted = math.ceil(duals.sum() - 1e-6)
+    for grid in (1, 12, 1000, 10**6, 10**10):
+        weights = mix_of(range(len(duals)), np.rint(duals * grid).astype(np.int64).tolist())
+        if certified(hits, weights) >= wanted:
+            break
+    return weights
