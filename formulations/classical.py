@@ -32,10 +32,23 @@ def dec(table: FunctionClass, regrets: Regrets, gamma: Fraction, reference: int)
     return Game(payoffs, denominator)
 
 
+def widest_dispute(table: FunctionClass, centre: int) -> tuple[int, list[int]]:
+    """The radius around a row with most disputed arms to a unit, and those arms."""
+    differs = table.ranks != table.ranks[centre]
+    distances = differs.sum(axis=1)
+    order = distances.argsort(kind="stable")
+    arms = np.flatnonzero(differs.any(axis=0))
+    nearest = distances[order][differs[order].argmax(axis=0)[arms]]
+    radii, counts = np.unique(nearest, return_counts=True)
+    disputed = dict(zip(radii.tolist(), counts.cumsum().tolist(), strict=True))
+    radius = max(disputed, key=lambda r: Fraction(disputed[r], r), default=1)
+    return radius, arms[nearest <= radius].tolist()
+
+
 def sides(table: FunctionClass) -> list[tuple[int, int]]:
     """For each arm of a 0/1 table, the rows that are 0 and those that are 1. A missing cell is neither."""
     one = table.scale.first_at_least(Fraction(1))
-    zeros, ones = (table.ranks.T >= 0) & (table.ranks.T < one), table.ranks.T >= one
+    zeros, ones = (table.ranks.T >= 0) & (one > table.ranks.T), one <= table.ranks.T
     return list(zip(bitsets(zeros), bitsets(ones), strict=True))
 
 

@@ -39,7 +39,9 @@ def nonzero_rows(table: FunctionClass) -> Ints:
 def ones(table: FunctionClass) -> Bools:
     """Where the `nonzero_rows` are 1."""
     top = len(table.scale) - 1
-    return table.ranks[nonzero_rows(table)] == top if table.scale[top] else np.ones((1, len(table.arms)), bool)
+    return (
+        table.ranks[nonzero_rows(table)] == top if table.scale[top] else np.ones((1, len(table.arms)), bool)
+    )
 
 
 def zero_teaching(table: FunctionClass) -> Cover:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from formulations.problems import Cover
-from instances.arrays import Floats, Ints, Whole
+from instances.arrays import Bools, Floats, Ints, Whole
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +56,23 @@ def cover_model(problem: Cover, integral: bool = True) -> Model:
     return Model(np.ones(arms), np.zeros(arms), highs, arms * integral, rows_of(problem.hits, 1))
 
 
+def coverage_model(hits: Bools, weights: Floats, size: int) -> Model:
+    """`size` columns, then whether each row is hit; minimise minus the weight that is."""
+    count, arms = hits.shape
+    rows = [row(0, (np.flatnonzero(line), 1), (arms + place, -1)) for place, line in enumerate(hits)]
+    rows.append(row(-size, (np.arange(arms), -1)))
+    return Model(
+        np.append(np.zeros(arms), -weights), np.zeros(arms + count), np.ones(arms + count), arms, rows
+    )
+
+
+def packing_model(settles: Bools, capacity: int, share: float, integral: bool) -> Model:
+    """Up to `share` of each row, and up to `capacity` within each column; minimise minus their sum."""
+    count = len(settles)
+    rows = [Row(at := np.flatnonzero(line), np.full(len(at), -1.0), -capacity) for line in settles.T]
+    return Model(-np.ones(count), np.zeros(count), np.full(count, float(share)), count * integral, rows)
+
+
 def game_model(payoffs: Floats) -> Model:
     """A distribution on the columns, then the value v that it is sure of; minimise −v."""
     count, arms = payoffs.shape
@@ -84,7 +101,9 @@ def as_pulp(
     ]
 
     def expression(columns: Iterable[int], coefficients: Floats) -> Any:
-        return pulp.LpAffineExpression(zip(map(variables.__getitem__, columns), coefficients.tolist(), strict=True))
+        return pulp.LpAffineExpression(
+            zip(map(variables.__getitem__, columns), coefficients.tolist(), strict=True)
+        )
 
     problem.setObjective(expression(range(len(variables)), model.costs))
     for number, each in enumerate(model.rows):

@@ -29,7 +29,9 @@ def max_queries(table: FunctionClass, tolerance: Tolerance) -> Decision:
 
 
 def level_decision(table: FunctionClass, tolerance: Tolerance, level: int) -> Decision:
-    return Decision(Goal.PULL, table.replies[core.rows_at(table, level)], core.reaches(table, tolerance, level))
+    return Decision(
+        Goal.PULL, table.replies[core.rows_at(table, level)], core.reaches(table, tolerance, level)
+    )
 
 
 def query_complexity(table: FunctionClass, tolerance: Tolerance) -> Decision:

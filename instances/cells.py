@@ -92,7 +92,9 @@ class Collector:
         if commas and ("." in text or "comma" not in self._first):
             return None
         try:
-            numbers = (float(cell.replace(",", ".") or "nan") for cell in cells) if commas else map(float, cells)
+            numbers = (
+                (float(cell.replace(",", ".") or "nan") for cell in cells) if commas else map(float, cells)
+            )
             doubles = np.fromiter(numbers, np.float64, len(cells))
         except (ValueError, OverflowError):
             return None

@@ -1,4 +1,4 @@
-"""The one exception for bad input, and the wording that its messages share."""
+"""The two exceptions that users see, and the wording that their messages share."""
 
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
@@ -8,6 +8,10 @@ CELL_LIMIT = 200_000_000
 
 class InputError(ValueError):
     """A file, table, option or name that cannot be used. The message says what to do about it."""
+
+
+class SolverError(RuntimeError):
+    """A solver is missing, crashed, or gave an answer that exact arithmetic refutes."""
 
 
 def printable(text: str) -> str:

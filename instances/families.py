@@ -36,7 +36,9 @@ class Family:
 
     @property
     def usage(self) -> str:
-        parts = [f",{p.name.upper()}" if p.default is p.empty else f"[,{p.name.upper()}]" for p in self.parameters]
+        parts = [
+            f",{p.name.upper()}" if p.default is p.empty else f"[,{p.name.upper()}]" for p in self.parameters
+        ]
         return self.name + "".join(parts).replace(",", ":", 1)
 
 
@@ -61,7 +63,9 @@ def build(source: str) -> Grid:
     for word, parameter in zip(words, parameters, strict=False):
         label = f"{parameter.name.upper()} in {family.usage}"
         may_be_zero = parameter.name == "seed" or (name, parameter.name) == ("cofinite", "k")
-        values.append(exact(word, label) if parameter.annotation is Fraction else whole(word, label, 1 - may_be_zero))
+        values.append(
+            exact(word, label) if parameter.annotation is Fraction else whole(word, label, 1 - may_be_zero)
+        )
     return family.build(*values)
 
 

@@ -77,7 +77,9 @@ class FunctionClass:
 
     @classmethod
     def from_callables(
-        cls, functions: Mapping[str, Callable[[Any], Any]] | Iterable[Callable[[Any], Any]], arms: Iterable[Any]
+        cls,
+        functions: Mapping[str, Callable[[Any], Any]] | Iterable[Callable[[Any], Any]],
+        arms: Iterable[Any],
     ) -> "FunctionClass":
         """The class of these functions on these arms. A mapping also names the functions.
 
@@ -107,7 +109,9 @@ class FunctionClass:
             members = [set(each) for each in (sets.values() if isinstance(sets, Mapping) else sets)]
         except TypeError as error:
             raise InputError(f"each function must be a set of arms: {error}.") from None
-        points = sorted(set().union(*members), key=lambda p: (len(str(p)), str(p))) if arms is None else list(arms)
+        points = (
+            sorted(set().union(*members), key=lambda p: (len(str(p)), str(p))) if arms is None else list(arms)
+        )
         check_size(len(members), len(points))
         column_of = {point: column for column, point in enumerate(points)}
         hits = np.zeros((len(members), len(points)), dtype=np.int8)

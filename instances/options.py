@@ -46,7 +46,11 @@ class Options:
         """The options that differ from their defaults, as JSON values."""
         given = {f.name: getattr(self, f.name) for f in fields(self) if getattr(self, f.name) != f.default}
         return {
-            name: str(value) if isinstance(value, Fraction) else [*value] if isinstance(value, tuple) else value
+            name: str(value)
+            if isinstance(value, Fraction)
+            else [*value]
+            if isinstance(value, tuple)
+            else value
             for name, value in given.items()
         }
 
@@ -68,7 +72,9 @@ def _checked(name: str, value: object) -> Any:
     if name == "long":
         columns = tuple(map(str.strip, names_of(value.split(",") if isinstance(value, str) else value)))
         if columns and (len(columns) != 3 or len(set(columns)) != 3):
-            raise InputError(f"--long takes three different columns, FUNCTION,ARM,REWARD, not {quoted(value)}.")
+            raise InputError(
+                f"--long takes three different columns, FUNCTION,ARM,REWARD, not {quoted(value)}."
+            )
         return columns
     if name.startswith("exclude"):
         return names_of(value)

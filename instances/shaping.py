@@ -25,7 +25,10 @@ def shaped(cells: Grid | Runs, options: Options) -> Grid:
         raise InputError("--long needs named columns, as in CSV, xlsx, ARFF or a DataFrame.")
     grid = _wide(cells, options) if isinstance(cells, Grid) else _pivoted(cells, options)
     functions, arms, notes = grid.rows or (), grid.columns or (), list(grid.notes)
-    for kind, names, dropped in (("function", functions, options.exclude_function), ("arm", arms, options.exclude_arm)):
+    for kind, names, dropped in (
+        ("function", functions, options.exclude_function),
+        ("arm", arms, options.exclude_arm),
+    ):
         if dropped:
             notes.append(f"excluded {counted(len(set(dropped)), kind)}: {listed(dropped)}")
         notes += [
@@ -159,4 +162,6 @@ def _superlevel(grid: Grid, options: Options) -> Grid:
                 rows[key] = f"{name}>{spelled(grid.scale[rank]) if rank >= positive else 0}"
     hits = np.frombuffer(b"".join(rows), dtype=np.int8).reshape(len(rows), width)
     note = f"replaced {counted(len(grid.ranks), 'function')} by their {len(rows)} superlevel sets"
-    return Grid(*compacted(*ranked_ratios(hits)), tuple(rows.values()), grid.columns, notes=(*grid.notes, note))
+    return Grid(
+        *compacted(*ranked_ratios(hits)), tuple(rows.values()), grid.columns, notes=(*grid.notes, note)
+    )

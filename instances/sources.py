@@ -40,7 +40,9 @@ def load(source: Any, **options: Any) -> FunctionClass:
     checked = Options.of(options)
     if isinstance(source, FunctionClass):
         if checked != Options():
-            raise InputError("reading options apply when a table is read, and this one has been read already.")
+            raise InputError(
+                "reading options apply when a table is read, and this one has been read already."
+            )
         return source
     if isinstance(source, str | os.PathLike):
         return load_named(os.fspath(source), checked)
@@ -53,7 +55,9 @@ def load_named(source: str, options: Options, content: bytes | None = None) -> F
         return FunctionClass._from_cells(_cells(source, options, content), options, source)
     except InputError as error:
         joint = ", " if str(error).startswith(("line ", "row ")) else ": "
-        raise InputError(f"{'standard input' if source == '-' else printable(source)}{joint}{error}") from None
+        raise InputError(
+            f"{'standard input' if source == '-' else printable(source)}{joint}{error}"
+        ) from None
 
 
 def is_family(source: str) -> bool:
@@ -83,7 +87,9 @@ def _cells(source: str, options: Options, content: bytes | None) -> Grid | Runs:
 def _format_of(source: str, options: Options) -> str:
     name = options.format or Path(source).suffix.lower().removeprefix(".")
     if name not in FORMATS:
-        raise InputError(f"the extension does not tell the format. Pass --format with one of {', '.join(FORMATS)}.")
+        raise InputError(
+            f"the extension does not tell the format. Pass --format with one of {', '.join(FORMATS)}."
+        )
     return name
 
 

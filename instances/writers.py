@@ -47,7 +47,9 @@ def generate(family: str, path: str | os.PathLike[str]) -> FunctionClass:
         if suffix == ".npy":
             if table.scale.exceptions:
                 value = next(iter(table.scale.exceptions.values()))
-                raise InputError(f"{family} has the reward {value}, which .npy cannot hold. Write .csv or .json.")
+                raise InputError(
+                    f"{family} has the reward {value}, which .npy cannot hold. Write .csv or .json."
+                )
             with target.open("wb") as binary:
                 np.save(binary, table.scale.doubles[ranks])
         elif suffix == ".json":

@@ -18,10 +18,6 @@ class OutOfTime(Exception):
     """Unwinds a search at its deadline or on request. The answers that it gave so far stand."""
 
 
-class SolverError(RuntimeError):
-    """A solver is missing, crashed, or gave an answer that exact arithmetic refutes."""
-
-
 @dataclass(frozen=True)
 class Budget:
     deadline: float = math.inf
@@ -29,7 +25,9 @@ class Budget:
     solver: str = "cbc"
 
     @classmethod
-    def start(cls, time_limit: object, solver: str | None = None, stop: threading.Event | None = None) -> "Budget":
+    def start(
+        cls, time_limit: object, solver: str | None = None, stop: threading.Event | None = None
+    ) -> "Budget":
         """A budget that runs from now. A time limit of None is no limit."""
         if solver is None:
             # PuLP's CBC for macOS is built for x86 only.

@@ -23,7 +23,9 @@ def read(stream: BinaryIO, options: Options) -> Grid | Runs:
     except (arff.ArffException, ValueError, IndexError) as error:
         # The library's messages quote the line through a format string, which a % in it breaks.
         where = f" at line {error.line}" if isinstance(error, arff.ArffException) else ""
-        raise InputError(f"the file is not valid ARFF{where}, or is truncated ({type(error).__name__}).") from None
+        raise InputError(
+            f"the file is not valid ARFF{where}, or is truncated ({type(error).__name__})."
+        ) from None
     labels = [label for label, _ in document["attributes"]]
     numbers = [n for n, line in enumerate(content, 1) if line.strip() and not line.lstrip().startswith("%")]
     rows = document["data"]
@@ -39,6 +41,8 @@ def read(stream: BinaryIO, options: Options) -> Grid | Runs:
         options = replace(options, long=("instance_id", "algorithm", scores[0]))
     score = options.long[2]
     if options.minimize is None and ("runtime" in score.lower() or "par10" in score.lower()):
-        raise InputError(f"{quoted(score)} looks like a cost. Pass --minimize if lower is better, or --maximize.")
+        raise InputError(
+            f"{quoted(score)} looks like a cost. Pass --minimize if lower is better, or --maximize."
+        )
     status = labels.index("runstatus")
     return replace(runs_of(labels, lines, options), cut_off=np.array([row[status] != "ok" for row in rows]))

@@ -82,14 +82,20 @@ def _pace_header(lines: Iterator[tuple[int, list[str]]], problem: str) -> tuple[
     return _count(words[2], f"line {line}"), _count(words[3], f"line {line}")
 
 
-def _exactly(count: int, lines: Iterator[tuple[int, list[str]]], what: str) -> Iterator[tuple[int, list[str]]]:
+def _exactly(
+    count: int, lines: Iterator[tuple[int, list[str]]], what: str
+) -> Iterator[tuple[int, list[str]]]:
     seen = 0
     for seen, line in enumerate(lines, 1):
         if seen > count:
-            raise InputError(f"line {line[0]}: there are more than the {count} {what} that the header declares.")
+            raise InputError(
+                f"line {line[0]}: there are more than the {count} {what} that the header declares."
+            )
         yield line
     if seen < count:
-        raise InputError(f"the file is truncated: it has {seen} of the {count} {what} that the header declares.")
+        raise InputError(
+            f"the file is truncated: it has {seen} of the {count} {what} that the header declares."
+        )
 
 
 def _count(word: str, where: str) -> int:

@@ -29,7 +29,9 @@ def read(stream: BinaryIO, options: Options) -> Grid:
     for key in ("functions", "arms"):
         if not isinstance(document.get(key, []), list):
             raise InputError(f'"{key}" must be a list of names.')
-    grid = memory.named(memory.rows_grid(document["rewards"]), document.get("functions"), document.get("arms"))
+    grid = memory.named(
+        memory.rows_grid(document["rewards"]), document.get("functions"), document.get("arms")
+    )
     others = [key for key in document if key not in ("format", "rewards", "functions", "arms")]
     return replace(grid, notes=(f"ignored the keys {listed(others)}",) if others else ())
 
@@ -45,4 +47,6 @@ def check_format(version: object, newest: int) -> None:
     if type(version) is not int or version < 1:
         raise InputError(f'"format" must be a version number such as {newest}, not {quoted(version)}.')
     if version > newest:
-        raise InputError(f"the file has format {version}, but this banditdim reads up to {newest}. Upgrade it.")
+        raise InputError(
+            f"the file has format {version}, but this banditdim reads up to {newest}. Upgrade it."
+        )

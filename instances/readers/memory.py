@@ -26,7 +26,9 @@ def read(data: Any, options: Options) -> Grid | Runs:
 
 def array_grid(array: NDArray[Any]) -> Grid:
     if array.ndim != 2 or not array.size:
-        raise InputError(f"the array has shape {array.shape}. It needs functions as rows and arms as columns.")
+        raise InputError(
+            f"the array has shape {array.shape}. It needs functions as rows and arms as columns."
+        )
     check_size(*array.shape)
     if array.dtype.kind in "biu":
         return Grid(*ranked_ratios(array))
@@ -50,7 +52,9 @@ def _doubles(array: NDArray[Any]) -> NDArray[np.float64]:
 
 
 def _objects(array: NDArray[Any], missing: NDArray[np.bool_]) -> NDArray[Any]:
-    return np.where(missing, np.array(None), (_doubles(array) if array.dtype.kind == "f" else array).astype(object))
+    return np.where(
+        missing, np.array(None), (_doubles(array) if array.dtype.kind == "f" else array).astype(object)
+    )
 
 
 def _is_sequence(data: object) -> bool:
@@ -84,7 +88,9 @@ def named(grid: Grid, functions: object, arms: object) -> Grid:
         found.append(None if names is None else names_of(names))
         if (given := found[-1]) is not None:
             if len(given) != count:
-                raise InputError(f"there are {counted(count, kind)} but {counted(len(given), 'name')} for them.")
+                raise InputError(
+                    f"there are {counted(count, kind)} but {counted(len(given), 'name')} for them."
+                )
             check_distinct(given, kind)
     return replace(grid, rows=found[0] or grid.rows, columns=found[1] or grid.columns)
 
@@ -100,7 +106,9 @@ def _frame(frame: Any, options: Options) -> Grid | Runs:
     counter = frame.index.name is None and frame.index.dtype.kind in "iu"
     first = frame.iloc[:, 0]
     ids = first.dtype.kind in "iu" and any(kind.kind == "f" for kind in frame.dtypes)
-    if options.row_names or (counter and options.row_names is None and (ids or any(map(is_text, first.dropna())))):
+    if options.row_names or (
+        counter and options.row_names is None and (ids or any(map(is_text, first.dropna())))
+    ):
         grid = grid_of(list(frame.columns), _frame_lines(frame), options)
         return replace(grid, rows=grid.rows or names_of(frame.index))
     if all(kind == np.float64 for kind in frame.dtypes):
@@ -109,7 +117,9 @@ def _frame(frame: Any, options: Options) -> Grid | Runs:
         grid = grid_of(list(frame.columns), _frame_lines(frame), replace(options, row_names=False))
     rows, columns = names_of(frame.index), names_of(frame.columns)
     check_distinct(rows, "row", "If each row is one run, pass long=(FUNCTION, ARM, REWARD), as --long does.")
-    grid = replace(grid, place=lambda row, column: f"row {quoted(rows[row])}, column {quoted(columns[column])}")
+    grid = replace(
+        grid, place=lambda row, column: f"row {quoted(rows[row])}, column {quoted(columns[column])}"
+    )
     return named(grid, rows, columns)
 
 

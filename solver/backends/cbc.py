@@ -7,9 +7,10 @@ import time
 import numpy as np
 
 from formulations.models import Model, as_pulp
+from instances.errors import SolverError
 from solver.backends.child import Child
 from solver.backends.solution import Ending, Solution
-from solver.budget import Budget, OutOfTime, SolverError
+from solver.budget import Budget, OutOfTime
 
 _ADVICE = "Reinstall pulp>=3.3.2,<4, or pass --solver highs."
 _NUMBER = r"(-?\d+\.?\d*(?:e[+-]?\d+)?)"
@@ -70,7 +71,9 @@ class Cbc:
         # No verdict given at the time limit is believed: a time-out can read as either of the others.
         if verdict.startswith("Stopped") or time.monotonic() >= self._limit:
             whole = values[: self._model.integers]
-            usable = len(whole) and "no integer" not in verdict and np.allclose(whole, whole.round(), atol=1e-5)
+            usable = (
+                len(whole) and "no integer" not in verdict and np.allclose(whole, whole.round(), atol=1e-5)
+            )
             return Solution(Ending.STOPPED, values if usable else None, self.bound())
         if verdict.startswith(("Infeasible", "Integer infeasible")):
             return Solution(Ending.INFEASIBLE, bound=math.inf)
@@ -79,7 +82,9 @@ class Cbc:
         objective = float(verdict.split()[-1])
         if self._model.integers:
             return Solution(Ending.OPTIMAL, values, objective)
-        pairs = re.findall(r"^ X[UL] +x(\d+) +r(\d+)", (self._child.folder / "basis").read_text("ascii"), re.M)
+        pairs = re.findall(
+            r"^ X[UL] +x(\d+) +r(\d+)", (self._child.folder / "basis").read_text("ascii"), re.M
+        )
         basic, tight = (tuple(int(pair[side]) for pair in pairs) for side in (0, 1))
         return Solution(Ending.OPTIMAL, values, objective, duals, basic, tight)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from math import gcd
+from typing import Any
 
 from instances.arrays import Whole
 from solver.budget import Budget, OutOfTime
@@ -30,7 +31,7 @@ def equalizer(block: Whole, places: Sequence[int], budget: Budget) -> Mix:
         raise OutOfTime
     system = flint.fmpz_mat([[*map(int, row), -1] for row in block.tolist()] + [[1] * size + [0]])
     try:
-        solution = system.solve(flint.fmpz_mat([[0]] * size + [[1]]))
+        solution: Any = system.solve(flint.fmpz_mat([[0]] * size + [[1]]))
     except ZeroDivisionError:
         return {}
     return mix_of(places, map(int, solution.numer_denom()[0].entries()[:size]))
@@ -51,12 +52,16 @@ def simplex(payoffs: Whole, budget: Budget) -> tuple[list[int], list[int]]:
         budget.check()
         j, i = min(entering, key=free.__getitem__), -1
         for k in sorted(range(columns), key=basic.__getitem__):
-            if tableau[k][j] > 0 and (i < 0 or tableau[k][-1] * tableau[i][j] < tableau[i][-1] * tableau[k][j]):
+            if tableau[k][j] > 0 and (
+                i < 0 or tableau[k][-1] * tableau[i][j] < tableau[i][-1] * tableau[k][j]
+            ):
                 i = k
         pivot_row, pivot = tableau[i], tableau[i][j]
         for k, line in enumerate(tableau):
             if k != i:
-                tableau[k] = [(a * pivot - line[j] * b) // divisor for a, b in zip(line, pivot_row, strict=True)]
+                tableau[k] = [
+                    (a * pivot - line[j] * b) // divisor for a, b in zip(line, pivot_row, strict=True)
+                ]
                 tableau[k][j] = -line[j]
         pivot_row[j], divisor = divisor, pivot
         free[j], basic[i] = basic[i], free[j]

@@ -8,8 +8,9 @@ import numpy as np
 
 from formulations.models import Model, Row
 from instances.arrays import Floats
+from instances.errors import SolverError
 from solver.backends.solution import Ending, Solution
-from solver.budget import Budget, OutOfTime, SolverError
+from solver.budget import Budget, OutOfTime
 
 
 class Program:
@@ -19,7 +20,9 @@ class Program:
         try:
             import highspy
         except ImportError as error:
-            raise SolverError(f"HiGHS could not be loaded: {error}. It cannot share a process with ortools.") from None
+            raise SolverError(
+                f"HiGHS could not be loaded: {error}. It cannot share a process with ortools."
+            ) from None
 
         self._highs, self._integers = highspy.Highs(), model.integers
         self._basic = highspy.HighsBasisStatus.kBasic

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from typing import Any
 
 
-def job(rows: list[list[int]], columns: int, known: int, seconds: float) -> Iterator[tuple[int, list[int] | None]]:
+def job(
+    rows: list[list[int]], columns: int, known: int, seconds: float
+) -> Iterator[tuple[int, list[int] | None]]:
     """Yield (lower bound, optimal cover or None). Stop once a known cover of that size is proved optimal."""
     from pysat.examples.rc2 import RC2
     from pysat.formula import WCNF

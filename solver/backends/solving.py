@@ -10,11 +10,12 @@ import numpy as np
 
 from formulations.models import Model
 from instances.arrays import Bools
+from instances.errors import SolverError
 from solver.backends.cbc import Cbc
 from solver.backends.child import Child, owned_child
 from solver.backends.highs import Program
 from solver.backends.solution import Ending, Solution
-from solver.budget import Budget, OutOfTime, SolverError
+from solver.budget import Budget, OutOfTime
 
 GRACE_SECONDS = 0.25
 """How long past the deadline a solver may take to write what it has."""
@@ -36,7 +37,9 @@ class Solving:
         """The solution if there is one within a moment. Past the deadline, the bound so far."""
         ended = self._child.has_ended()
         # Ctrl-C at a terminal reaches the child too, so its end then is no failure.
-        if self._budget.is_stopped or (not ended and time.monotonic() > self._budget.deadline + GRACE_SECONDS):
+        if self._budget.is_stopped or (
+            not ended and time.monotonic() > self._budget.deadline + GRACE_SECONDS
+        ):
             return Solution(Ending.STOPPED, bound=self._run.bound())
         return self._run.result() if ended else None
 
@@ -79,7 +82,9 @@ def solving(model: Model, budget: Budget, cutoff: float | None = None) -> Iterat
     """Start the model. With a cutoff, only solutions below it count."""
     budget.check()
     with owned_child() as child:
-        yield Solving(child, (Cbc if budget.solver == "cbc" else _Highs)(child, model, budget, cutoff), budget)
+        yield Solving(
+            child, (Cbc if budget.solver == "cbc" else _Highs)(child, model, budget, cutoff), budget
+        )
 
 
 @contextmanager

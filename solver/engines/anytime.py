@@ -94,7 +94,9 @@ def largest(
     for part in range(parts):
         budget.check()
         note(part, opening(search(part, lower)))
-        if lower < most:  # Else the first part would end the search, and leave the others unlisted.
+        if (
+            lower < most or budget.is_over
+        ):  # Else the first part would end the search, and leave the others unlisted.
             yield Largest(lower, most, answers, hardest)
     order = sorted(answers, key=lambda part: -answers[part].upper)
     done = least
@@ -106,7 +108,9 @@ def largest(
         with closing(search(part, lower)) as steps:
             for answer in steps:
                 note(part, answer)
-                yield Largest(lower, min(most, max(lower, done, waiting, answers[part].upper)), answers, hardest)
+                yield Largest(
+                    lower, min(most, max(lower, done, waiting, answers[part].upper)), answers, hardest
+                )
                 if answers[part].upper <= lower:
                     break
         done = max(done, answers[part].upper)
@@ -130,7 +134,9 @@ def least(answer: A, test: Callable[[A, int, Effort], A], budget: Budget, enough
                 break
             tried.add(untried[0])
             with suppress(Undecided):
-                answer = test(answer, untried[0], Effort(float("inf") if low == high else 2**doubling, budget))
+                answer = test(
+                    answer, untried[0], Effort(float("inf") if low == high else 2**doubling, budget)
+                )
                 yield answer
 
 

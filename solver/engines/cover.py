@@ -11,11 +11,12 @@ import numpy as np
 from formulations.models import cover_model
 from formulations.problems import Cover
 from instances.arrays import Bools
+from instances.errors import SolverError
 from solver.backends.child import Child, owned_child
 from solver.backends.exact import Mix
 from solver.backends.solution import Ending, Solution
 from solver.backends.solving import Solving, solving, solving_by_maxsat
-from solver.budget import Budget, OutOfTime, SolverError
+from solver.budget import Budget, OutOfTime
 from solver.engines import cover_bounds as bounds
 from solver.engines.anytime import Effort, Search, Undecided, Value, settled
 from solver.engines.cover_branching import Branching
@@ -33,12 +34,16 @@ Steps = Generator[None, None, None]
 
 @dataclass(frozen=True)
 class CoverAnswer:
-    """A cover, and weights on the rows that prove a bound of `certified`; `lower` may rest on search."""
+    """A cover, and weights on the rows that prove a bound of `certified`; `lower` may rest on search.
+
+    No column hits more weight than `load`.
+    """
 
     columns: tuple[int, ...]
     lower: int
     weights: Mix
     certified: int
+    load: int = 1
 
     @property
     def upper(self) -> int:
@@ -46,9 +51,9 @@ class CoverAnswer:
 
 
 def search_cover(
-    problem: Cover, budget: Budget, enough: Value = 0, hint: Sequence[int] = (), prove: bool = True
+    problem: Cover, budget: Budget, enough: Value = 0, hint: Sequence[int] = (), spared: float = 0
 ) -> Search[CoverAnswer]:
-    """`hint` may be a cover already. Without `prove`, the search stops short of its slow stages."""
+    """`hint` may be a cover already. One of `enough` columns ends the search; one of `spared`, its slow stage."""
     hits = problem.hits
     cover = bounds.greedy(hits, budget)
     if hint and len(hint) <= len(cover) and hits[:, hint].any(axis=1).all():
@@ -58,10 +63,11 @@ def search_cover(
     disjoint = bounds.disjoint_rows(hits, budget)
     best = CoverAnswer(best.columns, len(disjoint), disjoint, len(disjoint))
     yield best
+    if best.upper <= max(enough, best.lower):
+        return
 
     reduced = kernel(hits, budget)
     parts = [_Part(hits, block, best.columns, budget) for block in reduced.blocks]
-    stages = (_Part.relax, _Part.try_briefly, _Part.prove)[: 2 + prove]
     weights: Mix = {}
 
     def joined() -> CoverAnswer:
@@ -70,17 +76,21 @@ def search_cover(
             raise SolverError("A solver returned a set of arms that is not a cover.")
         certified = len(reduced.forced) + sum(part.certified for part in parts)
         lower = len(reduced.forced) + sum(part.lower for part in parts)
-        proof = (best.weights, best.certified)
+        proof = (best.weights, best.certified, best.load)
         if best.certified < certified and (proved := bounds.certified(hits, weights)) > best.certified:
-            proof = (weights, proved)
+            proof = (weights, proved, bounds.heaviest_load(hits, weights))
         return CoverAnswer(min(best.columns, tuple(sorted(columns)), key=len), max(lower, best.lower), *proof)
 
     weights = _joined_weights(hits, reduced.forced, parts)
     yield (best := joined())
-    for stage in stages:
+    for stage in (_Part.relax, _Part.try_briefly, _Part.prove):
+        if stage is _Part.prove:
+            enough = int(min(max(enough, spared), best.upper))
         for part in parts:
             # The whole is small enough once this part is.
-            part.enough = int(enough) - len(reduced.forced) - sum(len(p.cover) for p in parts if p is not part)
+            part.enough = (
+                int(enough) - len(reduced.forced) - sum(len(p.cover) for p in parts if p is not part)
+            )
             if part.is_open:
                 with closing(stage(part)) as steps:
                     for _ in steps:
@@ -152,7 +162,11 @@ class _Part:
     def _walk(self) -> None:
         if np.count_nonzero(self.hits) <= bounds.MODEL_NONZEROS:
             search = LocalSearch(self.hits, self.cover)
-            while search.work < _SHORT_WALK and len(search.cover) > max(self.target, 2) and not self.budget.is_over:
+            while (
+                search.work < _SHORT_WALK
+                and len(search.cover) > max(self.target, 2)
+                and not self.budget.is_over
+            ):
                 search.run(_SHORT_WALK // 4, self.target)
             self._offer(search.cover)
 
@@ -193,7 +207,9 @@ class _Part:
             found = [] if solution.values is None else np.flatnonzero(solution.values > 0.5).tolist()
             unhit = np.flatnonzero(~self.hits[:, found].any(axis=1))
             if solution.ending is Ending.OPTIMAL and (np.isin(unhit, rows).any() or len(found) < self.lower):
-                raise SolverError("The solver called a set optimal that is not a cover. Try the other --solver.")
+                raise SolverError(
+                    "The solver called a set optimal that is not a cover. Try the other --solver."
+                )
             if solution.ending is Ending.OPTIMAL and len(found) <= self.target:
                 # Local search might have got here first on another day, so its cover is preferred.
                 self._offer(walker.finish())
@@ -217,7 +233,9 @@ def _bound_from(solution: Solution, known: int) -> int:
 
 def _suits_branching(hits: Bools, known: int) -> bool:
     """Whether a tree that branches on the sparsest rows, and ends a level early, is small."""
-    return (known - 2) * math.log10(hits.sum(axis=1).min()) - math.log10(math.factorial(min(known, 30) - 2)) / 2 < 7.5
+    return (known - 2) * math.log10(hits.sum(axis=1).min()) - math.log10(
+        math.factorial(min(known, 30) - 2)
+    ) / 2 < 7.5
 
 
 def _suits_maxsat(hits: Bools, lower: int, upper: int) -> bool:
@@ -246,7 +264,9 @@ class _Walker:
     def start(self) -> None:
         if self.child.process is None and not self.part.budget.is_over:
             module = LocalSearch.__module__
-            self.child.start_job(module, self.part.hits, self._start, self._target, self.part.budget.remaining)
+            self.child.start_job(
+                module, self.part.hits, self._start, self._target, self.part.budget.remaining
+            )
 
     def poll(self) -> "_Walker":
         if time.monotonic() >= self._due:

@@ -1,6 +1,7 @@
 """Quick covers, and lower bounds that are certificates."""
 
 import math
+from fractions import Fraction
 
 import numpy as np
 
@@ -69,9 +70,9 @@ def heaviest_load(hits: Bools, weights: Mix) -> int:
     return int(loads.max())
 
 
-def certified(hits: Bools, weights: Mix) -> int:
-    """The lower bound that weights on the rows prove, exactly."""
-    return -(-sum(weights.values()) // heaviest_load(hits, weights)) if weights else 0
+def certified(hits: Bools, weights: Mix, share: Fraction = Fraction(1)) -> int:
+    """How many columns it takes to hit this share of the weight, if each hits as much as the best."""
+    return math.ceil(share * sum(weights.values()) / heaviest_load(hits, weights)) if weights else 0
 
 
 def starting_rows(hits: Bools) -> Ints:
@@ -98,16 +99,16 @@ def relaxation(hits: Bools, budget: Budget) -> tuple[Floats, Floats]:
         met = hits[:, support] @ solution.values[support]
         violated = met.argsort(kind="stable")[: min(2 * columns, int((met < 1 - 1e-6).sum()))]
         if not len(violated):
-            return solution.values, np.bincount(rows, solution.duals, count)
+            return solution.values, np.bincount(rows, solution.duals, count).astype(np.float64)
         program.add_rows(rows_of(hits[violated], 1))
         rows = np.append(rows, violated)
 
 
-def rounded_weights(hits: Bools, duals: Floats) -> Mix:
+def rounded_weights(hits: Bools, duals: Floats, share: Fraction = Fraction(1)) -> Mix:
     """The duals as whole weights, on the coarsest grid that keeps their bound."""
-    wanted = math.ceil(duals.sum() - 1e-6)
+    wanted = max(1, math.ceil(share * duals.sum() - 1e-6))
     for grid in (1, 12, 1000, 10**6, 10**10):
         weights = mix_of(range(len(duals)), np.rint(duals * grid).astype(np.int64).tolist())
-        if certified(hits, weights) >= wanted:
+        if certified(hits, weights, share) >= wanted:
             break
     return weights

@@ -21,7 +21,9 @@ class Branching:
         rows, columns = everything(len(self._of_row)), everything(len(self._of_column))
         return unwound(self._cover(rows, columns, size, spare, effort))
 
-    def _cover(self, rows: int, columns: int, size: int, spare: int, effort: Effort) -> Nested[list[int] | None]:
+    def _cover(
+        self, rows: int, columns: int, size: int, spare: int, effort: Effort
+    ) -> Nested[list[int] | None]:
         needed = rows.bit_count() - spare
         if needed <= 0 or size == 0:
             return [] if needed <= 0 else None
@@ -48,7 +50,9 @@ class Branching:
                 rest = yield self._cover(left, columns, size - 1, spare, effort)
             if rest is not None:
                 return [column, *rest]
-        spared: list[int] | None = (yield self._cover(rows ^ 1 << row, columns, size, spare - 1, effort)) if spare else None
+        spared: list[int] | None = (
+            (yield self._cover(rows ^ 1 << row, columns, size, spare - 1, effort)) if spare else None
+        )
         return spared
 
     def _narrowest(self, rows: int, columns: int) -> tuple[int, int]:

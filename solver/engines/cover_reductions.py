@@ -47,12 +47,14 @@ class _Incidence:
                 break
         return found
 
-    def drop_dominated(self) -> None:
+    def drop_dominated(self, rows_too: bool = True) -> None:
         """Hitting a row hits those that contain it; and a column within another is never needed."""
-        if self._affordable:
+        if rows_too and self._affordable:
             for row in sorted(members(self.rows), key=lambda r: (self.of_row[r] & self.columns).bit_count()):
                 if self.rows >> row & 1:
-                    self.rows ^= self._supersets(row, self.of_row[row] & self.columns, self.of_column, self.rows)
+                    self.rows ^= self._supersets(
+                        row, self.of_row[row] & self.columns, self.of_column, self.rows
+                    )
         for column in reversed(list(members(self.columns))):
             own = self.of_column[column] & self.rows
             if not own or self._supersets(column, own, self.of_row, self.columns):
@@ -92,13 +94,15 @@ def kernel(hits: Bools, budget: Budget) -> Kernel:
         before = incidence.rows, incidence.columns
         incidence.take_forced(forced)
         incidence.drop_dominated()
-    return Kernel(forced, sorted(incidence.components(), key=lambda block: len(block.rows) * len(block.columns)))
+    return Kernel(
+        forced, sorted(incidence.components(), key=lambda block: len(block.rows) * len(block.columns))
+    )
 
 
-def undominated(hits: Bools, budget: Budget) -> Block:
+def undominated(hits: Bools, budget: Budget, rows_too: bool = True) -> Block:
     """What dominance alone leaves. That keeps the value of the 0/1 game too."""
     incidence, before = _Incidence(hits, budget), None
     while before != (incidence.rows, incidence.columns):
         before = incidence.rows, incidence.columns
-        incidence.drop_dominated()
+        incidence.drop_dominated(rows_too)
     return Block(_indices(incidence.rows), _indices(incidence.columns))

@@ -49,7 +49,11 @@ def _walk(
             if not shrinking and size > 2 and moved[column] >= step - 2 and moved[column] > 0:
                 continue
             best = chosen[place]
-            if place < 0 or score[column] < score[best] or (score[column] == score[best] and moved[column] < moved[best]):
+            if (
+                place < 0
+                or score[column] < score[best]
+                or (score[column] == score[best] and moved[column] < moved[best])
+            ):
                 place = i
         if place < 0:
             place = 0
@@ -79,7 +83,9 @@ def _walk(
             for j in range(row_start[row], row_start[row + 1]):
                 column = row_columns[j]
                 if is_open[column] and (
-                    added < 0 or score[column] > score[added] or (score[column] == score[added] and moved[column] < moved[added])
+                    added < 0
+                    or score[column] > score[added]
+                    or (score[column] == score[added] and moved[column] < moved[added])
                 ):
                     added = column
             if added < 0:
@@ -124,7 +130,14 @@ class LocalSearch:
         parts: list[Any] = [
             *(np.append(0, hits.sum(axis=1).cumsum()), np.nonzero(hits)[1]),
             *(np.append(0, hits.sum(axis=0).cumsum()), np.nonzero(hits.T)[1]),
-            *(cover, np.zeros(count), np.zeros(count), times, hits[:, cover] @ np.array(cover), np.ones(count)),
+            *(
+                cover,
+                np.zeros(count),
+                np.zeros(count),
+                times,
+                hits[:, cover] @ np.array(cover),
+                np.ones(count),
+            ),
             *(score, np.zeros(columns), np.ones(columns), [len(cover), 0, 0, 1, 0]),
         ]
         arrays = [np.array(part, dtype=np.uint32 if i < 4 else np.int64) for i, part in enumerate(parts)]

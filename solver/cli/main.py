@@ -1,0 +1,41 @@
+"""The `banditdim` command."""
+
+import io
+import os
+import sys
+
+import click
+
+from instances.errors import InputError, SolverError
+from solver.cli import measuring
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="banditdim", prog_name="banditdim")
+def banditdim() -> None:
+    """How hard is it to find a good arm? Exact answers, with witnesses, for a table of functions by arms.
+
+    Try: banditdim compute address:3
+    """
+
+
+for _name in ("compute", "verify", "measures", "families", "generate", "export"):
+    banditdim.add_command(getattr(measuring, _name))
+
+
+def main(arguments: list[str] | None = None) -> None:
+    # The matrices here are small, and idle BLAS threads would take the core that a solver needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        sys.exit(banditdim.main(arguments, "banditdim", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+        sys.exit(2)
+    except (click.Abort, KeyboardInterrupt):
+        sys.exit(130)
+    except (InputError, SolverError, OSError, MemoryError) as error:
+        click.echo(f"error: {'the memory ran out.' if isinstance(error, MemoryError) else error}", err=True)
+        sys.exit(2 if isinstance(error, InputError) else 1)

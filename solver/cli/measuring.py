@@ -1,0 +1,114 @@
+"""The commands that compute, check and list. Imports wait until a command runs, so that help is quick."""
+
+import sys
+from typing import Any
+
+import click
+
+from solver.cli import options
+from solver.cli.options import Command
+from solver.cli.terminal import describe, live_bounds, note, read_table, show, show_json, stoppable
+
+
+@click.command(cls=Command, short_help="Compute measures of a table.")
+@options.together(options.source, options.measures, options.parameters)
+@options.together(options.limits("for each measure"), options.as_json, options.reading)
+def compute(
+    source: str, measures: tuple[str, ...], time_limit: str, solver: str | None, as_json: bool, **flags: Any
+) -> None:
+    """Compute measures of SOURCE: a file, - for standard input, or a family such as needle:8."""
+    from solver.budget import Budget
+    from solver.measures import several
+    from solver.measures.parameters import PARAMETER_NAMES, Parameters
+    from solver.output import text
+    from solver.result import Result, document, instance_of
+
+    parameters = Parameters.of({name: flags.pop(name) for name in PARAMETER_NAMES})
+    several.named(measures)
+    Budget.start(time_limit, solver)
+    table = read_table(source, flags)
+    selection = several.select(measures, table, parameters)
+    describe(table, as_json)
+    is_listed, done = not as_json and "all" not in measures, list[Result]()
+    with stoppable() as stop:
+        for measure in selection.measures:
+            with live_bounds() as progress:
+                budget = Budget.start(time_limit, solver, stop)
+                done.append(several.next_result(measure, table, parameters, budget, done, progress))
+            if is_listed:
+                show(["", *text.result_lines(done[-1])])
+            if stop.is_set():
+                break
+        if as_json:
+            show_json(document(instance_of(table), done))
+        elif not is_listed:
+            from solver.output.tables import results_table
+
+            used = {name: value for result in done for name, value in result.parameters.items()}
+            show([f"  at {text.settings(used)}", "", results_table(done)])
+        if skipped := [f"{name} {why}." for name, why in selection.skipped.items() if measures]:
+            click.echo("\n  ".join(["\nThese do not apply:", *skipped]), err=as_json)
+        for each in text.advice(table, done):
+            note(each)
+
+
+@click.command(short_help="Check saved results from the definitions.")
+@click.argument("result", type=click.File("rb"))
+@click.option("--instance", metavar="SOURCE", help="The table, if it has moved or came from standard input.")
+def verify(result: Any, instance: str | None) -> None:
+    """Check RESULT, which is JSON or JSON Lines, against its table. Exit 1 if any claim is false."""
+    from instances.errors import printable
+    from instances.readers.text import decoded
+    from solver.verify.results import checks_in
+
+    with decoded(result, None) as stream:
+        content = stream.read()
+    is_false = False
+    for source, checks in checks_in(content, instance):
+        show([f"{printable(source)}:", *(f"  {check}" for check in checks)])
+        is_false |= any(check.fault for check in checks)
+    sys.exit(int(is_false))
+
+
+@click.command()
+def measures() -> None:
+    """List the measures."""
+    from solver.output.tables import measures_table
+
+    click.echo(measures_table())
+
+
+@click.command()
+def families() -> None:
+    """List the families, which stand wherever a file does."""
+    from instances.families import FAMILIES
+    from solver.output.tables import table_text
+
+    click.echo(table_text(("", ""), ((family.usage, family.meaning) for family in FAMILIES.values())))
+
+
+@click.command(short_help="Write a family to a file.")
+@click.argument("family")
+@options.output("A .csv, .json or .npy file.")
+def generate(family: str, output: str) -> None:
+    """Write FAMILY, such as needle:8, to a file that reads back exactly."""
+    from instances import writers
+    from instances.errors import printable
+
+    note(f"wrote {printable(output)}: {writers.generate(family, output)}")
+
+
+@click.command(cls=Command, short_help="Write a measure's LP or ILP.")
+@options.source
+@click.option("-m", "--measure", required=True, metavar="NAME", help="A measure that is one model.")
+@click.option("--level", metavar="C", help="Which level, for level-set-teaching.")
+@options.together(options.output("An .lp or .mps file."), options.epsilon, options.relative, options.reading)
+def export(source: str, measure: str, output: str, **flags: Any) -> None:
+    """Write the LP or ILP of a measure of SOURCE, and beside it a map from variables to arms."""
+    from instances.errors import printable
+    from solver.output.export import export
+
+    table = read_table(source, flags)
+    beside = export(table, measure, output, **flags)
+    describe(table, is_quiet=True)
+    note(printable(f"wrote {output}, and the names of its variables to {beside}"))

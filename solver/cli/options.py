@@ -1,0 +1,92 @@
+"""The options that commands share. Their values are checked by the functions that receive them."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+F = TypeVar("F", bound=Callable[..., Any])
+Flags = dict[str, Any]
+
+
+class ReadingOption(click.Option):
+    """An option on how to read the table. Help lists these apart."""
+
+
+class Command(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, is_reading in (("Options", False), ("Reading the table", True)):
+            own = [param for param in self.get_params(ctx) if isinstance(param, ReadingOption) == is_reading]
+            if records := [record for param in own if (record := param.get_help_record(ctx))]:
+                with formatter.section(title):
+                    formatter.write_dl(records)
+
+
+def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+    def decorate(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def _reading(flag: str, help: str, **settings: Any) -> Callable[[Any], Any]:
+    return click.option(flag, help=help, cls=ReadingOption, **({"default": None} | settings))
+
+
+reading = together(
+    _reading("--minimize/--maximize", "Lower is better, as for errors or times. The default is higher."),
+    _reading("--format", "csv, tsv, json, npy, xlsx, arff, hgr, gr or orlib.", metavar="NAME"),
+    _reading("--header/--no-header", "Whether the first row names the arms."),
+    _reading("--row-names/--no-row-names", "Whether the first column names the functions."),
+    _reading("--transpose", "Rows are arms.", is_flag=True),
+    _reading("--long", "One run to a line, in these three columns.", metavar="FUNCTION,ARM,REWARD"),
+    _reading("--aggregate", "Join repeated runs by mean, median, best or worst.", metavar="HOW"),
+    _reading("--missing", "Take a missing cell as never good.", metavar="worst"),
+    _reading("--cutoff", "Take cells equal to X or worse as missing.", metavar="X"),
+    _reading("--exclude-function", "Leave out a row.", metavar="NAME", multiple=True, default=()),
+    _reading("--exclude-arm", "Leave out a column.", metavar="NAME", multiple=True, default=()),
+    _reading("--resolution", "A pull shows only floor(cell / R).", metavar="R"),
+    _reading("--superlevel", "Replace the class by its 0/1 superlevel sets.", is_flag=True),
+    _reading("--sheet", "The sheet of a workbook.", metavar="NAME"),
+    _reading("--encoding", "Such as cp1252. The default is UTF-8.", metavar="NAME"),
+    _reading("--decimal-comma", "Read 1,234 as a decimal.", is_flag=True),
+)
+source = click.argument("source")
+measures = click.option(
+    "-m",
+    "--measure",
+    "measures",
+    multiple=True,
+    metavar="NAME",
+    help="Repeat for several, or give all. Default: the core.",
+)
+epsilon = click.option("--epsilon", metavar="E", help="An arm within E of the best is good. Default: 0.")
+relative = click.option("--relative", metavar="R", help="Also within this share of the best; 0.1 is 10%.")
+delta = click.option("--delta", metavar="D", help="The allowed chance of failure. Default: 1/20.")
+gamma = click.option("--gamma", metavar="G", help="The weight of information in dec. Default: 1.")
+parameters = together(epsilon, relative, delta, gamma)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, with exact numbers.")
+plot = click.option("--plot", metavar="FILE", help="Draw it to a .png, .svg or .pdf file.")
+
+
+def limits(scope: str) -> Callable[[F], F]:
+    return together(
+        click.option(
+            "--time-limit", default="60", metavar="SECONDS", help=f"Wall time {scope}. Default: 60."
+        ),
+        click.option("--solver", metavar="cbc|highs", help="The solver for LPs and ILPs. Default: cbc."),
+    )
+
+
+def output(help: str) -> Callable[[F], F]:
+    return click.option("-o", "--output", required=True, metavar="FILE", help=help)
+
+
+def taken(flags: Flags) -> Flags:
+    """Remove the reading options from the flags, and return those that were given."""
+    names = [
+        p.name for p in click.get_current_context().command.params if isinstance(p, ReadingOption) and p.name
+    ]
+    return {name: value for name in names if (value := flags.pop(name)) not in (None, ())}

@@ -1,0 +1,104 @@
+"""What a command does around its work: reading the table, live progress, and signals."""
+
+import json
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from solver.cli.options import Flags, taken
+
+if TYPE_CHECKING:
+    from instances.function_class import FunctionClass
+    from solver.result import Bounds
+
+
+def note(text: str) -> None:
+    click.echo(f"note: {text}", err=True)
+
+
+def show(lines: Iterable[str]) -> None:
+    click.echo("\n".join(lines))
+
+
+def show_json(document: Any) -> None:
+    click.echo(json.dumps(document))
+
+
+def read_table(source: str, flags: Flags) -> "FunctionClass":
+    """Read the table by the reading options in `flags`, which lose them."""
+    from instances.sources import load
+
+    return load(source, **taken(flags))
+
+
+def describe(table: "FunctionClass", is_quiet: bool = False) -> None:
+    """Say how the table was read. Warnings go to stderr, and so does the rest if stdout is to stay quiet."""
+    from solver.output.text import heading, reading_notes
+
+    if is_quiet:
+        for each in reading_notes(table):
+            note(each)
+    else:
+        show([heading(table), *(f"  {each}" for each in reading_notes(table))])
+    for each in table.notes:
+        if each.startswith("warning:"):
+            click.echo(each, err=True)
+
+
+@contextmanager
+def stoppable() -> Iterator[threading.Event]:
+    """The first signal sets the event, and the command exits once it has printed. A second breaks off."""
+    stop, received = threading.Event(), list[int]()
+
+    def handle(number: int, _: object) -> None:
+        received.append(number)
+        if len(received) > 1 and number == signal.SIGINT:
+            raise KeyboardInterrupt
+        stop.set()
+
+    numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    # A hang-up that is being ignored, as under nohup, stays so.
+    handled = [n for n in numbers if n == signal.SIGINT or signal.getsignal(n) != signal.SIG_IGN]
+    before = {number: signal.signal(number, handle) for number in handled}
+    try:
+        yield stop
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+    if received:
+        note("interrupted; what is printed holds so far.")
+        sys.exit(128 + received[0])
+
+
+@contextmanager
+def live_bounds() -> Iterator[Callable[["Bounds"], None] | None]:
+    """On a terminal, a line that follows the bounds."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+
+    from solver.result import interval
+
+    with Console(stderr=True).status("starting") as status:
+        yield lambda bounds: status.update(f"{bounds.measure}: {interval(bounds.lower, bounds.upper)}")
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[int, int], None] | None]:
+    """On a terminal, a bar that takes the work done and the total."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(title, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

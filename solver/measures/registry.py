@@ -1,0 +1,156 @@
+"""The one list of measures. Registering a measure also makes its public function."""
+
+import inspect
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from fractions import Fraction
+from functools import wraps
+from types import MappingProxyType
+from typing import Any, Protocol, TypedDict, Unpack
+
+from instances.errors import InputError, unknown
+from instances.function_class import FunctionClass
+from instances.numbers import Number
+from instances.sources import load
+from solver.budget import DEFAULT_TIME_LIMIT, Budget
+from solver.engines.anytime import settled
+from solver.measures.parameters import Parameters
+from solver.measures.run import Claim, Claims, Run
+from solver.result import Bounds, Proof, Result, instance_of
+from solver.witness import Witness
+
+Progress = Callable[[Bounds], object]
+TOLERANCE = ("epsilon", "relative")
+
+
+class Group(StrEnum):
+    CORE = "core"
+    QUERIES = "randomized and adaptive"
+    CLASSICAL = "classical"
+
+
+class Keywords(TypedDict, total=False):
+    epsilon: Number
+    relative: Number
+    delta: Number
+    gamma: Number
+    time_limit: Number | None
+    solver: str | None
+    stop: threading.Event | None
+    progress: Progress | None
+
+
+class MeasureFunction(Protocol):
+    def __call__(self, table: Any, **keywords: Unpack[Keywords]) -> Result: ...
+
+
+@dataclass(frozen=True)
+class Measure:
+    """`instead` marks a measure of 0/1 tables, and says what to use on others. `refuses` may hold
+    "missing", "relative" and "resolution"."""
+
+    name: str
+    group: Group
+    meaning: str
+    takes: tuple[str, ...]
+    instead: str | None
+    refuses: tuple[str, ...]
+    claims: Callable[[Run], Claims] = field(repr=False)
+
+    def refusal(self, table: FunctionClass, parameters: Parameters) -> str | None:
+        """Why the measure does not apply, if it does not."""
+        if self.instead and not table.is_binary:
+            return f"is for 0/1 tables{' in which 1 is better' * table.minimize}. Use {self.instead}"
+        if "missing" in self.refuses and table.has_missing:
+            return "needs a value in every cell. Fill in or exclude the missing and cut-off ones"
+        if "relative" in self.refuses and parameters.relative:
+            return "does not take --relative. Use --epsilon"
+        if "resolution" in self.refuses and table.options.resolution is not None:
+            return "needs exact replies. Leave out --resolution"
+        if "relative" in self.takes and parameters.relative > 1 and table.scale[len(table.scale) - 1] > 0:
+            return "takes a --relative above 1 only if no reward is positive. For 10%, pass 0.1"
+        return None
+
+    def check(self, table: FunctionClass, parameters: Parameters) -> None:
+        if reason := self.refusal(table, parameters):
+            raise InputError(f"{self.name} {reason}.")
+
+    def result(self, run: Run, progress: Progress | None = None) -> Result:
+        """Search until the bounds meet or the budget ends."""
+        began, shown = time.monotonic(), None
+
+        def bounds(claim: Claim) -> Bounds:
+            return Bounds(self.name, Fraction(max(claim.lower, run.floor)), Fraction(run.capped(claim.upper)))
+
+        def show(claim: Claim) -> bool:
+            nonlocal shown
+            if progress is not None and bounds(claim) != shown:
+                progress(shown := bounds(claim))
+            return False
+
+        claim = settled(self.claims(run), show)
+        found = bounds(claim)
+        proves = {"lower": claim.proves_lower, "upper": claim.proves_upper}
+        proof = {
+            side: Proof.CERTIFICATE
+            if is_proved and getattr(found, side) == getattr(claim, side)
+            else Proof.SEARCH
+            for side, is_proved in proves.items()
+        }
+        parameters = {name: getattr(run.parameters, name) for name in self.takes}
+        witness, seconds = Witness(**claim.witness()), time.monotonic() - began
+        return Result(
+            self.name, found.lower, found.upper, parameters, proof, witness, seconds, instance_of(run.table)
+        )
+
+
+_MEASURES: dict[str, Measure] = {}
+MEASURES = MappingProxyType(_MEASURES)
+
+
+def measure_named(name: object) -> Measure:
+    key = str(name).replace("_", "-")
+    if key not in MEASURES:
+        raise unknown("measure", name, MEASURES)
+    return MEASURES[key]
+
+
+def measure(
+    group: Group,
+    meaning: str,
+    takes: tuple[str, ...] = (),
+    instead: str | None = None,
+    refuses: tuple[str, ...] = (),
+) -> Callable[[Callable[[Run], Claims]], MeasureFunction]:
+    def register(claims: Callable[[Run], Claims]) -> MeasureFunction:
+        entry = Measure(claims.__name__.replace("_", "-"), group, meaning, takes, instead, refuses, claims)
+        _MEASURES[entry.name] = entry
+
+        @wraps(claims, assigned=("__module__", "__name__", "__qualname__", "__doc__"))
+        def function(
+            table: Any,
+            *,
+            time_limit: Number | None = DEFAULT_TIME_LIMIT,
+            solver: str | None = None,
+            stop: threading.Event | None = None,
+            progress: Progress | None = None,
+            **given: Any,
+        ) -> Result:
+            parameters, loaded = Parameters.of(given), load(table)
+            entry.check(loaded, parameters)
+            for name in given.keys() - set(takes):
+                raise InputError(f"{entry.name} does not take {name}.")
+            return entry.result(Run(loaded, parameters, Budget.start(time_limit, solver, stop)), progress)
+
+        table, *shared, _ = inspect.signature(function, follow_wrapped=False).parameters.values()
+        own = [
+            shared[0].replace(name=name, default=getattr(Parameters, name), annotation=Number)
+            for name in takes
+        ]
+        vars(function)["__signature__"] = inspect.Signature([table, *own, *shared], return_annotation=Result)
+        return function
+
+    return register

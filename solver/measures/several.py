@@ -1,0 +1,87 @@
+"""Several measures of one table, each helped by those before it."""
+
+import threading
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from instances.function_class import FunctionClass
+from instances.numbers import Number
+from instances.options import names_of
+from instances.sources import load
+from solver.budget import DEFAULT_TIME_LIMIT, Budget
+from solver.measures.parameters import Parameters
+from solver.measures.registry import MEASURES, Group, Measure, Progress, measure_named
+from solver.measures.relations import implied
+from solver.measures.run import Run
+from solver.result import Result
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The measures to compute, and why each of the others that were asked for in bulk does not apply."""
+
+    measures: list[Measure]
+    skipped: dict[str, str]
+
+
+def named(names: object) -> list[Measure]:
+    """The measures that are asked for by name."""
+    return [measure_named(name) for name in names_of(names or ()) if name != "all"]
+
+
+def select(names: object, table: FunctionClass, parameters: Parameters) -> Selection:
+    """No names stand for the core measures that apply, and "all" for all that do."""
+    chosen = {measure.name: measure for measure in named(names)}
+    for measure in chosen.values():
+        measure.check(table, parameters)
+    if "all" not in names_of(names or ()) and chosen:
+        return Selection(list(chosen.values()), {})
+    wanted = [measure for measure in MEASURES.values() if names or measure.group is Group.CORE]
+    reasons = {measure.name: measure.refusal(table, parameters) for measure in wanted}
+    MEASURES["portfolio"].check(table, parameters)  # It refuses only parameters that are wrong for the table.
+    skipped = {name: reason for name, reason in reasons.items() if reason}
+    return Selection([measure for measure in wanted if measure.name not in skipped], skipped)
+
+
+def next_result(
+    measure: Measure,
+    table: FunctionClass,
+    parameters: Parameters,
+    budget: Budget,
+    done: Sequence[Result],
+    progress: Progress | None = None,
+) -> Result:
+    """One more measure, starting from the bounds and the covers in the results so far."""
+    floor, ceiling = implied(measure.name, done, table, parameters)
+    sets = [
+        result.witness["arms"]
+        for result in done
+        if result.measure in ("zero-teaching", "level-set-teaching", "portfolio") and "arms" in result.witness
+    ]
+    covers = [tuple(map(table.column, arms)) for arms in sets]
+    return measure.result(Run(table, parameters, budget, floor, ceiling, covers), progress)
+
+
+def compute(
+    table: Any,
+    measures: str | Iterable[str] = (),
+    *,
+    time_limit: Number | None = DEFAULT_TIME_LIMIT,
+    solver: str | None = None,
+    stop: threading.Event | None = None,
+    progress: Progress | None = None,
+    **parameters: Number,
+) -> dict[str, Result]:
+    """Several measures by name: the core ones that apply by default, or "all". The time limit is for each.
+
+    >>> compute("needle:3", ["portfolio", "vc"])
+    {'portfolio': <Result: portfolio = 3, optimal>, 'vc': <Result: vc = 1, optimal>}
+    """
+    checked, loaded = Parameters.of(parameters), load(table)
+    done: list[Result] = []
+    for measure in select(names_of(measures or ()), loaded, checked).measures:
+        done.append(
+            next_result(measure, loaded, checked, Budget.start(time_limit, solver, stop), done, progress)
+        )
+    return {result.measure: result for result in done}

@@ -1,0 +1,82 @@
+"""A measure's LP or ILP as a file for another solver."""
+
+import json
+import os
+from collections.abc import Callable
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from formulations import core, queries
+from formulations.models import as_pulp, cover_model, game_model
+from formulations.problems import Cover, Game
+from instances.errors import InputError, listed, quoted
+from instances.function_class import FunctionClass
+from instances.numbers import Number, exact, spelled
+from instances.sources import load
+from instances.writers import suffix_of, writing
+from solver.measures.parameters import Parameters
+from solver.measures.registry import measure_named
+
+_PROBLEMS: dict[str, Callable[[FunctionClass, Parameters, Number | None], Cover | Game]] = {
+    "zero-teaching": lambda table, _, __: core.zero_teaching(table),
+    "maximin-volume": lambda table, _, __: core.maximin_volume(table),
+    "level-set-teaching": lambda table, given, level: core.level_cover(
+        table, given.tolerance, _rank(table, level)
+    ),
+    "level-set-volume": lambda table, given, _: core.level_set_volume(table, given.tolerance),
+    "portfolio": lambda table, given, _: core.portfolio(table, given.tolerance),
+    "covering-number": lambda table, given, _: queries.covering_number(table, given.epsilon, lambda: None),
+}
+
+
+def export(
+    table: Any,
+    measure: str,
+    path: str | os.PathLike[str],
+    *,
+    level: Number | None = None,
+    **parameters: Number,
+) -> Path:
+    """Write the model as .lp or .mps. Return the JSON file beside it that maps its variables to names."""
+    suffix, entry, given = suffix_of(path, ".lp", ".mps"), measure_named(measure), Parameters.of(parameters)
+    if entry.name not in _PROBLEMS:
+        raise InputError(f"{entry.name} is not one LP or ILP. These are: {listed(list(_PROBLEMS))}.")
+    if level is not None and entry.name != "level-set-teaching":
+        raise InputError(f"{entry.name} has no levels. Leave out --level.")
+    loaded = load(table)
+    entry.check(loaded, given)
+    problem = _PROBLEMS[entry.name](loaded, given, level)
+    names = loaded.functions if entry.name == "covering-number" else loaded.arms
+    variables = {f"x{place}": name for place, name in enumerate(names, 1)}
+    if isinstance(problem, Cover):
+        model = as_pulp(cover_model(problem), names=list(variables))
+    else:
+        import pulp
+
+        model = as_pulp(game_model(problem.payoffs.astype(np.float64)), names=[*variables, "volume"])
+        model.sense, model.objective = pulp.LpMaximize, -model.objective
+    with writing(path) as target:
+        if suffix == ".lp":
+            model.writeLP(str(target))
+        else:
+            model.writeMPS(str(target), with_objsense=isinstance(problem, Game))
+        beside = target.with_name(f"{target.name}.json")
+        beside.write_text(
+            json.dumps({"measure": entry.name, "variables": variables}, indent=1) + "\n", "utf-8"
+        )
+    return beside
+
+
+def _rank(table: FunctionClass, level: Number | None) -> int:
+    ranks: dict[Fraction, int] = {table.shown(rank): rank for rank in core.levels(table).tolist()}
+    if level is None and len(ranks) == 1:
+        return next(iter(ranks.values()))
+    if level is None or exact(level, "--level") not in ranks:
+        fault = "is one model for each level" if level is None else f"has no level {quoted(level)}"
+        raise InputError(
+            f"level-set-teaching {fault}. Pass --level with one of {listed([*map(spelled, ranks)])}."
+        )
+    return ranks[exact(level, "--level")]

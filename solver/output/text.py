@@ -1,0 +1,144 @@
+"""Results as text. Every name passes through `shortened`, which also makes it safe for a terminal."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from itertools import islice
+
+from instances.errors import counted, printable, shortened
+from instances.function_class import FunctionClass
+from instances.numbers import rounded, spelled
+from solver.measures.registry import MEASURES
+from solver.result import Proof, Result, figure, interval
+from solver.witness import Tree, Witness
+
+_ITEMS, _NODES, _WIDTH = 12, 40, 100
+_SEE_REPLIES = ("haystack", "max-queries", "adaptive-level-set-teaching")
+_LISTS = {"levels": "level", "teaching_sets": "teaching set", "references": "reference"}
+
+
+def heading(table: FunctionClass) -> str:
+    source = "standard input" if table.source == "-" else table.source
+    return f"{printable(source)}: {table}" if source else str(table)
+
+
+def reading_notes(table: FunctionClass) -> list[str]:
+    notes = [note for note in table.notes if not note.startswith("warning:")]
+    if merged := len(table.tasks) - len(table.functions):
+        notes.append(f"merged {counted(merged, 'repeated row')} into the first like it")
+    if table.options.resolution is not None:
+        notes.append(f"a pull shows only ⌊cell / {spelled(table.options.resolution)}⌋")
+    return notes
+
+
+def settings(parameters: Mapping[str, Fraction]) -> str:
+    return ", ".join(
+        f"{name} {spelled(value)}" for name, value in parameters.items() if value or name != "relative"
+    )
+
+
+def standing(result: Result) -> str:
+    """Whether the value is proved, and on what the proof rests."""
+    if not result.is_optimal:
+        return "bounded, not proved"
+    searched = [side for side, proof in result.proof.items() if proof is Proof.SEARCH]
+    if len(searched) == 1:
+        return f"proved, {searched[0]} bound by search"
+    return "proved by search" if searched else "proved"
+
+
+def result_lines(result: Result) -> Iterator[str]:
+    sign = "=" if result.is_optimal else "is"
+    yield f"{result.measure} {sign} {interval(result.lower, result.upper)} ({standing(result)})"
+    own = settings(result.parameters)
+    yield f"  {MEASURES[result.measure].meaning}" + (f", at {own}" if own else "")
+    yield from (f"  {line}" for line in _witness_lines(result.witness))
+
+
+def advice(table: FunctionClass, results: Sequence[Result]) -> Iterator[str]:
+    """Notes on values that could mislead, or could be improved."""
+    low = [r.measure for r in results if r.measure in _SEE_REPLIES and r.upper <= 2]
+    if low and table.options.resolution is None and len(table.scale) > max(20, len(table.functions)):
+        yield (
+            f"{' and '.join(low)}: the cells have so many digits that one pull all but identifies the function, "
+            "which keeps this at 2 or less. --resolution R shows a pull only to the nearest step of R."
+        )
+    if not all(result.is_optimal for result in results):
+        yield "a bounded result is a true interval. A longer --time-limit may narrow it."
+
+
+def item_lines(title: str, items: Sequence[str], most: int = _ITEMS) -> Iterator[str]:
+    """The items on one line if they fit, else one to a line."""
+    is_long = len(items) > most + 1
+    shown = [*items[:most], f"… and {len(items) - most} more (--json has all)"] if is_long else items
+    if len(line := f"{title}: {', '.join(shown)}") <= _WIDTH:
+        yield line
+    else:
+        yield f"{title}:"
+        yield from (f"  {item}" for item in shown)
+
+
+def name(text: str) -> str:
+    return shortened(text, _WIDTH)
+
+
+def _witness_lines(witness: Witness) -> Iterator[str]:
+    for key, part in witness.items():
+        if key == "level":
+            yield f"hardest level: {rounded(part, 12)}"
+        elif key in ("function", "radius"):
+            yield f"{key}: {name(str(part))}"
+        elif key in ("arms", "functions", "fallback_arms") and part:
+            yield from item_lines(key.replace("_", " "), [name(each) for each in part])
+        elif key == "arm_weights":
+            heaviest = sorted(part.items(), key=lambda pair: -pair[1])
+            yield from item_lines(
+                "pull with probability", [f"{figure(p)} {name(arm)}" for arm, p in heaviest]
+            )
+        elif key == "labels":
+            yield from item_lines(key, [f"{name(arm)}={label}" for arm, label in part.items()])
+        elif key == "sets":
+            sets = [
+                f"{figure(s.weight)} {{{name(', '.join(shortened(arm, 30) for arm in s.arms))}}}"
+                for s in part
+            ]
+            yield from item_lines("draw with probability", sets, 6)
+        elif key == "tree":
+            yield from tree_lines(part)
+        elif key == "trees":
+            for draw in part[:3]:
+                yield f"with probability {figure(draw.weight)}:"
+                yield from (f"  {line}" for line in tree_lines(draw.tree, 12))
+            if len(part) > 3:
+                yield f"… and {counted(len(part) - 3, 'more tree')} (--json has all)"
+        elif key in _LISTS and len(part) > 1:
+            yield f"(--json has the witness for each of {counted(len(part), _LISTS[key])})"
+
+
+def is_small(tree: Tree, nodes: int = _NODES) -> bool:
+    return len(list(islice(tree.walk(), nodes + 1))) <= nodes
+
+
+def action(node: Tree) -> str:
+    if node.arm is not None:
+        return f"pull {name(node.arm)}"
+    return f"answer {name(node.answer)}" if node.answer is not None else f"it is {name(node.function or '')}"
+
+
+def reply_text(reply: str) -> str:
+    return reply if reply == "missing" else rounded(Fraction(reply), 12)
+
+
+def tree_lines(tree: Tree, nodes: int = _NODES) -> Iterator[str]:
+    if not is_small(tree, nodes):
+        size = sum(1 for _ in tree.walk())
+        yield f"first {action(tree)} (--json has the tree: depth {tree.depth}, {size} nodes)"
+        return
+
+    def below(node: Tree, indent: str) -> Iterator[str]:
+        for place, (reply, child) in enumerate(node.replies.items(), 1):
+            is_last = place == len(node.replies)
+            yield f"{indent}{'└─' if is_last else '├─'} on {reply_text(reply)}: {action(child)}"
+            yield from below(child, indent + ("   " if is_last else "│  "))
+
+    yield action(tree)
+    yield from below(tree, "")

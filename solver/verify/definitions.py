@@ -1,0 +1,148 @@
+"""A table and a witness, read from the definitions alone."""
+
+import math
+import re
+from bisect import bisect_left
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from instances.arrays import Bools, Ints, Whole
+from instances.errors import quoted
+from instances.function_class import FunctionClass
+
+Evidence = Mapping[str, Any]
+LISTABLE = 200_000
+"""The most sets of arms that a check will list."""
+
+
+class Rejected(Exception):
+    """Says what is false."""
+
+
+def require(holds: object, fault: str) -> None:
+    if not holds:
+        raise Rejected(fault)
+
+
+@dataclass(frozen=True)
+class Proved:
+    """The bounds that a witness proves."""
+
+    lower: Fraction | int = 0
+    upper: Fraction | float = math.inf
+
+
+def number(text: object) -> Fraction:
+    match = (
+        re.fullmatch(r"(-?\d+(?:\.\d+)?)(?:/(0*[1-9]\d*))?", text, re.ASCII)
+        if isinstance(text, str)
+        else None
+    )
+    if not match:
+        raise Rejected(f"{quoted(text)} is not an exact number in quotes")
+    return Fraction(Decimal(match[1])) / int(Decimal(match[2] or 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    """Weights `amounts / unit` on some rows or columns."""
+
+    places: Ints
+    amounts: Whole
+    unit: int
+
+    @classmethod
+    def of(cls, places: list[int], texts: list[object]) -> "Weights":
+        values = [number(text) for text in texts]
+        require(all(value >= 0 for value in values), "a weight is negative")
+        unit = math.lcm(*(value.denominator for value in values))
+        amounts = [int(value * unit) for value in values]
+        return cls(
+            np.array(places, dtype=np.intp),
+            np.array(amounts, np.int64 if sum(amounts) < 2**62 else object),
+            unit,
+        )
+
+    @property
+    def total(self) -> Fraction:
+        return Fraction(int(self.amounts.sum()), self.unit)
+
+    def distribution(self) -> "Weights":
+        require(self.total == 1, "the weights of a distribution do not sum to 1")
+        return self
+
+    def sums(self, matrix: Whole) -> Whole:
+        """For each column, its weighted sum over these rows, in units."""
+        starts = range(0, len(self.places), 256)
+        blocks = (self.amounts[s : s + 256] @ matrix[self.places[s : s + 256]] for s in starts)
+        return sum(blocks, np.zeros(matrix.shape[1], dtype=self.amounts.dtype))
+
+
+class Subject:
+    """The table, with the parameters that a result claims. `wants_lower` says that slow checks are needed."""
+
+    def __init__(
+        self, table: FunctionClass, parameters: Mapping[str, Fraction], lower: Fraction, wants_lower: bool
+    ):
+        self.table, self.parameters, self.lower, self.wants_lower = table, parameters, lower, wants_lower
+        self.ranks = table.ranks
+        self.count, self.width = table.ranks.shape
+        self.rows = np.arange(self.count)
+        self.maxima = table.ranks.max(axis=1)
+
+    def rank_of(self, value: Fraction) -> int:
+        """The first rank whose value is at least this."""
+        return bisect_left(self.table.scale, value)
+
+    def threshold(self, level: int) -> int:
+        value, relative = self.table.scale[level], self.parameters.get("relative", 0)
+        return self.rank_of(value - self.parameters["epsilon"] - relative * abs(value))
+
+    def good(self) -> Bools:
+        thresholds = {top: self.threshold(top) for top in set(self.maxima.tolist())}
+        return self.ranks >= np.array([thresholds[top] for top in self.maxima.tolist()])[:, None]
+
+    def ones(self) -> tuple[Bools, Ints]:
+        """Where a 0/1 table is 1, and its non-zero rows."""
+        require(self.table.is_binary, "the table is not of zeros and ones")
+        ones = self.ranks >= self.rank_of(Fraction(1))
+        return ones, np.flatnonzero(ones.any(axis=1))
+
+    def whole_values(self) -> tuple[Whole, int]:
+        """The cells as whole numbers of one unit."""
+        require(not self.table.has_missing, "the table has missing cells")
+        values = [self.table.scale[rank] for rank in range(len(self.table.scale))]
+        unit = math.lcm(*(value.denominator for value in values))
+        return np.array([int(value * unit) for value in values], dtype=object)[self.ranks], unit
+
+    def arms(self, names: object) -> list[int]:
+        if not isinstance(names, list):
+            raise Rejected("a list of arms is not a list")
+        columns = [self.table.column(name) for name in names]
+        require(len(set(columns)) == len(columns), "an arm is listed twice")
+        return columns
+
+    def functions(self, names: object) -> list[int]:
+        if not isinstance(names, list):
+            raise Rejected("a list of functions is not a list")
+        rows = [self.table.row(name) for name in names]
+        require(len(set(rows)) == len(rows), "a function is listed twice")
+        return rows
+
+    def arm_weights(self, evidence: Evidence) -> Weights:
+        weights = evidence["arm_weights"]
+        return Weights.of(self.arms(list(weights)), list(weights.values())).distribution()
+
+    def function_weights(self, evidence: Evidence, among: Ints) -> Weights:
+        weights = evidence.get("function_weights", {})
+        rows = self.functions(list(weights))
+        require(not rows or np.isin(rows, among).all(), "a function that asks for nothing here has a weight")
+        return Weights.of(rows, list(weights.values()))
+
+    def name(self, row: int) -> str:
+        return quoted(self.table.functions[row])

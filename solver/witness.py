@@ -1,0 +1,119 @@
+"""The evidence for a result, in the user's names."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from instances.errors import counted, listed
+
+_NESTING = 100
+"""JSON readers refuse deep nesting, so a tree is cut into pieces of this depth."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tree:
+    """A decision tree. A node pulls `arm` and goes on by its reply, or is a leaf that names an arm or a function."""
+
+    arm: str | None = None
+    replies: Mapping[str, "Tree"] = field(default_factory=dict)
+    answer: str | None = None
+    function: str | None = None
+
+    def walk(self) -> Iterator[tuple[int, str | None, "Tree"]]:
+        """Each node, depth first, after the number of pulls above it and the reply that leads to it."""
+        waiting: list[tuple[int, str | None, Tree]] = [(0, None, self)]
+        while waiting:
+            yield (place := waiting.pop())
+            waiting += [
+                (place[0] + 1, reply, child) for reply, child in reversed(list(place[2].replies.items()))
+            ]
+
+    @property
+    def depth(self) -> int:
+        return max(above + (node.arm is not None) for above, _, node in self.walk())
+
+    def to_networkx(self) -> Any:
+        """A DiGraph with root 0. Nodes carry `arm`, `answer` or `function`; edges carry `reply`."""
+        import networkx
+
+        graph, path = networkx.DiGraph(), list[int]()
+        for number, (above, reply, node) in enumerate(self.walk()):
+            graph.add_node(number, **node._label())
+            path[above:] = [number]
+            if above:
+                graph.add_edge(path[above - 1], number, reply=reply)
+        return graph
+
+    def _label(self) -> dict[str, Any]:
+        names = {"arm": self.arm, "answer": self.answer, "function": self.function}
+        return {key: name for key, name in names.items() if name is not None}
+
+    def _plain(self) -> dict[str, Any]:
+        pieces: list[dict[str, Any]] = []
+        path: list[dict[str, Any]] = []
+        for above, reply, node in self.walk():
+            entry: dict[str, Any] = node._label() | ({} if node.arm is None else {"replies": {}})
+            path[above:] = [entry]
+            if above and above % _NESTING == 0:
+                pieces.append(entry)
+                entry = {"subtree": len(pieces) - 1}
+            if above:
+                path[above - 1]["replies"][reply] = entry
+        return path[0] | ({"subtrees": pieces} if pieces else {})
+
+    def __repr__(self) -> str:
+        return f"<Tree: depth {self.depth}, {counted(sum(1 for _ in self.walk()), 'node')}>"
+
+
+class Witness(Mapping[str, Any]):
+    """A read-only mapping whose keys are also attributes, as in `witness.arms`."""
+
+    __slots__ = ("_parts",)
+
+    def __init__(self, **parts: Any) -> None:
+        self._parts = parts
+
+    def __getitem__(self, key: str) -> Any:
+        part = self._parts[key]
+        return dict(part) if isinstance(part, dict) else part
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._parts)
+
+    def __len__(self) -> int:
+        return len(self._parts)
+
+    def __getattr__(self, key: str) -> Any:
+        if key.startswith("_"):
+            raise AttributeError(key)
+        if key not in self._parts:
+            raise AttributeError(f"this witness has no {key}; it has {listed(list(self)) or 'nothing'}")
+        return self[key]
+
+    def __dir__(self) -> list[str]:
+        return list(self)
+
+    def __repr__(self) -> str:
+        def brief(part: Any) -> str:
+            return f"<{len(part)} items>" if isinstance(part, tuple | dict) and len(part) > 8 else repr(part)
+
+        return f"Witness({', '.join(f'{key}={brief(part)}' for key, part in self.items())})"
+
+
+def plain(value: Any) -> Any:
+    """The value as JSON holds it. Fractions become exact strings."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Tree):
+        return value._plain()
+    if isinstance(value, Mapping):
+        return {key: plain(part) for key, part in value.items()}
+    if isinstance(value, tuple | list):
+        return [plain(part) for part in value]
+    if isinstance(value, Fraction):  # Decimal spells integers of any length; str refuses the longest.
+        return str(Decimal(value.numerator)) + (
+            f"/{Decimal(value.denominator)}" if value.denominator > 1 else ""
+        )
+    return value

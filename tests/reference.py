@@ -1,0 +1,291 @@
+"""Each measure by brute force, straight from its definition. Nothing here comes from the product.
+
+A table is a list of rows of Fractions, with None for a missing cell.
+"""
+
+import math
+from fractions import Fraction
+from functools import cache
+from itertools import combinations, count, permutations, product
+
+
+def distinct(rows):
+    return list(dict.fromkeys(map(tuple, rows)))
+
+
+def top(row):
+    return max(cell for cell in row if cell is not None)
+
+
+def reached(row, level, epsilon=0, relative=0):
+    floor = level - epsilon - relative * abs(level)
+    return frozenset(x for x, cell in enumerate(row) if cell is not None and cell >= floor)
+
+
+def good(rows, **tolerance):
+    return [reached(row, top(row), **tolerance) for row in rows]
+
+
+def ones(rows):
+    return [reached(row, 1) for row in rows if top(row) == 1]
+
+
+def by_level(rows, **tolerance):
+    for level in {top(row) for row in rows}:
+        able = [row for row in rows if top(row) >= level]
+        yield able, [reached(row, level, **tolerance) for row in able]
+
+
+def subsets(items):
+    items = list(items)
+    return (chosen for size in range(len(items) + 1) for chosen in combinations(items, size))
+
+
+def fewest(sets, arms):
+    return next(len(chosen) for chosen in subsets(range(arms)) if all(s.intersection(chosen) for s in sets))
+
+
+def game(payoffs):
+    """max over mixes of the columns of the least payoff, by the textbook simplex method on fractions."""
+    columns = list(set(zip(*payoffs, strict=True)))
+    shift, size = 1 - min(map(min, columns)), len(payoffs)
+    lines = [
+        [Fraction(cell + shift) for cell in column]
+        + [Fraction(i == j) for j in range(len(columns))]
+        + [Fraction(1)]
+        for i, column in enumerate(columns)
+    ]
+    costs, basis = (
+        [Fraction(-1)] * size + [Fraction(0)] * (len(columns) + 1),
+        list(range(size, size + len(columns))),
+    )
+    while (j := next((j for j, cost in enumerate(costs[:-1]) if cost < 0), None)) is not None:
+        i = min(
+            (i for i, line in enumerate(lines) if line[j] > 0),
+            key=lambda i: (lines[i][-1] / lines[i][j], basis[i]),
+        )
+        pivot, basis[i] = [cell / lines[i][j] for cell in lines[i]], j
+        *lines, costs = (
+            [a - line[j] * b for a, b in zip(line, pivot, strict=True)] if line[j] else line
+            for line in [*lines, costs]
+        )
+        lines[i] = pivot
+    return 1 / costs[-1] - shift
+
+
+def set_game(sets, arms, size):
+    return game(
+        [[int(bool(s.intersection(chosen))) for chosen in combinations(range(arms), size)] for s in sets]
+    )
+
+
+def fewest_random(sets, arms, delta):
+    return next(size for size in count(1) if not sets or set_game(sets, arms, size) >= 1 - delta)
+
+
+def zero_teaching(rows):
+    return max(1, fewest(ones(rows), len(rows[0])))
+
+
+def maximin_volume(rows):
+    return set_game(ones(rows), len(rows[0]), 1) if ones(rows) else 1
+
+
+def level_set_teaching(rows, **tolerance):
+    return max(fewest(sets, len(rows[0])) for _, sets in by_level(rows, **tolerance))
+
+
+def level_set_volume(rows, **tolerance):
+    return set_game(good(rows, **tolerance), len(rows[0]), 1)
+
+
+def portfolio(rows, **tolerance):
+    return fewest(good(rows, **tolerance), len(rows[0]))
+
+
+def shown(rows, resolution):
+    return [
+        [c if c is None or resolution is None else math.floor(c / resolution) for c in row] for row in rows
+    ]
+
+
+def _largest_ratio(rows, settles):
+    """`settles(f, x, y)`, where y is any value that the table has on x, or any of those moved by ε."""
+
+    def sure(group):
+        return max(
+            min(sum(settles(f, x, g) for f in group) for g in range(len(rows))) for x in range(len(rows[0]))
+        )
+
+    return max(Fraction(len(group), sure(group)) for group in subsets(range(len(rows))) if group)
+
+
+def haystack(rows, resolution=None, **tolerance):
+    fine, seen = good(rows, **tolerance), shown(rows, resolution)
+    return _largest_ratio(rows, lambda f, x, g: x in fine[f] or seen[f][x] != seen[g][x])
+
+
+def upper_haystack(rows, epsilon):
+    best = good(rows)
+    return _largest_ratio(
+        rows, lambda f, x, g: x in best[f] or abs(rows[f][x] - (rows[g][x] + epsilon)) > epsilon
+    )
+
+
+def randomized_zero_teaching(rows, delta):
+    return fewest_random(ones(rows), len(rows[0]), delta)
+
+
+def randomized_level_set_teaching(rows, delta, **tolerance):
+    return max(fewest_random(sets, len(rows[0]), delta) for _, sets in by_level(rows, **tolerance))
+
+
+def _parts(rows, group, x):
+    return {tuple(f for f in group if rows[f][x] == rows[g][x]) for g in group}
+
+
+def _depth(rows, is_done, is_settled=lambda f, x: False):
+    @cache
+    def suffices(group, pulls):
+        if is_done(group) or not pulls:
+            return is_done(group)
+        return any(
+            all(
+                suffices(part, pulls - 1)
+                for part in _parts(rows, [f for f in group if not is_settled(f, x)], x)
+            )
+            for x in range(len(rows[0]))
+        )
+
+    return next(pulls for pulls in count() if suffices(tuple(range(len(rows))), pulls))
+
+
+def _pulls(rows, sets, resolution):
+    return _depth(shown(rows, resolution), lambda group: not group, lambda f, x: x in sets[f])
+
+
+def max_queries(rows, resolution=None, **tolerance):
+    return _pulls(rows, good(rows, **tolerance), resolution)
+
+
+def adaptive_level_set_teaching(rows, resolution=None, **tolerance):
+    return max(_pulls(able, sets, resolution) for able, sets in by_level(rows, **tolerance))
+
+
+def query_complexity(rows, **tolerance):
+    sets = good(rows, **tolerance)
+    return _depth(rows, lambda group: bool(frozenset.intersection(*(sets[f] for f in group))))
+
+
+def randomized_query_complexity(rows, epsilon):
+    arms = range(len(rows[0]))
+
+    @cache
+    def outcomes(group, pulls):
+        """What every tree loses on each row, less the trees that another beats on all."""
+        found = {tuple(top(row) - row[x] if f in group else 0 for f, row in enumerate(rows)) for x in arms}
+        for x in arms if pulls else ():
+            choices = product(*(outcomes(part, pulls - 1) for part in _parts(rows, group, x)))
+            found |= {tuple(map(sum, zip(*choice, strict=True))) for choice in choices}
+        return [a for a in found if not any(b != a and all(map(lambda p, q: p <= q, b, a)) for b in found)]
+
+    def regret(pulls):
+        return -game(
+            [[-loss for loss in line] for line in zip(*outcomes(tuple(range(len(rows))), pulls), strict=True)]
+        )
+
+    return next(pulls for pulls in count() if regret(pulls) <= epsilon)
+
+
+def covering_number(rows, epsilon):
+    near = [
+        {
+            g
+            for g, other in enumerate(rows)
+            if all(abs(a - b) <= epsilon for a, b in zip(row, other, strict=True))
+        }
+        for row in rows
+    ]
+    return fewest(near, len(rows))
+
+
+def vc(rows):
+    def is_shattered(arms):
+        return set(product((0, 1), repeat=len(arms))) <= {tuple(row[x] for x in arms) for row in rows}
+
+    return max(len(arms) for arms in subsets(range(len(rows[0]))) if is_shattered(arms))
+
+
+def littlestone(rows):
+    splits = ([[row for row in rows if row[x] == y] for y in (0, 1)] for x in range(len(rows[0])))
+    return max((1 + min(map(littlestone, sides)) for sides in splits if all(sides)), default=0)
+
+
+def _differing(row, other):
+    return {x for x, (a, b) in enumerate(zip(row, other, strict=True)) if a != b}
+
+
+def _teaching_size(row, rows):
+    return fewest([_differing(row, other) for other in rows if other != row], len(row))
+
+
+def teaching(rows):
+    return max(_teaching_size(row, rows) for row in rows)
+
+
+def recursive_teaching(rows):
+    easiest = min(rows, key=lambda row: _teaching_size(row, rows))
+    rest = [row for row in rows if row != easiest]
+    return max(_teaching_size(easiest, rows), recursive_teaching(rest)) if rest else 0
+
+
+def extended_teaching(rows):
+    def size(labels):
+        apart = [_differing(labels, row) for row in rows]
+        return next(
+            len(s) for s in subsets(range(len(labels))) if sum(not d.intersection(s) for d in apart) <= 1
+        )
+
+    return max(map(size, product(*({*column, "other"} for column in zip(*rows, strict=True)))))
+
+
+def membership_queries(rows):
+    return _depth(rows, lambda group: len(group) == 1)
+
+
+def _around_each(rows):
+    return ([_differing(centre, row) for row in rows] for centre in rows)
+
+
+def star(rows):
+    return max(
+        len(arms)
+        for apart in _around_each(rows)
+        for arms in subsets(range(len(rows[0])))
+        if all(any(d.intersection(arms) == {x} for d in apart) for x in arms)
+    )
+
+
+def eluder(rows):
+    return max(
+        len(order)
+        for apart in _around_each(rows)
+        for arms in subsets(range(len(rows[0])))
+        for order in permutations(arms)
+        if all(any(x in d and not d.intersection(order[:i]) for d in apart) for i, x in enumerate(order))
+    )
+
+
+def disagreement(rows):
+    return max(
+        Fraction(len(set().union(*(d for d in apart if len(d) <= radius))), radius)
+        for apart in _around_each(rows)
+        for radius in range(1, len(rows[0]) + 1)
+    )
+
+
+def dec(rows, gamma):
+    return max(
+        -game([[cell - top(f) + 2 * gamma * (cell != g[x]) for x, cell in enumerate(f)] for f in rows])
+        for g in rows
+    )
