@@ -100,8 +100,9 @@ def ranked_ratios(numerators: Ints, denominator: int = 1) -> tuple[Ints, Scale]:
     else:
         found, back = np.unique(numerators, return_inverse=True)
         distinct = found.tolist()
-    _, scale = ranked_cells([cell_of(Fraction(value, denominator)) for value in distinct])
-    return back.reshape(numerators.shape), scale
+    cells = [cell_of(Fraction(value, denominator)) for value in distinct]
+    exceptions = {rank: cell for rank, cell in enumerate(cells) if isinstance(cell, Fraction)}
+    return back.reshape(numerators.shape), Scale(np.array(cells, dtype=np.float64), exceptions)
 
 
 def compacted(ranks: Ints, scale: Scale) -> tuple[Ints, Scale]:

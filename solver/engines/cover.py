@@ -232,15 +232,13 @@ def _bound_from(solution: Solution, known: int) -> int:
 
 
 def _suits_branching(hits: Bools, known: int) -> bool:
-    """Whether a tree that branches on the sparsest rows, and ends a level early, is small."""
-    return (known - 2) * math.log10(hits.sum(axis=1).min()) - math.log10(
-        math.factorial(min(known, 30) - 2)
-    ) / 2 < 7.5
+    """Whether there are few sets of columns to try. The last column of a smaller cover costs no branching."""
+    return min(known, hits.shape[1] - known) <= 20 and math.comb(hits.shape[1], known - 2) <= 10**12
 
 
 def _suits_maxsat(hits: Bools, lower: int, upper: int) -> bool:
     """Short clauses propagate well, and a wide gap leaves the LP nothing to prune with."""
-    return bool(hits.sum(axis=1).max() <= 5 and upper - lower >= 2)
+    return bool(hits.sum(axis=1).mean() <= 5 and upper - lower >= 2)
 
 
 @dataclass
