@@ -4,6 +4,7 @@ from instances.errors import InputError, SolverError
 from instances.function_class import FunctionClass
 from instances.sources import load
 from instances.writers import generate
+from solver.batch.running import batch
 from solver.measures.classical import (
     dec,
     disagreement,
@@ -35,6 +36,7 @@ from solver.measures.queries import (
     upper_haystack,
 )
 from solver.measures.several import compute
+from solver.output.export import export
 from solver.result import Result
 from solver.verify.results import verify
 
@@ -44,11 +46,13 @@ __all__ = [
     "Result",
     "SolverError",
     "adaptive_level_set_teaching",
+    "batch",
     "compute",
     "covering_number",
     "dec",
     "disagreement",
     "eluder",
+    "export",
     "extended_teaching",
     "generate",
     "haystack",

@@ -7,7 +7,7 @@ import sys
 import click
 
 from instances.errors import InputError, SolverError
-from solver.cli import measuring
+from solver.cli import batching, measuring
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -19,8 +19,10 @@ def banditdim() -> None:
     """
 
 
-for _name in ("compute", "verify", "measures", "families", "generate", "export"):
-    banditdim.add_command(getattr(measuring, _name))
+for _module in (measuring, batching):
+    for _command in vars(_module).values():
+        if isinstance(_command, click.Command):
+            banditdim.add_command(_command)
 
 
 def main(arguments: list[str] | None = None) -> None:

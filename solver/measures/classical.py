@@ -111,7 +111,10 @@ def recursive_teaching(run: Run) -> Claims:
         return Claim(found.lower, found.upper, found.lower <= 1 or is_listable, True, witness)
 
     search = search_peeling(
-        len(table.functions), len(table.arms), lambda row, left: classical.teaching_set(table, row, left), run.budget
+        len(table.functions),
+        len(table.arms),
+        lambda row, left: classical.teaching_set(table, row, left),
+        run.budget,
     )
     return claims(search, claim)
 

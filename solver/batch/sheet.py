@@ -1,0 +1,63 @@
+"""A batch's results as one flat table for a spreadsheet."""
+
+import csv
+from collections.abc import Iterable
+from pathlib import Path
+
+from instances.errors import InputError, printable
+from instances.writers import writing
+from solver.batch.journal import Document
+from solver.measures.parameters import PARAMETER_NAMES
+from solver.verify.definitions import number
+
+_FIGURES = ("status", "value", "lower", "upper", "seconds")
+COLUMNS = (
+    "source",
+    "functions",
+    "arms",
+    "measure",
+    *PARAMETER_NAMES,
+    *_FIGURES,
+    "decimal",
+    "witness_arms",
+    "error",
+)
+
+
+def check_is_own(path: Path) -> None:
+    with writing(path):
+        if path.exists():
+            with path.open("rb") as stream:
+                header = stream.readline(1000).strip()
+            if path.stat().st_size and header != ",".join(COLUMNS).encode():
+                raise InputError(
+                    f"{printable(str(path))} is not the table of a batch, so it is left as it is. Name another with --csv."
+                )
+        else:
+            path.touch()
+
+
+def _text(cell: str) -> str:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    cell = printable(cell)
+    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+def write(path: Path, documents: Iterable[Document]) -> None:
+    with writing(path), path.open("w", encoding="utf-8", newline="") as stream:
+        writer = csv.DictWriter(stream, COLUMNS)
+        writer.writeheader()
+        for document in documents:
+            instance = document["instance"]
+            about = {
+                "source": _text(instance["source"]),
+                **{key: instance.get(key) for key in ("functions", "arms")},
+            }
+            if "error" in document:
+                writer.writerow(about | {"status": "error", "error": _text(document["error"])})
+            for entry in document.get("results", ()):
+                row = about | entry["parameters"] | {key: entry[key] for key in ("measure", *_FIGURES)}
+                decimal = entry["value"] and float(number(entry["value"]))
+                writer.writerow(
+                    row | {"decimal": decimal, "witness_arms": " | ".join(map(_text, entry["witness"]))}
+                )

@@ -1,0 +1,170 @@
+"""What a batch has to do: one task for each source and set of options."""
+
+import hashlib
+import json
+import math
+import os
+import re
+import tomllib
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from instances.errors import InputError, printable, quoted, unknown
+from instances.numbers import exact
+from instances.options import FORMATS, OPTION_NAMES, Options, names_of
+from instances.readers.text import decoded
+from instances.sources import is_family
+from solver.budget import DEFAULT_TIME_LIMIT, Budget, seconds_in
+from solver.measures.parameters import PARAMETER_NAMES, Parameters
+from solver.measures.registry import measure_named
+from solver.measures.several import named
+
+RANGE_LIMIT = 100_000
+_SETTINGS = ("measures", "time_limit", "solver", *PARAMETER_NAMES, *OPTION_NAMES)
+
+
+@dataclass(frozen=True)
+class Task:
+    """`expected` holds, for some measures, an interval in which the true value lies."""
+
+    source: str
+    options: Options
+    measures: tuple[str, ...]
+    parameters: Parameters
+    time_limit: float
+    solver: str | None
+    expected: Mapping[str, tuple[Fraction, Fraction]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, source: str, settings: Mapping[str, Any]) -> "Task":
+        for name in settings.keys() - set(_SETTINGS):
+            raise unknown("option", name, _SETTINGS)
+        names, limit = (
+            names_of(settings.get("measures") or ()),
+            settings.get("time_limit", DEFAULT_TIME_LIMIT),
+        )
+        measures = (*(measure.name for measure in named(names)), *["all"] * ("all" in names))
+        Budget.start(limit, settings.get("solver"))
+        options = Options.of({name: settings.get(name) for name in OPTION_NAMES})
+        parameters = Parameters.of({name: settings.get(name) for name in PARAMETER_NAMES})
+        return cls(source, options, measures, parameters, seconds_in(limit), settings.get("solver"))
+
+    @cached_property
+    def key(self) -> str:
+        """The same for two tasks that ask the same of the same source."""
+        parameters = [str(getattr(self.parameters, name)) for name in PARAMETER_NAMES]
+        asked = [
+            os.path.normpath(self.source),
+            self.options.to_dict(),
+            sorted(set(self.measures)),
+            parameters,
+        ]
+        return hashlib.sha256(
+            json.dumps([*asked, self.solver or "cbc"], sort_keys=True).encode()
+        ).hexdigest()[:32]
+
+    @cached_property
+    def fingerprint(self) -> str | None:
+        """The hash of the file's bytes; None for a family, or a file that cannot be read."""
+        if is_family(self.source) or not os.path.isfile(self.source):  # noqa: PTH113 (Path raises on long names)
+            return None
+        try:
+            with Path(self.source).open("rb") as stream:
+                return hashlib.file_digest(stream, "sha256").hexdigest()
+        except OSError:
+            return None
+
+
+def expanded(task: Task, outputs: Collection[Path]) -> Iterator[Task]:
+    """The task for each file of a folder, or each member of a range."""
+    if task.source == "-":
+        raise InputError("a batch cannot read standard input, since it could not resume. Save it to a file.")
+    if os.path.isdir(task.source):  # noqa: PTH112
+        sources = _files(Path(task.source), task.options.format, outputs)
+    else:
+        sources = _members(task.source) if is_family(task.source) else [task.source]
+    return (replace(task, source=source) for source in sources)
+
+
+def _files(folder: Path, format: str | None, outputs: Collection[Path]) -> list[str]:
+    found = [
+        str(path)
+        for path in sorted(folder.rglob("*"))
+        if (format or path.suffix.lower()[1:] in FORMATS)
+        # Hidden files, and the lock files of a spreadsheet that is open.
+        and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
+        and path.is_file()
+        and path.resolve() not in outputs
+    ]
+    if not found:
+        raise InputError(
+            f"{printable(str(folder))}: the folder holds no table. For other extensions, pass --format."
+        )
+    return found
+
+
+def _members(family: str) -> list[str]:
+    name, _, rest = family.partition(":")
+    choices: list[Collection[object]] = []
+    for word in rest.split(","):
+        ends = re.fullmatch(r"(\d{1,12})\.\.(\d{1,12})", word, re.ASCII)
+        choices.append(range(int(ends[1]), int(ends[2]) + 1) if ends else [word])
+        if ".." in word and not (ends and choices[-1]):
+            raise InputError(
+                f"{printable(family)}: write a range as two whole numbers, the smaller first: 2..12."
+            )
+    if math.prod(map(len, choices)) > RANGE_LIMIT:
+        raise InputError(f"{printable(family)}: the range is past the limit of {RANGE_LIMIT:,} instances.")
+    return [f"{name}:{','.join(map(str, words))}" for words in product(*choices)] if rest else [family]
+
+
+def manifest_tasks(path: Path, defaults: Mapping[str, Any]) -> Iterator[Task]:
+    """The entries of a TOML manifest. Their settings come before the defaults, and files are beside it."""
+    place = printable(str(path))
+    try:
+        with path.open("rb") as stream, decoded(stream, None) as text:
+            document = tomllib.loads(text.read())
+    except OSError as error:
+        raise InputError(f"{place}: the manifest cannot be read: {error.strerror}.") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f"{place}: the manifest is not valid TOML: {str(error).partition('. Name')[0]}."
+        ) from None
+    entries = document.get("instance")
+    if document.keys() != {"instance"} or not isinstance(entries, list):
+        raise InputError(f'{place}: a manifest holds only [[instance]] tables, each with a source = "…".')
+    for number, entry in enumerate(entries, 1):
+        try:
+            yield _entry(entry, path.parent, defaults)
+        except InputError as error:
+            raise InputError(f"{place}, instance {number}: {error}") from None
+
+
+def _entry(entry: Any, folder: Path, defaults: Mapping[str, Any]) -> Task:
+    if not isinstance(entry, dict) or not isinstance(source := entry.pop("source", None), str):
+        raise InputError('it needs a source = "…".')
+    entry.pop("note", None)
+    options, expected = entry.pop("options", {}), entry.pop("expected", {})
+    if not isinstance(options, dict) or not isinstance(expected, dict):
+        raise InputError("options and expected are tables, as in expected = { portfolio = 3 }.")
+    own = {name.replace("-", "_"): value for name, value in (entry | options).items()}
+    known = {measure_named(name).name: _interval(name, value) for name, value in expected.items()}
+    asked = names_of(own.get("measures") or defaults.get("measures") or ())
+    beside = str(folder / source)
+    is_named = is_family(source) and not os.path.isfile(beside)  # noqa: PTH113
+    task = Task.of(
+        source if is_named else beside, {**defaults, **own, "measures": dict.fromkeys([*asked, *known])}
+    )
+    return replace(task, expected=known)
+
+
+def _interval(name: str, value: object) -> tuple[Fraction, Fraction]:
+    ends = [exact(end, f"the expected {name}") for end in (value if isinstance(value, list) else [value] * 2)]
+    if len(ends) != 2 or ends[0] > ends[1]:
+        raise InputError(f"the expected {name} must be a number or [lower, upper], not {quoted(value)}.")
+    return ends[0], ends[1]

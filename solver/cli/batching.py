@@ -1,0 +1,35 @@
+"""The batch command."""
+
+import sys
+from typing import Any
+
+import click
+
+from solver.cli import options
+from solver.cli.terminal import progress_bar, stoppable
+
+
+@click.command(cls=options.Command, short_help="Compute many tables, resumably.")
+@click.argument("sources", nargs=-1)
+@options.output("The results, as JSON Lines.")
+@click.option(
+    "--manifest", metavar="FILE", help="A TOML file of instances, with options and expected values."
+)
+@click.option("--csv", metavar="FILE", help="Also write one flat table.")
+@click.option("--jobs", default="1", metavar="N", help="Use N local processes.")
+@click.option("--scheduler", metavar="ADDRESS", help="Use this Dask scheduler.")
+@options.together(options.measures, options.parameters, options.limits("for each measure"), options.reading)
+def batch(sources: tuple[str, ...], output: str, **flags: Any) -> None:
+    """Compute SOURCES: files, folders, and families or ranges such as needle:2..12.
+
+    Run the same command again to resume. Exit 1 if an instance fails or a value is not as expected.
+    """
+    from solver.batch.running import batch
+
+    with stoppable() as stop:
+        with progress_bar("instances") as progress:
+            summary = batch(sources, output, stop=stop, progress=progress, **flags)
+        for failure in summary.failures:
+            click.echo(f"error: {failure}", err=True)
+        click.echo(str(summary))
+    sys.exit(int(bool(summary.failures)))
