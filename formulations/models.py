@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from formulations.problems import Cover
+from formulations.problems import Cover, PartialCover
 from instances.arrays import Bools, Floats, Ints, Whole
 
 
@@ -54,6 +54,40 @@ def cover_model(problem: Cover, integral: bool = True) -> Model:
     arms = problem.hits.shape[1]
     highs = np.full(arms, 1.0 if integral else np.inf)
     return Model(np.ones(arms), np.zeros(arms), highs, arms * integral, rows_of(problem.hits, 1))
+
+
+def partial_cover_model(problem: PartialCover, costs: Floats) -> Model:
+    """The columns, then whether each row is let go. Once the columns are whole, so may those be."""
+    count, arms = problem.hits.shape
+    lows, highs = np.zeros(arms + count), np.append(np.ones(arms), np.full(count, min(problem.spare, 1)))
+    lows[list(problem.keep)] = 1
+    rows = [
+        row(1, (np.flatnonzero(line), 1), (arms + place, 1))
+        for place, line in enumerate(problem.hits)
+        if not line.all()
+    ]
+    rows += [row(1, (np.arange(arms), 1)), row(-problem.spare, (arms + np.arange(count), -1))]
+    return Model(np.append(costs, np.zeros(count)), lows, highs, arms, rows)
+
+
+def regret_model(problem: PartialCover, prices: Floats) -> Model:
+    """A partial cover whose prices sum to at most 1, then each row's regret, which `regret_row` bounds."""
+    count, arms = problem.hits.shape
+    model = partial_cover_model(problem, np.zeros(arms))
+    return Model(
+        np.append(model.costs, np.ones(count)),
+        np.append(model.lows, np.zeros(count)),
+        np.append(model.highs, np.full(count, np.inf)),
+        arms,
+        [*model.rows, row(-1, (np.arange(arms), -prices))],
+    )
+
+
+def regret_row(regrets: Floats, task: int, level: float) -> Row:
+    """A row that is not let go loses `level`, less what a chosen column saves on that. Any level is valid."""
+    count, arms = regrets.shape
+    better = np.flatnonzero(regrets[task] < level)
+    return row(level, (better, level - regrets[task, better]), (arms + task, level), (arms + count + task, 1))
 
 
 def coverage_model(hits: Bools, weights: Floats, size: int) -> Model:

@@ -1,6 +1,6 @@
 """The problems that the engines solve. Rows and arms are numbered; names come back with the result."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from fractions import Fraction
@@ -14,6 +14,23 @@ class Cover:
     """The fewest columns such that each row is hit by one. There is a row, and each row has a hit."""
 
     hits: Bools
+
+
+@dataclass(frozen=True, eq=False)
+class PartialCover:
+    """The cheapest columns, with those to `keep`, that hit all but `spare` rows. By default each costs 1."""
+
+    hits: Bools
+    spare: int = 0
+    keep: tuple[int, ...] = ()
+    costs: tuple[int, ...] | None = None
+
+    def cost(self, columns: Collection[int]) -> int:
+        return len(columns) if self.costs is None else sum(self.costs[column] for column in columns)
+
+    def is_met_by(self, columns: Collection[int]) -> bool:
+        unhit = ~self.hits[:, list(columns)].any(axis=1)
+        return set(self.keep) <= set(columns) and int(unhit.sum()) <= self.spare
 
 
 @dataclass(frozen=True, eq=False)

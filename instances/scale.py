@@ -40,9 +40,9 @@ class Scale:
         double = float(value)
         return int(self.doubles.searchsorted(double)), int(self.doubles.searchsorted(double, "right"))
 
-    def lowest_within(self, ranks: Ints, tolerance: Tolerance) -> Ints:
+    def lowest_within(self, ranks: Ints, tolerance: Tolerance, strictly: bool = False) -> Ints:
         """For each rank, the first rank whose value is within the tolerance of it."""
-        if tolerance == Tolerance():
+        if tolerance == Tolerance() and not strictly:
             return ranks
         distinct, back = np.unique(ranks, return_inverse=True)
         levels = self.doubles[distinct]
@@ -51,8 +51,9 @@ class Scale:
             doubt = 1e-14 * (np.abs(levels) + drop) + 1e-300
             lowest = self.doubles.searchsorted(levels - drop - doubt)
             in_doubt = (lowest != self.doubles.searchsorted(levels - drop + doubt)) | (doubt > 1e290)
+        first = self.first_above if strictly else self.first_at_least
         for place in np.flatnonzero(in_doubt):
-            lowest[place] = self.first_at_least(tolerance.floor(self[distinct[place]]))
+            lowest[place] = first(tolerance.floor(self[distinct[place]]))
         return lowest.astype(ranks.dtype)[back].reshape(ranks.shape)
 
     def negated(self) -> "Scale":

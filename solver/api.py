@@ -5,6 +5,8 @@ from instances.function_class import FunctionClass
 from instances.sources import load
 from instances.writers import generate
 from solver.batch.running import batch
+from solver.decisions.choosing import choose
+from solver.decisions.sweeping import sweep
 from solver.measures.classical import (
     dec,
     disagreement,
@@ -47,7 +49,9 @@ __all__ = [
     "SolverError",
     "adaptive_level_set_teaching",
     "batch",
+    "choose",
     "compute",
+    "sweep",
     "covering_number",
     "dec",
     "disagreement",

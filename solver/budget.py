@@ -8,7 +8,7 @@ import time
 from dataclasses import dataclass, replace
 
 from instances.errors import InputError, quoted, unknown
-from instances.numbers import exact
+from instances.numbers import exact, whole
 
 SOLVERS = ("cbc", "highs")
 DEFAULT_TIME_LIMIT = 60
@@ -52,6 +52,10 @@ class Budget:
         if self.is_over:
             raise OutOfTime
 
+    def with_grace(self, seconds: float = 0.3) -> "Budget":
+        """A budget for quick work that should be done even if the time is up."""
+        return replace(self, deadline=max(self.deadline, time.monotonic() + seconds))
+
     def share(self, part: float) -> "Budget":
         """A budget with this part of the time that is left."""
         return replace(self, deadline=time.monotonic() + self.remaining * part)
@@ -64,3 +68,9 @@ def seconds_in(time_limit: object) -> float:
     if seconds < 0:
         raise InputError(f"--time-limit must be 0 or more seconds, not {quoted(time_limit)}.")
     return float(seconds)
+
+
+def seed_in(seed: object) -> int:
+    if (number := whole(seed, "--seed", 0)) >= 2**32:
+        raise InputError(f"--seed must be below 2^32, not {quoted(seed)}.")
+    return number

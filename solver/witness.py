@@ -1,7 +1,7 @@
 """The evidence for a result, in the user's names."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, is_dataclass
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -108,6 +108,8 @@ def plain(value: Any) -> Any:
         return value
     if isinstance(value, Tree):
         return value._plain()
+    if is_dataclass(value):
+        return {key: plain(part) for key, part in vars(value).items() if not key.startswith("_")}
     if isinstance(value, Mapping):
         return {key: plain(part) for key, part in value.items()}
     if isinstance(value, tuple | list):

@@ -17,16 +17,22 @@ _SEPARATORS = "\t;, "
 
 def read(stream: BinaryIO, options: Options) -> Grid | Runs:
     with decoded(stream, options.encoding) as text:
-        sample = list(islice(text, SAMPLE_LINES))
-        if any("\0" in line for line in sample):
-            raise InputError("the file has zero bytes in it. Pass --encoding utf-16, or name its --format.")
-        separator = max(_SEPARATORS, key=lambda candidate: _evenness(sample, candidate))
-        if not _evenness(sample, separator):
-            separator = "\t"
+        separator, lines = separated(text)
         if separator == ";":
             # Spreadsheets write semicolons just where the comma is the decimal mark.
             options = replace(options, decimal_comma=True)
-        return table_of(_lines(chain(sample, text), separator, strict=True), options)
+        return table_of(lines, options)
+
+
+def separated(text: Iterable[str]) -> tuple[str, Iterator[Line]]:
+    """The separator, and the lines split by it."""
+    sample = list(islice(text, SAMPLE_LINES))
+    if any("\0" in line for line in sample):
+        raise InputError("the file has zero bytes in it. Pass --encoding utf-16, or name its --format.")
+    separator = max(_SEPARATORS, key=lambda candidate: _evenness(sample, candidate))
+    if not _evenness(sample, separator):
+        separator = "\t"
+    return separator, _lines(chain(sample, text), separator, strict=True)
 
 
 def _evenness(sample: list[str], separator: str) -> float:

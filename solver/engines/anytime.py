@@ -47,7 +47,7 @@ class Effort:
             raise Undecided
 
 
-def settled(search: Search[A], is_enough: Callable[[A], bool] = lambda _: False) -> A:
+def settled(search: Search[A], is_enough: Callable[[A], object] = lambda _: False) -> A:
     """The last answer of a search: when its bounds meet, it is enough, or time runs out."""
     with closing(search):
         answer = next(search)

@@ -82,26 +82,25 @@ class Measure:
         """Search until the bounds meet or the budget ends."""
         began, shown = time.monotonic(), None
 
-        def bounds(claim: Claim) -> Bounds:
-            return Bounds(self.name, Fraction(max(claim.lower, run.floor)), Fraction(run.capped(claim.upper)))
-
-        def show(claim: Claim) -> bool:
+        def show(claim: Claim) -> None:
             nonlocal shown
-            if progress is not None and bounds(claim) != shown:
-                progress(shown := bounds(claim))
-            return False
+            if progress is not None and self._bounds(claim, run) != shown:
+                progress(shown := self._bounds(claim, run))
 
-        claim = settled(self.claims(run), show)
-        found = bounds(claim)
-        proves = {"lower": claim.proves_lower, "upper": claim.proves_upper}
-        proof = {
-            side: Proof.CERTIFICATE
-            if is_proved and getattr(found, side) == getattr(claim, side)
-            else Proof.SEARCH
-            for side, is_proved in proves.items()
+        return self.result_of(settled(self.claims(run), show), run, time.monotonic() - began)
+
+    def _bounds(self, claim: Claim, run: Run) -> Bounds:
+        return Bounds(self.name, Fraction(max(claim.lower, run.floor)), Fraction(run.capped(claim.upper)))
+
+    def result_of(self, claim: Claim, run: Run, seconds: float) -> Result:
+        found = self._bounds(claim, run)
+        is_certified = {
+            "lower": claim.proves_lower and found.lower == claim.lower,
+            "upper": claim.proves_upper and found.upper == claim.upper,
         }
+        proof = {side: Proof.CERTIFICATE if holds else Proof.SEARCH for side, holds in is_certified.items()}
         parameters = {name: getattr(run.parameters, name) for name in self.takes}
-        witness, seconds = Witness(**claim.witness()), time.monotonic() - began
+        witness = Witness(**claim.witness())
         return Result(
             self.name, found.lower, found.upper, parameters, proof, witness, seconds, instance_of(run.table)
         )

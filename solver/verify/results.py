@@ -125,7 +125,7 @@ def _document(document: object) -> dict[str, Any]:
         check_format(document["format"], FORMAT)
         instance, results = (
             document.get("instance"),
-            document.get("results", [] if "error" in document else None),
+            document.get("results", document.get("steps", [] if "error" in document else None)),
         )
         is_instance = isinstance(instance, dict) and isinstance(instance.get("options", {}), dict)
         if is_instance and isinstance(results, list) and all(isinstance(entry, dict) for entry in results):

@@ -1,0 +1,54 @@
+"""A file that gives each arm a cost: lines of `arm,cost`, or a JSON object."""
+
+import json
+from collections.abc import Iterable
+from fractions import Fraction
+from pathlib import Path
+
+from instances.cells import Collector, check_distinct
+from instances.errors import InputError, counted, printable, quoted
+from instances.numbers import exact
+from instances.readers.delimited import separated
+from instances.readers.layout import filled, is_text, name_in
+from instances.readers.text import decoded
+from instances.scale import MISSING
+
+
+def read(path: Path, encoding: str | None) -> dict[str, Fraction]:
+    try:
+        with path.open("rb") as stream, decoded(stream, encoding) as text:
+            pairs = _object(text.read()) if path.suffix.lower() == ".json" else _lines(text)
+        check_distinct([name for name, _ in pairs], "row", "Give each arm one cost.")
+        return dict(pairs)
+    except OSError as error:
+        raise InputError(f"{printable(str(path))}: the costs cannot be read: {error.strerror}.") from None
+    except InputError as error:
+        raise InputError(f"{printable(str(path))}: {error}") from None
+
+
+def _object(text: str) -> list[tuple[str, Fraction]]:
+    try:
+        pairs = json.loads(text, object_pairs_hook=tuple)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"this is not valid JSON, or is truncated: {error}.") from None
+    if not isinstance(pairs, tuple):
+        raise InputError('costs in JSON are one object, such as {"svm": 2.5}.')
+    return [(name, exact(cost, f"the cost of {quoted(name)}")) for name, cost in pairs]
+
+
+def _lines(text: Iterable[str]) -> list[tuple[str, Fraction]]:
+    separator, every = separated(text)
+    lines = list(filled(every))
+    for line in lines:
+        if len(line.cells) != 2:
+            cells = counted(len(line.cells), "cell")
+            raise InputError(f"line {line.number} has {cells}. Write one arm and its cost to a line.")
+    lines = lines[bool(lines) and is_text(lines[0].cells[1]) :]
+    if not lines:
+        raise InputError("there are no costs. Write one arm and its cost to a line.")
+    collector = Collector(commas_are_decimal=separator == ";")
+    collector.add([line.cells[1] for line in lines], 0)
+    ranks, scale = collector.finish(0, lambda _, place: f"line {lines[place].number}")
+    if ranks.min() == MISSING:
+        raise InputError(f"line {lines[int(ranks.argmin())].number}: the cost is missing. Fill it in.")
+    return [(name_in(line.cells[0]), scale[rank]) for line, rank in zip(lines, ranks[0], strict=True)]
