@@ -35,6 +35,16 @@ def suffix_of(path: str | os.PathLike[str], *allowed: str) -> str:
     return suffix
 
 
+def check_writable(path: str | os.PathLike[str], *suffixes: str) -> None:
+    """Refuse a path before the long work whose result would go there."""
+    suffix_of(path, *suffixes)
+    with writing(path) as target:
+        is_new = not os.path.lexists(target)
+        target.open("ab").close()
+        if is_new:
+            target.unlink()
+
+
 def generate(family: str, path: str | os.PathLike[str]) -> FunctionClass:
     """Write a family such as `needle:8` as .csv, .json or .npy, and return it."""
     suffix = suffix_of(path, ".csv", ".json", ".npy")

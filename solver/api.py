@@ -7,6 +7,8 @@ from instances.writers import generate
 from solver.batch.running import batch
 from solver.decisions.choosing import choose
 from solver.decisions.sweeping import sweep
+from solver.learners.driving import learner
+from solver.learners.simulation import simulate
 from solver.measures.classical import (
     dec,
     disagreement,
@@ -39,6 +41,7 @@ from solver.measures.queries import (
 )
 from solver.measures.several import compute
 from solver.output.export import export
+from solver.output.report import report
 from solver.result import Result
 from solver.verify.results import verify
 
@@ -51,7 +54,6 @@ __all__ = [
     "batch",
     "choose",
     "compute",
-    "sweep",
     "covering_number",
     "dec",
     "disagreement",
@@ -60,6 +62,7 @@ __all__ = [
     "extended_teaching",
     "generate",
     "haystack",
+    "learner",
     "level_set_teaching",
     "level_set_volume",
     "littlestone",
@@ -73,7 +76,10 @@ __all__ = [
     "randomized_query_complexity",
     "randomized_zero_teaching",
     "recursive_teaching",
+    "report",
+    "simulate",
     "star",
+    "sweep",
     "teaching",
     "upper_haystack",
     "vc",

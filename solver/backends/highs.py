@@ -56,6 +56,13 @@ class Program:
         rows = np.flatnonzero(coefficients).astype(np.int32)
         self._highs.addCol(0.0, 0.0, np.inf, len(rows), rows, coefficients[rows])
 
+    def set_bounds(self, lows: Floats, highs: Floats) -> None:
+        """New bounds for the first variables."""
+        self._highs.changeColsBounds(len(lows), np.arange(len(lows), dtype=np.int32), lows, highs)
+
+    def reduced_costs(self) -> Floats:
+        return np.array(self._highs.getSolution().col_dual)
+
     def solve(self, budget: Budget, basis: bool = False) -> Solution:
         """Solve within the budget. Only an ILP returns when it is stopped; an LP then has nothing to give."""
         highs = self._highs

@@ -7,7 +7,7 @@ import sys
 import click
 
 from instances.errors import InputError, SolverError
-from solver.cli import batching, measuring
+from solver.cli import batching, deciding, measuring, simulating
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -19,7 +19,7 @@ def banditdim() -> None:
     """
 
 
-for _module in (measuring, batching):
+for _module in (measuring, batching, deciding, simulating):
     for _command in vars(_module).values():
         if isinstance(_command, click.Command):
             banditdim.add_command(_command)

@@ -13,7 +13,27 @@ class ReadingOption(click.Option):
     """An option on how to read the table. Help lists these apart."""
 
 
+class SeveralOption(click.Option):
+    """An option that takes each word up to the next option, and may also be repeated."""
+
+
 class Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        flags = {flag: param for param in self.params for flag in param.opts if flag.startswith("-")}
+        words, open_flag, has_source, is_value = list[str](), None, False, False
+        for word in args:
+            if is_value:
+                is_value = False
+            elif word.startswith("-") and word != "-":
+                open_flag = word if isinstance(flags.get(word), SeveralOption) else None
+                is_value = not getattr(flags.get(word), "is_flag", True)
+            elif open_flag and has_source:
+                words.append(open_flag)
+            else:
+                has_source = True
+            words.append(word)
+        return super().parse_args(ctx, words)
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, is_reading in (("Options", False), ("Reading the table", True)):
             own = [param for param in self.get_params(ctx) if isinstance(param, ReadingOption) == is_reading]
@@ -29,6 +49,10 @@ def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
         return command
 
     return decorate
+
+
+def several(*names: str, **settings: Any) -> Callable[[F], F]:
+    return click.option(*names, cls=SeveralOption, multiple=True, **settings)
 
 
 def _reading(flag: str, help: str, **settings: Any) -> Callable[[Any], Any]:
@@ -68,6 +92,7 @@ delta = click.option("--delta", metavar="D", help="The allowed chance of failure
 gamma = click.option("--gamma", metavar="G", help="The weight of information in dec. Default: 1.")
 parameters = together(epsilon, relative, delta, gamma)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, with exact numbers.")
+seed = click.option("--seed", default="0", metavar="N", help="The seed of what is random. Default: 0.")
 plot = click.option("--plot", metavar="FILE", help="Draw it to a .png, .svg or .pdf file.")
 
 

@@ -36,6 +36,13 @@ def read_table(source: str, flags: Flags) -> "FunctionClass":
     return load(source, **taken(flags))
 
 
+def check_plot(path: str | None) -> None:
+    from instances.writers import check_writable
+
+    if path is not None:
+        check_writable(path, ".png", ".svg", ".pdf")
+
+
 def describe(table: "FunctionClass", is_quiet: bool = False) -> None:
     """Say how the table was read. Warnings go to stderr, and so does the rest if stdout is to stay quiet."""
     from solver.output.text import heading, reading_notes

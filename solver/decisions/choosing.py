@@ -119,7 +119,9 @@ class _Judge:
         worst = max(lost[task] for task in order[: max(len(counted), sum(is_covered))])
         mean = math.inf if worst == math.inf else sum(lost[task] for task in counted) / len(counted)
         covered = None if self.conditions.tolerance is None else sum(is_covered)
-        let_go = [task for task in range(count) if (lost[task] > worst if covered is None else not is_covered[task])]
+        let_go = [
+            task for task in range(count) if (lost[task] > worst if covered is None else not is_covered[task])
+        ]
         return Figures(finite(worst), finite(mean), covered), let_go
 
     def score(self, columns: Sequence[int]) -> Score:

@@ -64,7 +64,9 @@ class Conditions:
             objective = Objective.MEAN if asked.get("objective") == "mean" else Objective.WORST
         elif "evaluate" not in asked:
             objective, tolerance = Objective.COST if costs else Objective.SIZE, parameters.tolerance
-        return cls(objective, tolerance, size, coverage, keep, tuple(int(c / unit) for c in costs) or None, unit)
+        return cls(
+            objective, tolerance, size, coverage, keep, tuple(int(c / unit) for c in costs) or None, unit
+        )
 
     def spare(self, tasks: int) -> int:
         """How many of the tasks may be let go."""
@@ -89,7 +91,9 @@ def _check_together(asked: Mapping[str, Any]) -> None:
     if asked.get("objective", "worst") not in ("worst", "mean"):
         raise unknown("--objective", asked["objective"], ("worst", "mean"))
     if asked.get("objective") == "mean" and modes[0] in ("--epsilon", "--relative"):
-        raise InputError(f"--objective mean needs --size. {modes[0]} gives the fewest arms, then the least mean.")
+        raise InputError(
+            f"--objective mean needs --size. {modes[0]} gives the fewest arms, then the least mean."
+        )
     if "costs" in asked and "size" in asked:
         raise InputError("--costs takes the place of the count that --size fixes. Use it with --epsilon.")
     if "evaluate" in asked:

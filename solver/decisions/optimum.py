@@ -67,8 +67,12 @@ def optimum(
         found = Optimum(reach.columns, reach.lower, replace(problem, hits=regrets.within(reach.upper)), size)
     search_means = search_least_mean(regrets, found.ties, found.limit, found.columns, budget.share(0.8))
     mean = settled(search_means, shower(Objective.MEAN))
-    columns = _in_use(mean.columns, found.ties, regrets) if problem.costs else _filled(mean.columns, size, regrets)
-    return replace(found, columns=columns, mean=mean, lower=mean.lower if objective is Objective.MEAN else found.lower)
+    columns = (
+        _in_use(mean.columns, found.ties, regrets) if problem.costs else _filled(mean.columns, size, regrets)
+    )
+    return replace(
+        found, columns=columns, mean=mean, lower=mean.lower if objective is Objective.MEAN else found.lower
+    )
 
 
 def _filled(columns: Sequence[int], size: int, regrets: RegretTable) -> tuple[int, ...]:

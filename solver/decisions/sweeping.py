@@ -59,7 +59,9 @@ class Sweep:
         """The document that `sweep --json` prints. `verify` checks each step at its ε."""
         steps = [{"epsilon": plain(step.epsilon)} | entry_of(step) for step in self.steps]
         head = {"format": FORMAT, "instance": self._instance, "measure": self.measure}
-        return json.dumps(head | {"is_curve": self.is_curve, "steps": steps, "seconds": round(self.seconds, 3)})
+        return json.dumps(
+            head | {"is_curve": self.is_curve, "steps": steps, "seconds": round(self.seconds, 3)}
+        )
 
     def __repr__(self) -> str:
         standing = "optimal" if self.is_optimal else "bounded"
@@ -127,7 +129,9 @@ def _grid(table: FunctionClass) -> list[Fraction]:
 
 
 def _curve(measure: Measure, run: Run, tally: Tally) -> Iterator[Result]:
-    regrets = RegretTable(run.table, np.unique(run.table.row_of, return_index=True)[1], run.parameters.relative)
+    regrets = RegretTable(
+        run.table, np.unique(run.table.row_of, return_index=True)[1], run.parameters.relative
+    )
     exact_cover = next(search_cover(Cover(regrets.within(Fraction(0))), run.budget)).columns
     frontier = Frontier(regrets, range(1, len(exact_cover) + 1))
     frontier.offer(exact_cover)

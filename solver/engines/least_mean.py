@@ -1,5 +1,6 @@
-"""The affordable set of arms with the least mean regret: swaps, then an ILP whose rows are added lazily."""
+"""The affordable set of arms with the least mean regret: swaps, then branch and bound with lazy rows."""
 
+import itertools
 import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -7,15 +8,13 @@ from fractions import Fraction
 
 import numpy as np
 
-from formulations.models import Model, Row, regret_model, regret_row, row
+from formulations.models import Row, regret_model, regret_row, row
 from formulations.problems import PartialCover
 from formulations.regrets import RegretTable
-from instances.arrays import Floats
+from instances.arrays import Floats, Ints
 from instances.scale import MISSING
 from solver.backends.highs import Program
-from solver.backends.solution import Ending
-from solver.backends.solving import solve
-from solver.budget import Budget, OutOfTime
+from solver.budget import Budget
 from solver.engines.anytime import Search
 from solver.engines.margins import MODEL_NONZEROS, SCALE, Margins, chosen
 from solver.engines.partial_cover import not_all_of, prices
@@ -26,6 +25,13 @@ class MeanAnswer:
     columns: tuple[int, ...]
     lower: Fraction
     upper: Fraction
+
+
+@dataclass(frozen=True, eq=False)
+class _Node:
+    lows: Floats
+    highs: Floats
+    bound: float
 
 
 def kept_tasks(regrets: Floats, spare: int) -> Floats:
@@ -96,65 +102,72 @@ class _Search:
             yield self._offer(columns)
 
     def _prove(self) -> Search[MeanAnswer]:
-        arms = self._regrets.width
-        levels: dict[tuple[int, int], None] = {}  # Each (task, arm) stands for the row at that cell's regret.
-        cuts: list[Row] = []
-        seen: set[tuple[int, ...]] = set()
-        yield from self._relax(levels)
-        while self._best.lower < self._best.upper:
-            scaled, margins = self._scaled(), self._margins()
-            levels |= dict.fromkeys(self._serving(scaled, self._best.columns))
-            model = self._model(scaled, levels)
-            model.rows += cuts
-            solution = solve(model, self._budget, margins.cutoff)
-            if solution.values is not None:
-                self._offer(columns := chosen(solution, arms, seen))
-                levels |= dict.fromkeys(self._serving(scaled, columns))
-                # A set that is better than these must be better on some task.
-                better = (self._ranks > self._ranks[:, list(columns)].max(axis=1)[:, None]).any(axis=0)
-                if self._problem.cost(columns) > self._limit:
-                    cuts.append(not_all_of(columns))
-                elif better.any():
-                    cuts.append(row(1, (np.flatnonzero(better), 1)))
-                else:
-                    self._raise(self._best.upper)
-            yield self._raise(margins.lower(solution))
-            if solution.ending is Ending.STOPPED:
-                raise OutOfTime
-
-    def _margins(self) -> Margins:
-        return Margins(self._best.upper, self._regrets.unit / self._counted)
-
-    def _model(self, scaled: Floats, levels: Collection[tuple[int, int]]) -> Model:
-        model = regret_model(self._problem, prices(self._problem, self._limit) * (1 - 1e-9))
-        model.rows += [regret_row(scaled, task, scaled[task, arm]) for task, arm in levels if scaled[task, arm]]
-        return model
-
-    @staticmethod
-    def _serving(scaled: Floats, columns: Collection[int]) -> list[tuple[int, int]]:
-        held = np.array(list(columns))
-        return list(enumerate(held[scaled[:, held].argmin(axis=1)].tolist()))
-
-    def _relax(self, levels: dict[tuple[int, int], None]) -> Search[MeanAnswer]:
-        """Solve the LP, adding the rows that it violates, and leave the last of those in `levels`."""
-        scaled, margins = self._scaled(), self._margins()
+        """Branch on arms, depth first. One LP serves every node, since all its rows hold everywhere."""
+        scaled, scale = self._scaled(), self._best.upper
         count, arms = scaled.shape
-        order, tasks = scaled.argsort(axis=1, kind="stable"), np.arange(count)
-        program = Program(replace(self._model(scaled, self._serving(scaled, self._best.columns)), integers=0))
-        while self._best.lower < self._best.upper:
-            solution = program.solve(self._budget)
-            assert solution.values is not None
-            amounts, let_go, lost = np.split(solution.values, [arms, arms + count])
-            yield self._raise(margins.lower(solution))
-            # The tightest row of a task is at the regret by which it has one whole arm.
-            critical = order[tasks, (amounts[order].cumsum(axis=1) + let_go[:, None] > 1 - 1e-6).argmax(axis=1)]
-            level = scaled[tasks, critical]
-            owed = level * (1 - let_go) - np.maximum(level[:, None] - scaled, 0) @ amounts
-            violated = np.flatnonzero(owed > lost + 1e-6).tolist()
-            if not violated:
-                levels |= dict.fromkeys(enumerate(critical.tolist()))
-                rounded = np.flatnonzero(amounts > 0.5).tolist()
-                if rounded and self._offer(rounded).upper:
-                    yield from self._swap(list(self._best.columns))
+        model = regret_model(self._problem, prices(self._problem, self._limit) * (1 - 1e-9))
+        held = scaled[:, list(self._best.columns)].min(axis=1)
+        model.rows += [regret_row(scaled, task, held[task]) for task in np.flatnonzero(held).tolist()]
+        program, order = Program(replace(model, integers=0)), scaled.argsort(axis=1, kind="stable")
+        stack, seen = [_Node(model.lows[:arms], model.highs[:arms], 0)], set[tuple[int, ...]]()
+        for visit in itertools.count():
+            margins = Margins(self._best.upper, self._regrets.unit / self._counted)
+            ratio = float(scale / self._best.upper) if self._best.upper > scale / 10 else 0
+            if not ratio:  # The numbers in the LP have become too small to trust.
+                yield self._best
+                yield from self._prove() if self._best.upper else ()
                 return
-            program.add_rows([regret_row(scaled, task, level[task]) for task in violated])
+            yield self._raise(margins.lower(ratio * min((node.bound for node in stack), default=math.inf)))
+            if not stack:
+                return
+            node = stack.pop()
+            program.set_bounds(node.lows, node.highs)
+            solution = program.solve(self._budget)
+            slack = margins.cutoff / ratio - solution.bound
+            if solution.values is None or slack <= 0:
+                continue
+            amounts, node = solution.values[:arms], replace(node, bound=solution.bound)
+            doubt = np.minimum(amounts, 1 - amounts)
+            rows = _violated(scaled, order, solution.values)
+            if doubt.max() < 1e-6 and not rows:
+                self._offer(columns := chosen(solution, arms, seen))
+                rows = [self._beyond(columns)]
+            # Moving an arm off its bound costs at least its reduced cost.
+            reduced = program.reduced_costs()[:arms]
+            is_free = node.lows < node.highs
+            lows, highs = (
+                node.lows + (is_free & (-reduced > slack)),
+                node.highs - (is_free & (reduced > slack)),
+            )
+            if rows and (doubt.max() < 1e-6 or len(rows) > count // 50):
+                program.add_rows(rows)
+                stack.append(_Node(lows, highs, node.bound))
+                continue
+            program.add_rows(rows)
+            if visit % 16 == 0:
+                yield from self._swap(self._rounded(amounts))
+            arm = np.arange(arms) == (doubt * (1 + 1e-3 * amounts)).argmax()
+            stack += [_Node(lows, highs - arm, node.bound), _Node(lows + arm, highs, node.bound)]
+
+    def _rounded(self, amounts: Floats) -> list[int]:
+        order = (-amounts).argsort(kind="stable")
+        room = int(prices(self._problem, self._limit)[order].cumsum().searchsorted(1 + 1e-9))
+        return sorted({*order[:room].tolist(), *self._problem.keep})
+
+    def _beyond(self, columns: tuple[int, ...]) -> Row:
+        """A row that these columns fail, and that every set better than the best so far meets."""
+        if self._problem.cost(columns) > self._limit:
+            return not_all_of(columns)
+        helps_some_task = (self._ranks > self._ranks[:, list(columns)].max(axis=1)[:, None]).any(axis=0)
+        return row(1, (np.flatnonzero(helps_some_task), 1))
+
+
+def _violated(scaled: Floats, order: Ints, values: Floats) -> list[Row]:
+    """The tightest row of a task is at the regret by which it has one whole arm."""
+    count, arms = scaled.shape
+    amounts, let_go, lost = np.split(values, [arms, arms + count])
+    tasks = np.arange(count)
+    critical = (amounts[order].cumsum(axis=1) + let_go[:, None] > 1 - 1e-6).argmax(axis=1)
+    level, used = scaled[tasks, order[tasks, critical]], np.flatnonzero(amounts)
+    owed = level * (1 - let_go) - np.maximum(level[:, None] - scaled[:, used], 0) @ amounts[used]
+    return [regret_row(scaled, task, level[task]) for task in np.flatnonzero(owed > lost + 1e-5).tolist()]

@@ -29,12 +29,14 @@ class Margins:
         """Every better solution lies below this."""
         return float(SCALE * (1 + _MARGIN - self.unit / self.known))
 
-    def lower(self, solution: Solution) -> Fraction:
+    def lower(self, bound: float) -> Fraction:
         """What a solver's bound proves."""
-        if solution.bound >= self.cutoff:
+        if bound >= self.cutoff:
             return self.known
-        share = Fraction(max(solution.bound, 0)) / SCALE - _MARGIN
-        step = self.unit or Fraction(10) ** (len(str(self.known.numerator)) - len(str(self.known.denominator)) - 7)
+        share = Fraction(max(bound, 0)) / SCALE - _MARGIN
+        step = self.unit or Fraction(10) ** (
+            len(str(self.known.numerator)) - len(str(self.known.denominator)) - 7
+        )
         steps = share * self.known / step
         return min(self.known, max(0, math.ceil(steps) if self.unit else math.floor(steps)) * step)
 
@@ -44,6 +46,8 @@ def chosen(solution: Solution, arms: int, seen: set[tuple[int, ...]]) -> tuple[i
     assert solution.values is not None
     columns = tuple(column for column in range(arms) if solution.values[column] > 0.5)
     if columns in seen:
-        raise SolverError("The solver returned a set of arms that it was told to avoid. Try the other --solver.")
+        raise SolverError(
+            "The solver returned a set of arms that it was told to avoid. Try the other --solver."
+        )
     seen.add(columns)
     return columns

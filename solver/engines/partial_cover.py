@@ -44,7 +44,9 @@ def search_partial_cover(
         yield Selected(problem.keep, paid, paid)
     elif rest.spare or rest.costs:
         for found in _search(rest, budget, others, prove):
-            yield Selected(tuple(sorted(found.columns + problem.keep)), found.lower + paid, found.upper + paid)
+            yield Selected(
+                tuple(sorted(found.columns + problem.keep)), found.lower + paid, found.upper + paid
+            )
     else:
         with closing(
             search_cover(Cover(rest.hits), budget, enough - paid, others, 0 if prove else math.inf)
@@ -103,7 +105,7 @@ def _search(problem: PartialCover, budget: Budget, hint: list[int], prove: bool)
         return
     unit = Fraction(math.gcd(*problem.costs) if problem.costs else 1)
     relaxed = replace(partial_cover_model(problem, SCALE * prices(problem, best.upper)), integers=0)
-    bound = Margins(Fraction(best.upper), unit).lower(Program(relaxed).solve(budget))
+    bound = Margins(Fraction(best.upper), unit).lower(Program(relaxed).solve(budget).bound)
     yield (best := replace(best, lower=max(best.lower, int(bound))))
     if problem.costs is None:
         branching, effort = Branching(problem.hits), Effort(200_000, budget)
@@ -123,7 +125,9 @@ def _search(problem: PartialCover, budget: Budget, hint: list[int], prove: bool)
             if solution.ending is Ending.OPTIMAL and not problem.is_met_by(columns):
                 raise SolverError("The solver returned a set of arms that is not a cover.")
             cuts.append(not_all_of(columns))
-        yield (best := replace(best, lower=min(best.upper, max(best.lower, int(margins.lower(solution))))))
+        yield (
+            best := replace(best, lower=min(best.upper, max(best.lower, int(margins.lower(solution.bound)))))
+        )
         if solution.ending is Ending.STOPPED:
             raise OutOfTime
 

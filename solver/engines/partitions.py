@@ -68,6 +68,12 @@ def _split(codes: Ints) -> tuple[Ints, Ints, Ints]:
     return place.max(axis=0), (place == 1).sum(axis=0), 2 * place.sum(axis=0) - live.sum(axis=0)
 
 
+def greedy_arm(codes: Ints, budget: Budget) -> int:
+    """The arm that is sure to leave the fewest rows; of several, the one that splits them most evenly."""
+    found = split(codes, budget)
+    return int(np.lexsort((found.squares, found.largest))[0])
+
+
 def parts_of(codes: Ints, rows: Ints) -> list[Ints]:
     """The rows that one arm's codes leave, by reply, the largest part first."""
     parts: dict[int, list[int]] = {}

@@ -14,7 +14,7 @@ from instances.arrays import Ints
 from solver.budget import Budget
 from solver.engines.anytime import Effort, Nested, Undecided, unwound
 from solver.engines.cover_branching import Branching
-from solver.engines.partitions import Split, commonest, parts_of, reply_codes, split
+from solver.engines.partitions import Split, commonest, greedy_arm, parts_of, reply_codes, split
 
 CACHE_BYTES = 400_000_000
 _EVERY = 1 << 60
@@ -92,13 +92,7 @@ class TreeSearch:
         return unwound(self._built(self._rows, choose))
 
     def greedy(self) -> Node:
-        """Always pull the arm that is sure to leave the fewest rows."""
-
-        def choose(rows: Ints, after: int) -> int:
-            found = split(self._codes[rows], self._budget)
-            return int(np.lexsort((found.squares, found.largest))[0])
-
-        return unwound(self._built(self._rows, choose))
+        return unwound(self._built(self._rows, lambda rows, _: greedy_arm(self._codes[rows], self._budget)))
 
     def floor(self) -> int:
         """A depth below which no tree has room for all the rows."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import islice
+from pathlib import Path
 
 from instances.errors import counted, printable, shortened
 from instances.function_class import FunctionClass
@@ -19,6 +20,11 @@ _LISTS = {"levels": "level", "teaching_sets": "teaching set", "references": "ref
 def heading(table: FunctionClass) -> str:
     source = "standard input" if table.source == "-" else table.source
     return f"{printable(source)}: {table}" if source else str(table)
+
+
+def title(table: FunctionClass) -> str:
+    """The source without its folder, for a page or a picture that will be passed on."""
+    return "standard input" if table.source == "-" else printable(Path(table.source or "table").name)
 
 
 def reading_notes(table: FunctionClass) -> list[str]:

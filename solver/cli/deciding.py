@@ -1,0 +1,91 @@
+"""The commands that lead from a table to a decision."""
+
+from typing import Any
+
+import click
+
+from solver.cli import options
+from solver.cli.options import Command
+from solver.cli.terminal import (
+    check_plot,
+    describe,
+    live_bounds,
+    note,
+    progress_bar,
+    read_table,
+    show,
+    stoppable,
+)
+
+
+@click.command(cls=Command, short_help="Choose a portfolio of arms.")
+@options.source
+@click.option("--epsilon", metavar="E", help="The fewest arms with one within E of the best on each task.")
+@options.relative
+@click.option("--size", metavar="K", help="The best K arms.")
+@options.several("--evaluate", metavar="ARM...", help="Only score these arms.")
+@click.option("--objective", metavar="worst|mean", help="The regret that --size makes least. Default: worst.")
+@click.option("--coverage", metavar="SHARE", help="Only this share of the tasks counts, such as 0.95.")
+@click.option("--keep", multiple=True, metavar="ARM", help="An arm that must be in. Repeat for several.")
+@click.option("--costs", metavar="FILE", help="Lines of arm,cost. The total takes the place of the count.")
+@click.option("--folds", metavar="K", help="Also choose on some tasks and score on the others.")
+@options.together(options.seed, options.limits("in all"), options.as_json, options.reading)
+def choose(source: str, evaluate: tuple[str, ...], as_json: bool, **flags: Any) -> None:
+    """Choose arms of SOURCE that do well on all its rows. Pass --epsilon, --size or --evaluate."""
+    from solver.decisions.choosing import choose
+
+    table = read_table(source, flags)
+    with stoppable() as stop:
+        with live_bounds() as progress:
+            choice = choose(table, evaluate=evaluate or None, stop=stop, progress=progress, **flags)
+        describe(table, as_json)
+        if as_json:
+            click.echo(choice.to_json())
+        else:
+            from solver.output.decisions import choice_lines
+
+            show(choice_lines(choice))
+
+
+@click.command(cls=Command, short_help="Give a measure as a function of ε.")
+@options.source
+@click.option("-m", "--measure", default="portfolio", metavar="NAME", help="Default: portfolio.")
+@options.several(
+    "--epsilon", metavar="E...", help="Default: every step of portfolio, or a grid for the others."
+)
+@options.together(options.relative, options.delta, options.plot)
+@options.together(options.limits("in all"), options.as_json, options.reading)
+def sweep(source: str, epsilon: tuple[str, ...], plot: str | None, as_json: bool, **flags: Any) -> None:
+    """Give a measure of SOURCE as a function of ε."""
+    from solver.decisions.sweeping import sweep
+    from solver.output.decisions import sweep_lines
+    from solver.output.text import title
+
+    check_plot(plot)
+    table = read_table(source, flags)
+    grid = [each for word in epsilon for each in word.split(",")]
+    with stoppable() as stop:
+        with progress_bar("steps") as progress:
+            found = sweep(table, epsilon=grid, stop=stop, progress=progress, **flags)
+        describe(table, as_json)
+        show([found.to_json()] if as_json else sweep_lines(found))
+        if plot:
+            from solver.output import plots
+
+            plots.save(plots.sweep_figure(found, title(table)), plot)
+
+
+@click.command(cls=Command, short_help="Write an HTML page about a table.")
+@options.together(options.source, options.output("An .html file."), options.measures, options.parameters)
+@options.together(options.limits("for each measure, and for the curve"), options.reading)
+def report(source: str, output: str, **flags: Any) -> None:
+    """Write one self-contained page about SOURCE."""
+    from instances.errors import printable
+    from solver.output.report import report
+
+    table = read_table(source, flags)
+    with stoppable() as stop:
+        with live_bounds() as progress:
+            report(table, output, stop=stop, progress=progress, **flags)
+        describe(table, is_quiet=True)
+        note(f"wrote {printable(output)}: {table}")

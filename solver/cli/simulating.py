@@ -1,0 +1,47 @@
+"""The simulate command."""
+
+import sys
+from typing import Any
+
+import click
+
+from solver.cli import options
+from solver.cli.terminal import check_plot, describe, progress_bar, read_table, show, stoppable
+
+_NAMES = (
+    "zero-teaching, randomized-zero-teaching, maximin-sampling, level-set, randomized-level-set, greedy-max, "
+    "optimal-tree, greedy-mab, ucb, e2d; or no-regret:NAME or arm-from:NAME around one."
+)
+
+
+@click.command(cls=options.Command, short_help="Run learners against a table.")
+@options.source
+@options.several("--learner", "learners", required=True, metavar="NAME...", help=_NAMES)
+@click.option("--truth", metavar="NAME", help="Run against this function only.")
+@click.option("--runs", metavar="N", help="Runs in all, rounded up to go round the functions evenly.")
+@click.option("--horizon", metavar="T", help="Give the cumulative regret over T rounds.")
+@click.option("--noise", metavar="gaussian:S|bernoulli", help="Noise on each reward.")
+@click.option("--trace", is_flag=True, help="Show one run, pull by pull.")
+@options.together(options.parameters, options.seed, options.plot)
+@options.together(options.limits("for each learner's solves"), options.as_json, options.reading)
+def simulate(source: str, plot: str | None, as_json: bool, **flags: Any) -> None:
+    """Run learners against each function of SOURCE. Exit 1 if a sure guarantee is broken."""
+    from solver.learners.registry import DEFAULT_HORIZON
+    from solver.learners.simulation import simulate
+    from solver.output.simulations import simulation_lines
+    from solver.output.text import title
+
+    check_plot(plot)
+    if plot and flags["horizon"] is None:
+        flags["horizon"] = DEFAULT_HORIZON
+    table = read_table(source, flags)
+    with stoppable() as stop:
+        with progress_bar("runs") as progress:
+            found = simulate(table, stop=stop, progress=progress, **flags)
+        describe(table, as_json)
+        show([found.to_json()] if as_json else simulation_lines(found))
+        if plot:
+            from solver.output import plots
+
+            plots.save(plots.regret_figure(found, title(table)), plot)
+    sys.exit(int(any(outcome.broken for outcome in found.learners)))

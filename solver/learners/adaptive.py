@@ -1,0 +1,65 @@
+"""Learners that are sure to pull a good arm, choosing each pull from the replies so far."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cache
+
+from formulations import core
+from instances.errors import counted
+from instances.function_class import FunctionClass
+from instances.numbers import Tolerance
+from solver.budget import Budget
+from solver.engines.partitions import greedy_arm, reply_codes
+from solver.learners.plans import Chance, Guarantee, Knowledge, LowerBound, Plan, Policy, Setting
+
+
+def greedy_rule(table: FunctionClass, tolerance: Tolerance) -> Callable[[Knowledge], int | None]:
+    """The arm that is sure to settle most of the possible rows with no good arm pulled, while there are any."""
+    good = core.good(table, tolerance)
+    codes = reply_codes(table.replies, good, Budget())
+    arm_for = cache(lambda rows: greedy_arm(codes[list(rows)], Budget()))
+
+    def rule(known: Knowledge) -> int | None:
+        rows = known.possible[~good[known.possible[:, None], list(known.seen)].any(axis=1)]
+        return arm_for(tuple(rows.tolist())) if len(rows) else None
+
+    return rule
+
+
+def greedy_max(setting: Setting) -> Plan:
+    rule = greedy_rule(setting.table, setting.parameters.tolerance)
+
+    def policy(_: Chance) -> Policy:
+        known = Knowledge(setting.table)
+        while (arm := rule(known)) is not None:
+            yield from known.pull(arm)
+        return known.best
+
+    def guarantee() -> Guarantee:
+        haystack = setting.aside("haystack")
+        pulls = math.floor(1 + haystack.upper * math.log(len(setting.table.functions)))
+        text = f"pulls a good arm within {counted(pulls, 'pull')}"
+        return Guarantee(text, pulls, Fraction(1), is_weakened=not haystack.is_optimal)
+
+    return Plan(policy, guarantee, lambda: setting.least_pulls("max-queries"))
+
+
+def optimal_tree(setting: Setting) -> Plan:
+    table, found = setting.table, setting.measured("max-queries")
+
+    def policy(_: Chance) -> Policy:
+        known, node = Knowledge(table), found.witness.get("tree")
+        for name in found.witness.get("arms", ()):
+            yield from known.pull(table.column(name))
+        while node is not None:
+            yield from known.pull(arm := table.column(node.arm))
+            node = node.replies.get(table.reply(known.seen[arm].rank))
+        return known.best
+
+    text = f"pulls a good arm within {counted(int(found.upper), 'pull')}"
+    return Plan(
+        policy,
+        lambda: Guarantee(text, int(found.upper), Fraction(1), is_weakened=not found.is_optimal),
+        lambda: LowerBound(int(found.lower), "max-queries"),
+    )

@@ -1,0 +1,41 @@
+"""Noise on rewards."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from instances.arrays import Floats
+from instances.errors import InputError, quoted
+from instances.function_class import FunctionClass
+from instances.numbers import exact, spelled
+
+
+@dataclass(frozen=True)
+class Noise:
+    """Gaussian or Bernoulli noise, which is `scale`-sub-Gaussian."""
+
+    is_bernoulli: bool
+    scale: Fraction
+
+    @classmethod
+    def of(cls, text: object, table: FunctionClass) -> "Noise":
+        kind, _, scale = str(text).partition(":")
+        if text == "bernoulli":
+            if not all(0 <= table.shown(rank) <= 1 for rank in (0, len(table.scale) - 1)):
+                raise InputError("--noise bernoulli needs every cell to be from 0 to 1. Use gaussian:S.")
+            return cls(True, Fraction(1, 2))
+        if kind != "gaussian" or not scale or not 0 <= exact(scale, "S in --noise gaussian:S") < 10**100:
+            raise InputError(
+                f"--noise is bernoulli, or gaussian:S with a deviation S ≥ 0, not {quoted(text)}."
+            )
+        return cls(False, exact(scale, "S"))
+
+    def means(self, rewards: Floats, times: int, generator: np.random.Generator) -> Floats:
+        """For each reward, the mean of that many noisy pulls. Costs come negated, and go back so."""
+        if self.is_bernoulli:
+            return np.asarray(np.sign(rewards) * generator.binomial(times, np.abs(rewards)) / times)
+        return rewards + float(self.scale) / times**0.5 * generator.standard_normal(rewards.shape)
+
+    def __str__(self) -> str:
+        return "bernoulli" if self.is_bernoulli else f"gaussian:{spelled(self.scale)}"

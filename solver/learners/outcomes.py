@@ -1,0 +1,88 @@
+"""What `simulate` returns. Counts and regrets of answers are exact; intervals and curves are doubles."""
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from instances.errors import listed
+from solver.learners.plans import Guarantee, LowerBound
+from solver.result import FORMAT
+from solver.witness import plain
+
+
+@dataclass(frozen=True)
+class Record:
+    """Some runs. Regret is that of the answer, and None if the answer was ever a missing cell."""
+
+    runs: int
+    worst_pulls: int
+    mean_pulls: Fraction
+    worst_regret: Fraction | None
+    mean_regret: Fraction | None
+    success_rate: Fraction
+
+
+@dataclass(frozen=True)
+class Curve:
+    """Cumulative regret: its mean over the runs, and the 10th and 90th percentiles."""
+
+    rounds: tuple[int, ...]
+    mean: tuple[float, ...]
+    low: tuple[float, ...]
+    high: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class TracedPull:
+    """Under noise, the reward is the mean of `times` pulls and no row is ever ruled out."""
+
+    arm: str
+    times: int
+    reward: Fraction | float | None
+    possible: tuple[str, ...] | None
+
+
+@dataclass(frozen=True)
+class Trace:
+    truth: str
+    pulls: tuple[TracedPull, ...]
+    total: int
+    answer: str
+
+
+@dataclass(frozen=True)
+class Outcome(Record):
+    """`broken` names the functions on which a guarantee that leaves nothing to chance failed."""
+
+    learner: str
+    success_interval: tuple[float, float]
+    guarantee: Guarantee
+    lower_bound: LowerBound | None
+    broken: tuple[str, ...]
+    functions: Mapping[str, Record] = field(repr=False)
+    cumulative_regret: Curve | None = field(repr=False)
+    trace: Trace | None = field(repr=False)
+
+
+@dataclass(frozen=True, repr=False)
+class Simulation:
+    settings: Mapping[str, Any]
+    learners: tuple[Outcome, ...]
+    _instance: Mapping[str, Any] = field(compare=False)
+
+    def to_json(self) -> str:
+        """The document that `simulate --json` prints."""
+        return json.dumps({"format": FORMAT, "instance": self._instance} | plain(self))
+
+    def __repr__(self) -> str:
+        return f"<Simulation: {listed([outcome.learner for outcome in self.learners])}>"
+
+
+def wilson(rate: Fraction, runs: int) -> tuple[float, float]:
+    """Wilson's 95% interval for a share."""
+    pad = 1.96**2 / runs
+    centre, half = (rate + pad / 2) / (1 + pad), math.sqrt(pad * rate * (1 - rate) + pad**2 / 4) / (1 + pad)
+    return max(0.0, min(centre - half, float(rate))), min(1.0, max(centre + half, float(rate)))

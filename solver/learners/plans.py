@@ -1,0 +1,156 @@
+"""What every learner is made of: a policy, which sees only its own replies, and a guarantee."""
+
+import math
+import random
+import time
+from bisect import bisect_right
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from itertools import accumulate
+from typing import NamedTuple, Protocol, TypeAlias
+
+import numpy as np
+
+from instances.arrays import Floats, Ints
+from instances.function_class import FunctionClass
+from solver.budget import Budget
+from solver.learners.noise import Noise
+from solver.measures.parameters import Parameters
+from solver.measures.registry import measure_named
+from solver.measures.run import Run
+from solver.result import Result
+
+_ASIDE_SECONDS = 5
+
+
+class Pull(NamedTuple):
+    arm: int
+    times: int = 1
+
+
+class Reply(NamedTuple):
+    """The mean reward, with higher better. `rank` is the table's reply, and means nothing under noise."""
+
+    rank: int
+    mean: float
+
+
+class Chance(random.Random):
+    def draw(self, weights: Iterable[int]) -> int:
+        """A place, with probability exactly in proportion to its weight."""
+        ends = list(accumulate(weights))
+        return bisect_right(ends, self.randrange(ends[-1]))
+
+
+Policy: TypeAlias = Generator[Pull, Reply, int]
+"""One run. It yields pulls, is sent their replies, and returns the arm that it recommends."""
+
+
+class Knowledge:
+    """The replies of one run, and the rows that agree with all of them."""
+
+    def __init__(self, table: FunctionClass) -> None:
+        self._replies = table.replies
+        self.possible: Ints = np.arange(len(table.functions))
+        self.seen: dict[int, Reply] = {}
+
+    def learn(self, arm: int, reply: Reply) -> None:
+        if arm not in self.seen:
+            self.seen[arm] = reply
+            self.possible = self.possible[self._replies[self.possible, arm] == reply.rank]
+
+    def pull(self, arm: int, times: int = 1) -> Generator[Pull, Reply, None]:
+        self.learn(arm, (yield Pull(arm, times)))
+
+    @property
+    def best(self) -> int:
+        """The best arm seen, or the first arm."""
+        return max(self.seen, key=self.seen.__getitem__, default=0)
+
+
+@dataclass(frozen=True)
+class Guarantee:
+    """What holds on every row: at most `pulls`; a good arm with probability `success`; and bounds on the
+    expected regret of the answer and of all the pulls. `is_weakened` if a solve ended bounded.
+    """
+
+    text: str
+    pulls: int | None = None
+    success: Fraction | None = None
+    regret: Fraction | None = None
+    cumulative_regret: Fraction | None = None
+    is_weakened: bool = False
+
+
+@dataclass(frozen=True)
+class LowerBound:
+    """No learner with the same aim can always do with fewer pulls."""
+
+    pulls: int
+    measure: str
+
+
+class Lockstep(Protocol):
+    """Many runs of one learner, each on its own replies."""
+
+    def propose(self) -> Ints: ...
+
+    def observe(self, arms: Ints, rewards: Floats) -> None: ...
+
+    def recommend(self) -> Ints: ...
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A learner on one class. Its bounds may take solves of their own, so they wait until asked for."""
+
+    policy: Callable[[Chance], Policy]
+    guarantee: Callable[[], Guarantee]
+    lower_bound: Callable[[], LowerBound | None] = lambda: None
+    is_random: bool = False
+    lockstep: Callable[[int], Lockstep] | None = None
+
+
+@dataclass(frozen=True)
+class Setting:
+    """All that a learner is told. Its solves share the seconds in `allowance`."""
+
+    table: FunctionClass
+    parameters: Parameters
+    horizon: int
+    noise: Noise | None
+    budget: Budget
+    allowance: list[float] = field(repr=False)
+
+    @contextmanager
+    def solving(self, most: float = math.inf) -> Iterator[Budget]:
+        began = time.monotonic()
+        yield replace(self.budget, deadline=began + min(most, self.allowance[0]))
+        self.allowance[0] -= time.monotonic() - began
+
+    def measured(self, name: str, most: float = math.inf, **changes: Fraction) -> Result:
+        with self.solving(most) as budget:
+            return measure_named(name).result(Run(self.table, replace(self.parameters, **changes), budget))
+
+    def aside(self, name: str, **changes: Fraction) -> Result:
+        """A measure that is only quoted beside the learner, and so gets little time."""
+        return self.measured(name, _ASIDE_SECONDS, **changes)
+
+    def least_pulls(self, name: str, **changes: Fraction) -> LowerBound | None:
+        if measure_named(name).refusal(self.table, self.parameters):
+            return None
+        return LowerBound(math.ceil(self.aside(name, **changes).lower), name)
+
+    @property
+    def spread(self) -> Fraction:
+        return self.table.scale[len(self.table.scale) - 1] - self.table.scale[0]
+
+    @property
+    def interval(self) -> tuple[Fraction, Fraction]:
+        """The start and length of what stands for [0, 1]: itself, if the rewards lie in it."""
+        low = self.table.scale[0]
+        return (
+            (Fraction(0), Fraction(1)) if 0 <= low <= 1 - self.spread else (low, self.spread or Fraction(1))
+        )

@@ -1,0 +1,143 @@
+"""Running learners against the rows of their class, beside what they promise."""
+
+import math
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from formulations import core
+from instances.arrays import Bools
+from instances.errors import InputError
+from instances.function_class import FunctionClass
+from instances.numbers import Number, whole
+from instances.options import names_of
+from instances.sources import load
+from solver.budget import DEFAULT_TIME_LIMIT, seed_in
+from solver.learners.outcomes import Curve, Outcome, Record, Simulation, Trace, TracedPull, wilson
+from solver.learners.plans import Guarantee, Knowledge, Plan, Pull, Reply, Setting
+from solver.learners.registry import kind_named, setting_for
+from solver.learners.runs import Arena, Played, marks
+from solver.result import instance_of
+
+RUN_LIMIT, TRACE_LIMIT = 1_000_000, 10_000
+
+
+def simulate(
+    table: Any,
+    learners: str | Iterable[str],
+    *,
+    truth: str | None = None,
+    runs: int | None = None,
+    horizon: int | None = None,
+    noise: str | None = None,
+    trace: bool = False,
+    seed: int = 0,
+    time_limit: Number | None = DEFAULT_TIME_LIMIT,
+    solver: str | None = None,
+    stop: threading.Event | None = None,
+    progress: Callable[[int, int], object] | None = None,
+    **parameters: Number,
+) -> Simulation:
+    """Run each learner against every function, or against `truth`. The runs go round the functions.
+
+    The time limit is for each learner's solves. `progress` gets a learner's runs so far and their total.
+
+    >>> simulate("address:3", "optimal-tree").learners[0].worst_pulls
+    4
+    """
+    loaded, names, seed = load(table), list(dict.fromkeys(names_of(learners))), seed_in(seed)
+    if not names:
+        raise InputError("name at least one --learner.")
+    given = {"horizon": horizon, "noise": noise, "time_limit": time_limit, "solver": solver}
+    settings = [setting_for(name, loaded, parameters | given, stop) for name in names]
+    if runs is not None and (runs := whole(runs, "--runs", 1)) > RUN_LIMIT:
+        raise InputError(f"--runs is past the limit of {RUN_LIMIT:,}.")
+    has_horizon = horizon is not None or any(kind_named(name).has_horizon for name in names)
+    if has_horizon and loaded.has_missing:
+        raise InputError("cumulative regret needs a value in every cell. Leave out --horizon.")
+    rows = np.arange(len(loaded.functions)) if truth is None else np.array([loaded.row(truth)])
+    outcomes = []
+    for name, setting in zip(names, settings, strict=True):
+        plan = kind_named(name).plan(setting)
+        is_random = plan.is_random or setting.noise is not None
+        wanted = runs or ((100 if has_horizon else 1000) if is_random else 1)
+        truths, played = np.tile(rows, math.ceil(wanted / len(rows))), list[Played]()
+        for run in Arena(setting, plan, seed, has_horizon).play_all(truths):
+            played.append(run)
+            if progress:
+                progress(len(played), len(truths))
+        if not played:
+            break
+        traced = _trace(Arena(setting, plan, seed, False), setting, int(rows[0])) if trace else None
+        outcomes.append(_outcome(name, setting, plan, played, traced))
+    first = settings[0]
+    shown = {"horizon": first.horizon if has_horizon else None, "noise": first.noise and str(first.noise)}
+    shown = vars(first.parameters) | shown | {"truth": truth, "seed": seed}
+    return Simulation(shown, tuple(outcomes), instance_of(loaded))
+
+
+def _outcome(name: str, setting: Setting, plan: Plan, played: list[Played], trace: Trace | None) -> Outcome:
+    table, guarantee, is_random = setting.table, plan.guarantee(), plan.is_random or setting.noise is not None
+    good, by_truth = core.good(table, setting.parameters.tolerance), dict[int, list[Played]]()
+    for run in played:
+        by_truth.setdefault(run.truth, []).append(run)
+    record = _record(table, good, played)
+    broken = {run.truth: None for run in played if _breaks(guarantee, run, good, is_random)}
+    curve = None
+    if len(played[0].regrets) > 1:
+        regrets = np.array([run.regrets for run in played])
+        lines = [marks(setting.horizon), regrets.mean(axis=0), *np.percentile(regrets, [10, 90], axis=0)]
+        curve = Curve(*(tuple(line.tolist()) for line in lines))
+    rate = record.success_rate
+    return Outcome(
+        **vars(record),
+        learner=name,
+        success_interval=wilson(rate, record.runs) if is_random else (float(rate), float(rate)),
+        guarantee=guarantee,
+        lower_bound=plan.lower_bound(),
+        broken=tuple(table.functions[row] for row in broken),
+        functions={table.functions[row]: _record(table, good, own) for row, own in by_truth.items()},
+        cumulative_regret=curve,
+        trace=trace,
+    )
+
+
+def _breaks(guarantee: Guarantee, run: Played, good: Bools, is_random: bool) -> bool:
+    bound = None if is_random else guarantee.cumulative_regret
+    return bool(
+        (guarantee.pulls is not None and run.pulls > guarantee.pulls)
+        or (guarantee.success == 1 and not good[run.truth, run.answer])
+        or (bound is not None and run.regrets[-1] > bound * (1 + 1e-9))
+    )
+
+
+def _record(table: FunctionClass, good: Bools, played: Sequence[Played]) -> Record:
+    answers, runs = Counter((run.truth, run.answer) for run in played), len(played)
+    worst = mean = None
+    if all(table.ranks[cell] >= 0 for cell in answers):
+        lost = {cell: table.scale[table.tops[cell[0]]] - table.scale[table.ranks[cell]] for cell in answers}
+        worst, mean = max(lost.values()), Fraction(sum(lost[cell] * answers[cell] for cell in answers), runs)
+    pulls, successes = [run.pulls for run in played], sum(answers[cell] for cell in answers if good[cell])
+    return Record(runs, max(pulls), Fraction(sum(pulls), runs), worst, mean, Fraction(successes, runs))
+
+
+def _trace(arena: Arena, setting: Setting, truth: int) -> Trace:
+    table, known, pulls = setting.table, Knowledge(setting.table), list[TracedPull]()
+
+    def watch(pull: Pull, reply: Reply) -> None:
+        if len(pulls) == TRACE_LIMIT:
+            return
+        arm = table.arms[pull.arm]
+        if setting.noise:
+            pulls.append(TracedPull(arm, pull.times, -reply.mean if table.minimize else reply.mean, None))
+        else:
+            known.learn(pull.arm, reply)
+            possible = tuple(table.functions[row] for row in known.possible.tolist())
+            pulls.append(TracedPull(arm, pull.times, table.cell(table.functions[truth], arm), possible))
+
+    played = arena.play(truth, watch)
+    return Trace(table.functions[truth], tuple(pulls), played.pulls, table.arms[played.answer])

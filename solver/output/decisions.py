@@ -1,0 +1,116 @@
+"""Choices and sweeps as text."""
+
+from collections import Counter
+from collections.abc import Iterator
+from fractions import Fraction
+
+from instances.errors import counted, shortened
+from instances.numbers import rounded
+from solver.decisions.choice import Choice, Figures, Least, Score
+from solver.decisions.conditions import Objective
+from solver.decisions.sweeping import Sweep
+from solver.measures.registry import MEASURES
+from solver.output.tables import table_text
+from solver.output.text import item_lines, name, standing
+from solver.result import Status, interval
+
+_TASKS, _ARMS, _STEPS = 30, 60, 200
+_WORDS = {"size": "number of arms", "cost": "cost", "epsilon": "worst regret", "mean_regret": "mean regret"}
+
+
+def amount(value: Fraction | None) -> str:
+    return "no value" if value is None else rounded(value)
+
+
+def _standing(least: Least, among: str = "") -> str:
+    head = f"{_WORDS[least.objective]} {amount(least.upper)}"
+    if least.status is Status.OPTIMAL:
+        return f"  {head}: proved least{among}"
+    return f"  {head}: not proved least{among}; the least is {amount(least.lower)} or more"
+
+
+def _figures(figures: Figures) -> list[str]:
+    covered = [] if figures.covered is None else [str(figures.covered)]
+    return [amount(figures.epsilon), amount(figures.mean_regret), *covered]
+
+
+def choice_lines(choice: Choice) -> Iterator[str]:
+    count, share = len(choice.tasks), choice.conditions["coverage"]
+    cost = "" if choice.cost is None else f", cost {amount(choice.cost)}"
+    yield ""
+    yield (
+        f"{counted(choice.size, 'arm')}{cost}: worst regret {amount(choice.epsilon)}, "
+        f"mean regret {amount(choice.mean_regret)}"
+        + (f", on the best {rounded(100 * share)}% of the tasks" if share < 1 else "")
+    )
+    if choice.least:
+        is_sized = choice.least.objective in (Objective.WORST, Objective.MEAN)
+        yield _standing(choice.least, f" for {counted(choice.size, 'arm')}" if is_sized else "")
+    if choice.tie_break:
+        yield _standing(choice.tie_break, " among those")
+    yield from ("", *_arm_lines(choice))
+    if choice.let_go:
+        yield from (
+            "",
+            *item_lines(f"let go, {len(choice.let_go)} of {count}", [*map(name, choice.let_go)], _TASKS),
+        )
+    worst_first = sorted(choice.tasks, key=lambda task: (task.regret is not None, -(task.regret or 0)))
+    rows = [(shortened(task.function, 40), amount(task.regret), name(task.arm or "")) for task in worst_first]
+    yield from ("", table_text(("task", "regret", "served by"), rows[:_TASKS]))
+    if count > _TASKS:
+        yield f"… and {count - _TASKS} more, with no more regret (--json has all)"
+    yield from ("", *_comparison_lines(choice), "", choice.scope)
+    if choice.least and not choice.held_out and count > 1:
+        yield "--folds K estimates how the same way of choosing does on tasks that it has not seen."
+
+
+def _arm_lines(choice: Choice) -> Iterator[str]:
+    serves = Counter(task.arm for task in choice.tasks)
+    marks = dict.fromkeys(choice.in_every_optimum, "yes") | dict.fromkeys(choice.undecided, "undecided")
+    marks |= dict.fromkeys(choice.conditions["keep"], "kept")
+    rows = [
+        (str(serves[arm]), *([marks.get(arm, "no")] if choice.least else []), shortened(arm, 200))
+        for arm in sorted(choice.arms, key=lambda arm: -serves[arm])
+    ]
+    yield table_text(("tasks served", *(["in every optimum"] if choice.least else []), "arm"), rows[:_ARMS])
+    if len(rows) > _ARMS:
+        yield f"… and {len(rows) - _ARMS} more (--json has all)"
+
+
+def _comparison_lines(choice: Choice) -> Iterator[str]:
+    def cells(title: str, score: Score) -> list[str]:
+        return [
+            title,
+            str(score.size),
+            *([] if score.cost is None else [amount(score.cost)]),
+            *_figures(score),
+        ]
+
+    titles = ["worst regret", "mean regret", *["tasks with a good arm"] * (choice.covered is not None)]
+    scores = {"these arms": choice, "greedy": choice.greedy, "single best arm": choice.single_best}
+    header = ["", "arms", *["cost"] * (choice.cost is not None), *titles]
+    yield table_text(header, [cells(title, score) for title, score in scores.items() if score])
+    if choice.greedy:
+        yield from item_lines("greedy takes", [*map(name, choice.greedy.arms)], 5)
+    yield f"the single best arm is {name(choice.single_best.arms[0])}"
+    if held := choice.held_out:
+        yield from ("", f"Held out, in {len(held.folds)} folds (seed {held.seed}):")
+        both = {"chosen this way": held.chosen, "greedy": held.greedy}
+        yield table_text(["", *titles], [[title, *_figures(each)] for title, each in both.items() if each])
+        if unproved := sum(fold.status is Status.BOUNDED for fold in held.folds):
+            yield f"In {counted(unproved, 'fold')}, the choice was not proved best."
+
+
+def sweep_lines(found: Sweep) -> Iterator[str]:
+    yield from ("", f"{found.measure}: {MEASURES[found.measure].meaning}")
+    header = ("from ε" if found.is_curve else "at ε", "value", "status")
+    rows = [(rounded(step.epsilon), interval(step.lower, step.upper), standing(step)) for step in found.steps]
+    if len(rows) > _STEPS:
+        rows[_STEPS // 2 : -_STEPS // 2] = [("…", f"{len(rows) - _STEPS} more", "")]
+    yield table_text(header, rows)
+    last = found.steps[-1]
+    if found.is_curve and last.upper == 1:
+        yield f"From ε = {rounded(last.epsilon)}, one arm suffices: {name(last.witness.arms[0])}"
+    elif found.is_curve and last.is_optimal:
+        yield "No ε lets fewer arms do, since cells are missing or cut off."
+    yield "--json has each exact ε, with its witness."

@@ -1,0 +1,76 @@
+"""Pictures. Names are never read as mathematics, and no global state of matplotlib is touched."""
+
+import io
+import os
+import warnings
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, ScalarFormatter
+
+from instances.errors import shortened
+from instances.writers import writing
+from solver.decisions.sweeping import Sweep
+from solver.learners.outcomes import Simulation
+
+INK, GAP = "#1f5fa8", "#e08a1e"
+
+
+def canvas(title: str, across: str, up: str) -> tuple[Figure, Any]:
+    figure = Figure(figsize=(6.4, 3.9), dpi=130, layout="constrained")
+    axes = figure.add_subplot(xlabel=across, ylabel=up)
+    axes.set_title(shortened(title, 70), parse_math=False, loc="left", fontsize=11)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(alpha=0.25)
+    return figure, axes
+
+
+def picture(figure: Figure, format: str) -> bytes:
+    with warnings.catch_warnings(), io.BytesIO() as stream:
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
+        figure.savefig(stream, format=format)
+        return stream.getvalue()
+
+
+def save(figure: Figure, path: str | os.PathLike[str]) -> None:
+    with writing(path) as target:
+        target.write_bytes(picture(figure, target.suffix.lower()[1:]))
+
+
+def sweep_figure(found: Sweep, title: str) -> Figure:
+    figure, axes = canvas(title, "ε", found.measure)
+    steps = [
+        (float(min(step.epsilon, 10**300)), float(step.lower), float(step.upper)) for step in found.steps
+    ]
+    if found.is_curve:
+        steps.append((1.08 * steps[-1][0] or 1, *steps[-1][1:]))
+    epsilons, lowers, uppers = np.array(steps).T
+    if found.is_curve:
+        axes.step(epsilons, uppers, where="post", color=INK, label="best found")
+        axes.fill_between(epsilons, lowers, uppers, step="post", color=GAP, alpha=0.4, lw=0, label="open gap")
+    else:
+        axes.plot(epsilons, np.where(lowers == uppers, uppers, np.nan), "o:", color=INK, label="proved")
+        axes.fill_between(epsilons, lowers, uppers, color=GAP, alpha=0.2, lw=0)
+        axes.vlines(epsilons, lowers, uppers, color=GAP, lw=4, label="open gap")
+    if uppers.max() >= 20 * lowers.min() > 0:
+        axes.set_yscale("log", base=2)
+        axes.yaxis.set_major_formatter(ScalarFormatter() if lowers.min() >= 1 else "{x:.3g}")
+    else:
+        axes.set_ylim(bottom=0)
+        axes.yaxis.set_major_locator(MaxNLocator(integer=bool((uppers % 1 == 0).all())))
+    if not found.is_optimal:
+        axes.legend(frameon=False)
+    return figure
+
+
+def regret_figure(simulation: Simulation, title: str) -> Figure:
+    noise = simulation.settings["noise"]
+    figure, axes = canvas(title + (f", noise {noise}" if noise else ""), "round", "cumulative regret")
+    for outcome in simulation.learners:
+        if curve := outcome.cumulative_regret:
+            (line,) = axes.plot(curve.rounds, curve.mean, label=outcome.learner)
+            axes.fill_between(curve.rounds, curve.low, curve.high, color=line.get_color(), alpha=0.2, lw=0)
+    if simulation.learners:
+        axes.legend(frameon=False, title="mean, and 10th to 90th percentile")
+    return figure

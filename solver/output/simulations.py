@@ -1,0 +1,63 @@
+"""Simulations as text."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from instances.errors import counted, listed, shortened
+from instances.numbers import rounded, spelled
+from solver.learners.outcomes import Outcome, Simulation, Trace
+from solver.output.decisions import amount
+from solver.output.tables import table_text
+from solver.output.text import name
+
+_PULLS = 50
+
+
+def simulation_lines(simulation: Simulation) -> Iterator[str]:
+    settings = {
+        key: spelled(value) if isinstance(value, Fraction) else name(str(value))
+        for key, value in simulation.settings.items()
+        if value is not None and (value or key != "relative")
+    }
+    yield "  at " + ", ".join(f"{key} {value}" for key, value in settings.items())
+    for outcome in simulation.learners:
+        yield from ("", *_outcome_lines(outcome))
+        if outcome.trace:
+            yield from (f"  {line}" for text in _trace_lines(outcome.trace) for line in text.splitlines())
+
+
+def _outcome_lines(outcome: Outcome) -> Iterator[str]:
+    guarantee, (low, high) = outcome.guarantee, outcome.success_interval
+    yield f"{outcome.learner}: {counted(outcome.runs, 'run')} on {counted(len(outcome.functions), 'function')}"
+    yield f"  pulls        worst {outcome.worst_pulls}, mean {float(outcome.mean_pulls):.6g}"
+    yield f"  regret       worst {amount(outcome.worst_regret)}, mean {amount(outcome.mean_regret)}, of the answer"
+    doubt = "exactly" if low == high else f"95% confidence interval {low:.1%} to {high:.1%}"
+    yield f"  success      {float(outcome.success_rate):.1%} of answers are good ({doubt})"
+    if curve := outcome.cumulative_regret:
+        yield (
+            f"  cumulative   regret {curve.mean[-1]:.6g} after {counted(curve.rounds[-1], 'round')} "
+            f"(10th to 90th percentile {curve.low[-1]:.6g} to {curve.high[-1]:.6g})"
+        )
+    weaker = " (weaker than it may be: a solve ended bounded)" if guarantee.is_weakened else ""
+    yield f"  guarantee    {guarantee.text}{weaker}"
+    if bound := outcome.lower_bound:
+        yield f"  lower bound  {counted(bound.pulls, 'pull')} for any learner with that aim ({bound.measure})"
+    if outcome.broken:
+        yield f"  BROKEN       the guarantee failed on {listed(outcome.broken)}"
+
+
+def _trace_lines(trace: Trace) -> Iterator[str]:
+    yield f"one run against {name(trace.truth)}:"
+    rows, done = [], 0
+    for pull in trace.pulls[:_PULLS]:
+        number = f"{done + 1}" if pull.times == 1 else f"{done + 1}–{done + pull.times}"
+        reward = f"{pull.reward:.6g}" if isinstance(pull.reward, float) else pull.reward
+        reward = rounded(reward) if isinstance(reward, Fraction) else reward or "missing"
+        possible = "any" if pull.possible is None else f"{len(pull.possible)}: {listed(pull.possible, 6)}"
+        rows.append((number, shortened(pull.arm, 40), reward, possible))
+        done += pull.times
+    if rows:
+        yield table_text(("pull", "arm", "reward", "functions still possible"), rows)
+    if done < trace.total:
+        yield f"… and {counted(trace.total - done, 'more pull')}"
+    yield f"it recommends {name(trace.answer)}"
