@@ -62,7 +62,7 @@ class RegretTable:
         """The plain regrets over `magnitude`, each right to nine digits."""
         doubles = np.append(self._scale.doubles / float(self.magnitude), -np.inf)
         tops = doubles[self._tops, None]
-        rough = tops - doubles[self.ranks]
+        rough: Floats = tops - doubles[self.ranks]
         # Subtracting nearly equal doubles loses digits.
         tasks, arms = np.nonzero((rough <= 1e-6 * np.abs(tops)) & (self.ranks < self._tops[:, None]))
         rough[tasks, arms] = [float(r / self.magnitude) for r in self.exact(self.ranks[tasks, arms], tasks)]

@@ -32,7 +32,8 @@ def shaped(cells: Grid | Runs, options: Options) -> Grid:
         if dropped:
             notes.append(f"excluded {counted(len(set(dropped)), kind)}: {listed(dropped)}")
         notes += [
-            f"warning: the {kind} {quoted(name)} looks like a summary; --exclude-{kind} {quoted(name)} leaves it out"
+            f"warning: the {kind} {quoted(name)} looks like a summary; "
+            f"--exclude-{kind} {quoted(name)} leaves it out"
             for name in filter(_SUMMARY.fullmatch, names)
         ]
     ranks = grid.ranks

@@ -14,7 +14,7 @@ _NESTING = 100
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Tree:
-    """A decision tree. A node pulls `arm` and goes on by its reply, or is a leaf that names an arm or a function."""
+    """A decision tree. A node pulls `arm` and goes on by its reply; a leaf names an arm or a function."""
 
     arm: str | None = None
     replies: Mapping[str, "Tree"] = field(default_factory=dict)

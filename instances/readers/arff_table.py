@@ -36,7 +36,8 @@ def read(stream: BinaryIO, options: Options) -> Grid | Runs:
         scores = [label for label in labels if label not in (*_ASLIB, "repetition")]
         if len(scores) != 1:
             raise InputError(
-                f"the scenario has these scores: {listed(scores)}. Pick one with --long instance_id,algorithm,SCORE."
+                f"the scenario has these scores: {listed(scores)}. "
+                "Pick one with --long instance_id,algorithm,SCORE."
             )
         options = replace(options, long=("instance_id", "algorithm", scores[0]))
     score = options.long[2]

@@ -23,7 +23,7 @@ File: TypeAlias = str | os.PathLike[str]
 
 @dataclass(frozen=True)
 class BatchSummary:
-    """Counts of instances, then of results. `failures` has a line for each error and each unexpected value."""
+    """Counts of instances, then of results. `failures` has each error and each unexpected value."""
 
     instances: int
     computed: int
@@ -126,4 +126,5 @@ def _faults(task: Task, document: Document) -> Iterator[str]:
         lower, upper = number(entry["lower"]), number(entry["upper"])
         least, most = task.expected.get(entry["measure"], (lower, upper))
         if upper < least or most < lower:
-            yield f"{source}: {entry['measure']} is {interval(lower, upper)}, but {interval(least, most)} was expected."
+            found, expected = interval(lower, upper), interval(least, most)
+            yield f"{source}: {entry['measure']} is {found}, but {expected} was expected."

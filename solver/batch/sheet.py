@@ -31,7 +31,8 @@ def check_is_own(path: Path) -> None:
                 header = stream.readline(1000).strip()
             if path.stat().st_size and header != ",".join(COLUMNS).encode():
                 raise InputError(
-                    f"{printable(str(path))} is not the table of a batch, so it is left as it is. Name another with --csv."
+                    f"{printable(str(path))} is not the table of a batch, so it is left as it is. "
+                    "Name another with --csv."
                 )
         else:
             path.touch()

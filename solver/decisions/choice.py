@@ -102,7 +102,8 @@ class Choice(Score):
 
     @property
     def scope(self) -> str:
-        return f"These figures hold only for the {counted(len(self.tasks), 'task')} in the table, not for new ones."
+        tasks = counted(len(self.tasks), "task")
+        return f"The guarantee holds only for the {tasks} in the table, not for new ones."
 
     def to_json(self) -> str:
         """The document that `choose --json` prints."""

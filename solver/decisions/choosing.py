@@ -50,7 +50,13 @@ def choose(
     """
     loaded, seed = load(table), seed_in(seed)
     began, budget = time.monotonic(), Budget.start(time_limit, solver, stop)
-    asked = {"epsilon": epsilon, "relative": relative, "size": size, "evaluate": evaluate, "keep": keep}
+    asked: dict[str, object] = {
+        "epsilon": epsilon,
+        "relative": relative,
+        "size": size,
+        "evaluate": evaluate,
+        "keep": keep,
+    }
     asked |= {"objective": objective, "coverage": coverage, "costs": costs, "folds": folds}
     conditions = Conditions.of(loaded, asked)
     if folds is not None and (folds := whole(folds, "--folds", 2)) > len(loaded.tasks):
@@ -113,7 +119,7 @@ class _Judge:
         is_covered = [False] * count
         if self.conditions.tolerance is not None:
             good = self.conditions.allowed(self.regrets) & (self.regrets.ranks <= ranks[:, None])
-            is_covered = good.any(axis=1).tolist()
+            is_covered = list(map(bool, np.count_nonzero(good, axis=1)))
         order = sorted(range(count), key=lambda task: (not is_covered[task], lost[task]))
         counted = order[: count - self.conditions.spare(count)]
         worst = max(lost[task] for task in order[: max(len(counted), sum(is_covered))])

@@ -141,7 +141,7 @@ def _curve(measure: Measure, run: Run, tally: Tally) -> Iterator[Result]:
             tally(sum(reach.lower == reach.upper for reach in reaches.values()), len(reaches))
     ends = {end for reach in reaches.values() for end in (reach.lower, reach.upper) if end != math.inf}
     lower = upper = len(exact_cover)
-    for epsilon in sorted(map(Fraction, ends | {0})):
+    for epsilon in sorted(Fraction(end) for end in ends | {Fraction(0)}):
         while upper > 1 and reaches[upper - 1].upper <= epsilon:
             upper -= 1
         while lower > 1 and reaches[lower - 1].lower <= epsilon:

@@ -53,7 +53,7 @@ class CoverAnswer:
 def search_cover(
     problem: Cover, budget: Budget, enough: Value = 0, hint: Sequence[int] = (), spared: float = 0
 ) -> Search[CoverAnswer]:
-    """`hint` may be a cover already. One of `enough` columns ends the search; one of `spared`, its slow stage."""
+    """`hint` may be a cover. One of `enough` columns ends the search; one of `spared`, its slow stage."""
     hits = problem.hits
     cover = bounds.greedy(hits, budget)
     if hint and len(hint) <= len(cover) and hits[:, hint].any(axis=1).all():

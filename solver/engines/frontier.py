@@ -54,14 +54,16 @@ class Frontier:
             for size in waiting:
                 reach = self.reaches[size]
                 if reach.tried < reach.upper:
-                    yield self._probe(size, self._between(reach.tried, reach.upper), budget, prove=False)
+                    self._probe(size, self._between(reach.tried, reach.upper), budget, prove=False)
+                    yield None
             waiting = [size for size in waiting if self.reaches[size].tried < self.reaches[size].upper]
         for size, reach in self.reaches.items():
             # The known cover is mostly the best, and then one proof settles the size.
             is_halving = False
             while reach.lower < reach.upper:
                 limit = self._between(reach.lower, reach.upper) if is_halving else reach.upper
-                yield self._probe(size, limit, budget, prove=True)
+                self._probe(size, limit, budget, prove=True)
+                yield None
                 is_halving = not is_halving
 
     def _between(self, low: Regret, high: Regret) -> Regret:

@@ -52,7 +52,7 @@ class _Search:
     ) -> None:
         self._regrets, self._problem, self._limit, self._budget = regrets, problem, limit, budget
         self._ranks = np.where(problem.hits, regrets.ranks, MISSING)
-        self._counted = regrets.count - problem.spare
+        self._counted: int = regrets.count - problem.spare
         self._best = MeanAnswer(start, Fraction(0), self._mean(start))
 
     def _mean(self, columns: Collection[int]) -> Fraction:

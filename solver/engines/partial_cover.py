@@ -80,7 +80,7 @@ def greedy_cover(problem: PartialCover, budget: Budget) -> Iterator[int]:
     costs = np.maximum(prices(problem, max(problem.costs or [1])), 1e-200)
     while (wanted := int(left.sum()) - problem.spare) > 0:
         budget.check()
-        yield (column := int((np.minimum(gains, wanted if problem.costs else len(left)) / costs).argmax()))
+        yield (column := int((np.minimum(gains, wanted if problem.costs else left.size) / costs).argmax()))
         newly = left & problem.hits[:, column]
         gains -= problem.hits[newly].sum(axis=0, dtype=np.int32)
         left ^= newly

@@ -16,7 +16,10 @@ Plan = list[tuple[int, tuple[int, ...]]]
 
 @dataclass(frozen=True)
 class Peeling:
-    """`plan` removes all rows; while it is empty, each takes every column. Within `core`, no row has a cover below `lower`."""
+    """`plan` removes all rows; while it is empty, each takes every column.
+
+    Within `core`, no row has a cover below `lower`.
+    """
 
     lower: int
     upper: int

@@ -65,8 +65,8 @@ class Replies:
         """One name for each reply that leaves at least that many rows, and is within no other."""
         rows = np.flatnonzero(self._sizes[arm] >= least)
         rows = rows[(-self._to[arm, rows]).argsort(kind="stable")]
-        firsts: Ints = np.unique(self._from[arm, rows], return_index=True)[1]
-        return rows[firsts]
+        usable: Ints = rows[np.unique(self._from[arm, rows], return_index=True)[1]]
+        return usable
 
     def ranked(self, arm: int, shares: Floats, least: int) -> list[int]:
         """The usable replies, with the one that leaves most of the shares last."""

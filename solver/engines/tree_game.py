@@ -41,7 +41,7 @@ def search_tree_game(problem: TreeGame, budget: Budget, start: Lottery[Node]) ->
 
 
 def trees_from_sets(sets: Lottery[tuple[int, ...]], ranks: Ints, best: Lottery[Node]) -> Lottery[Node]:
-    """On a 0/1 table: pull all but the last arm of a set, and name the first that shows a 1, else the last."""
+    """On a 0/1 table: pull all but the last arm of a set; name the first that shows a 1, else the last."""
     best = replace(best, lower=max(best.lower, sets.lower - 1))
     if sets.upper - 1 >= best.upper or sets.upper * len(sets.draws) > 100_000:
         return best

@@ -15,7 +15,7 @@ from solver.learners.plans import Chance, Guarantee, Knowledge, LowerBound, Plan
 
 
 def greedy_rule(table: FunctionClass, tolerance: Tolerance) -> Callable[[Knowledge], int | None]:
-    """The arm that is sure to settle most of the possible rows with no good arm pulled, while there are any."""
+    """The arm that is sure to settle most of the possible rows with no good arm pulled, if any."""
     good = core.good(table, tolerance)
     codes = reply_codes(table.replies, good, Budget())
     arm_for = cache(lambda rows: greedy_arm(codes[list(rows)], Budget()))

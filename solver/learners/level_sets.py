@@ -30,7 +30,7 @@ def _rounds(setting: Setting, name: str) -> range:
 def _climbing(
     setting: Setting, rounds: range, slack: Fraction, solve: Callable[[Bools, int], Draws]
 ) -> Callable[[Chance], Policy]:
-    """`solve` takes the cells within `slack` of a level, for the rows that reach it, and that level's rank."""
+    """`solve` takes the cells within `slack` of a level, for the rows that reach it, and its rank."""
     table, low, step = setting.table, setting.interval[0], setting.parameters.epsilon / 2
 
     @cache
@@ -49,7 +49,7 @@ def _climbing(
             for arm in sets[chance.draw(weight for _, weight in sets)][0]:
                 if arm not in known.seen:
                     yield from known.pull(arm)
-            # At a level that the best arm seen reaches, that arm alone is a least set, and its reply is known.
+            # At a level that the best arm seen reaches, that arm alone is a least set: nothing to pull.
             best = known.seen[known.best].rank
             number = max(number + 1, (table.scale[best] + slack - low) // step + 1 if best >= 0 else 0)
         return known.best

@@ -1,5 +1,6 @@
 """Noise on rewards."""
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -35,7 +36,7 @@ class Noise:
         """For each reward, the mean of that many noisy pulls. Costs come negated, and go back so."""
         if self.is_bernoulli:
             return np.asarray(np.sign(rewards) * generator.binomial(times, np.abs(rewards)) / times)
-        return rewards + float(self.scale) / times**0.5 * generator.standard_normal(rewards.shape)
+        return rewards + float(self.scale) / math.sqrt(times) * generator.standard_normal(rewards.shape)
 
     def __str__(self) -> str:
         return "bernoulli" if self.is_bernoulli else f"gaussian:{spelled(self.scale)}"

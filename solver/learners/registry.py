@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 from instances.errors import InputError, listed, unknown
 from instances.function_class import FunctionClass
@@ -67,7 +68,7 @@ def kind_named(name: object) -> Kind:
 
 
 def setting_for(
-    name: str, table: FunctionClass, given: Mapping[str, object], stop: threading.Event | None = None
+    name: str, table: FunctionClass, given: Mapping[str, Any], stop: threading.Event | None = None
 ) -> Setting:
     """Check what a learner is told. `given` has the parameters, horizon, noise, time_limit and solver."""
     kind, given = kind_named(name), dict(given)

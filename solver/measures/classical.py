@@ -121,7 +121,7 @@ def recursive_teaching(run: Run) -> Claims:
 
 @measure(Group.CLASSICAL, "most arms needed to leave one function agreeing with any labels", refuses=_EXACT)
 def extended_teaching(run: Run) -> Claims:
-    """Over all vectors of labels, the largest of: the fewest arms on which at most one function agrees with it.
+    """Over all vectors of labels, the largest of: the fewest arms that leave at most one function agreeing.
 
     >>> extended_teaching("needle:6").value
     Fraction(5, 1)
@@ -194,7 +194,7 @@ def _around_centres(run: Run, problem: Callable[[int], Subset]) -> Claims:
 
 @measure(Group.CLASSICAL, "most arms in dispute for each unit of distance from one function", refuses=_EXACT)
 def disagreement(run: Run) -> Claims:
-    """The largest, over functions f and radii r, of: the arms on which a function within r differs from f, over r.
+    """Over functions f and radii r, the largest of: the arms disputed within distance r of f, over r.
 
     >>> disagreement("intervals:5").value
     Fraction(5, 1)

@@ -36,7 +36,7 @@ def maximin_volume(run: Run) -> Claims:
 
 @measure(Group.CORE, "fewest arms that reach a level wherever it can be reached", TOLERANCE)
 def level_set_teaching(run: Run) -> Claims:
-    """Over the levels c, the largest of: the fewest arms that reach c − ε on each function with a maximum ≥ c.
+    """Over the levels c, the largest of: the fewest arms that reach c − ε on each function with max ≥ c.
 
     >>> level_set_teaching("staircase:4", epsilon=0.1)
     <Result: level-set-teaching(epsilon=0.1) = 1, optimal>

@@ -75,7 +75,7 @@ def over_levels(
     search: Callable[[int, Value, Sequence[int]], Search[A]],
     claim: Callable[[A, Rows], Claim],
 ) -> Claims:
-    """The largest value over the levels. `search` takes a level, what is enough, and a cover of that level."""
+    """The largest value over the levels. `search` takes a level, what is enough, and a cover of it."""
     table, good = run.table, core.good(run.table, run.tolerance)
     levels = core.levels(table).tolist()
     # An arm that is good for a function reaches each of its levels.

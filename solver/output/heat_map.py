@@ -37,7 +37,7 @@ def heat_map(table: FunctionClass, good: Bools, witness: Sequence[int]) -> HeatM
     others = [c for c in (-good.sum(axis=0)).argsort(kind="stable").tolist() if c not in witness]
     columns = first + others[:: math.ceil(len(others) / _COLUMNS) or 1]
     rows = np.lexsort((-good.sum(axis=1), serving, -load[serving]))[:: math.ceil(regrets.count / _ROWS)]
-    block = np.ix_(rows, columns)
+    block = np.ix_(rows, np.array(columns))
     lost = regrets.rough[block]
     is_finite = np.isfinite(lost)
     darkest = float(np.percentile(lost[is_finite], 95)) if is_finite.any() else 0
@@ -46,7 +46,7 @@ def heat_map(table: FunctionClass, good: Bools, witness: Sequence[int]) -> HeatM
     pixels[good[block]], pixels[~is_finite] = GOOD, MISSING_CELL
     pixels[serving[rows, None] == np.array(columns)] = SERVING
     with io.BytesIO() as stream:
-        imsave(stream, np.ascontiguousarray(pixels), format="png", metadata={"Software": None})
+        imsave(stream, np.ascontiguousarray(pixels), format="png")
         return HeatMap(
             stream.getvalue(), rows.tolist(), columns, len(first), darkest * float(regrets.magnitude)
         )

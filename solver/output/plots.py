@@ -3,11 +3,12 @@
 import io
 import os
 import warnings
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, ScalarFormatter
+from matplotlib.ticker import MaxNLocator
 
 from instances.errors import shortened
 from instances.writers import writing
@@ -41,7 +42,8 @@ def save(figure: Figure, path: str | os.PathLike[str]) -> None:
 def sweep_figure(found: Sweep, title: str) -> Figure:
     figure, axes = canvas(title, "ε", found.measure)
     steps = [
-        (float(min(step.epsilon, 10**300)), float(step.lower), float(step.upper)) for step in found.steps
+        (float(min(step.epsilon, Fraction(10**300))), float(step.lower), float(step.upper))
+        for step in found.steps
     ]
     if found.is_curve:
         steps.append((1.08 * steps[-1][0] or 1, *steps[-1][1:]))
@@ -55,7 +57,7 @@ def sweep_figure(found: Sweep, title: str) -> Figure:
         axes.vlines(epsilons, lowers, uppers, color=GAP, lw=4, label="open gap")
     if uppers.max() >= 20 * lowers.min() > 0:
         axes.set_yscale("log", base=2)
-        axes.yaxis.set_major_formatter(ScalarFormatter() if lowers.min() >= 1 else "{x:.3g}")
+        axes.yaxis.set_major_formatter("{x:.5g}")
     else:
         axes.set_ylim(bottom=0)
         axes.yaxis.set_major_locator(MaxNLocator(integer=bool((uppers % 1 == 0).all())))

@@ -47,7 +47,7 @@ def report(
     names = {*_DRAWN, *(measure.name for measure in selection.measures)}
     limits: dict[str, Any] = {"time_limit": time_limit, "solver": solver, "stop": stop}
     results = several.compute(
-        loaded, [n for n in MEASURES if n in names], progress=progress, **limits, **parameters
+        loaded, [n for n in MEASURES if n in names], progress=progress, **(limits | parameters)
     )
     curve = sweep(loaded, relative=checked.relative, **limits)
     witness = [*map(loaded.column, results["portfolio"].witness.arms)]

@@ -28,9 +28,10 @@ def simulation_lines(simulation: Simulation) -> Iterator[str]:
 
 def _outcome_lines(outcome: Outcome) -> Iterator[str]:
     guarantee, (low, high) = outcome.guarantee, outcome.success_interval
-    yield f"{outcome.learner}: {counted(outcome.runs, 'run')} on {counted(len(outcome.functions), 'function')}"
+    runs, functions = counted(outcome.runs, "run"), counted(len(outcome.functions), "function")
+    yield f"{outcome.learner}: {runs} on {functions}"
     yield f"  pulls        worst {outcome.worst_pulls}, mean {float(outcome.mean_pulls):.6g}"
-    yield f"  regret       worst {amount(outcome.worst_regret)}, mean {amount(outcome.mean_regret)}, of the answer"
+    yield f"  regret       worst {amount(outcome.worst_regret)}, mean {amount(outcome.mean_regret)}"
     doubt = "exactly" if low == high else f"95% confidence interval {low:.1%} to {high:.1%}"
     yield f"  success      {float(outcome.success_rate):.1%} of answers are good ({doubt})"
     if curve := outcome.cumulative_regret:

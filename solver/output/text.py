@@ -65,8 +65,8 @@ def advice(table: FunctionClass, results: Sequence[Result]) -> Iterator[str]:
     low = [r.measure for r in results if r.measure in _SEE_REPLIES and r.upper <= 2]
     if low and table.options.resolution is None and len(table.scale) > max(20, len(table.functions)):
         yield (
-            f"{' and '.join(low)}: the cells have so many digits that one pull all but identifies the function, "
-            "which keeps this at 2 or less. --resolution R shows a pull only to the nearest step of R."
+            f"{' and '.join(low)}: with so many digits, one pull all but identifies the function, "
+            "which keeps this at 2 or less. --resolution R shows a pull only in steps of R."
         )
     if not all(result.is_optimal for result in results):
         yield "a bounded result is a true interval. A longer --time-limit may narrow it."
