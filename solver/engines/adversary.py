@@ -12,12 +12,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from formulations.models import packing_model
 from formulations.problems import Adversary, Cover, Decision, Goal
-from instances.arrays import Bools, Floats, Ints
-from solver.backends.highs import Program
-from solver.backends.solution import Ending
-from solver.budget import Budget, OutOfTime
+from instances.arrays import Floats, Ints
+from solver.budget import Budget
+from solver.engines import packing
 from solver.engines.anytime import Search, Value, settled
 from solver.engines.cover import search_cover
 from solver.engines.replies import Replies
@@ -108,18 +106,18 @@ class _Search:
             return []
         unsettled = self._needed(k) - k
         settles = self.replies.settles(node.decided, unsettled)
-        shares, bound = _relaxation(settles, k, self._budget)
+        shares, bound = packing.relaxation(settles, k, self._budget)
         node = _Node(node.decided, k, min(bound, node.bound))
         if next(self._live(k, node.bound), (0, 0))[0] != k:
             return [node]
-        rows = _packed(settles, k, shares)
+        rows = packing.rounded(settles, k, shares)
         self.offer(rows)
         if children := self._branched(node, shares, unsettled):
             return children
         if len(rows) < math.floor(node.bound * k + _SLACK) and (
             len(rows) < self._needed(k) or self.replies.settled(rows) <= k
         ):
-            rows = _packing(settles, k, self._needed(k), self._budget)
+            rows = packing.largest(settles, k, self._needed(k), self._budget)
             self.offer(rows)
         if len(rows) < self._needed(k):
             return [replace(node, least=k + 1)]
@@ -137,33 +135,3 @@ class _Search:
         return [replace(node, decided=node.decided | {arm: reply}) for reply in replies] or [
             replace(node, bound=0)
         ]
-
-
-def _relaxation(settles: Bools, k: int, budget: Budget) -> tuple[Floats, float]:
-    """Shares of at most 1/k with at most 1 on each arm's rows; and a bound on their sum, from the duals."""
-    solution = Program(packing_model(settles, 1, 1 / k, integral=False)).solve(budget)
-    assert solution.values is not None and solution.duals is not None
-    prices = np.maximum(solution.duals, 0)
-    unpaid = np.maximum(1 - np.einsum("ij,j->i", settles, prices), 0)
-    return solution.values, float(prices.sum() + unpaid.sum() / k)
-
-
-def _packed(settles: Bools, k: int, shares: Floats) -> Ints:
-    """Rows by falling share, while no arm settles more than k of them."""
-    loads, taken = np.zeros(settles.shape[1], dtype=np.int32), []
-    waiting = np.lexsort((settles.sum(axis=1), -shares.round(6)))
-    while len(waiting):
-        taken.append(waiting[0])
-        loads += settles[waiting[0]]
-        waiting = waiting[1:]
-        if (full := settles[taken[-1]] & (loads == k)).any():
-            waiting = waiting[~settles[:, full][waiting].any(axis=1)]
-    return np.array(taken)
-
-
-def _packing(settles: Bools, k: int, needed: int, budget: Budget) -> Ints:
-    """The most rows of which no arm settles more than k; none, if that is fewer than needed."""
-    solution = Program(packing_model(settles, k, 1, integral=True), cutoff=0.5 - needed).solve(budget)
-    if solution.ending is Ending.STOPPED:
-        raise OutOfTime
-    return np.flatnonzero(np.zeros(0) if solution.values is None else solution.values > 0.5)

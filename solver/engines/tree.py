@@ -11,6 +11,7 @@ from formulations.problems import Cover, Decision, Goal
 from solver.budget import Budget
 from solver.engines.anytime import Effort, Search, Value, least
 from solver.engines.cover import search_cover
+from solver.engines.narrow_trees import DEEPEST, NarrowSearch
 from solver.engines.partitions import commonest, reply_codes
 from solver.engines.tree_search import Node, TreeSearch
 
@@ -69,8 +70,10 @@ def search_tree(
             if cover.lower == cover.upper:
                 break
 
+    exhaustive = NarrowSearch(problem) if best.upper <= DEEPEST and NarrowSearch.suits(problem) else search
+
     def test(answer: TreeAnswer, depth: int, effort: Effort) -> TreeAnswer:
-        tree = search.within(depth, effort)
+        tree = exhaustive.within(depth, effort)
         return replace(answer, lower=depth + 1) if tree is None else answer.with_tree(tree)
 
     yield from least(best, test, budget, enough)

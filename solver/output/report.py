@@ -46,9 +46,8 @@ def report(
     selection = several.select(names_of(measures or ()), loaded, checked)
     names = {*_DRAWN, *(measure.name for measure in selection.measures)}
     limits: dict[str, Any] = {"time_limit": time_limit, "solver": solver, "stop": stop}
-    results = several.compute(
-        loaded, [n for n in MEASURES if n in names], progress=progress, **(limits | parameters)
-    )
+    settings: dict[str, Any] = {**limits, **parameters, "progress": progress}
+    results = several.compute(loaded, [n for n in MEASURES if n in names], **settings)
     curve = sweep(loaded, relative=checked.relative, **limits)
     witness = [*map(loaded.column, results["portfolio"].witness.arms)]
     pages = jinja2.Environment(
