@@ -213,7 +213,7 @@ def vc(rows):
     def is_shattered(arms):
         return set(product((0, 1), repeat=len(arms))) <= {tuple(row[x] for x in arms) for row in rows}
 
-    return max(len(arms) for arms in subsets(range(len(rows[0]))) if is_shattered(arms))
+    return next(n for n in count() if not any(map(is_shattered, combinations(range(len(rows[0])), n + 1))))
 
 
 def littlestone(rows):

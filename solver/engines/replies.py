@@ -93,7 +93,7 @@ class Replies:
         """From a few random starts, add the row that keeps k lowest, and keep the best stage."""
         random = np.random.RandomState(0)
         steps = max(3, _GREEDY_CELLS // self._to.size)
-        for _ in range(min(self.count, 12)):
+        for _ in range(min(1 + self.count // 5, 12)):
             if steps <= 0:
                 return
             alike = np.zeros(self._to.shape, dtype=self._to.dtype)

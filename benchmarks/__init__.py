@@ -1,0 +1,1 @@
+"""The benchmark suite. It is not part of the distribution."""

@@ -1,0 +1,83 @@
+"""Run the suite: `python -m benchmarks`, from the root of a checkout."""
+
+import json
+import resource
+import subprocess
+import sys
+import tempfile
+from fractions import Fraction
+from pathlib import Path
+
+import click
+import numpy as np
+
+from benchmarks import standings
+from benchmarks.baselines import METHODS
+from benchmarks.contest import OURS, Attempt, Contest
+from benchmarks.make_instances import wordle
+
+HERE = Path(__file__).parent
+COMMAND = [sys.executable, "-c", "from solver.cli.main import main; main()"]
+
+
+def _public_manifest(data: Path, folder: Path) -> Path:
+    """A manifest's files lie beside it, so this puts a copy beside links to the data."""
+    for part in data.resolve().iterdir():
+        (folder / part.name).symlink_to(part)
+    answers, guesses = ((data / "wordle" / f"{n}.txt").read_text("ascii").split() for n in ("answers", "guesses"))
+    np.save(folder / "wordle.npy", wordle(answers, guesses))
+    (folder / "public.toml").write_bytes((HERE / "public.toml").read_bytes())
+    return folder / "public.toml"
+
+
+def _contests(results: Path) -> list[Contest]:
+    contests = []
+    for document in map(json.loads, results.read_text("utf-8").splitlines()):
+        for entry in document.get("results", ()):
+            ours = Attempt(float(Fraction(entry["lower"])), float(Fraction(entry["upper"])), entry["seconds"])
+            parameters = {name: Fraction(value) for name, value in entry["parameters"].items()}
+            source, options = document["instance"]["source"], document["instance"]["options"]
+            limit = document["batch"]["time_limit"]
+            contests.append(Contest(source, options, entry["measure"], parameters, limit, {OURS: ours}))
+    return contests
+
+
+@click.command()
+@click.option("--quick", is_flag=True, help="Only check the values of the small instances.")
+@click.option("--data", type=click.Path(exists=True, path_type=Path), help="A folder of public instances.")
+@click.option("--manifest", type=click.Path(exists=True, path_type=Path), help="Run this manifest alone.")
+@click.option("--time-limit", default=10.0, help="Seconds for each attempt, unless a manifest sets it.")
+@click.option("-o", "--output", default=HERE / "results", type=click.Path(path_type=Path))
+def main(quick: bool, data: Path | None, manifest: Path | None, time_limit: float, output: Path) -> None:
+    """Check every value, run the baselines, and write a table and a plot. Exit 1 if a value is wrong."""
+    manifests = [manifest] if manifest else [HERE / "quick.toml", *[HERE / "suite.toml"] * (not quick)]
+    with tempfile.TemporaryDirectory() as name:
+        folder, contests, is_wrong = Path(name), list[Contest](), False
+        for each in manifests + ([_public_manifest(data, folder)] if data else []):
+            results = folder / f"{each.stem}.jsonl"
+            batch = ["batch", "--manifest", str(each), "-o", str(results), "--time-limit", str(time_limit)]
+            is_wrong |= bool(subprocess.run([*COMMAND, *batch]).returncode)
+            checked = subprocess.run([*COMMAND, "verify", str(results)], capture_output=True, text=True)
+            if checked.returncode:
+                click.echo(checked.stdout + checked.stderr, err=True)
+            is_wrong |= bool(checked.returncode)
+            contests += _contests(results)
+        if quick:
+            sys.exit(int(is_wrong))
+        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+        for contest in contests:
+            click.echo(contest.title, err=True)
+            problem = contest.problem()
+            contest.attempts.update({m: contest.attempt(m, problem, folder) for m in METHODS[contest.kind]})
+            if not contest.is_consistent:
+                click.echo(f"error: the methods disagree: {contest.attempts}", err=True)
+                is_wrong = True
+    output.mkdir(exist_ok=True, parents=True)
+    page = "\n".join([*standings.table(contests), f"- banditdim's largest process took {peak:.0f} MB.\n"])
+    (output / "table.md").write_text(page, encoding="utf-8")
+    standings.plot(contests, output / "proved.png")
+    click.echo(page)
+    sys.exit(int(is_wrong))
+
+
+main()

@@ -1,0 +1,161 @@
+"""What a user would write without banditdim. Each run is a process of its own, and imports none of it.
+
+A method takes the problem and a deadline, and returns bounds on the value. The times include building the
+model, but not reading the table or importing a library.
+"""
+
+import json
+import math
+import os
+import pickle
+import sys
+import time
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+Interval = tuple[float, float]
+Problem = dict[str, Any]
+CORES = os.cpu_count() or 1
+
+
+def _left(deadline: float) -> float:
+    return max(deadline - time.monotonic(), 0.01)
+
+
+def _pulp_solver(name: str, deadline: float) -> Any:
+    import pulp
+
+    settings = {"msg": False, "timeLimit": _left(deadline), "gapRel": 0, "threads": CORES}
+    if name == "highs":
+        return pulp.HiGHS(**settings)
+    return pulp.COIN_CMD(path=pulp.PULP_CBC_CMD.pulp_cbc_path, **settings)
+
+
+def pulp_cover(solver: str, hits: Any, deadline: float) -> Interval:
+    import pulp
+
+    model = pulp.LpProblem("cover", pulp.LpMinimize)
+    taken = [model.add_variable(f"x{arm}", cat="Binary") for arm in range(hits.shape[1])]
+    model += pulp.lpSum(taken)
+    for row in hits:
+        model += pulp.lpSum(taken[arm] for arm in np.flatnonzero(row)) >= 1
+    model.solve(_pulp_solver(solver, deadline))
+    cover = [arm for arm, variable in enumerate(taken) if (variable.value() or 0) > 0.5]
+    upper = len(cover) if hits[:, cover].any(axis=1).all() else math.inf
+    return upper if model.sol_status == pulp.LpSolutionOptimal else 0, upper
+
+
+def pulp_game(solver: str, problem: Problem, deadline: float) -> Interval:
+    import pulp
+
+    model = pulp.LpProblem("game", pulp.LpMaximize)
+    shares = [model.add_variable(f"x{arm}", 0) for arm in range(problem["hits"].shape[1])]
+    volume = model.add_variable("volume")
+    model += volume
+    model += pulp.lpSum(shares) == 1
+    for row in problem["hits"]:
+        model += pulp.lpSum(shares[arm] for arm in np.flatnonzero(row)) >= volume
+    model.solve(_pulp_solver(solver, deadline))
+    is_solved = model.sol_status == pulp.LpSolutionOptimal and time.monotonic() < deadline
+    return (volume.value(),) * 2 if is_solved else (0, 1)
+
+
+def _solve_cp(model: Any, deadline: float) -> tuple[Any, str]:
+    from ortools.sat.python import cp_model
+
+    solver = cp_model.CpSolver()
+    solver.parameters.max_time_in_seconds, solver.parameters.num_workers = _left(deadline), CORES
+    return solver, solver.status_name(solver.solve(model))
+
+
+def cp_sat_cover(hits: Any, deadline: float) -> Interval:
+    from ortools.sat.python import cp_model
+
+    model = cp_model.CpModel()
+    taken = [model.new_bool_var(f"x{arm}") for arm in range(hits.shape[1])]
+    for row in hits:
+        model.add_bool_or([taken[arm] for arm in np.flatnonzero(row)])
+    model.minimize(sum(taken))
+    solver, status = _solve_cp(model, deadline)
+    return (0, math.inf) if status == "UNKNOWN" else (solver.best_objective_bound, solver.objective_value)
+
+
+def rc2_cover(hits: Any, deadline: float) -> Interval:
+    from pysat.examples.rc2 import RC2
+    from pysat.formula import WCNF
+
+    formula = WCNF()
+    formula.extend([(np.flatnonzero(row) + 1).tolist() for row in hits])
+    formula.extend([[-arm - 1] for arm in range(hits.shape[1])], weights=[1] * hits.shape[1])
+    with RC2(formula, adapt=True, exhaust=True, minz=True) as rc2:
+        rc2.compute()
+        return rc2.cost, rc2.cost
+
+
+def each_cover(solve: Callable[[Any, float], Interval], problem: Problem, deadline: float) -> Interval:
+    """One model for each level; a plain cover has one level."""
+    lower, upper = 0.0, 0.0
+    for hits in problem["levels"]:
+        low, high = solve(hits, deadline) if time.monotonic() < deadline else (0, math.inf)
+        lower, upper = max(lower, low), max(upper, high)
+    return lower, upper
+
+
+def cp_sat_haystack(problem: Problem, deadline: float) -> Interval:
+    """A variable for each row and for each reply of each arm. Ask for a better ratio until there is none."""
+    from ortools.sat.python import cp_model
+
+    good, replies, best = problem["hits"], problem["replies"], Fraction(1)
+    while True:
+        model = cp_model.CpModel()
+        rows, k = [model.new_bool_var("") for _ in good], model.new_int_var(1, len(good), "k")
+        for arm in range(good.shape[1]):
+            options = {reply: model.new_bool_var("") for reply in set(replies[:, arm].tolist())}
+            model.add_bool_or(list(options.values()))
+            for reply, is_given in options.items():
+                settled = np.flatnonzero(good[:, arm] | (replies[:, arm] != reply))
+                model.add(sum(rows[row] for row in settled) <= k).only_enforce_if(is_given)
+        model.add(best.denominator * sum(rows) > best.numerator * k)
+        solver, status = _solve_cp(model, deadline)
+        if status in ("INFEASIBLE", "UNKNOWN"):
+            return float(best), float(best) if status == "INFEASIBLE" else math.inf
+        best = Fraction(sum(map(solver.value, rows)), solver.value(k))
+
+
+def plain(problem: Problem, deadline: float) -> Interval:
+    """The tests' reference: enumeration, or for trees a memoised search with iterative deepening."""
+    value = getattr(import_module("tests.reference"), problem["measure"])(problem["rows"], **problem["given"])
+    return float(value), float(value)
+
+
+# For each kind of problem, each method's library and function.
+METHODS: dict[str, dict[str, tuple[str, Callable[[Problem, float], Interval]]]] = {
+    "cover": {
+        "CBC": ("pulp", partial(each_cover, partial(pulp_cover, "cbc"))),
+        "HiGHS": ("pulp", partial(each_cover, partial(pulp_cover, "highs"))),
+        "CP-SAT": ("ortools.sat.python.cp_model", partial(each_cover, cp_sat_cover)),
+        "RC2": ("pysat.examples.rc2", partial(each_cover, rc2_cover)),
+    },
+    "game": {"CBC": ("pulp", partial(pulp_game, "cbc")), "HiGHS": ("pulp", partial(pulp_game, "highs"))},
+    "haystack": {"CP-SAT": ("ortools.sat.python.cp_model", cp_sat_haystack), "plain": ("math", plain)},
+    "tree": {"plain": ("math", plain)},
+    "classical": {"plain": ("math", plain)},
+}
+
+
+def main() -> None:
+    kind, method, seconds, problem = pickle.load(sys.stdin.buffer)
+    library, solve = METHODS[kind][method]
+    import_module(library)
+    began = time.monotonic()
+    print(flush=True)  # The caller's clock starts here.
+    print(json.dumps([*solve(problem, began + seconds), time.monotonic() - began]))
+
+
+if __name__ == "__main__":
+    main()
