@@ -24,7 +24,9 @@ def _public_manifest(data: Path, folder: Path) -> Path:
     """A manifest's files lie beside it, so this puts a copy beside links to the data."""
     for part in data.resolve().iterdir():
         (folder / part.name).symlink_to(part)
-    answers, guesses = ((data / "wordle" / f"{n}.txt").read_text("ascii").split() for n in ("answers", "guesses"))
+    answers, guesses = (
+        (data / "wordle" / f"{n}.txt").read_text("ascii").split() for n in ("answers", "guesses")
+    )
     np.save(folder / "wordle.npy", wordle(answers, guesses))
     (folder / "public.toml").write_bytes((HERE / "public.toml").read_bytes())
     return folder / "public.toml"
@@ -64,7 +66,9 @@ def main(quick: bool, data: Path | None, manifest: Path | None, time_limit: floa
             contests += _contests(results)
         if quick:
             sys.exit(int(is_wrong))
-        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (
+            1e6 if sys.platform == "darwin" else 1e3
+        )
         for contest in contests:
             click.echo(contest.title, err=True)
             problem = contest.problem()

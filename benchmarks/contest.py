@@ -46,7 +46,11 @@ class Contest:
 
     @property
     def kind(self) -> str:
-        return "classical" if MEASURES[self.measure].group is Group.CLASSICAL else _KINDS.get(self.measure, "cover")
+        return (
+            "classical"
+            if MEASURES[self.measure].group is Group.CLASSICAL
+            else _KINDS.get(self.measure, "cover")
+        )
 
     @property
     def title(self) -> str:
@@ -65,10 +69,14 @@ class Contest:
         tolerance = Tolerance(self.parameters.get("epsilon", Fraction(0)))
         hits = core.ones(table) if MEASURES[self.measure].instead else core.good(table, tolerance)
         if self.measure == "level-set-teaching":
-            return {"levels": [core.reaches(table, tolerance, level) for level in core.levels(table).tolist()]}
+            return {
+                "levels": [core.reaches(table, tolerance, level) for level in core.levels(table).tolist()]
+            }
         if self.kind in ("cover", "game"):
             return {"hits": hits, "levels": [hits]}
-        values = [int(v) if v.denominator == 1 else v for v in map(table.scale.__getitem__, range(len(table.scale)))]
+        values = [
+            int(v) if v.denominator == 1 else v for v in map(table.scale.__getitem__, range(len(table.scale)))
+        ]
         given = {name: value or 0 for name, value in self.parameters.items()}
         given |= {"resolution": table.options.resolution} if table.options.resolution else {}
         rows = [tuple(row) for row in np.array(values, dtype=object)[table.ranks]]

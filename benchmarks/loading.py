@@ -22,7 +22,9 @@ def measured(title: str, folder: str, program: str, *arguments: str, repeats: in
     for _ in range(repeats):
         Path(folder, "out.jsonl").unlink(missing_ok=True)
         began = time.monotonic()
-        process = subprocess.Popen([sys.executable, "-c", program, *arguments], cwd=folder, stdout=subprocess.DEVNULL)
+        process = subprocess.Popen(
+            [sys.executable, "-c", program, *arguments], cwd=folder, stdout=subprocess.DEVNULL
+        )
         _, status, usage = os.wait4(process.pid, 0)
         if status:
             sys.exit(f"{title} failed")
@@ -45,7 +47,8 @@ def main() -> None:
             for jobs in ("1", "2"):
                 arguments = ["batch", *words.split(), "--jobs", jobs]
                 measured(f"`{' '.join(arguments)}`", folder, COMMAND, *arguments, "-o", "out.jsonl")
-        words = "simulate random:100,100,4,1 --learner greedy-mab ucb --horizon 10000 --runs 1000 --noise bernoulli"
+        words = "simulate random:100,100,4,1 --learner greedy-mab ucb"
+        words += " --horizon 10000 --runs 1000 --noise bernoulli"
         measured(f"`{words}`", folder, COMMAND, *words.split())
 
 

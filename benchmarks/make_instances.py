@@ -29,8 +29,13 @@ def hints(rows: int, arms: int, share: float) -> Ints:
 def scores(rows: int, arms: int) -> Ints:
     """Like a table of results, in thousandths: a few hidden traits, and some noise."""
     random = np.random.RandomState(rows)
-    fit = random.randn(rows, 4) @ random.randn(4, arms) / 2 + random.randn(arms) / 2 + random.randn(rows, arms) / 4
-    return np.rint(1000 / (1 + np.exp(-fit / 3 - random.randn(rows, 1)))).astype(np.int64)
+    fit = (
+        random.randn(rows, 4) @ random.randn(4, arms) / 2
+        + random.randn(arms) / 2
+        + random.randn(rows, arms) / 4
+    )
+    cells: Ints = np.rint(1000 / (1 + np.exp(-fit / 3 - random.randn(rows, 1)))).astype(np.int64)
+    return cells
 
 
 def wordle(answers: list[str], guesses: list[str]) -> Ints:

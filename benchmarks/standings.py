@@ -16,7 +16,9 @@ _COLOURS = {OURS: "C0", "CBC": "C1", "HiGHS": "C2", "CP-SAT": "C3", "RC2": "C4",
 def _cell(attempt: Attempt) -> str:
     if attempt.is_proved:
         return f"{attempt.seconds:.2f}" if attempt.seconds >= 0.01 else "<0.01"
-    lower, upper = (f"{bound:.4g}" if 0 < bound < math.inf else "" for bound in (attempt.lower, attempt.upper))
+    lower, upper = (
+        f"{bound:.4g}" if 0 < bound < math.inf else "" for bound in (attempt.lower, attempt.upper)
+    )
     return f"*{lower}…{upper}*" if lower or upper else "–"
 
 
@@ -38,8 +40,10 @@ def table(contests: Sequence[Contest]) -> Iterator[str]:
     decided = [c for c in slow if c.attempts[OURS].is_proved or c.attempts["CBC"].is_proved]
     for which, some in (("that either proves", decided), ("in all, with a time-out as its limit", slow)):
         if some:
-            ratios = (min(c.attempts["CBC"].seconds, c.limit) / max(c.attempts[OURS].seconds, 0.001) for c in some)
-            yield f"- Against CBC where it takes over 1 s, {len(some)} {which}: {geometric_mean(ratios):.1f}×."
+            ratios = (
+                min(c.attempts["CBC"].seconds, c.limit) / max(c.attempts[OURS].seconds, 0.001) for c in some
+            )
+            yield f"- Against CBC where it takes > 1 s, {len(some)} {which}: {geometric_mean(ratios):.1f}×."
     beaten = [
         c.title
         for c in contests
@@ -55,7 +59,9 @@ def plot(contests: Sequence[Contest], path: Path) -> None:
         axes = figure.add_subplot(1, len(kinds), place, title=kind, xscale="log", xlabel="seconds")
         end = max(contest.limit for contest in own)
         for method in own[0].attempts:
-            times = sorted(max(c.attempts[method].seconds, 0.001) for c in own if c.attempts[method].is_proved)
+            times = sorted(
+                max(c.attempts[method].seconds, 0.001) for c in own if c.attempts[method].is_proved
+            )
             counts = [*range(len(times) + 1), len(times)]
             axes.step([0.001, *times, end], counts, where="post", label=method, color=_COLOURS[method])
         axes.set(ylim=(0, len(own) + 0.5), ylabel="instances proved" if place == 1 else "")

@@ -148,7 +148,7 @@ class _Part:
             yield None
         amounts, duals = bounds.relaxation(self.hits, self.budget)
         certified = bounds.certified(self.hits, bounds.rounded_weights(self.hits, duals))
-        if certified > self.lower:
+        if certified >= self.lower:
             self.lower, self.certified, self.duals = certified, certified, duals
         self._offer(bounds.greedy(self.hits, self.budget, amounts + 1e-3))
         yield None
@@ -206,11 +206,12 @@ class _Part:
                         return
             found = [] if solution.values is None else np.flatnonzero(solution.values > 0.5).tolist()
             unhit = np.flatnonzero(~self.hits[:, found].any(axis=1))
-            if solution.ending is Ending.OPTIMAL and (np.isin(unhit, rows).any() or len(found) < self.lower):
+            is_too_small = not len(unhit) and len(found) < self.lower
+            if solution.ending is Ending.OPTIMAL and (np.isin(unhit, rows).any() or is_too_small):
                 raise SolverError(
                     "The solver called a set optimal that is not a cover. Try the other --solver."
                 )
-            if solution.ending is Ending.OPTIMAL and len(found) <= self.target:
+            if solution.ending is Ending.OPTIMAL and not len(unhit) and len(found) <= self.target:
                 # Local search might have got here first on another day, so its cover is preferred.
                 self._offer(walker.finish())
             self._offer(found)
@@ -261,9 +262,14 @@ class _Walker:
 
     def start(self) -> None:
         if self.child.process is None and not self.part.budget.is_over:
-            module = LocalSearch.__module__
+            part = self.part
             self.child.start_job(
-                module, self.part.hits, self._start, self._target, self.part.budget.remaining
+                LocalSearch.__module__,
+                part.hits,
+                part.duals,
+                self._start,
+                self._target,
+                part.budget.remaining,
             )
 
     def poll(self) -> "_Walker":

@@ -7,13 +7,15 @@ in a child process, so that neither the import nor the compilation can delay a d
 import os
 import time
 from collections.abc import Callable, Iterator
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 
-from instances.arrays import Bools
+from instances.arrays import Bools, Floats
 
 _SIZE, _UNHIT, _WORK = 0, 1, 4  # Places in the state, which also holds the step and the random seed.
+_ROUND = 500_000_000
 
 
 def _walk(
@@ -121,7 +123,7 @@ def _walk(
 class LocalSearch:
     """`cover` is the best so far, found when the work done was `found_at`. Runs repeat exactly."""
 
-    def __init__(self, hits: Bools, cover: list[int], compiled: bool = False) -> None:
+    def __init__(self, hits: Bools, cover: list[int], compiled: bool = False, seed: int = 1) -> None:
         self.cover, self.found_at = cover, 0
         count, columns = hits.shape
         times = hits[:, cover].sum(axis=1)
@@ -138,7 +140,7 @@ class LocalSearch:
                 hits[:, cover] @ np.array(cover),
                 np.ones(count),
             ),
-            *(score, np.zeros(columns), np.ones(columns), [len(cover), 0, 0, 1, 0]),
+            *(score, np.zeros(columns), np.ones(columns), [len(cover), 0, 0, seed, 0]),
         ]
         arrays = [np.array(part, dtype=np.uint32 if i < 4 else np.int64) for i, part in enumerate(parts)]
         self._walk: Callable[..., None] = _walk
@@ -162,10 +164,27 @@ class LocalSearch:
                 self.found_at = self.work
 
 
-def job(hits: Bools, cover: list[int], enough: int, seconds: float) -> Iterator[tuple[list[int], int, int]]:
-    """In a child process, yield (cover, work when it was found, work so far)."""
+def job(
+    hits: Bools, duals: Floats, cover: list[int], enough: int, seconds: float
+) -> Iterator[tuple[list[int], int, int]]:
+    """In a child process, yield (cover, work when it was found, work so far).
+
+    Where columns far outnumber rows, the search starts afresh now and then, mostly on those columns that
+    the LP's duals value most: steps are cheaper there, and the best covers use few of the others.
+    """
     deadline, parent = time.monotonic() + seconds, os.getppid()
-    search = LocalSearch(hits, cover, compiled=True)
-    while time.monotonic() < deadline and os.getppid() == parent and len(search.cover) > max(enough, 2):
-        search.run(20_000_000, enough)
-        yield search.cover, search.found_at, search.work
+    order, is_wide = (-(duals @ hits)).argsort(kind="stable"), hits.shape[1] > 3 * len(hits)
+    found_at = done = 0
+    for divisor in cycle((1, 2, 3, 2)):
+        columns = np.union1d(order[: len(order) // divisor], cover)
+        search = LocalSearch(
+            hits[:, columns], columns.searchsorted(cover).tolist(), True, seed=1 + done % 2**30
+        )
+        while not is_wide or search.work < _ROUND:
+            if time.monotonic() > deadline or os.getppid() != parent or len(cover) <= max(enough, 2):
+                return
+            search.run(20_000_000, enough)
+            if len(search.cover) < len(cover):
+                cover, found_at = columns[search.cover].tolist(), done + search.found_at
+            yield cover, found_at, done + search.work
+        done += search.work

@@ -1,0 +1,46 @@
+"""Running the command from tests."""
+
+import json
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+COMMAND = [sys.executable, "-c", "from solver.cli.main import main; main()"]
+
+
+@dataclass
+class Done:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+    def refuses(self, *words):
+        return self.status == 2 and not self.out and all(word in self.err for word in words)
+
+
+def wait_for(condition):
+    """Wait for something that must happen. The patience only keeps a failure from hanging."""
+    patience = time.monotonic() + 90
+    while not (found := condition()):
+        assert time.monotonic() < patience, "it never happened"
+        time.sleep(0.02)
+    return found
+
+
+def processes_in(folder):
+    """The processes that work in a folder or below it. Linux only."""
+    found = []
+    for link in Path("/proc").glob("[0-9]*/cwd"):
+        try:
+            if str(link.readlink()).startswith(str(folder)):
+                found.append(int(link.parent.name))
+        except OSError:
+            continue
+    return found

@@ -1,0 +1,139 @@
+import csv
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.running import COMMAND, wait_for
+
+TABLE = "task,=a,b\nu,1,0\nv,0,1\n"
+
+
+def lines(path="out.jsonl"):
+    return [json.loads(line) for line in Path(path).read_text().splitlines()]
+
+
+def values(path="out.jsonl"):
+    return sorted(
+        (d["instance"]["source"], d["results"][0]["value"] if "results" in d else "error")
+        for d in lines(path)
+    )
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_bad_file_costs_one_line_and_the_rest_still_run(run, tmp_path, jobs):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/bad.csv").write_text("task,a\nu,\n")
+    (tmp_path / "in/good.csv").write_text(TABLE)
+    done = run(f"batch in needle:2..3 -m portfolio -o out.jsonl --csv out.csv --jobs {jobs}")
+    assert done.status == 1 and "bad.csv" in done.err
+    assert values() == [("in/bad.csv", "error"), ("in/good.csv", "2"), ("needle:2", "2"), ("needle:3", "3")]
+    assert run("verify out.jsonl").status == 0
+    with (tmp_path / "out.csv").open() as stream:
+        assert [row["witness_arms"] for row in csv.DictReader(stream)][1] == "'=a | b"
+
+
+def test_a_second_run_keeps_what_is_finished_and_drops_a_torn_line(run, tmp_path):
+    run("batch needle:2..4 -m portfolio -o out.jsonl")
+    whole = (tmp_path / "out.jsonl").read_text()
+    (tmp_path / "out.jsonl").write_text(whole[:-40])
+    assert "1 computed, 2 kept" in run("batch needle:2..4 needle:2 -m portfolio -o out.jsonl").out
+    assert (tmp_path / "out.jsonl").read_text().splitlines()[:2] == whole.splitlines()[:2]
+    assert values() == [(f"needle:{n}", str(n)) for n in (2, 3, 4)]
+
+
+def test_a_changed_file_or_option_is_computed_again(run, tmp_path):
+    (tmp_path / "t.csv").write_text(TABLE)
+    run("batch t.csv -m portfolio -o out.jsonl")
+    run("batch t.csv -m portfolio -o out.jsonl --epsilon 1")
+    assert values() == [("t.csv", "1")]
+    (tmp_path / "t.csv").write_text(TABLE.replace("1", "5"))
+    run("batch t.csv -m portfolio -o out.jsonl --epsilon 1")
+    assert values() == [("t.csv", "2")]
+
+
+def test_a_bounded_result_is_computed_again_only_with_more_time(run):
+    line = "batch steiner:2 -m zero-teaching -o out.jsonl --time-limit"
+    run(line, 0)
+    assert "1 kept" in run(line, 0).out and values() == [("steiner:2", None)]
+    assert "1 computed" in run(line, 60).out and values() == [("steiner:2", "5")]
+    assert "1 kept" in run(line, 600).out
+
+
+@pytest.mark.parametrize("text", ["precious", TABLE, '{"format": 1, "rewards": [[1]]}\n'])
+def test_a_file_that_is_not_its_own_is_never_overwritten(run, tmp_path, text):
+    (tmp_path / "mine").write_text(text)
+    assert run("batch needle:2 -o mine").refuses("left as it is")
+    assert run("batch needle:2 -o out.jsonl --csv mine").refuses("left as it is")
+    assert (tmp_path / "mine").read_text() == text
+
+
+def test_a_manifest_has_its_own_options_and_checks_expected_values(run, tmp_path):
+    (tmp_path / "suite").mkdir()
+    (tmp_path / "suite/t.csv").write_text("task,a,b\nu,1,0\nv,2,1\nw,5,5.5\n")
+    text = '[[instance]]\nsource = "t.csv"\nminimize = true\nepsilon = 0.5\nexpected = { portfolio = %d }\n'
+    (tmp_path / "suite/m.toml").write_text(text % 1)
+    assert run("batch --manifest suite/m.toml -o out.jsonl").status == 0
+    (tmp_path / "suite/m.toml").write_text(text % 2)
+    done = run("batch --manifest suite/m.toml -o out.jsonl")
+    assert done.status == 1 and "portfolio is 1, but 2 was expected" in done.err
+    (tmp_path / "suite/m.toml").write_text(text.replace("minimize", "minimise") % 1)
+    assert run("batch --manifest suite/m.toml -o out.jsonl").refuses("instance 1", '"minimize"')
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_crashed_worker_costs_one_line(tmp_path):
+    words = "batch steiner:5 needle:2..4 -m zero-teaching --jobs 2 --time-limit 600 -o out.jsonl"
+    with subprocess.Popen([*COMMAND, *words.split()], cwd=tmp_path) as process:
+        try:
+            wait_for(lambda: (out := tmp_path / "out.jsonl").exists() and out.read_text().count("\n") == 3)
+            for status in Path("/proc").glob("[0-9]*/status"):
+                if status.exists() and f"PPid:\t{process.pid}\n" in status.read_text():
+                    os.kill(int(status.parent.name), signal.SIGKILL)
+            assert process.wait(90) == 1
+        finally:
+            process.terminate()
+    assert values(tmp_path / "out.jsonl") == [
+        *((f"needle:{n}", str(n)) for n in (2, 3, 4)),
+        ("steiner:5", "error"),
+    ]
+
+
+def test_a_cluster_needs_no_shared_files_and_survives_losing_a_worker(tmp_path):
+    distributed = pytest.importorskip("distributed", reason="the dask extra is not installed")
+    (tmp_path / "far").mkdir()
+    for size in range(2, 42):
+        rows = (",".join("01"[row == arm] for arm in range(size)) for row in range(size))
+        (tmp_path / f"n{size}.json").write_text("[[" + "],[".join(rows) + "]]")
+    settings = {"n_workers": 0, "host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(**settings) as cluster, distributed.Client(cluster) as client:
+        worker = [
+            sys.executable,
+            "-m",
+            "distributed.cli.dask_worker",
+            cluster.scheduler_address,
+            "--host",
+            "127.0.0.1",
+        ]
+        worker += ["--no-nanny", "--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--nthreads", "1"]
+        processes = [subprocess.Popen(worker, cwd=tmp_path / "far") for _ in range(2)]
+        try:
+            client.wait_for_workers(2, timeout=90)
+            words = f"batch . -m all --time-limit 0.05 -o out.jsonl --scheduler {cluster.scheduler_address}"
+            processes.append(subprocess.Popen([*COMMAND, *words.split()], cwd=tmp_path))
+            done = wait_for(lambda: (out := tmp_path / "out.jsonl").exists() and out.read_text().count("\n"))
+            processes[0].kill()
+            assert done < 40 and processes[-1].wait(120) == 0
+        finally:
+            for process in processes:
+                process.kill()
+                process.wait()
+    found = {d["instance"]["source"]: d["results"][0]["upper"] for d in lines(tmp_path / "out.jsonl")}
+    assert (
+        found == {f"n{size}.json": str(size) for size in range(2, 42)}
+        and len(lines(tmp_path / "out.jsonl")) == 40
+    )

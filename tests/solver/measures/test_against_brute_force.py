@@ -1,0 +1,68 @@
+from fractions import Fraction
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import banditdim
+from solver.measures.registry import MEASURES
+from tests import reference
+from tests.tables import BITS, CLOSE, ODD, TENTHS, deltas, epsilons, loaded, tables
+
+PARAMETERS = {
+    "epsilon": epsilons,
+    "relative": st.sampled_from([0, 0, Fraction(1, 2)]),
+    "delta": deltas,
+    "gamma": st.sampled_from([Fraction(1, 10), Fraction(0), Fraction(1)]),
+}
+
+
+@pytest.mark.parametrize("name", MEASURES)
+@given(data=st.data())
+def test_each_measure_equals_its_definition_and_its_witness_is_accepted(name, data):
+    measure, key = MEASURES[name], name.replace("-", "_")
+    size = {"rows": 5, "arms": 4} if name == "randomized-query-complexity" else {}
+    palettes = (BITS,) if measure.instead else (BITS, TENTHS, ODD, CLOSE)
+    rows = data.draw(tables(**size, palettes=palettes, missing="missing" not in measure.refuses))
+    parameters = {each: data.draw(PARAMETERS[each]) for each in measure.takes}
+    options = {}
+    if name in ("haystack", "max-queries", "adaptive-level-set-teaching"):
+        options = {"resolution": data.draw(st.sampled_from([None, Fraction(1, 2)]))}
+    truth = getattr(reference, key)(reference.distinct(rows), **parameters, **options)
+    table = loaded(rows, **options)
+
+    result = getattr(banditdim, key)(table, **parameters, solver=data.draw(st.sampled_from(["cbc", "highs"])))
+    assert result.value == truth
+    assert banditdim.verify(result, table)
+
+    hurried = getattr(banditdim, key)(table, **parameters, time_limit=0)
+    assert hurried.lower <= truth <= hurried.upper
+    assert banditdim.verify(hurried, table)
+
+
+@given(tables(rows=5, arms=4), epsilons)
+def test_measures_that_share_work_keep_their_values(rows, epsilon):
+    for name, result in banditdim.compute(rows, "all", epsilon=epsilon).items():
+        alone = getattr(banditdim, name.replace("-", "_"))(rows, **result.parameters)
+        assert result.value == alone.value is not None
+        assert banditdim.verify(result, rows)
+
+
+@given(tables(), epsilons)
+def test_minimizing_is_maximizing_the_negated_table(rows, epsilon):
+    costs = loaded([[-cell for cell in row] for row in rows], minimize=True)
+    for name, result in banditdim.compute(costs, epsilon=epsilon).items():
+        assert result.value == getattr(reference, name.replace("-", "_"))(
+            reference.distinct(rows), **result.parameters
+        )
+        assert banditdim.verify(result, costs)
+
+
+def test_decimals_are_compared_exactly():
+    assert 0.8 - 0.1 > 0.7
+    assert banditdim.portfolio([[0.8, 0.7], [0, 1]], epsilon=0.1).value == 1
+
+
+def test_a_success_probability_of_exactly_one_less_delta_passes():
+    assert banditdim.randomized_zero_teaching("needle:100", delta=0.1).value == 90
+    assert banditdim.randomized_zero_teaching("needle:100", delta="0.09999999999999").value == 91

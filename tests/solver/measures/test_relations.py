@@ -1,0 +1,78 @@
+"""Each measure is computed alone here, so that none can borrow a bound from another."""
+
+import math
+from fractions import Fraction
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+import banditdim as b
+from tests import reference
+from tests.tables import BITS, TENTHS, deltas, epsilons, tables
+
+
+@given(tables(rows=9), epsilons, deltas)
+def test_the_bandit_measures_bound_each_other(rows, epsilon, delta):
+    def at(measure, **more):
+        return measure(rows, epsilon=epsilon, **more).value
+
+    haystack, volume, portfolio = at(b.haystack), at(b.level_set_volume), at(b.portfolio)
+    queries, teaching = at(b.max_queries), at(b.level_set_teaching)
+    randomized = at(b.randomized_level_set_teaching, delta=delta)
+    assert haystack <= 1 / volume <= portfolio
+    assert haystack <= queries <= min(portfolio, 1 + haystack * math.log(len(reference.distinct(rows))))
+    assert queries - 1 <= at(b.query_complexity) <= min(queries, b.membership_queries(rows).value)
+    assert at(b.randomized_query_complexity) <= at(b.query_complexity)
+    assert at(b.adaptive_level_set_teaching) <= min(teaching, queries)
+    assert randomized <= teaching <= portfolio
+    assert not delta or randomized <= math.ceil(math.log(1 / delta) / volume)
+    assert haystack <= b.haystack(rows).value <= at(b.upper_haystack)
+
+
+@given(tables(rows=9, palettes=(BITS,)), deltas)
+def test_on_zero_one_tables_the_measures_coincide(rows, share):
+    zero, randomized = b.zero_teaching(rows).value, b.randomized_zero_teaching(rows, delta=share).value
+    for measure in (b.level_set_teaching, b.portfolio, b.max_queries):
+        assert measure(rows, epsilon=share).value == zero
+    assert b.query_complexity(rows, epsilon=share).value == zero - 1
+    assert b.randomized_query_complexity(rows, epsilon=share).value == randomized - 1
+    assert (1 - share) / b.maximin_volume(rows).value <= randomized
+    assert b.vc(rows).value <= b.littlestone(rows).value <= math.log2(len(reference.distinct(rows)))
+
+
+@given(tables(rows=10, arms=6))
+def test_the_classical_dimensions_form_two_chains(rows):
+    for chain in (
+        (b.recursive_teaching, b.teaching, b.extended_teaching, b.membership_queries),
+        (b.teaching, b.star, b.eluder),
+        (b.disagreement, b.star),
+    ):
+        values = [measure(rows).value for measure in chain]
+        assert values == sorted(values)
+
+
+@given(tables(palettes=(TENTHS,)), epsilons)
+def test_teaching_the_superlevel_class_bounds_level_set_teaching(rows, epsilon):
+    bound = max(1, b.teaching(b.load(rows, superlevel=True)).value)
+    assert b.level_set_teaching(rows, epsilon=epsilon).value <= bound
+
+
+@given(tables(rows=5, arms=4, palettes=(TENTHS,)), epsilons, st.randoms())
+def test_order_repeats_and_a_constant_change_no_measure(rows, epsilon, chance):
+    order = chance.sample(range(len(rows[0])), len(rows[0]))
+    moved = [
+        [row[arm] + Fraction(22, 7) for arm in order] for row in chance.sample(rows, len(rows)) + rows[:1]
+    ]
+    before = b.compute(rows, "all", epsilon=epsilon)
+    for name, result in b.compute(moved, "all", epsilon=epsilon).items():
+        assert result.value == before[name].value
+
+
+def test_vc_and_haystack_are_incomparable():
+    assert (b.vc("needle:8").value, b.haystack("needle:8").value) == (1, 8)
+    assert (b.vc("anchored:4,1").value, b.haystack("anchored:4,1").value) == (3, 1)
+
+
+def test_the_last_pull_of_a_cover_cannot_always_be_saved():
+    rows = [[0.5, 0], [0.5, 1], [0, 0.5], [1, 0.5]]
+    assert b.portfolio(rows).value == b.query_complexity(rows).value == reference.query_complexity(rows) == 2

@@ -1,0 +1,33 @@
+"""Hypothesis strategies for small tables, as rows of Fractions with None for a missing cell."""
+
+import random
+from fractions import Fraction
+
+from hypothesis import strategies as st
+
+import banditdim
+
+TENTHS = [Fraction(tenth, 10) for tenth in (0, 1, 3, 7, 8, 10)]
+ODD = [Fraction(-3, 2), Fraction(0), Fraction(1, 3), Fraction(2, 3), Fraction(5)]
+CLOSE = [1 + Fraction(step, 10**17) for step in (0, 1, 2, 5)] + [Fraction(0), Fraction(123457, 999983)]
+BITS = [Fraction(0), Fraction(1)]
+epsilons = st.sampled_from([Fraction(0), Fraction(0), Fraction(1, 10), Fraction(1, 3), Fraction(7, 10)])
+deltas = st.sampled_from([Fraction(0), Fraction(1, 20), Fraction(1, 4), Fraction(1, 3), Fraction(1, 2)])
+
+
+@st.composite
+def tables(draw, rows=7, arms=5, palettes=(BITS, TENTHS, ODD), missing=False):
+    """Cells come from a seed, since those that Hypothesis picks mostly make one arm best everywhere."""
+    count, width = (
+        draw(st.sampled_from([*range(1, most + 1), most - 1, most, most])) for most in (rows, arms)
+    )
+    palette, chance = draw(st.sampled_from(palettes)), random.Random(draw(st.integers(0, 2**32)))
+    choices = palette + [min(palette)] * chance.choice([0, 2, 5]) + [None] * (missing * chance.choice([0, 2]))
+    table = [chance.choices(choices, k=width) for _ in range(count)]
+    for row in table:
+        row[chance.randrange(width)] = chance.choice(palette)
+    return table
+
+
+def loaded(rows, **options):
+    return banditdim.load(rows, missing="worst", **options)
