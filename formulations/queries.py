@@ -8,6 +8,7 @@ import numpy as np
 
 from formulations import core
 from formulations.problems import Adversary, Cover, Decision, Goal, Regrets, SetGame, TreeGame
+from instances.arrays import Ints
 from instances.errors import check_size
 from instances.function_class import FunctionClass
 from instances.numbers import Tolerance
@@ -60,9 +61,19 @@ def randomized_query_complexity(table: FunctionClass, epsilon: Fraction, checkpo
     return TreeGame(table.replies, regrets(table, checkpoint), epsilon)
 
 
-def upper_haystack(table: FunctionClass, epsilon: Fraction) -> Adversary:
+def _lowest_within(table: FunctionClass, distance: Fraction, checkpoint: Checkpoint) -> Ints:
+    """For each rank, the first that is no more than the distance below it."""
+    lowest = np.arange(len(table.scale), dtype=table.ranks.dtype)
+    for start in range(0, len(lowest), 100_000):
+        checkpoint()
+        block = lowest[start : start + 100_000]
+        block[:] = table.scale.lowest_within(block, Tolerance(distance))
+    return lowest
+
+
+def upper_haystack(table: FunctionClass, epsilon: Fraction, checkpoint: Checkpoint) -> Adversary:
     """A reply y fits the values within ε of it. Sliding that window down to a value loses none of them."""
-    lowest = table.scale.lowest_within(np.arange(len(table.scale)), Tolerance(2 * epsilon))
+    lowest = _lowest_within(table, 2 * epsilon, checkpoint)
     return Adversary(core.good(table, Tolerance()), table.ranks, lowest)
 
 
@@ -70,8 +81,7 @@ def covering_number(table: FunctionClass, epsilon: Fraction, checkpoint: Checkpo
     """Columns are functions here: each hits the functions that it is within ε of on every arm."""
     count = len(table.functions)
     check_size(count, count)
-    lowest = table.scale.lowest_within(np.arange(len(table.scale)), Tolerance(epsilon))[table.ranks]
-    lowest = lowest.astype(table.ranks.dtype)
+    lowest = _lowest_within(table, epsilon, checkpoint)[table.ranks]
     not_far_below = np.empty((count, count), dtype=bool)
     for row in range(count):
         checkpoint()

@@ -27,6 +27,8 @@ class Program:
         self._highs, self._integers = highspy.Highs(), model.integers
         self._basic = highspy.HighsBasisStatus.kBasic
         options = {"output_flag": False, "mip_rel_gap": 0.0, "parallel": "off"}
+        if len(model.costs) + len(model.rows) > 10_000:  # Presolve cannot be interrupted.
+            options["presolve"] = "off"
         for name, value in (options | ({} if cutoff is None else {"objective_bound": cutoff})).items():
             self._highs.setOptionValue(name, value)
         self._cutoff = math.inf if cutoff is None else cutoff

@@ -1,7 +1,6 @@
 """What `choose` returns. A regret of None stands for a task on which the arms have no value."""
 
 import json
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -15,7 +14,7 @@ from solver.witness import plain
 
 
 def finite(regret: Regret) -> Fraction | None:
-    return None if regret == math.inf else Fraction(regret)
+    return regret if isinstance(regret, Fraction) else None
 
 
 @dataclass(frozen=True)

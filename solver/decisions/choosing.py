@@ -4,14 +4,16 @@ import math
 import os
 import threading
 import time
+from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from formulations.regrets import RegretTable
-from instances.arrays import Ints
+from instances.arrays import Bools, Ints
 from instances.errors import InputError, counted
 from instances.function_class import FunctionClass
 from instances.numbers import Number, whole
@@ -116,19 +118,23 @@ class _Judge:
     def figures(self, ranks: Ints) -> tuple[Figures, list[int]]:
         """The figures for one cell of each task, and the tasks that are let go."""
         lost, count = self.regrets.exact(ranks), self.regrets.count
-        is_covered = [False] * count
+        is_covered, covered = np.zeros(count, dtype=bool), None
         if self.conditions.tolerance is not None:
-            good = self.conditions.allowed(self.regrets) & (self.regrets.ranks <= ranks[:, None])
-            is_covered = list(map(bool, np.count_nonzero(good, axis=1)))
-        order = sorted(range(count), key=lambda task: (not is_covered[task], lost[task]))
-        counted = order[: count - self.conditions.spare(count)]
-        worst = max(lost[task] for task in order[: max(len(counted), sum(is_covered))])
-        mean = math.inf if worst == math.inf else sum(lost[task] for task in counted) / len(counted)
-        covered = None if self.conditions.tolerance is None else sum(is_covered)
-        let_go = [
-            task for task in range(count) if (lost[task] > worst if covered is None else not is_covered[task])
-        ]
-        return Figures(finite(worst), finite(mean), covered), let_go
+            is_covered = np.count_nonzero(self._allowed & (self.regrets.ranks <= ranks[:, None]), axis=1) > 0
+            covered = int(is_covered.sum())
+        places, counted = (
+            lost.places[np.lexsort((lost.places, ~is_covered))],
+            count - self.conditions.spare(count),
+        )
+        worst = lost.values[places[: max(counted, covered or 0)].max()]
+        is_let_go = lost.places >= bisect_right(lost.values, worst) if covered is None else ~is_covered
+        return Figures(finite(worst), finite(lost.mean(places[:counted])), covered), np.flatnonzero(
+            is_let_go
+        ).tolist()
+
+    @cached_property
+    def _allowed(self) -> Bools:
+        return self.conditions.allowed(self.regrets)
 
     def score(self, columns: Sequence[int]) -> Score:
         costs, unit = self.conditions.costs, self.conditions.cost_unit
@@ -149,9 +155,10 @@ class _Judge:
     def served(self, columns: Sequence[int]) -> tuple[Served, ...]:
         serving = self.arms(np.array(columns)[self.regrets.ranks[:, list(columns)].argmax(axis=1)].tolist())
         lost = self.regrets.exact(self.regrets.best(columns))
+        values = [finite(value) for value in lost.values]
         return tuple(
-            Served(task, None if regret == math.inf else arm, finite(regret))
-            for task, arm, regret in zip(self.table.tasks, serving, lost, strict=True)
+            Served(task, None if values[place] is None else arm, values[place])
+            for task, arm, place in zip(self.table.tasks, serving, lost.places.tolist(), strict=True)
         )
 
     def settings(self) -> dict[str, Any]:

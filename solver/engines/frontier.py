@@ -72,7 +72,7 @@ class Frontier:
         if not len(cells):
             return high
         tasks, arms = np.divmod(cells[self._random.randint(len(cells), size=15)], self._regrets.width)
-        return sorted(self._regrets.exact(self._regrets.ranks[tasks, arms], tasks))[7]
+        return self._regrets.exact(self._regrets.ranks[tasks, arms], tasks).nth(7)
 
     def _probe(self, size: int, limit: Regret, budget: Budget, prove: bool) -> None:
         """Ask whether that many arms keep the worst regret below the limit."""

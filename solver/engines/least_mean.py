@@ -57,7 +57,7 @@ class _Search:
 
     def _mean(self, columns: Collection[int]) -> Fraction:
         lost = self._regrets.exact(self._ranks[:, list(columns)].max(axis=1))
-        return Fraction(sum(sorted(lost)[: self._counted] if self._problem.spare else lost)) / self._counted
+        return Fraction(lost.mean(np.sort(lost.places)[: self._counted]))
 
     def _offer(self, columns: Collection[int]) -> MeanAnswer:
         is_allowed = self._problem.cost(columns) <= self._limit and self._problem.is_met_by(columns)

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 from formulations import core, queries
 from formulations.problems import Goal, SetGame
+from solver.engines.adversary import AdversaryAnswer
 from solver.engines.anytime import Search, Value, settled
 from solver.engines.cover import CoverAnswer, search_cover
 from solver.engines.priced import Lottery
@@ -160,7 +162,11 @@ def upper_haystack(run: Run) -> Claims:
 
     AKS.
     """
-    return solving.adversary(run, queries.upper_haystack(run.table, run.parameters.epsilon))
+    most = min(run.table.ranks.shape)
+    yield evidence.of_adversary(run, AdversaryAnswer((0,), Fraction(1), Fraction(most)))
+    yield from solving.adversary(
+        run, queries.upper_haystack(run.table, run.parameters.epsilon, run.budget.check)
+    )
 
 
 @measure(

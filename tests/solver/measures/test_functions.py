@@ -29,9 +29,7 @@ def test_a_stop_ends_the_search_with_true_bounds():
 
     result = b.zero_teaching("steiner:5", stop=stop, progress=progress, time_limit=None)
     assert 81 <= result.lower <= 198 <= result.upper
-    assert all(
-        one.lower <= two.lower and one.upper >= two.upper for one, two in pairwise(seen)
-    )
+    assert all(one.lower <= two.lower and one.upper >= two.upper for one, two in pairwise(seen))
     assert b.verify(result)
 
 
