@@ -70,9 +70,9 @@ def main(quick: bool, data: Path | None, manifest: Path | None, time_limit: floa
             1e6 if sys.platform == "darwin" else 1e3
         )
         for contest in contests:
-            click.echo(contest.title, err=True)
             problem = contest.problem()
             contest.attempts.update({m: contest.attempt(m, problem, folder) for m in METHODS[contest.kind]})
+            click.echo(standings.line(contest), err=True)
             if not contest.is_consistent:
                 click.echo(f"error: the methods disagree: {contest.attempts}", err=True)
                 is_wrong = True

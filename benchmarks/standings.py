@@ -26,14 +26,18 @@ def _by_kind(contests: Sequence[Contest]) -> dict[str, list[Contest]]:
     return {kind: own for kind in METHODS if (own := [c for c in contests if c.kind == kind])}
 
 
+def line(contest: Contest) -> str:
+    value = next((f"{each.lower:.4g}" for each in contest.attempts.values() if each.is_proved), "")
+    return f"| {contest.title} | {value} | {' | '.join(map(_cell, contest.attempts.values()))} |"
+
+
 def table(contests: Sequence[Contest]) -> Iterator[str]:
     for kind, own in _by_kind(contests).items():
         methods = list(own[0].attempts)
         yield f"| {kind.capitalize()} | value | {' | '.join(methods)} |"
         yield "|---|" + "--:|" * (1 + len(methods))
         for contest in own:
-            value = next((f"{each.lower:.4g}" for each in contest.attempts.values() if each.is_proved), "")
-            yield f"| {contest.title} | {value} | {' | '.join(map(_cell, contest.attempts.values()))} |"
+            yield line(contest)
         proved = (sum(contest.attempts[method].is_proved for contest in own) for method in methods)
         yield f"| **proved, of {len(own)}** | | {' | '.join(f'**{count}**' for count in proved)} |\n"
     slow = [c for c in contests if "CBC" in c.attempts and c.attempts["CBC"].seconds > 1]

@@ -107,11 +107,14 @@ def packing_model(settles: Bools, capacity: int, share: float, integral: bool) -
     return Model(-np.ones(count), np.zeros(count), np.full(count, float(share)), count * integral, rows)
 
 
+def game_rows(payoffs: Floats) -> list[Row]:
+    return rows_of(np.column_stack([payoffs, -np.ones(len(payoffs))]), 0)
+
+
 def game_model(payoffs: Floats) -> Model:
     """A distribution on the columns, then the value v that it is sure of; minimise −v."""
-    count, arms = payoffs.shape
-    rows = rows_of(np.column_stack([payoffs, -np.ones(count)]), 0)
-    rows.append(row(1, (np.arange(arms), 1), equal=True))
+    arms = payoffs.shape[1]
+    rows = [row(1, (np.arange(arms), 1), equal=True), *game_rows(payoffs)]
     # The value's own bound is never met, which keeps it in every optimal basis.
     lows = np.append(np.zeros(arms), payoffs.min() - 1)
     return Model(np.append(np.zeros(arms), -1), lows, np.full(arms + 1, np.inf), 0, rows)

@@ -78,13 +78,18 @@ class _MaxSat:
 
 
 @contextmanager
-def solving(model: Model, budget: Budget, cutoff: float | None = None) -> Iterator[Solving]:
-    """Start the model. With a cutoff, only solutions below it count."""
+def solving(
+    model: Model, budget: Budget, cutoff: float | None = None, nodes: int | None = None
+) -> Iterator[Solving]:
+    """Start the model. With a cutoff, only solutions below it count.
+
+    With `nodes`, CBC does plain branching alone, with no cuts or heuristics, and stops after that many.
+    """
     budget.check()
     with owned_child() as child:
-        yield Solving(
-            child, (Cbc if budget.solver == "cbc" else _Highs)(child, model, budget, cutoff), budget
-        )
+        is_cbc = budget.solver == "cbc"
+        run = Cbc(child, model, budget, cutoff, nodes) if is_cbc else _Highs(child, model, budget, cutoff)
+        yield Solving(child, run, budget)
 
 
 @contextmanager

@@ -18,6 +18,7 @@ from solver.backends.solution import Ending, Solution
 from solver.backends.solving import Solving, solving, solving_by_maxsat
 from solver.budget import Budget, OutOfTime
 from solver.engines import cover_bounds as bounds
+from solver.engines import cover_routes as routes
 from solver.engines.anytime import Effort, Search, Undecided, Value, settled
 from solver.engines.cover_branching import Branching
 from solver.engines.cover_reductions import Block, kernel
@@ -186,7 +187,7 @@ class _Part:
         with owned_child() as child:
             walker = _Walker(child, self)
             try:
-                if _suits_branching(self.hits, len(self.cover)):
+                if routes.suits_branching(self.hits, self.lower, len(self.cover)):
                     walker.start()
                     yield from self._branch(_LONG_BRANCHING)
                 yield from self._solve(walker)
@@ -196,9 +197,9 @@ class _Part:
                 raise
 
     def _solve(self, walker: "_Walker") -> Steps:
-        rows = bounds.starting_rows(self.hits)
+        rows, is_plain = bounds.starting_rows(self.hits), self.budget.solver == "cbc"
         while self.is_open:
-            with self._solver(self.hits[rows]) as solver:
+            with self._solver(self.hits[rows], is_plain) as solver:
                 while (solution := solver.poll()) is None:
                     if walker.poll().has_won:
                         self._offer(walker.cover)
@@ -216,30 +217,24 @@ class _Part:
                 self._offer(walker.finish())
             self._offer(found)
             self.lower = max(self.lower, _bound_from(solution, len(self.cover)))
-            if solution.ending is Ending.STOPPED:
+            if solution.ending is Ending.STOPPED and (self.budget.is_over or not is_plain):
                 raise OutOfTime
             yield None
+            if solution.ending is Ending.STOPPED:
+                is_plain = False
+                continue
             rows = np.append(rows, unhit[:: 1 + len(unhit) // max(50, len(rows) // 2)])
 
-    def _solver(self, hits: Bools) -> AbstractContextManager[Solving]:
-        if _suits_maxsat(hits, self.lower, len(self.cover)):
+    def _solver(self, hits: Bools, is_plain: bool) -> AbstractContextManager[Solving]:
+        if not is_plain and routes.suits_maxsat(hits, self.lower, len(self.cover)):
             return solving_by_maxsat(hits, self.budget, len(self.cover))
-        return solving(cover_model(Cover(hits)), self.budget, cutoff=len(self.cover) - 0.99)
+        nodes = routes.plain_nodes(hits) if is_plain else None
+        return solving(cover_model(Cover(hits)), self.budget, len(self.cover) - 0.99, nodes)
 
 
 def _bound_from(solution: Solution, known: int) -> int:
     """A search below the known size says nothing above it."""
     return known if solution.bound >= known else math.ceil(max(solution.bound, 0) - 1e-4)
-
-
-def _suits_branching(hits: Bools, known: int) -> bool:
-    """Whether there are few sets of columns to try. The last column of a smaller cover costs no branching."""
-    return min(known, hits.shape[1] - known) <= 20 and math.comb(hits.shape[1], known - 2) <= 10**12
-
-
-def _suits_maxsat(hits: Bools, lower: int, upper: int) -> bool:
-    """Short clauses propagate well, and a wide gap leaves the LP nothing to prune with."""
-    return bool(hits.sum(axis=1).mean() <= 5 and upper - lower >= 2)
 
 
 @dataclass

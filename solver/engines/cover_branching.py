@@ -9,8 +9,11 @@ from solver.engines.anytime import Effort, Nested, unwound
 
 class Branching:
     def __init__(self, hits: Bools) -> None:
-        hits = hits[np.argsort(hits.sum(axis=1), kind="stable")]  # The first unhit row is then the sparsest.
+        hits = hits[
+            np.argsort(hits.sum(axis=1), kind="stable")[::-1]
+        ]  # The highest bit is the cheapest to find.
         self._of_row, self._of_column = bitsets(hits), bitsets(hits.T)
+        self._missed_by = bitsets(~hits.T)
         self._step = 1 + len(hits) / 2000
 
     def within(self, size: int, effort: Effort, spare: int = 0) -> list[int] | None:
@@ -42,7 +45,7 @@ class Branching:
             return None
         for column in sorted(members(self._of_row[row] & columns), key=lambda c: -gains[c]):
             columns ^= 1 << column  # The later branches need not use it: this one tries all that do.
-            left = rows & ~self._of_column[column]
+            left = rows & self._missed_by[column]
             if size == 2 and not spare:
                 effort.spend(3 * self._step)
                 rest = self._one_column(left, columns)
@@ -56,9 +59,10 @@ class Branching:
         return spared
 
     def _narrowest(self, rows: int, columns: int) -> tuple[int, int]:
-        """Among the first rows, the one with fewest columns; and how many of them share no column."""
+        """Among the sparsest rows, the one with fewest columns; and how many of them share no column."""
         narrowest, fewest, used, disjoint = 0, len(self._of_column) + 1, 0, 0
-        for row, _ in zip(members(rows), range(64), strict=False):
+        for _ in range(min(64, rows.bit_count())):
+            rows ^= 1 << (row := rows.bit_length() - 1)
             own = self._of_row[row] & columns
             if own.bit_count() < fewest:
                 narrowest, fewest = row, own.bit_count()
@@ -69,8 +73,8 @@ class Branching:
     def _one_column(self, rows: int, columns: int) -> list[int] | None:
         while columns:
             column = first(columns)
-            missed = rows & ~self._of_column[column]
+            missed = rows & self._missed_by[column]
             if not missed:
                 return [column]
-            columns &= self._of_row[first(missed)]
+            columns &= self._of_row[missed.bit_length() - 1]
         return None

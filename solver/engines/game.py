@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from formulations.models import game_model
+from formulations.models import game_model, game_rows
 from formulations.problems import Game
 from instances.arrays import Floats, Ints, Whole
 from instances.errors import SolverError
@@ -132,17 +132,19 @@ def _proposals(
     some_rows, some_columns = np.arange(len(rows)), np.arange(len(columns))
     if not is_whole:
         some_rows = floats.sum(axis=1).argsort(kind="stable")[:100]
+    if not is_whole and len(columns) > len(rows) / 2:
         some_columns = np.union1d(
             floats.sum(axis=0).argsort(kind="stable")[-100:], floats[some_rows].argmax(axis=1)
         )
+    program = None
     while True:
-        model = game_model(floats[np.ix_(some_rows, some_columns)].astype(np.float64))
-        solution = (
-            solve(model, budget) if is_whole and not is_inner else Program(model).solve(budget, basis=True)
-        )
+        if program is None:
+            model = game_model(floats[np.ix_(some_rows, some_columns)].astype(np.float64))
+            program = None if is_whole and not is_inner else Program(model)
+        solution = program.solve(budget, basis=True) if program else solve(model, budget)
         if solution.ending is not Ending.OPTIMAL or solution.values is None or solution.duals is None:
             raise SolverError("The solver found no optimum for a game, which always has one.")
-        ours, theirs = solution.values[:-1], np.abs(solution.duals[:-1])
+        ours, theirs = solution.values[:-1], np.abs(solution.duals[1:])
         if not ours.max() > 0 or not theirs.max() > 0:
             raise SolverError("The solver's answer to a game is not a pair of strategies.")
         value = solution.values[-1]
@@ -155,6 +157,10 @@ def _proposals(
             _named(on_grid(theirs, 10**6), rows[some_rows]),
         )
         some_rows, some_columns = np.append(some_rows, new_rows), np.append(some_columns, new_columns)
+        if program and not len(new_columns):  # Then the solver goes on from its last basis.
+            program.add_rows(game_rows(floats[np.ix_(new_rows, some_columns)].astype(np.float64)))
+        else:
+            program = None
     rows, columns = rows[some_rows], columns[some_columns]
     yield _named(on_grid(ours, 10**6), columns), _named(on_grid(theirs, 10**6), rows)
     yield _from_basis(board.payoffs, solution, rows, columns, budget)
@@ -173,7 +179,7 @@ def _from_basis(
     payoffs: Whole, solution: Solution, rows: Ints, columns: Ints, budget: Budget
 ) -> tuple[Mix, Mix]:
     basic = [int(columns[c]) for c in solution.basic_columns if c < len(columns)]
-    tight = [int(rows[r]) for r in solution.tight_rows if r < len(rows)]
+    tight = [int(rows[r - 1]) for r in solution.tight_rows if r]
     if len(basic) != len(tight) or not basic:
         return {}, {}
     block = payoffs[np.ix_(tight, basic)]

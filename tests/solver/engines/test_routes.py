@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import banditdim as b
 from solver.budget import Budget
-from solver.engines import cover, cover_bounds, game, narrow_trees, packing, tree_search
+from solver.engines import cover, cover_bounds, cover_routes, game, narrow_trees, packing, tree_search
 from solver.engines.local_search import LocalSearch
 from tests import reference
 from tests.tables import epsilons, tables
@@ -25,15 +25,17 @@ def sparse(seed, rows, arms, size):
     ]
 
 
-@pytest.mark.parametrize("route", ["cbc", "highs", "maxsat", "branching", "lazy rows"])
+@pytest.mark.parametrize("route", ["plain cbc", "cbc", "highs", "maxsat", "branching", "lazy rows"])
 @pytest.mark.parametrize("seed", range(3))
 def test_each_route_to_a_cover_proves_the_least(monkeypatch, route, seed):
     monkeypatch.setattr(cover, "_SHORT_BRANCHING", 0)
     monkeypatch.setattr(cover, "_SHORT_WALK", 0)
     monkeypatch.setattr(cover._Walker, "start", lambda self: setattr(self, "is_spent", True))
     monkeypatch.setattr(cover._Walker, "finish", lambda self: self.cover)
-    monkeypatch.setattr(cover, "_suits_branching", lambda *_: route == "branching")
-    monkeypatch.setattr(cover, "_suits_maxsat", lambda *_: route == "maxsat")
+    monkeypatch.setattr(cover_routes, "suits_branching", lambda *_: route == "branching")
+    monkeypatch.setattr(cover_routes, "suits_maxsat", lambda *_: route == "maxsat")
+    if route in ("cbc", "maxsat"):
+        monkeypatch.setattr(cover_routes, "plain_nodes", lambda _: 0)
     if route == "lazy rows":
         monkeypatch.setattr(cover_bounds, "MODEL_NONZEROS", 60)
     rows = sparse(seed, 60, 14, 3)
