@@ -26,8 +26,8 @@ TECHNIQUES: dict[str, tuple[str | Path, str, str, object]] = {
         f"{_COVER}._Walker.start",
         lambda _: None,
     ),
-    "branching on packings": ("mastermind:3,4", "haystack", "solver.engines.packing._NODES", 0),
-    "trees on bitsets": (FILES / "many-hints-90x28.csv", "max-queries", "solver.engines.tree.DEEPEST", 0),
+    "branching on packings": (FILES / "sets-300x60.hgr", "haystack", "solver.engines.packing._NODES", 0),
+    "trees on bitsets": (FILES / "many-hints-110x30.csv", "max-queries", "solver.engines.tree.DEEPEST", 0),
 }
 
 

@@ -63,8 +63,8 @@ def main(folder: Path) -> None:
     _sets(folder / "disks-1500.hgr", [np.flatnonzero(np.hypot(*(spots - s).T) < 0.04) for s in spots], 1500)
     for rows, arms in ((14, 8), (40, 20), (80, 25), (160, 40), (400, 60), (800, 80), (1600, 120)):
         _table(folder / f"hints-{rows}x{arms}.csv", hints(rows, arms, 0.1 if rows < 50 else 3 / arms))
-    for rows, arms in ((30, 12), (90, 28)):
-        _table(folder / f"many-hints-{rows}x{arms}.csv", hints(rows, arms, 0.25))
+    for rows, arms in ((30, 12), (110, 30)):
+        _table(folder / f"many-hints-{rows}x{arms}.csv", hints(rows, arms, 0.25 if rows < 50 else 0.3))
     _table(folder / "scores-300x150.csv", scores(300, 150))
 
 

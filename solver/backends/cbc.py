@@ -25,9 +25,7 @@ def executable() -> str:
 class Cbc:
     """One run of CBC, started on construction."""
 
-    def __init__(
-        self, child: Child, model: Model, budget: Budget, cutoff: float | None, nodes: int | None
-    ) -> None:
+    def __init__(self, child: Child, model: Model, budget: Budget, cutoff: float | None, nodes: int) -> None:
         self._child, self._model = child, model
         began = time.monotonic()
         problem = as_pulp(model, budget.check)
@@ -40,7 +38,7 @@ class Cbc:
         self._limit = time.monotonic() + seconds
         # Preprocessing has returned wrong optima, and reports a time-out as infeasibility.
         words = f"model.mps -timeMode elapsed -seconds {seconds + 0.001:.3f} -preprocess off"
-        if nodes is not None:
+        if nodes:
             words += f" -heuristicsOnOff off -cuts off -strong 0 -trust 0 -maxNodes {nodes}"
         if model.integers:
             words += " -ratioGap 0" + ("" if cutoff is None else f" -cutoff {cutoff!r}") + " -solve"

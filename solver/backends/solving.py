@@ -78,9 +78,7 @@ class _MaxSat:
 
 
 @contextmanager
-def solving(
-    model: Model, budget: Budget, cutoff: float | None = None, nodes: int | None = None
-) -> Iterator[Solving]:
+def solving(model: Model, budget: Budget, cutoff: float | None = None, nodes: int = 0) -> Iterator[Solving]:
     """Start the model. With a cutoff, only solutions below it count.
 
     With `nodes`, CBC does plain branching alone, with no cuts or heuristics, and stops after that many.

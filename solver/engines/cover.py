@@ -197,9 +197,10 @@ class _Part:
                 raise
 
     def _solve(self, walker: "_Walker") -> Steps:
-        rows, is_plain = bounds.starting_rows(self.hits), self.budget.solver == "cbc"
+        rows = bounds.starting_rows(self.hits)
+        nodes = routes.plain_nodes(self.hits[rows]) if self.budget.solver == "cbc" else 0
         while self.is_open:
-            with self._solver(self.hits[rows], is_plain) as solver:
+            with self._solver(self.hits[rows], nodes) as solver:
                 while (solution := solver.poll()) is None:
                     if walker.poll().has_won:
                         self._offer(walker.cover)
@@ -217,18 +218,17 @@ class _Part:
                 self._offer(walker.finish())
             self._offer(found)
             self.lower = max(self.lower, _bound_from(solution, len(self.cover)))
-            if solution.ending is Ending.STOPPED and (self.budget.is_over or not is_plain):
+            if solution.ending is Ending.STOPPED and (self.budget.is_over or not nodes):
                 raise OutOfTime
             yield None
             if solution.ending is Ending.STOPPED:
-                is_plain = False
+                nodes = 0
                 continue
             rows = np.append(rows, unhit[:: 1 + len(unhit) // max(50, len(rows) // 2)])
 
-    def _solver(self, hits: Bools, is_plain: bool) -> AbstractContextManager[Solving]:
-        if not is_plain and routes.suits_maxsat(hits, self.lower, len(self.cover)):
+    def _solver(self, hits: Bools, nodes: int) -> AbstractContextManager[Solving]:
+        if not nodes and routes.suits_maxsat(hits, self.certified, len(self.cover)):
             return solving_by_maxsat(hits, self.budget, len(self.cover))
-        nodes = routes.plain_nodes(hits) if is_plain else None
         return solving(cover_model(Cover(hits)), self.budget, len(self.cover) - 0.99, nodes)
 
 

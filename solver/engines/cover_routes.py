@@ -26,7 +26,7 @@ def suits_branching(hits: Bools, lower: int, upper: int) -> bool:
 
 def plain_nodes(hits: Bools) -> int:
     """How long CBC may branch with no cuts. From a good cover that wins, unless the gap is in many places."""
-    return (1_000_000 if _is_local(hits) else 200_000_000) // int(np.count_nonzero(hits))
+    return 0 if _is_local(hits) else 200_000_000 // int(np.count_nonzero(hits))
 
 
 def suits_maxsat(hits: Bools, lower: int, upper: int) -> bool:

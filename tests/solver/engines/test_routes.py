@@ -35,7 +35,7 @@ def test_each_route_to_a_cover_proves_the_least(monkeypatch, route, seed):
     monkeypatch.setattr(cover_routes, "suits_branching", lambda *_: route == "branching")
     monkeypatch.setattr(cover_routes, "suits_maxsat", lambda *_: route == "maxsat")
     if route in ("cbc", "maxsat"):
-        monkeypatch.setattr(cover_routes, "plain_nodes", lambda _: 0)
+        monkeypatch.setattr(cover_routes, "plain_nodes", lambda _: int(route == "cbc"))
     if route == "lazy rows":
         monkeypatch.setattr(cover_bounds, "MODEL_NONZEROS", 60)
     rows = sparse(seed, 60, 14, 3)
