@@ -1,0 +1,52 @@
+"""The examples in the README and the manual. In an expected output, `...` stands for anything."""
+
+import doctest
+import re
+import shutil
+
+import pytest
+
+import banditdim
+from solver.measures.registry import MEASURES
+from tests.running import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+
+
+def blocks(page):
+    return re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if {"console", "pycon"} & {kind for kind, _, _ in blocks(page)}], ids=lambda page: page.name
+)
+def test_the_examples_give_what_the_page_shows(page, run, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    for kind, file, text in blocks(page):
+        if file:
+            (tmp_path / file).write_text(text, encoding="utf-8")
+        for example in re.split(r"^\$ ", text, flags=re.M)[1:] if kind == "console" else ():
+            line, _, expected = example.partition("\n")
+            line, _, target = line.removeprefix("uv run ").removeprefix("banditdim ").partition(" > ")
+            done = run(line)
+            assert done.status == (2 if expected.startswith("error:") else 0), done.err
+            if target:
+                (tmp_path / target).write_text(done.out, encoding="utf-8")
+            shown = done.out or done.err
+            assert not expected or doctest.OutputChecker().check_output(expected, shown, LOOSELY), shown
+    session = "\n".join(text for kind, _, text in blocks(page) if kind == "pycon")
+    examples = doctest.DocTestParser().get_doctest(session, {}, page.name, None, 0)
+    assert not doctest.DocTestRunner(optionflags=LOOSELY).run(examples).failed
+
+
+def test_every_link_leads_to_a_file():
+    for page in PAGES:
+        for target in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
+
+
+def test_every_measure_is_public_and_in_the_manual():
+    page = (ROOT / "docs/measures.md").read_text(encoding="utf-8")
+    for name in MEASURES:
+        assert f"| `{name}` |" in page and name.replace("-", "_") in banditdim.__all__
