@@ -4,7 +4,7 @@ import math
 import re
 import sys
 from dataclasses import dataclass
-from decimal import Decimal, localcontext
+from decimal import ROUND_CEILING, ROUND_HALF_EVEN, Decimal, localcontext
 from fractions import Fraction
 from numbers import Rational
 from typing import TypeAlias
@@ -94,9 +94,9 @@ def spelled(value: Fraction) -> str:
     return str(cell_of(value))
 
 
-def rounded(value: Fraction, digits: int = 6) -> str:
+def rounded(value: Fraction, digits: int = 6, up: bool = False) -> str:
     """The value for a reader: exact if that is short, else rounded and marked with ≈."""
-    with localcontext(prec=digits):
+    with localcontext(prec=digits, rounding=ROUND_CEILING if up else ROUND_HALF_EVEN):
         near = Decimal(value.numerator) / Decimal(value.denominator)
     if value.denominator == 1 and abs(value) < 10**15:
         return str(value)

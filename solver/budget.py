@@ -2,6 +2,7 @@
 
 import math
 import platform
+import random
 import sys
 import threading
 import time
@@ -71,6 +72,9 @@ def seconds_in(time_limit: object) -> float:
 
 
 def seed_in(seed: object) -> int:
+    """None asks for a fresh seed."""
+    if seed is None:
+        return random.SystemRandom().randrange(2**32)
     if (number := whole(seed, "--seed", 0)) >= 2**32:
         raise InputError(f"--seed must be below 2^32, not {quoted(seed)}.")
     return number

@@ -19,7 +19,9 @@ def blocks(page):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if {"console", "pycon"} & {kind for kind, _, _ in blocks(page)}], ids=lambda page: page.name
+    "page",
+    [page for page in PAGES if {"console", "pycon"} & {kind for kind, _, _ in blocks(page)}],
+    ids=lambda page: page.name,
 )
 def test_the_examples_give_what_the_page_shows(page, run, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")

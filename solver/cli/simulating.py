@@ -32,6 +32,7 @@ def simulate(source: str, plot: str | None, as_json: bool, **flags: Any) -> None
     from solver.output.text import title
 
     check_plot(plot)
+    flags["learners"] = [name for word in flags["learners"] for name in word.split(",")]
     if plot and flags["horizon"] is None:
         flags["horizon"] = DEFAULT_HORIZON
     table = read_table(source, flags)

@@ -39,7 +39,7 @@ def choose(
     keep: str | Iterable[str] | None = None,
     costs: str | os.PathLike[str] | Mapping[str, Number] | None = None,
     folds: int | None = None,
-    seed: int = 0,
+    seed: int | None = 0,
     time_limit: Number | None = DEFAULT_TIME_LIMIT,
     solver: str | None = None,
     stop: threading.Event | None = None,

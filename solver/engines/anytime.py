@@ -94,9 +94,8 @@ def largest(
     for part in range(parts):
         budget.check()
         note(part, opening(search(part, lower)))
-        if (
-            lower < most or budget.is_over
-        ):  # Else the first part would end the search, and leave the others unlisted.
+        # Bounds that meet would end the search, and leave the other parts unlisted.
+        if lower < most or budget.is_over:
             yield Largest(lower, most, answers, hardest)
     order = sorted(answers, key=lambda part: -answers[part].upper)
     done = least

@@ -98,7 +98,7 @@ def learner(
     name: str,
     table: Any,
     *,
-    seed: int = 0,
+    seed: int | None = 0,
     horizon: int | None = None,
     noise: str | None = None,
     time_limit: Number | None = DEFAULT_TIME_LIMIT,

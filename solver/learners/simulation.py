@@ -35,7 +35,7 @@ def simulate(
     horizon: int | None = None,
     noise: str | None = None,
     trace: bool = False,
-    seed: int = 0,
+    seed: int | None = 0,
     time_limit: Number | None = DEFAULT_TIME_LIMIT,
     solver: str | None = None,
     stop: threading.Event | None = None,

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from instances.errors import InputError, quoted, unknown
 from instances.numbers import Tolerance, exact
+from instances.options import OPTION_NAMES
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Parameters:
     def of(cls, keywords: Mapping[str, object]) -> "Parameters":
         values = {}
         for name, given in keywords.items():
+            if name in OPTION_NAMES:
+                raise InputError(f"{name} says how to read a table. Pass it to banditdim.load.")
             if name not in PARAMETER_NAMES:
                 raise unknown("parameter", name, PARAMETER_NAMES)
             if given is None:

@@ -19,14 +19,15 @@ _WORDS = {"size": "number of arms", "cost": "cost", "epsilon": "worst regret", "
 
 
 def amount(value: Fraction | None) -> str:
-    return "no value" if value is None else rounded(value)
+    """A regret is rounded up, so that the figure still holds when it is passed back as --epsilon."""
+    return "no value" if value is None else rounded(value, up=True)
 
 
 def _standing(least: Least, among: str = "") -> str:
     head = f"{_WORDS[least.objective]} {amount(least.upper)}"
     if least.status is Status.OPTIMAL:
         return f"  {head}: proved least{among}"
-    return f"  {head}: not proved least{among}; the least is {amount(least.lower)} or more"
+    return f"  {head}: not proved least{among}; the least is {rounded(least.lower)} or more"
 
 
 def _figures(figures: Figures) -> list[str]:
@@ -104,13 +105,13 @@ def _comparison_lines(choice: Choice) -> Iterator[str]:
 def sweep_lines(found: Sweep) -> Iterator[str]:
     yield from ("", f"{found.measure}: {MEASURES[found.measure].meaning}")
     header = ("from ε" if found.is_curve else "at ε", "value", "status")
-    rows = [(rounded(step.epsilon), interval(step.lower, step.upper), standing(step)) for step in found.steps]
+    rows = [(amount(step.epsilon), interval(step.lower, step.upper), standing(step)) for step in found.steps]
     if len(rows) > _STEPS:
         rows[_STEPS // 2 : -_STEPS // 2] = [("…", f"{len(rows) - _STEPS} more", "")]
     yield table_text(header, rows)
     last = found.steps[-1]
     if found.is_curve and last.upper == 1:
-        yield f"From ε = {rounded(last.epsilon)}, one arm suffices: {name(last.witness.arms[0])}"
+        yield f"From ε = {amount(last.epsilon)}, one arm suffices: {name(last.witness.arms[0])}"
     elif found.is_curve and last.is_optimal:
         yield "No ε lets fewer arms do, since cells are missing or cut off."
     yield "--json has each exact ε, with its witness."
