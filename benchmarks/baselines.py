@@ -69,7 +69,8 @@ def _solve_cp(model: Any, deadline: float) -> tuple[Any, str]:
     from ortools.sat.python import cp_model
 
     solver = cp_model.CpSolver()
-    solver.parameters.max_time_in_seconds, solver.parameters.num_workers = _left(deadline), CORES
+    # With fewer than eight workers it leaves out those that prove bounds, and is weaker even on two cores.
+    solver.parameters.max_time_in_seconds, solver.parameters.num_workers = _left(deadline), max(CORES, 8)
     return solver, solver.status_name(solver.solve(model))
 
 

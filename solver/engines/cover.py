@@ -161,14 +161,15 @@ class _Part:
             yield None
 
     def _walk(self) -> None:
-        if np.count_nonzero(self.hits) <= bounds.MODEL_NONZEROS:
+        """A short local search, which ends early once it has long found nothing."""
+        if (nonzeros := np.count_nonzero(self.hits)) <= bounds.MODEL_NONZEROS:
             search = LocalSearch(self.hits, self.cover)
             while (
-                search.work < _SHORT_WALK
+                search.work < min(_SHORT_WALK, 4 * search.found_at + 120 * nonzeros)
                 and len(search.cover) > max(self.target, 2)
                 and not self.budget.is_over
             ):
-                search.run(_SHORT_WALK // 4, self.target)
+                search.run(_SHORT_WALK // 50, self.target)
             self._offer(search.cover)
 
     def _branch(self, steps: float) -> Steps:

@@ -9,9 +9,8 @@ from solver.engines.anytime import Effort, Nested, unwound
 
 class Branching:
     def __init__(self, hits: Bools) -> None:
-        hits = hits[
-            np.argsort(hits.sum(axis=1), kind="stable")[::-1]
-        ]  # The highest bit is the cheapest to find.
+        # The sparsest rows come last, since the highest bit is the cheapest to find.
+        hits = hits[np.argsort(hits.sum(axis=1), kind="stable")[::-1]]
         self._of_row, self._of_column = bitsets(hits), bitsets(hits.T)
         self._missed_by = bitsets(~hits.T)
         self._step = 1 + len(hits) / 2000
