@@ -42,12 +42,13 @@ def table(contests: Sequence[Contest]) -> Iterator[str]:
         yield f"| **proved, of {len(own)}** | | {' | '.join(f'**{count}**' for count in proved)} |\n"
     slow = [c for c in contests if "CBC" in c.attempts and c.attempts["CBC"].seconds > 1]
     decided = [c for c in slow if c.attempts[OURS].is_proved or c.attempts["CBC"].is_proved]
-    for which, some in (("that either proves", decided), ("in all, with a time-out as its limit", slow)):
+    groups = {"that take it over a second": slow, "of those that either of the two proves": decided}
+    for which, some in groups.items():
         if some:
             ratios = (
                 min(c.attempts["CBC"].seconds, c.limit) / max(c.attempts[OURS].seconds, 0.001) for c in some
             )
-            yield f"- Against CBC where it takes > 1 s, {len(some)} {which}: {geometric_mean(ratios):.1f}×."
+            yield f"- Speed-up over CBC on the {len(some)} {which}: {geometric_mean(ratios):.1f}×."
     beaten = [
         c.title
         for c in contests

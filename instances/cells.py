@@ -3,10 +3,11 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from instances.numbers import EXACT_INTEGERS, Cell, parse
 from instances.scale import Scale, ranked
 
 _COMMA_NUMBER = re.compile(r"\s*[+\-−]?\d*,\d+(?:[eE][+-]?\d+)?\s*%?\s*")
+_OR_MISSING = "Correct it, or leave it empty and pass --missing worst."
 _GROUPED = re.compile(r"\s*[+\-−]?[1-9]\d{0,2},\d{3}\s*%?\s*")
 
 
@@ -42,6 +44,16 @@ class Runs:
     cut_off: Bools
     place: Callable[[int], str]
     notes: tuple[str, ...] = ()
+
+
+def composed(name: str) -> str:
+    """One form for a name, whether its accents were saved with their letters or apart."""
+    return normalize("NFC", name)
+
+
+def as_among(name: str, names: Collection[str]) -> str:
+    """The name as it stands among these, if it does in either form."""
+    return name if name in names else next((each for each in names if composed(each) == composed(name)), name)
 
 
 def check_distinct(names: Sequence[str], kind: str, advice: str = "Rename one of them.") -> None:
@@ -116,7 +128,9 @@ class Collector:
         self.has_fractions = self.has_fractions or number % 1 > 0
         return float(number)
 
-    def finish(self, start: int, place: Callable[[int, int], str]) -> tuple[Ints, Scale]:
+    def finish(
+        self, start: int, place: Callable[[int, int], str], advice: str = _OR_MISSING
+    ) -> tuple[Ints, Scale]:
         """Ranks and scale of the cells, which begin in column `start`; or the first problem."""
 
         def refuse(kind: str, problem: str) -> InputError:
@@ -125,9 +139,9 @@ class Collector:
 
         seen = self._first
         if "text" in seen:
-            raise refuse("text", "is not a number. Correct it, or leave it empty and pass --missing worst.")
+            raise refuse("text", f"is not a number. {advice}")
         if "infinity" in seen:
-            raise refuse("infinity", "is not finite. Correct it, or leave it empty and pass --missing worst.")
+            raise refuse("infinity", f"is not finite. {advice}")
         comma = next((kind for kind in ("comma", "grouped") if kind in seen), None)
         if comma and "point" in seen:
             other = quoted(seen["point"][2])

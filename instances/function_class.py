@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from instances.arrays import Ints
-from instances.cells import Grid, Runs
+from instances.cells import Grid, Runs, as_among
 from instances.errors import InputError, check_size, counted, unknown
 from instances.options import Options
 from instances.readers import memory
@@ -151,12 +151,12 @@ class FunctionClass:
         return {name: column for column, name in enumerate(self.arms)}
 
     def row(self, function: str) -> int:
-        if not isinstance(function, str) or function not in self._rows:
+        if not isinstance(function, str) or (function := as_among(function, self._rows)) not in self._rows:
             raise unknown("function", function, self.tasks)
         return self._rows[function]
 
     def column(self, arm: str) -> int:
-        if not isinstance(arm, str) or arm not in self._columns:
+        if not isinstance(arm, str) or (arm := as_among(arm, self._columns)) not in self._columns:
             raise unknown("arm", arm, self.arms)
         return self._columns[arm]
 

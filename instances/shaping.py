@@ -9,7 +9,7 @@ from fractions import Fraction
 import numpy as np
 
 from instances.arrays import Bools, Ints
-from instances.cells import Grid, Runs
+from instances.cells import Grid, Runs, as_among, composed
 from instances.errors import InputError, check_size, counted, listed, quoted, unknown
 from instances.numbers import Cell, cell_of, spelled
 from instances.options import Options
@@ -58,9 +58,10 @@ def _kept(names: Sequence[str], excluded: Sequence[str], kind: str) -> Bools:
     if not excluded:
         return np.ones(len(names), dtype=bool)
     for name in excluded:
-        if name not in names:
+        if as_among(name, names) not in names:
             raise unknown(f"--exclude-{kind} name", name, dict.fromkeys(names))
-    kept = np.array([name not in excluded for name in names])
+    dropped = set(map(composed, excluded))
+    kept = np.array([composed(name) not in dropped for name in names])
     if not kept.any():
         raise InputError(f"--exclude-{kind} leaves no {kind}s.")
     return kept
@@ -124,7 +125,10 @@ def _pivoted(runs: Runs, options: Options) -> Grid:
         notes += (f"joined up to {counts.max()} runs to a cell by their {options.aggregate}",)
     if len(places) < len(rows) * len(columns) and not options.missing:
         absent = int((places == np.arange(len(places))).sum())
-        raise InputError(f"there is no run of {pair(absent)}. Add one, or pass --missing worst.")
+        raise InputError(
+            f"there is no run of {pair(absent)}. "
+            "Check how both are spelled in each line, add the run, or pass --missing worst."
+        )
     table = np.full((len(rows), len(columns)), MISSING, dtype=ranks.dtype)
     table.flat[places] = ranks
     return Grid(table, scale, rows, columns, notes=notes)
@@ -132,8 +136,8 @@ def _pivoted(runs: Runs, options: Options) -> Grid:
 
 def _numbered(names: Sequence[str]) -> tuple[tuple[str, ...], Ints]:
     number_of: dict[str, int] = {}
-    numbers = np.array([number_of.setdefault(name, len(number_of)) for name in names])
-    return tuple(number_of), numbers
+    numbers = np.array([number_of.setdefault(composed(name), len(number_of)) for name in names])
+    return tuple(names[first] for first in np.unique(numbers, return_index=True)[1]), numbers
 
 
 def _joined(ranks: list[int], scale: Scale, options: Options) -> Cell:

@@ -9,7 +9,7 @@ from instances.cells import Collector, check_distinct
 from instances.errors import InputError, counted, printable, quoted
 from instances.numbers import exact
 from instances.readers.delimited import separated
-from instances.readers.layout import filled, is_text, name_in
+from instances.readers.layout import is_empty, is_text, name_in, without_titles
 from instances.readers.text import decoded
 from instances.scale import MISSING
 
@@ -38,17 +38,17 @@ def _object(text: str) -> list[tuple[str, Fraction]]:
 
 def _lines(text: Iterable[str]) -> list[tuple[str, Fraction]]:
     separator, every = separated(text)
-    lines = list(filled(every))
-    for line in lines:
-        if len(line.cells) != 2:
-            cells = counted(len(line.cells), "cell")
-            raise InputError(f"line {line.number} has {cells}. Write one arm and its cost to a line.")
-    lines = lines[bool(lines) and is_text(lines[0].cells[1]) :]
+    lines = list(without_titles(every)[0])
+    if len(first := lines[0].cells) != 2:
+        cells = counted(len(first), "cell")
+        raise InputError(f"line {lines[0].number} has {cells}. Write one arm and its cost to a line.")
+    if is_empty(first[0]) or is_text(first[1]):
+        del lines[0]
     if not lines:
         raise InputError("there are no costs. Write one arm and its cost to a line.")
     collector = Collector(commas_are_decimal=separator == ";")
     collector.add([line.cells[1] for line in lines], 0)
-    ranks, scale = collector.finish(0, lambda _, place: f"line {lines[place].number}")
+    ranks, scale = collector.finish(0, lambda _, place: f"line {lines[place].number}", "Correct it.")
     if ranks.min() == MISSING:
         raise InputError(f"line {lines[int(ranks.argmin())].number}: the cost is missing. Fill it in.")
     return [(name_in(line.cells[0]), scale[rank]) for line, rank in zip(lines, ranks[0], strict=True)]

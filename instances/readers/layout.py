@@ -65,15 +65,20 @@ def titles_in(lines: Sequence[Line]) -> int:
     return len(lines) - 1
 
 
-def table_of(lines: Iterable[Line], options: Options) -> Grid | Runs:
-    """The table in the lines of a text file or a sheet."""
+def without_titles(lines: Iterable[Line]) -> tuple[Iterator[Line], tuple[str, ...]]:
+    """The lines of the table itself, of which there is at least one; and a note for each title."""
     rest = filled(lines)
     sample = list(islice(rest, SAMPLE_LINES))
     if not sample:
         raise InputError("there are no rows. The file is empty.")
     titles = titles_in(sample)
     notes = tuple(f"skipped line {line.number} as a title" for line in sample[:titles])
-    body = _trimmed(sample[titles:], rest)
+    return _trimmed(sample[titles:], rest), notes
+
+
+def table_of(lines: Iterable[Line], options: Options) -> Grid | Runs:
+    """The table in the lines of a text file or a sheet."""
+    body, notes = without_titles(lines)
     first = next(body)
     if options.long:
         return replace(runs_of(first.cells, body, options), notes=notes)
@@ -173,8 +178,8 @@ def _name_columns(
     if any(texts):
         odd = texts.index(2 * sum(texts) <= len(texts))
         raise InputError(
-            f"the first column mixes text and other cells: see {quoted(first[odd])} on line {lines[odd]}. "
-            + _NAME_FLAGS
+            "the first column mixes text and other cells: "
+            f"see {quoted(name_in(first[odd]))} on line {lines[odd]}. {_NAME_FLAGS}"
         )
     values = [number_in(cell) or 0 for cell in first]
     if len(set(values)) < 3 or any(value % 1 != 0 for value in values):

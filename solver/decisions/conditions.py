@@ -12,6 +12,7 @@ from typing import Any
 from formulations.problems import PartialCover
 from formulations.regrets import RegretTable
 from instances.arrays import Bools
+from instances.cells import as_among
 from instances.errors import InputError, counted, listed, quoted, unknown
 from instances.function_class import FunctionClass
 from instances.numbers import Tolerance, exact, whole
@@ -109,9 +110,12 @@ def _costs(table: FunctionClass, given: Any) -> list[Fraction]:
         given = cost_files.read(Path(given), table.options.encoding)
     if not hasattr(given, "items"):
         raise InputError("costs is a file, or a mapping from each arm to its cost.")
-    costs = {str(arm): exact(cost, f"the cost of {quoted(arm)}") for arm, cost in given.items()}
+    known = {*table.arms, *table.options.exclude_arm}
+    costs = {
+        as_among(str(arm), known): exact(cost, f"the cost of {quoted(arm)}") for arm, cost in given.items()
+    }
     for arm, cost in costs.items():
-        if arm not in table.options.exclude_arm and arm not in table.arms:
+        if arm not in known:
             raise InputError(f"--costs: {unknown('arm', arm, table.arms)}")
         if cost < 0:
             raise InputError(f"--costs: the cost of {quoted(arm)} is negative. Costs are 0 or more.")

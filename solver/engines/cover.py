@@ -162,7 +162,7 @@ class _Part:
 
     def _walk(self) -> None:
         """A short local search, which ends early once it has long found nothing."""
-        if (nonzeros := np.count_nonzero(self.hits)) <= bounds.MODEL_NONZEROS:
+        if (nonzeros := int(np.count_nonzero(self.hits))) <= bounds.MODEL_NONZEROS:
             search = LocalSearch(self.hits, self.cover)
             while (
                 search.work < min(_SHORT_WALK, 4 * search.found_at + 120 * nonzeros)

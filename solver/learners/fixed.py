@@ -53,9 +53,8 @@ def maximin_sampling(setting: Setting) -> Plan:
         raise InputError("maximin-sampling needs a --delta above 0, since random pulls are never sure.")
     found = setting.measured("level-set-volume")
     shares, volume = found.witness.arm_weights, found.lower
-    if volume < Fraction(
-        1, len(table.arms)
-    ):  # Every function has a good arm, so the uniform draw gives this.
+    # Every function has a good arm, so the uniform draw is sure of this much.
+    if volume < Fraction(1, len(table.arms)):
         shares, volume = dict.fromkeys(table.arms, Fraction(1)), Fraction(1, len(table.arms))
     arms, weights = [*map(table.column, shares)], _whole_weights(list(shares.values()))
     pulls = max(1, math.ceil((math.log(delta.denominator) - math.log(delta.numerator)) / volume))

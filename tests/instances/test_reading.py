@@ -223,3 +223,12 @@ def test_integers_and_ratios_are_exact_and_ordered(values):
     table = b.load([[str(value) for value in values]])
     assert cells(table) == [values]
     assert values[table.arms.index(b.portfolio(table).witness.arms[0])] == max(values)
+
+
+def test_an_accent_saved_apart_from_its_letter_makes_no_new_name(tmp_path):
+    apart, joined = "fore\u0302t", "for\u00eat"
+    path = tmp_path / "runs.csv"
+    path.write_text(f"t,m,s\na,{apart},1\nb,{joined},2\na,svm,3\nb,svm,4\n", encoding="utf-8")
+    table = b.load(path, long="t,m,s")
+    assert table.arms == (apart, "svm") and table.cell("b", joined) == 2
+    assert b.load(path, long="t,m,s", exclude_arm=joined).arms == ("svm",)

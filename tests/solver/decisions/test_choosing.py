@@ -127,6 +127,8 @@ def test_folds_never_see_the_tasks_that_score_them():
     ("file", "text"),
     [
         ("c.csv", "x1,1.5\nx2,1\nx3,9\n"),
+        ("c.csv", "Prices,,\narm,cost,\nx3,9,\nx1,1.5,\nx2,1,\n"),
+        ("c.csv", ",0\nx3,9\nx1,1.5\nx2,1\n"),
         ("c.csv", "\ufeffarm;cost\r\nx3;9\r\nx1;1,5\r\n\r\nx2;1\r\n"),
         ("c.json", json.dumps({"x1": 1.5, "x2": 1, "x3": 9})),
     ],
