@@ -5,6 +5,7 @@ import numpy as np
 from formulations.bitsets import bitsets, everything, first
 from formulations.problems import Decision, Goal
 from solver.engines.anytime import Effort
+from solver.engines.tallies import Tallies
 from solver.engines.tree_search import CACHE_BYTES, Node, pull
 
 DEEPEST = 100
@@ -15,18 +16,16 @@ _MOST_REPLIES, _MOST_ROWS = 200, 1000
 class NarrowSearch:
     def __init__(self, problem: Decision) -> None:
         self._goal, self._count = problem.goal, len(problem.replies)
-        self._good = bitsets(problem.good.T)
+        settled = problem.good & (self._goal is Goal.PULL)
         self._replies: list[list[int]] = []
         self._masks: list[list[int]] = []
-        for own, good in zip(problem.replies.T, self._good, strict=True):
-            self._replies.append(replies := sorted(set(own.tolist())))
-            masks = bitsets(own == np.array(replies)[:, None])
-            self._masks.append([mask & ~good for mask in masks] if self._goal is Goal.PULL else masks)
-        live = [[*filter(None, masks)] for masks in self._masks]
-        self._width = max(2, *map(len, live))
-        self._nth_masks = list(
-            zip(*(masks + [0] * (self._width - len(masks)) for masks in live), strict=True)
-        )
+        places = np.full(settled.shape, -1)
+        for arm, (own, live) in enumerate(zip(problem.replies.T, ~settled.T, strict=True)):
+            replies, places[live, arm] = np.unique(own[live], return_inverse=True)
+            self._replies.append(replies.tolist())
+            self._masks.append(bitsets(places[:, arm] == np.arange(len(replies))[:, None]))
+        self._width = max(2, *map(len, self._masks))
+        self._tallies = Tallies(problem.good, [places == place for place in range(self._width)])
         self._lower: dict[int, int] = {}
         self._trees: dict[int, Node] = {}
 
@@ -45,37 +44,41 @@ class NarrowSearch:
     def _fit(self, rows: int, pulls: int, effort: Effort) -> Node | None:
         """`pulls` does not count the last node, which pulls or names one arm for all its rows."""
         is_pulled = self._goal is Goal.PULL
-        if self._lower.get(rows, 0) > pulls:
-            return None
         if (known := self._trees.get(rows)) and known.depth - is_pulled <= pulls:
             return known
         count = rows.bit_count()
-        serves = [1] if self._goal is Goal.IDENTIFY else [(rows & good).bit_count() for good in self._good]
-        if (served := max(serves)) == count:
+        serves, sizes = self._tallies.of(rows)
+        if (served := 1 if self._goal is Goal.IDENTIFY else max(serves)) == count:
             return Node(first(rows) if self._goal is Goal.IDENTIFY else serves.index(count), int(is_pulled))
         if not pulls:
             return None
         effort.spend(0.0002)
         if len(self._lower) * 300 + len(self._trees) * 800 > CACHE_BYTES:
             self._lower, self._trees = {}, {}
-        sizes = [[(rows & mask).bit_count() for mask in masks] for masks in self._nth_masks]
-        order = sorted(zip(map(max, *sizes), range(len(self._masks)), strict=True))
-        removed = [count - largest for largest, _ in order[:pulls]]
+        removed = [count - largest for largest in sorted(sizes)[:pulls]]
         if self._room(served, removed) >= count:
             room = min(count - 1, self._room(served, removed[: pulls - 1]))
-            for largest, arm in order:
-                if largest > room:
+            for arm in sorted(range(len(sizes)), key=sizes.__getitem__):
+                if sizes[arm] > room:
                     break
-                parts, trees = [rows & mask for mask in self._masks[arm]], {}
-                for part in sorted(filter(None, parts), key=int.bit_count, reverse=True):
-                    if (tree := self._fit(part, pulls - 1, effort)) is None:
+                for mask in self._masks[arm]:
+                    if self._lower.get(rows & mask, 0) >= pulls:
                         break
-                    trees[self._replies[arm][parts.index(part)]] = tree
                 else:
-                    self._trees[rows] = pull(arm, trees)
-                    return self._trees[rows]
+                    if tree := self._after(arm, rows, pulls - 1, effort):
+                        self._trees[rows] = tree
+                        return tree
         self._lower[rows] = pulls + 1
         return None
+
+    def _after(self, arm: int, rows: int, pulls: int, effort: Effort) -> Node | None:
+        """The tree that pulls this arm, if each of its parts fits. The largest is the likeliest not to."""
+        parts, trees = [rows & mask for mask in self._masks[arm]], {}
+        for part in sorted(filter(None, parts), key=int.bit_count, reverse=True):
+            if (tree := self._fit(part, pulls, effort)) is None:
+                return None
+            trees[self._replies[arm][parts.index(part)]] = tree
+        return pull(arm, trees)
 
     def _room(self, served: int, removed: list[int]) -> int:
         """The most rows that a tree can hold, if its pulls remove at most these many, in falling order.

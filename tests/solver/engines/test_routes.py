@@ -13,6 +13,7 @@ import banditdim as b
 from solver.budget import Budget
 from solver.engines import cover, cover_bounds, cover_routes, game, narrow_trees, packing, tree_search
 from solver.engines.local_search import LocalSearch
+from solver.engines.tallies import Tallies
 from tests import reference
 from tests.tables import epsilons, tables
 
@@ -109,3 +110,13 @@ def test_column_generation_agrees_with_listing_all_sets(seed):
     assert b.randomized_zero_teaching(rows, delta=delta).value == reference.randomized_zero_teaching(
         rows, delta
     )
+
+
+@given(seed=st.integers(0, 10**6), count=st.sampled_from([1, 8, 9, 700]), replies=st.integers(1, 4))
+def test_tallies_are_the_counts_of_each_arm(seed, count, replies):
+    chance = np.random.RandomState(seed)
+    cells, rows = chance.randint(replies + 1, size=(count, 5)), np.flatnonzero(chance.rand(count) < 0.9)
+    tallies = Tallies(cells == 0, [cells == reply + 1 for reply in range(replies)])
+    counts = [np.bincount(own, minlength=replies + 1) for own in cells[rows].T]
+    expected = [own[0] for own in counts], [max(own[1:]) for own in counts]
+    assert tallies.of(sum(1 << row for row in rows.tolist())) == expected
