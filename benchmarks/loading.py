@@ -43,7 +43,7 @@ def main() -> None:
             for suffix in ("npy", "csv"):
                 program = f"import banditdim; banditdim.load('{rows}.{suffix}')"
                 measured(f"load {rows:,} × 1,000 doubles from {suffix}", folder, program)
-        for words in ("random:8,6,3,1..1000", "random:150,40,1,1..16 -m vc"):
+        for words in ("random:8,6,3,1..1000", "random:200,50,1,1..16 -m vc"):
             for jobs in ("1", "2"):
                 arguments = ["batch", *words.split(), "--jobs", jobs]
                 measured(f"`{' '.join(arguments)}`", folder, COMMAND, *arguments, "-o", "out.jsonl")
