@@ -17,7 +17,7 @@ from benchmarks.contest import OURS, Attempt, Contest
 from benchmarks.make_instances import wordle
 
 HERE = Path(__file__).parent
-COMMAND = [sys.executable, "-c", "from solver.cli.main import main; main()"]
+COMMAND = [sys.executable, "-c", "from banditdim.solver.cli.main import main; main()"]
 
 
 def _public_manifest(data: Path, folder: Path) -> Path:

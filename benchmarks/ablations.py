@@ -6,10 +6,10 @@ from pathlib import Path
 from unittest.mock import patch
 
 import banditdim
-from solver.result import interval
+from banditdim.solver.result import interval
 
 FILES = Path(__file__).with_name("instances")
-_COVER, _ROUTES = "solver.engines.cover", "solver.engines.cover_routes"
+_COVER, _ROUTES = "banditdim.solver.engines.cover", "solver.engines.cover_routes"
 # Each technique's instance and measure, and the replacement that turns it off.
 TECHNIQUES: dict[str, tuple[str | Path, str, str, object]] = {
     "branching on bitsets": (
@@ -26,8 +26,18 @@ TECHNIQUES: dict[str, tuple[str | Path, str, str, object]] = {
         f"{_COVER}._Walker.start",
         lambda _: None,
     ),
-    "branching on packings": (FILES / "sets-300x60.hgr", "haystack", "solver.engines.packing._NODES", 0),
-    "trees on bitsets": (FILES / "many-hints-110x30.csv", "max-queries", "solver.engines.tree.DEEPEST", 0),
+    "branching on packings": (
+        FILES / "sets-300x60.hgr",
+        "haystack",
+        "banditdim.solver.engines.packing._NODES",
+        0,
+    ),
+    "trees on bitsets": (
+        FILES / "many-hints-110x30.csv",
+        "max-queries",
+        "banditdim.solver.engines.tree.DEEPEST",
+        0,
+    ),
 }
 
 

@@ -15,10 +15,10 @@ from typing import Any
 
 import numpy as np
 
-from formulations import core
-from instances.numbers import Tolerance, spelled
-from instances.sources import load
-from solver.measures.registry import MEASURES, Group
+from banditdim.formulations import core
+from banditdim.instances.numbers import Tolerance, spelled
+from banditdim.instances.sources import load
+from banditdim.solver.measures.registry import MEASURES, Group
 
 OURS = "banditdim"
 _KINDS = {"maximin-volume": "game", "level-set-volume": "game", "haystack": "haystack", "max-queries": "tree"}

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-COMMAND = "from solver.cli.main import main; main()"
+COMMAND = "from banditdim.solver.cli.main import main; main()"
 _WRITE = """
 import numpy as np
 cells = np.random.RandomState(0).rand({rows}, 1000)

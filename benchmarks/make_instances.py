@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from instances.arrays import Ints, Whole
+from banditdim.instances.arrays import Ints, Whole
 
 
 def _sets(path: Path, sets: list[Ints], points: int) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from instances.arrays import Bools
+from banditdim.instances.arrays import Bools
 
 
 def bitsets(matrix: Bools) -> list[int]:

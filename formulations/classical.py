@@ -6,10 +6,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from formulations.bitsets import bitsets, everything
-from formulations.problems import Cover, Decision, Game, Goal, Regrets
-from instances.arrays import Ints
-from instances.function_class import FunctionClass
+from banditdim.formulations.bitsets import bitsets, everything
+from banditdim.formulations.problems import Cover, Decision, Game, Goal, Regrets
+from banditdim.instances.arrays import Ints
+from banditdim.instances.function_class import FunctionClass
 
 
 def teaching_set(table: FunctionClass, row: int, among: Ints | None = None) -> Cover:

@@ -4,10 +4,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from formulations.problems import Adversary, Cover, Game
-from instances.arrays import Bools, Ints
-from instances.function_class import FunctionClass
-from instances.numbers import Tolerance
+from banditdim.formulations.problems import Adversary, Cover, Game
+from banditdim.instances.arrays import Bools, Ints
+from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.numbers import Tolerance
 
 
 def good(table: FunctionClass, tolerance: Tolerance) -> Bools:

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from formulations.problems import Cover, PartialCover
-from instances.arrays import Bools, Floats, Ints, Whole
+from banditdim.formulations.problems import Cover, PartialCover
+from banditdim.instances.arrays import Bools, Floats, Ints, Whole
 
 
 @dataclass(frozen=True, eq=False)

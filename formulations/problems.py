@@ -6,7 +6,7 @@ from enum import Enum, auto
 from fractions import Fraction
 from typing import Any, Protocol
 
-from instances.arrays import Bools, Ints, Whole
+from banditdim.instances.arrays import Bools, Ints, Whole
 
 
 @dataclass(frozen=True, eq=False)

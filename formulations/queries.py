@@ -6,12 +6,12 @@ from fractions import Fraction
 
 import numpy as np
 
-from formulations import core
-from formulations.problems import Adversary, Cover, Decision, Goal, Regrets, SetGame, TreeGame
-from instances.arrays import Ints
-from instances.errors import check_size
-from instances.function_class import FunctionClass
-from instances.numbers import Tolerance
+from banditdim.formulations import core
+from banditdim.formulations.problems import Adversary, Cover, Decision, Goal, Regrets, SetGame, TreeGame
+from banditdim.instances.arrays import Ints
+from banditdim.instances.errors import check_size
+from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.numbers import Tolerance
 
 Checkpoint = Callable[[], None]
 """Called now and then while a large problem is built, so that the caller can break off."""

@@ -1,42 +1,24 @@
 """The regret of each arm on each task. Here equal rows count separately."""
 
 import math
-from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
+from decimal import MAX_PREC, Context, Inexact, localcontext
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
 
-from instances.arrays import Bools, Floats, Ints
-from instances.function_class import FunctionClass
-from instances.numbers import Tolerance
-from instances.scale import MISSING
+from banditdim.instances.arrays import Bools, Floats, Ints
+from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.numbers import Tolerance
+from banditdim.instances.scale import MISSING
 
 Regret: TypeAlias = Fraction | float
 """Exact, or infinite where there is no value."""
 
 
-@dataclass(frozen=True, eq=False)
-class Losses:
-    """A regret for each of some tasks, as its place among ascending `values`."""
-
-    values: list[Regret]
-    places: Ints
-
-    def nth(self, number: int) -> Regret:
-        return self.values[int(np.sort(self.places)[number])]
-
-    def mean(self, places: Ints) -> Regret:
-        if self.values[places.max()] == math.inf:
-            return math.inf
-        numerators = Counter[int]()
-        for value, times in zip(self.values, np.bincount(places).tolist(), strict=False):
-            numerator, denominator = value.as_integer_ratio()
-            numerators[denominator] += times * numerator
-        return Fraction(sum(Fraction(total, unit) for unit, total in numerators.items()), len(places))
+_EXACT = Context(prec=MAX_PREC, traps=[Inexact])
 
 
 class RegretTable:
@@ -49,31 +31,54 @@ class RegretTable:
         rows = table.row_of if tasks is None else table.row_of[tasks]
         self.ranks, self._tops, self._scale = table.ranks[rows], table.tops[rows], table.scale
         self.count, self.width = self.ranks.shape
-        self._relative, self._value = relative, cache(table.scale.__getitem__)
-        self._aim = (
-            cache(lambda top: Tolerance(relative=relative).floor(self._value(top)))
-            if relative
-            else self._value
-        )
+        self._relative, self.tasks = relative, np.arange(self.count)
 
-    def exact(self, ranks: Ints, tasks: Ints | slice = slice(None)) -> Losses:
-        """The regret of one cell for each task."""
-        base = len(self._scale) + 1
-        pairs, places = np.unique(self._tops[tasks].astype(np.int64) * base + ranks + 1, return_inverse=True)
-        values = [self._regret(*divmod(pair, base)) for pair in pairs.tolist()]
-        # Rounding keeps order, and spares most of the exact comparisons.
-        keys = [
-            (value if isinstance(value, float) else value.numerator / (4 * value.denominator), value)
-            for value in values
-        ]
-        order = np.array(sorted(range(len(keys)), key=keys.__getitem__), dtype=np.intp)
-        return Losses([values[place] for place in order.tolist()], order.argsort()[places])
+    def each(self, ranks: Ints, tasks: Ints) -> tuple[list[Regret], Ints]:
+        """The regrets of one cell for each of the tasks: some values, and the place of each task's."""
+        base, tops = len(self._scale) + 1, self._tops[tasks].astype(np.int64)
+        # A task's best cell loses nothing, whichever value it has.
+        keys = np.where(ranks == tops, -1, np.where(ranks == MISSING, -2, tops * base + ranks))
+        pairs, places = np.unique(keys, return_inverse=True)
+        values: list[Regret] = [Fraction(0) if key == -1 else math.inf for key in pairs[pairs < 0].tolist()]
+        aims, cells = (self._scale.exact(side) for side in np.divmod(pairs[pairs >= 0], base))
+        if self._relative:
+            aims, cells = (
+                [*map(Tolerance(relative=self._relative).floor, map(Fraction, aims))],
+                [*map(Fraction, cells)],
+            )
+        with localcontext(_EXACT):
+            values += [
+                Fraction(*max(aim - cell, 0).as_integer_ratio())
+                for aim, cell in zip(aims, cells, strict=True)
+            ]
+        return values, places
 
-    def _regret(self, top: int, rank_above: int) -> Regret:
-        if rank_above - 1 == MISSING:
+    def least(self, ranks: Ints, tasks: Ints, count: int) -> tuple[Ints, Regret]:
+        """So many of the tasks on which these cells lose least, and the largest of those regrets.
+
+        Doubles narrow it down to a few tasks, and only those are compared exactly.
+        """
+        doubles = self._scale.doubles
+        tops, cells = (doubles[each] / float(self.magnitude) for each in (self._tops[tasks], ranks))
+        share = float(min(self._relative, Fraction(10**100)))
+        rough = np.where(ranks == MISSING, np.inf, tops - share * np.abs(tops) - cells)
+        doubt = 1e-14 * ((1 + share) * np.abs(tops) + np.abs(cells)) + 1e-300 / min(1, float(self.magnitude))
+        lows, highs = np.maximum(rough - doubt, 0), np.maximum(rough + doubt, 0)
+        low, high = (np.partition(each, count - 1)[count - 1] for each in (lows, highs))
+        below, near = np.flatnonzero(highs < low), np.flatnonzero((highs >= low) & (lows <= high))
+        values, places = self.each(ranks[near], tasks[near])
+        standing = np.argsort(sorted(range(len(values)), key=values.__getitem__))[places]
+        taken = standing.argsort(kind="stable")[: count - len(below)]
+        return tasks[np.append(below, near[taken])], values[places[taken[-1]]]
+
+    def mean(self, ranks: Ints, tasks: Ints) -> Regret:
+        """The mean of the plain regrets of one cell for each of the tasks."""
+        if ranks.min() == MISSING:
             return math.inf
-        gap = self._aim(top) - self._value(rank_above - 1)
-        return gap if gap.numerator > 0 else Fraction(0)
+        loses = ranks != self._tops[tasks]
+        with localcontext(_EXACT):
+            aims, cells = (sum(self._scale.exact(each[loses])) for each in (self._tops[tasks], ranks))
+            return Fraction(aims - cells) / len(tasks)
 
     def best(self, columns: Collection[int]) -> Ints:
         """Each task's best rank among the columns."""
@@ -82,7 +87,11 @@ class RegretTable:
 
     def worst(self, columns: Collection[int], spare: int = 0) -> Regret:
         """The worst regret of the columns once `spare` tasks are let go."""
-        return self.exact(self.best(columns)).nth(-1 - spare)
+        return self.least(self.best(columns), self.tasks, self.count - spare)[1]
+
+    def serves(self, ranks: Ints, tasks: Ints, tolerance: Tolerance) -> Bools:
+        """Whether one cell for each of the tasks is within the tolerance of its best."""
+        return ranks >= self._scale.lowest_within(self._tops[tasks], tolerance)
 
     def within(self, epsilon: Regret, relative: Fraction | None = None, strictly: bool = False) -> Bools:
         if epsilon == math.inf:
@@ -102,8 +111,8 @@ class RegretTable:
         rough: Floats = tops - doubles[self.ranks]
         # Subtracting nearly equal doubles loses digits.
         tasks, arms = np.nonzero((rough <= 1e-6 * np.abs(tops)) & (self.ranks < self._tops[:, None]))
-        lost = self.exact(self.ranks[tasks, arms], tasks)
-        rough[tasks, arms] = np.array([float(value / self.magnitude) for value in lost.values])[lost.places]
+        values, places = self.each(self.ranks[tasks, arms], tasks)
+        rough[tasks, arms] = np.array([float(value / self.magnitude) for value in values])[places]
         return rough
 
     @cached_property
@@ -111,4 +120,4 @@ class RegretTable:
         """A number of which every regret is a whole multiple; 0 if there are too many values to tell."""
         if len(self._scale) > 20_000:
             return Fraction(0)
-        return Fraction(1, math.lcm(*(self._value(rank).denominator for rank in range(len(self._scale)))))
+        return Fraction(1, math.lcm(*(self._scale[rank].denominator for rank in range(len(self._scale)))))

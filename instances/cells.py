@@ -11,10 +11,10 @@ from unicodedata import normalize
 
 import numpy as np
 
-from instances.arrays import Bools, Floats, Ints
-from instances.errors import InputError, quoted
-from instances.numbers import EXACT_INTEGERS, Cell, parse
-from instances.scale import Scale, ranked
+from banditdim.instances.arrays import Bools, Floats, Ints
+from banditdim.instances.errors import InputError, quoted
+from banditdim.instances.numbers import EXACT_INTEGERS, Cell, parse
+from banditdim.instances.scale import Scale, ranked
 
 _COMMA_NUMBER = re.compile(r"\s*[+\-−]?\d*,\d+(?:[eE][+-]?\d+)?\s*%?\s*")
 _OR_MISSING = "Correct it, or leave it empty and pass --missing worst."
@@ -35,7 +35,10 @@ class Grid:
 
 @dataclass(frozen=True)
 class Runs:
-    """One cell to a line of the source, with the names of its function and its arm."""
+    """One cell to a line of the source, with the names of its function and its arm.
+
+    `score` is the column that the cells come from, if the source is an ASlib scenario.
+    """
 
     ranks: Ints
     scale: Scale
@@ -44,6 +47,7 @@ class Runs:
     cut_off: Bools
     place: Callable[[int], str]
     notes: tuple[str, ...] = ()
+    score: str | None = None
 
 
 def composed(name: str) -> str:

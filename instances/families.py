@@ -12,11 +12,11 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from instances.arrays import Ints, Whole
-from instances.cells import Grid
-from instances.errors import InputError, check_size, unknown
-from instances.numbers import exact, whole
-from instances.scale import ranked_ratios
+from banditdim.instances.arrays import Ints, Whole
+from banditdim.instances.cells import Grid
+from banditdim.instances.errors import InputError, check_size, unknown
+from banditdim.instances.numbers import exact, whole
+from banditdim.instances.scale import ranked_ratios
 
 Builder = TypeVar("Builder", bound=Callable[..., Grid])
 

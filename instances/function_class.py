@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+import warnings
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from fractions import Fraction
 from functools import cached_property
@@ -10,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from instances.arrays import Ints
-from instances.cells import Grid, Runs, as_among
-from instances.errors import InputError, check_size, counted, unknown
-from instances.options import Options
-from instances.readers import memory
-from instances.scale import MISSING, Scale, rank_type
-from instances.shaping import shaped
+from banditdim.instances.arrays import Ints
+from banditdim.instances.cells import Grid, Runs, as_among
+from banditdim.instances.errors import InputError, check_size, counted, unknown
+from banditdim.instances.options import Options
+from banditdim.instances.readers import memory
+from banditdim.instances.scale import MISSING, Scale, rank_type
+from banditdim.instances.shaping import shaped
 
 
 class FunctionClass:
@@ -42,11 +43,13 @@ class FunctionClass:
         arms: Iterable[object] | None = None,
         functions: Iterable[object] | None = None,
         minimize: bool | None = None,
+        round: int | None = None,
     ) -> None:
-        options = Options.of({"minimize": minimize})
+        options = Options.of({"minimize": minimize, "round": round})
         cells = memory.read(rewards, options)
         assert isinstance(cells, Grid)
         self._fill(memory.named(cells, functions, arms), options, None)
+        self.warn_of_noise()
 
     @classmethod
     def _from_cells(cls, cells: Grid | Runs, options: Options, source: str | None) -> "FunctionClass":
@@ -80,8 +83,12 @@ class FunctionClass:
         cls,
         functions: Mapping[str, Callable[[Any], Any]] | Iterable[Callable[[Any], Any]],
         arms: Iterable[Any],
+        *,
+        round: int | None = None,
     ) -> "FunctionClass":
         """The class of these functions on these arms. A mapping also names the functions.
+
+        `round` keeps so many significant digits, which rids a formula of its rounding errors.
 
         >>> FunctionClass.from_callables({"up": lambda x: x, "down": lambda x: -x}, [1, 2]).functions
         ('up', 'down')
@@ -92,7 +99,9 @@ class FunctionClass:
             raise InputError("each function must be callable, taking an arm and giving its reward.")
         check_size(len(rules), len(points))
         names = functions if isinstance(functions, Mapping) else None
-        return cls([[rule(point) for point in points] for rule in rules], arms=points, functions=names)
+        return cls(
+            [[rule(point) for point in points] for rule in rules], arms=points, functions=names, round=round
+        )
 
     @classmethod
     def from_sets(
@@ -128,6 +137,12 @@ class FunctionClass:
             raise InputError(f"from_graph takes a networkx graph, not {type(graph).__name__}.")
         neighbours = graph.pred if graph.is_directed() else graph.adj
         return cls.from_sets({node: {node, *neighbours[node]} for node in graph}, graph)
+
+    def warn_of_noise(self) -> None:
+        """A program shows no `notes`, and this one changes answers."""
+        for note in self.notes:
+            if "--round 12" in note:
+                warnings.warn(note.removeprefix("warning: ").replace("--round ", "round="), stacklevel=3)
 
     def __repr__(self) -> str:
         return f"<FunctionClass: {self}>"

@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from instances.errors import InputError, quoted
+from banditdim.instances.errors import InputError, quoted
 
 Number: TypeAlias = int | float | str | Fraction | Decimal
 Cell: TypeAlias = float | Fraction
@@ -19,7 +19,8 @@ Cell: TypeAlias = float | Fraction
 
 EXACT_INTEGERS = 2**53
 _LARGEST = int(sys.float_info.max)
-_WORDS = {"": math.nan, "na": math.nan, "nan": math.nan, "?": math.nan, "true": 1.0, "false": 0.0}
+_SHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!")
+_WORDS = dict.fromkeys(("", "na", "nan", "?", *_SHEET_ERRORS), math.nan) | {"true": 1.0, "false": 0.0}
 _RATIO = re.compile(r"([+-]?\d{1,400})(?:\s*/\s*(0*[1-9]\d{0,400}))?", re.ASCII)
 _DECIMAL = re.compile(r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf(?:inity)?)", re.ASCII)
 

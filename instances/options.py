@@ -5,8 +5,8 @@ from dataclasses import dataclass, fields
 from fractions import Fraction
 from typing import Any
 
-from instances.errors import InputError, quoted, unknown
-from instances.numbers import exact
+from banditdim.instances.errors import InputError, quoted, unknown
+from banditdim.instances.numbers import exact, whole
 
 FORMATS = ("csv", "tsv", "json", "npy", "xlsx", "arff", "hgr", "gr", "orlib")
 _CHOICES = {"format": FORMATS, "aggregate": ("mean", "median", "best", "worst"), "missing": ("worst",)}
@@ -33,6 +33,7 @@ class Options:
     missing: str | None = None
     resolution: Fraction | None = None
     superlevel: bool = False
+    round: int | None = None
 
     @classmethod
     def of(cls, keywords: Mapping[str, object]) -> "Options":
@@ -69,6 +70,8 @@ def _checked(name: str, value: object) -> Any:
         if name == "resolution" and number <= 0:
             raise InputError(f"--resolution must be above 0, not {quoted(value)}.")
         return number
+    if name == "round":
+        return whole(value, flag, 1)
     if name == "long":
         columns = tuple(map(str.strip, names_of(value.split(",") if isinstance(value, str) else value)))
         if columns and (len(columns) != 3 or len(set(columns)) != 3):

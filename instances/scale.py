@@ -3,12 +3,15 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from decimal import Decimal
 from fractions import Fraction
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from instances.arrays import Floats, Ints
-from instances.numbers import Cell, Tolerance, cell_of, fraction_of
+from banditdim.instances.arrays import Bools, Floats, Ints, Whole
+from banditdim.instances.numbers import Cell, Tolerance, cell_of, fraction_of
 
 MISSING = -1
 """The rank of a cell with no value. It is below every other, so such a cell is never good."""
@@ -26,6 +29,28 @@ class Scale:
 
     def __getitem__(self, rank: int) -> Fraction:
         return fraction_of(self.exceptions.get(int(rank), self.doubles[rank]))
+
+    def exact(self, ranks: Ints) -> list[Any]:
+        """Many values, of one type. Decimals, if all values are such, cost a fifth as much as Fractions."""
+        new = np.sort(ranks[~self._is_exact[ranks]])
+        new = new[np.diff(new, prepend=MISSING) > 0]
+        found = (
+            map(self.__getitem__, new)
+            if self.exceptions
+            else map(Decimal, map(repr, self.doubles[new].tolist()))
+        )
+        self._exact[new] = np.fromiter(found, object, len(new))
+        self._is_exact[ranks] = True
+        values: list[Any] = self._exact[ranks].tolist()
+        return values
+
+    @cached_property
+    def _exact(self) -> Whole:
+        return np.full(len(self), None)
+
+    @cached_property
+    def _is_exact(self) -> Bools:
+        return np.zeros(len(self), dtype=bool)
 
     def first_at_least(self, value: Fraction) -> int:
         return bisect_left(self, value, *self._around(value))

@@ -1,4 +1,4 @@
-"""The one path from cells to a table: transpose, exclude, cutoff, aggregate, missing, superlevel."""
+"""The one path from cells to a table: transpose, exclude, cutoff, aggregate, missing, round, superlevel."""
 
 import math
 import re
@@ -8,12 +8,13 @@ from fractions import Fraction
 
 import numpy as np
 
-from instances.arrays import Bools, Ints
-from instances.cells import Grid, Runs, as_among, composed
-from instances.errors import InputError, check_size, counted, listed, quoted, unknown
-from instances.numbers import Cell, cell_of, spelled
-from instances.options import Options
-from instances.scale import MISSING, Scale, compacted, ranked_cells, ranked_ratios
+from banditdim.instances.arrays import Bools, Ints
+from banditdim.instances.cells import Grid, Runs, as_among, composed
+from banditdim.instances.errors import InputError, check_size, counted, listed, quoted, unknown
+from banditdim.instances.numbers import Cell, cell_of, spelled
+from banditdim.instances.options import Options
+from banditdim.instances.rounding import noise_warning, rounded_cells
+from banditdim.instances.scale import MISSING, Scale, compacted, ranked_cells, ranked_ratios
 
 _SUMMARY = re.compile(r"(?:grand |overall )?(?:mean|average|avg|total)s?[.:]?", re.IGNORECASE)
 _EMPTY = "the cell is empty or marked as missing. Fill it in, or pass --missing worst."
@@ -46,7 +47,13 @@ def shaped(cells: Grid | Runs, options: Options) -> Grid:
         ranks, functions = ranks[kept], _where(functions, kept)
     if ranks.min() == MISSING:
         notes.append(f"treated {counted(int((ranks == MISSING).sum()), 'missing or cut-off cell')} as worst")
-    grid = Grid(*compacted(ranks, grid.scale), functions, arms, notes=tuple(notes))
+    ranks, scale = compacted(ranks, grid.scale)
+    if options.round is not None:
+        ranks, scale = rounded_cells(ranks, scale, options.round)
+        notes.append(f"rounded each cell to {counted(options.round, 'significant digit')}")
+    elif warning := noise_warning(scale):
+        notes.append(warning)
+    grid = Grid(ranks, scale, functions, arms, notes=tuple(notes))
     return _superlevel(grid, options) if options.superlevel else grid
 
 

@@ -3,16 +3,18 @@
 import io
 import os
 import sys
+from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from instances import families
-from instances.cells import Grid, Runs
-from instances.errors import InputError, printable
-from instances.function_class import FunctionClass
-from instances.options import FORMATS, Options
-from instances.readers import memory
+from banditdim.instances import families
+from banditdim.instances.cells import Grid, Runs
+from banditdim.instances.errors import InputError, printable
+from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.options import FORMATS, Options
+from banditdim.instances.readers import aslib, memory
+from banditdim.instances.readers.text import decoded
 
 # Imported on use, since some readers bring a large library with them.
 _READERS = {
@@ -46,18 +48,23 @@ def load(source: Any, **options: Any) -> FunctionClass:
         return source
     if isinstance(source, str | os.PathLike):
         return load_named(os.fspath(source), checked)
-    return FunctionClass._from_cells(memory.read(source, checked), checked, None)
+    table = FunctionClass._from_cells(memory.read(source, checked), checked, None)
+    table.warn_of_noise()
+    return table
 
 
-def load_named(source: str, options: Options, content: bytes | None = None) -> FunctionClass:
-    """Read a named source. `content` stands in for a file that is on another machine."""
+def load_named(source: str, options: Options, contents: Sequence[bytes] = ()) -> FunctionClass:
+    """Read a named source. `contents` stand in for its `files_of`, if those are on another machine."""
     try:
-        return FunctionClass._from_cells(_cells(source, options, content), options, source)
+        cells = _cells(source, options, contents[0] if contents else None)
+        if isinstance(cells, Runs):
+            beside = contents[1:] if contents else [*map(_bytes_in, files_of(source, options)[1:])]
+            cells, options = aslib.directed(cells, options, next(iter(beside), None))
+        return FunctionClass._from_cells(cells, options, source)
     except InputError as error:
         joint = ", " if str(error).startswith(("line ", "row ")) else ": "
-        raise InputError(
-            f"{'standard input' if source == '-' else printable(source)}{joint}{error}"
-        ) from None
+        name = "standard input" if source == "-" else printable(source)
+        raise InputError(f"{name}{joint}{error}") from None
 
 
 def is_family(source: str) -> bool:
@@ -65,9 +72,37 @@ def is_family(source: str) -> bool:
     return families.looks_like(source) and not os.path.isfile(source)  # noqa: PTH113 (Path raises on long names)
 
 
+def files_of(source: str, options: Options) -> list[Path]:
+    """The source's file, and the description beside it if that may give the direction."""
+    path = Path(source)
+    is_open = (options.format or path.suffix.lower()[1:]) == "arff" and options.minimize is None
+    description = path.parent / aslib.DESCRIPTION
+    return [path, description] if is_open and source != "-" and description.is_file() else [path]
+
+
+def _bytes_in(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{printable(str(path))} cannot be read: {error.strerror}.") from None
+
+
+def _standard_input() -> bytes:
+    try:
+        return sys.stdin.buffer.read()
+    except (AttributeError, OSError, ValueError):
+        raise InputError("- cannot be read, since standard input is closed. Name a file.") from None
+
+
+def text_in(source: str) -> str:
+    """The whole of a file, or of standard input."""
+    with decoded(io.BytesIO(_standard_input() if source == "-" else _bytes_in(Path(source))), None) as text:
+        return text.read()
+
+
 def _cells(source: str, options: Options, content: bytes | None) -> Grid | Runs:
     if source == "-":
-        return _read(io.BytesIO(sys.stdin.buffer.read()), options.format or "csv", options)
+        return _read(io.BytesIO(_standard_input()), options.format or "csv", options)
     if content is not None:
         return _read(io.BytesIO(content), _format_of(source, options), options)
     if is_family(source):
@@ -95,5 +130,7 @@ def _format_of(source: str, options: Options) -> str:
 
 def _read(stream: BinaryIO, name: str, options: Options) -> Grid | Runs:
     module, function = _READERS[name]
-    cells: Grid | Runs = getattr(import_module(f"instances.readers.{module}"), function)(stream, options)
+    cells: Grid | Runs = getattr(import_module(f"banditdim.instances.readers.{module}"), function)(
+        stream, options
+    )
     return cells

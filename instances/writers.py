@@ -3,46 +3,18 @@
 import csv
 import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from fractions import Fraction
-from pathlib import Path
 
 import numpy as np
 
-from instances import families
-from instances.errors import InputError, printable, unknown
-from instances.function_class import FunctionClass
-from instances.numbers import EXACT_INTEGERS, cell_of, spelled
-from instances.options import Options
-from instances.readers.json_table import FORMAT
-from instances.sources import is_family, load_named
-
-
-@contextmanager
-def writing(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """The path, with a failure to write there reported as bad input."""
-    try:
-        yield Path(path)
-    except OSError as error:
-        raise InputError(f"cannot write {printable(os.fspath(path))}: {error.strerror}.") from None
-
-
-def suffix_of(path: str | os.PathLike[str], *allowed: str) -> str:
-    suffix = Path(path).suffix.lower()
-    if suffix not in allowed:
-        raise InputError(f"{printable(os.fspath(path))}: the name must end in one of {', '.join(allowed)}.")
-    return suffix
-
-
-def check_writable(path: str | os.PathLike[str], *suffixes: str) -> None:
-    """Refuse a path before the long work whose result would go there."""
-    suffix_of(path, *suffixes)
-    with writing(path) as target:
-        is_new = not os.path.lexists(target)
-        target.open("ab").close()
-        if is_new:
-            target.unlink()
+from banditdim.instances import families
+from banditdim.instances.errors import InputError, unknown
+from banditdim.instances.files import replacing, suffix_of
+from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.numbers import EXACT_INTEGERS, cell_of, spelled
+from banditdim.instances.options import Options
+from banditdim.instances.readers.json_table import FORMAT
+from banditdim.instances.sources import is_family, load_named
 
 
 def generate(family: str, path: str | os.PathLike[str]) -> FunctionClass:
@@ -53,7 +25,7 @@ def generate(family: str, path: str | os.PathLike[str]) -> FunctionClass:
     table = load_named(family, Options())
     values = [table.scale[rank] for rank in range(len(table.scale))]
     ranks = table.ranks[table.row_of]
-    with writing(path) as target:
+    with replacing(path) as target:
         if suffix == ".npy":
             if table.scale.exceptions:
                 value = next(iter(table.scale.exceptions.values()))

@@ -1,15 +1,15 @@
 """The public names. `banditdim` re-exports them."""
 
-from instances.errors import InputError, SolverError
-from instances.function_class import FunctionClass
-from instances.sources import load
-from instances.writers import generate
-from solver.batch.running import batch
-from solver.decisions.choosing import choose
-from solver.decisions.sweeping import sweep
-from solver.learners.driving import learner
-from solver.learners.simulation import simulate
-from solver.measures.classical import (
+from banditdim.instances.errors import InputError, SolverError
+from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.sources import load
+from banditdim.instances.writers import generate
+from banditdim.solver.batch.running import batch
+from banditdim.solver.decisions.choosing import choose
+from banditdim.solver.decisions.sweeping import sweep
+from banditdim.solver.learners.driving import learner
+from banditdim.solver.learners.simulation import simulate
+from banditdim.solver.measures.classical import (
     dec,
     disagreement,
     eluder,
@@ -21,7 +21,7 @@ from solver.measures.classical import (
     teaching,
     vc,
 )
-from solver.measures.core import (
+from banditdim.solver.measures.core import (
     haystack,
     level_set_teaching,
     level_set_volume,
@@ -29,7 +29,7 @@ from solver.measures.core import (
     portfolio,
     zero_teaching,
 )
-from solver.measures.queries import (
+from banditdim.solver.measures.queries import (
     adaptive_level_set_teaching,
     covering_number,
     max_queries,
@@ -39,11 +39,11 @@ from solver.measures.queries import (
     randomized_zero_teaching,
     upper_haystack,
 )
-from solver.measures.several import compute
-from solver.output.export import export
-from solver.output.report import report
-from solver.result import Result
-from solver.verify.results import verify
+from banditdim.solver.measures.several import compute
+from banditdim.solver.output.export import export
+from banditdim.solver.output.report import report
+from banditdim.solver.result import Result
+from banditdim.solver.verify.documents import verify
 
 __all__ = [
     "FunctionClass",

@@ -8,8 +8,8 @@ import threading
 import time
 from dataclasses import dataclass, replace
 
-from instances.errors import InputError, quoted, unknown
-from instances.numbers import exact, whole
+from banditdim.instances.errors import InputError, quoted, unknown
+from banditdim.instances.numbers import exact, whole
 
 SOLVERS = ("cbc", "highs")
 DEFAULT_TIME_LIMIT = 60

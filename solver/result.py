@@ -7,9 +7,9 @@ from enum import StrEnum
 from fractions import Fraction
 from typing import Any
 
-from instances.function_class import FunctionClass
-from instances.numbers import rounded, spelled
-from solver.witness import Witness, plain
+from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.numbers import rounded, spelled
+from banditdim.solver.witness import Witness, plain
 
 FORMAT = 1
 
@@ -75,6 +75,12 @@ def figure(value: Fraction) -> str:
 
 def interval(lower: Fraction, upper: Fraction) -> str:
     return figure(lower) if lower == upper else f"between {figure(lower)} and {figure(upper)}"
+
+
+def settings(parameters: Mapping[str, Fraction]) -> str:
+    return ", ".join(
+        f"{name} {spelled(value)}" for name, value in parameters.items() if value or name != "relative"
+    )
 
 
 def instance_of(table: FunctionClass) -> dict[str, Any]:

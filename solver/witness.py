@@ -6,7 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from instances.errors import counted, listed
+from banditdim.instances.errors import counted, listed
 
 _NESTING = 100
 """JSON readers refuse deep nesting, so a tree is cut into pieces of this depth."""
@@ -104,18 +104,17 @@ class Witness(Mapping[str, Any]):
 
 def plain(value: Any) -> Any:
     """The value as JSON holds it. Fractions become exact strings."""
-    if isinstance(value, str):
+    if value is None or isinstance(value, str):
         return value
+    if type(value) is Fraction:  # Decimal spells integers of any length; str refuses the longest.
+        numerator, denominator = value.as_integer_ratio()
+        return (
+            f"{Decimal(numerator)!s}/{Decimal(denominator)!s}" if denominator > 1 else str(Decimal(numerator))
+        )
     if isinstance(value, Tree):
         return value._plain()
     if is_dataclass(value):
-        return {key: plain(part) for key, part in vars(value).items() if not key.startswith("_")}
+        return {key: plain(part) for key, part in vars(value).items() if key[0] != "_"}
     if isinstance(value, Mapping):
         return {key: plain(part) for key, part in value.items()}
-    if isinstance(value, tuple | list):
-        return [plain(part) for part in value]
-    if isinstance(value, Fraction):  # Decimal spells integers of any length; str refuses the longest.
-        return str(Decimal(value.numerator)) + (
-            f"/{Decimal(value.denominator)}" if value.denominator > 1 else ""
-        )
-    return value
+    return [plain(part) for part in value] if isinstance(value, tuple | list) else value

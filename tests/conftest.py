@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from solver.cli.main import main
+from banditdim.solver.cli.main import main
 from tests.running import Done
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-COMMAND = [sys.executable, "-c", "from solver.cli.main import main; main()"]
+COMMAND = [sys.executable, "-c", "from banditdim.solver.cli.main import main; main()"]
 
 
 @dataclass

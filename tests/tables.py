@@ -31,3 +31,7 @@ def tables(draw, rows=7, arms=5, palettes=(BITS, TENTHS, ODD), missing=False):
 
 def loaded(rows, **options):
     return banditdim.load(rows, missing="worst", **options)
+
+
+def cells(table):
+    return [[table.cell(function, arm) for arm in table.arms] for function in table.tasks]

@@ -1,13 +1,15 @@
 """The examples in the README and the manual. In an expected output, `...` stands for anything."""
 
 import doctest
+import importlib
+import pkgutil
 import re
 import shutil
 
 import pytest
 
 import banditdim
-from solver.measures.registry import MEASURES
+from banditdim.solver.measures.registry import MEASURES
 from tests.running import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -40,6 +42,13 @@ def test_the_examples_give_what_the_page_shows(page, run, tmp_path):
     session = "\n".join(text for kind, _, text in blocks(page) if kind == "pycon")
     examples = doctest.DocTestParser().get_doctest(session, {}, page.name, None, 0)
     assert not doctest.DocTestRunner(optionflags=LOOSELY).run(examples).failed
+
+
+def test_the_examples_in_docstrings_hold():
+    names = [module.name for module in pkgutil.walk_packages(banditdim.__path__, "banditdim.")]
+    outcomes = [doctest.testmod(importlib.import_module(name)) for name in names]
+    assert sum(outcome.attempted for outcome in outcomes) > len(MEASURES)
+    assert not any(outcome.failed for outcome in outcomes)
 
 
 def test_every_link_leads_to_a_file():

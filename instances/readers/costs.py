@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
 
-from instances.cells import Collector, check_distinct
-from instances.errors import InputError, counted, printable, quoted
-from instances.numbers import exact
-from instances.readers.delimited import separated
-from instances.readers.layout import is_empty, is_text, name_in, without_titles
-from instances.readers.text import decoded
-from instances.scale import MISSING
+from banditdim.instances.cells import Collector, check_distinct
+from banditdim.instances.errors import InputError, counted, printable, quoted
+from banditdim.instances.numbers import exact
+from banditdim.instances.readers.delimited import separated
+from banditdim.instances.readers.layout import is_empty, is_text, name_in, without_titles
+from banditdim.instances.readers.text import decoded
+from banditdim.instances.scale import MISSING
 
 
 def read(path: Path, encoding: str | None) -> dict[str, Fraction]:

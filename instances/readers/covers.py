@@ -6,11 +6,11 @@ from typing import BinaryIO
 
 import numpy as np
 
-from instances.cells import Grid
-from instances.errors import InputError, check_size, quoted
-from instances.options import Options
-from instances.readers.text import decoded
-from instances.scale import ranked_ratios
+from banditdim.instances.cells import Grid
+from banditdim.instances.errors import InputError, check_size, quoted
+from banditdim.instances.options import Options
+from banditdim.instances.readers.text import decoded
+from banditdim.instances.scale import ranked_ratios
 
 
 def read_hitting_set(stream: BinaryIO, options: Options) -> Grid:

@@ -6,11 +6,11 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import BinaryIO
 
-from instances.cells import Grid, Runs
-from instances.errors import InputError
-from instances.options import Options
-from instances.readers.layout import SAMPLE_LINES, Line, filled, table_of, titles_in, usual_width
-from instances.readers.text import decoded
+from banditdim.instances.cells import Grid, Runs
+from banditdim.instances.errors import InputError
+from banditdim.instances.options import Options
+from banditdim.instances.readers.layout import SAMPLE_LINES, Line, filled, table_of, titles_in, usual_width
+from banditdim.instances.readers.text import decoded
 
 _SEPARATORS = "\t;, "
 

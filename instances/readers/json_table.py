@@ -5,11 +5,11 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any, BinaryIO
 
-from instances.cells import Grid
-from instances.errors import InputError, listed, quoted
-from instances.options import Options
-from instances.readers import memory
-from instances.readers.text import decoded
+from banditdim.instances.cells import Grid
+from banditdim.instances.errors import InputError, listed, quoted
+from banditdim.instances.options import Options
+from banditdim.instances.readers import memory
+from banditdim.instances.readers.text import decoded
 
 FORMAT = 1
 

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from instances.cells import Collector, Grid, Runs, check_distinct, number_in
-from instances.errors import InputError, check_size, counted, quoted, unknown
-from instances.options import Options
+from banditdim.instances.cells import Collector, Grid, Runs, check_distinct, number_in
+from banditdim.instances.errors import InputError, check_size, counted, quoted, unknown
+from banditdim.instances.options import Options
 
 SAMPLE_LINES = 200
 _HEADER_FLAGS = "Pass --header if it holds the names of the arms, or --no-header if it holds rewards."

@@ -1,27 +1,28 @@
-"""Tables that are already Python objects: arrays, nested lists and DataFrames."""
+"""Tables that are already Python objects: arrays and nested lists."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from instances.cells import Collector, Grid, Runs, check_distinct
-from instances.errors import InputError, check_size, counted, quoted
-from instances.options import Options, names_of
-from instances.readers.layout import Line, grid_of, is_text, runs_of
-from instances.scale import ranked, ranked_ratios
+from banditdim.instances.cells import Collector, Grid, Runs, check_distinct
+from banditdim.instances.errors import InputError, check_size, counted, quoted
+from banditdim.instances.options import Options, names_of
+from banditdim.instances.scale import ranked, ranked_ratios
 
 
 def read(data: Any, options: Options) -> Grid | Runs:
-    if hasattr(data, "columns") and hasattr(data, "iloc"):
-        return _frame(data, options)
     if isinstance(data, np.ma.MaskedArray):
-        return rows_grid(_objects(data.data, np.ma.getmaskarray(data)))
+        return rows_grid(masked(data.data, np.ma.getmaskarray(data)))
     if isinstance(data, np.ndarray):
         return array_grid(np.asarray(data))
-    return rows_grid(data)
+    if isinstance(data, list | tuple):
+        return rows_grid(data)
+    from banditdim.instances.readers import frames
+
+    return frames.read(data, options)
 
 
 def array_grid(array: NDArray[Any]) -> Grid:
@@ -51,7 +52,8 @@ def _doubles(array: NDArray[Any]) -> NDArray[np.float64]:
     return doubles[back].reshape(array.shape)
 
 
-def _objects(array: NDArray[Any], missing: NDArray[np.bool_]) -> NDArray[Any]:
+def masked(array: NDArray[Any], missing: NDArray[np.bool_]) -> NDArray[Any]:
+    """The cells as Python objects, with None for those that are missing."""
     return np.where(
         missing, np.array(None), (_doubles(array) if array.dtype.kind == "f" else array).astype(object)
     )
@@ -93,36 +95,3 @@ def named(grid: Grid, functions: object, arms: object) -> Grid:
                 )
             check_distinct(given, kind)
     return replace(grid, rows=found[0] or grid.rows, columns=found[1] or grid.columns)
-
-
-def _frame(frame: Any, options: Options) -> Grid | Runs:
-    if not frame.size:
-        raise InputError("the DataFrame has no rows or no columns.")
-    check_size(*frame.shape)
-    if options.long:
-        frame = frame.reset_index() if set(options.long) & set(frame.index.names) else frame
-        return runs_of(list(frame.columns), _frame_lines(frame), options)
-    # An index that only counts is pandas' default, so the names may still be in the first column.
-    counter = frame.index.name is None and frame.index.dtype.kind in "iu"
-    first = frame.iloc[:, 0]
-    ids = first.dtype.kind in "iu" and any(kind.kind == "f" for kind in frame.dtypes)
-    if options.row_names or (
-        counter and options.row_names is None and (ids or any(map(is_text, first.dropna())))
-    ):
-        grid = grid_of(list(frame.columns), _frame_lines(frame), options)
-        return replace(grid, rows=grid.rows or names_of(frame.index))
-    if all(kind == np.float64 for kind in frame.dtypes):
-        grid = array_grid(frame.to_numpy())
-    else:
-        grid = grid_of(list(frame.columns), _frame_lines(frame), replace(options, row_names=False))
-    rows, columns = names_of(frame.index), names_of(frame.columns)
-    check_distinct(rows, "row", "If each row is one run, pass long=(FUNCTION, ARM, REWARD), as --long does.")
-    grid = replace(
-        grid, place=lambda row, column: f"row {quoted(rows[row])}, column {quoted(columns[column])}"
-    )
-    return named(grid, rows, columns)
-
-
-def _frame_lines(frame: Any) -> Iterator[Line]:
-    columns = [_objects(column.to_numpy(), column.isna().to_numpy()) for _, column in frame.items()]
-    return (Line(number, cells) for number, cells in enumerate(zip(*columns, strict=True), 1))

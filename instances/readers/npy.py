@@ -5,10 +5,10 @@ from typing import BinaryIO
 
 from numpy.lib import format as npy
 
-from instances.cells import Grid
-from instances.errors import InputError, check_size
-from instances.options import Options
-from instances.readers.memory import array_grid
+from banditdim.instances.cells import Grid
+from banditdim.instances.errors import InputError, check_size
+from banditdim.instances.options import Options
+from banditdim.instances.readers.memory import array_grid
 
 _HEADER_READERS = {(1, 0): npy.read_array_header_1_0, (2, 0): npy.read_array_header_2_0}
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
-from instances.errors import InputError, quoted
+from banditdim.instances.errors import InputError, quoted
 
 
 @contextmanager

@@ -1,48 +1,88 @@
-"""Excel workbooks."""
+"""Excel workbooks. A formula is read as the value that was stored with it."""
 
+import re
 import warnings
 import zlib
 from collections.abc import Iterator
 from typing import Any, BinaryIO
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 import openpyxl
 
-from instances.cells import Grid, Runs
-from instances.errors import InputError, check_size, listed, unknown
-from instances.options import Options
-from instances.readers.layout import Line, filled, table_of
+from banditdim.instances.cells import Grid, Runs
+from banditdim.instances.errors import CELL_LIMIT, InputError, check_size, listed, unknown
+from banditdim.instances.options import Options
+from banditdim.instances.readers.layout import Line, is_empty, table_of
+
+_STALE = re.compile(rb"""fullCalcOnLoad=["'](?:1|true)|calcOnSave=["'](?:0|false)""")
+_LEAST_CELL = len("<c><v>0</v></c>")
 
 
 def read(stream: BinaryIO, options: Options) -> Grid | Runs:
     try:
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # About styles, not cells.
-            book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
-            return table_of(_lines(_sheet(book, options.sheet)), options)
+            return table_of(_Workbook(stream).lines(options.sheet), options)
     except InputError:
         raise
     except (BadZipFile, zlib.error, KeyError, SyntaxError, ValueError, TypeError, OSError) as error:
         raise InputError(f"the file is not an .xlsx workbook, or is truncated: {error}.") from None
 
 
-def _sheet(book: Any, name: str | None) -> Any:
-    sheets = {sheet.title: sheet for sheet in book.worksheets}
-    if name is not None:
-        if name not in sheets:
-            raise unknown("--sheet", name, sheets)
-        return sheets[name]
-    used = [title for title, sheet in sheets.items() if any(filled(_lines(sheet)))]
-    if len(used) > 1:
-        raise InputError(f"the workbook has several sheets: {listed(used)}. Pick one with --sheet.")
-    if not used:
-        raise InputError("there are no rows. The workbook is empty.")
-    return sheets[used[0]]
+class _Workbook:
+    def __init__(self, stream: BinaryIO) -> None:
+        archive = ZipFile(stream)
+        self._could_be_too_large = any(part.file_size > _LEAST_CELL * CELL_LIMIT for part in archive.filelist)
+        # A program that cannot compute stores 0 for each formula, and asks the next one to compute them all.
+        self._is_stale = any(
+            _STALE.search(archive.read(name)) for name in archive.namelist() if name.endswith("workbook.xml")
+        )
+        self._stream, self._book = stream, openpyxl.load_workbook(stream, read_only=True)
 
+    def lines(self, name: str | None) -> Iterator[Line]:
+        titles = [sheet.title for sheet in self._book.worksheets]
+        if name is not None and name not in titles:
+            raise unknown("--sheet", name, titles)
+        used = [name] if name is not None else [each for each in titles if any(self._rows(self._book[each]))]
+        if len(used) > 1:
+            raise InputError(f"the workbook has several sheets: {listed(used)}. Pick one with --sheet.")
+        if not used:
+            raise InputError("there are no rows. The workbook is empty.")
+        rows, width = dict[int, list[Any]](), 0
+        formulas: dict[int, list[int]] = {}
+        for number, cells in self._rows(self._book[used[0]]):
+            rows[number], width = [cell.value for cell in cells], max(width, len(cells))
+            check_size(len(rows) - 1, width - 1)
+            if places := [place for place, cell in enumerate(cells) if cell.data_type == "f"]:
+                formulas[number] = places
+        if formulas:
+            self._put_stored_values(used[0], formulas, rows)
+        return (Line(number, cells + [None] * (width - len(cells))) for number, cells in rows.items())
 
-def _lines(sheet: Any) -> Iterator[Line]:
-    check_size(sheet.max_row or 0, sheet.max_column or 0)
-    # Some programs declare too small a range, and trusting it would drop cells without a word.
-    sheet.reset_dimensions()
-    rows = list(sheet.iter_rows(values_only=True))
-    width = max(map(len, rows), default=0)
-    return (Line(n, (*cells, *[None] * (width - len(cells)))) for n, cells in enumerate(rows, 1) if cells)
+    def _rows(self, sheet: Any) -> Iterator[tuple[int, list[Any]]]:
+        """The rows that hold something, up to their last such cell. A format alone is nothing."""
+        if self._could_be_too_large:
+            check_size(sheet.max_row or 0, sheet.max_column or 0)
+        # Some programs declare too small a range, and trusting it would drop cells without a word.
+        sheet.reset_dimensions()
+        for number, row in enumerate(sheet.iter_rows(), 1):
+            cells = list(row)
+            while cells and is_empty(cells[-1].value):
+                cells.pop()
+            if cells:
+                yield number, cells
+
+    def _put_stored_values(
+        self, name: str, formulas: dict[int, list[int]], rows: dict[int, list[Any]]
+    ) -> None:
+        sheet = openpyxl.load_workbook(self._stream, read_only=True, data_only=True)[name]
+        sheet.reset_dimensions()
+        for number, cells in enumerate(sheet.iter_rows(), 1):
+            for place in formulas.get(number, ()):
+                cell = cells[place]
+                if (cell.value is None and cell.data_type != "str") or (self._is_stale and cell.value == 0):
+                    raise InputError(
+                        f"the formula in cell {cell.coordinate} has never been computed, so its value is "
+                        "not in the file. Recalculate the workbook in a spreadsheet program and save it, "
+                        "or write values in place of the formulas."
+                    )
+                rows[number][place] = cell.value

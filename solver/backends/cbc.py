@@ -3,14 +3,15 @@
 import math
 import re
 import time
+from contextlib import suppress
 
 import numpy as np
 
-from formulations.models import Model, as_pulp
-from instances.errors import SolverError
-from solver.backends.child import Child
-from solver.backends.solution import Ending, Solution
-from solver.budget import Budget, OutOfTime
+from banditdim.formulations.models import Model, as_pulp
+from banditdim.instances.errors import SolverError, printable
+from banditdim.solver.backends.child import Child
+from banditdim.solver.backends.solution import Ending, Solution
+from banditdim.solver.budget import Budget, OutOfTime
 
 _ADVICE = "Reinstall pulp>=3.3.2,<4, or pass --solver highs."
 _NUMBER = r"(-?\d+\.?\d*(?:e[+-]?\d+)?)"
@@ -57,7 +58,18 @@ class Cbc:
         try:
             return self._read()
         except (OSError, ValueError, IndexError):
-            raise SolverError(f"CBC ended without a readable solution. {_ADVICE}") from None
+            folder = printable(str(self._child.folder.parent))
+            raise SolverError(
+                f"CBC ended without a readable solution. Is the temporary folder {folder} full? {_ADVICE}"
+            ) from None
+
+    def so_far(self) -> Solution:
+        """CBC's log is buffered until it ends, so it is asked to end, not killed."""
+        self._child.interrupt()
+        self._limit = -math.inf
+        with suppress(OSError, ValueError, IndexError):
+            return self._read()
+        return Solution(Ending.STOPPED, bound=self._bound())
 
     def _read(self) -> Solution:
         verdict, *lines = (self._child.folder / "solution").read_text(encoding="ascii").splitlines()
@@ -76,7 +88,7 @@ class Cbc:
             usable = (
                 len(whole) and "no integer" not in verdict and np.allclose(whole, whole.round(), atol=1e-5)
             )
-            return Solution(Ending.STOPPED, values if usable else None, self.bound())
+            return Solution(Ending.STOPPED, values if usable else None, self._bound())
         if verdict.startswith(("Infeasible", "Integer infeasible")):
             return Solution(Ending.INFEASIBLE, bound=math.inf)
         if not verdict.startswith("Optimal"):
@@ -90,7 +102,7 @@ class Cbc:
         basic, tight = (tuple(int(pair[side]) for pair in pairs) for side in (0, 1))
         return Solution(Ending.OPTIMAL, values, objective, duals, basic, tight)
 
-    def bound(self) -> float:
+    def _bound(self) -> float:
         """The lower bound so far, which appears only in the log, rounded."""
         found = re.findall(rf"Cbc00(?:10|05)I.*best possible {_NUMBER}", self._child.log)
         bound = float(found[-1]) if found else -math.inf

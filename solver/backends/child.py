@@ -1,17 +1,24 @@
 """Child processes that this program owns: each has a private folder, and neither outlives its use."""
 
+import os
 import pickle
 import signal
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from banditdim.instances.errors import SolverError, printable
+from banditdim.solver.budget import Budget
+
 POLL_SECONDS = 0.01
+GRACE_SECONDS = 0.4
+"""How long a process that is interrupted may take to write what it has."""
 
 
 class Child:
@@ -26,10 +33,19 @@ class Child:
                 command, cwd=self.folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log
             )
 
-    def start_job(self, module: str, *arguments: object) -> None:
-        """Run the generator `module.job(*arguments)`; `latest` gives the last thing that it yielded."""
-        (self.folder / "job").write_bytes(pickle.dumps((module, arguments)))
+    def start_job(self, module: str, budget: Budget, *arguments: object) -> None:
+        """Run the generator `module.job(budget, *arguments)`; `latest` gives the last thing that it yielded.
+
+        The processes of one machine share their clock, so the child's imports count against the deadline.
+        """
+        (self.folder / "job").write_bytes(pickle.dumps((module, budget.deadline, arguments)))
         self.start(python_command(__name__, "serve"))
+
+    def interrupt(self) -> None:
+        """Ask the process to write what it has, and end."""
+        if self.process is not None and os.name == "posix":
+            self.process.send_signal(signal.SIGINT)
+        self.has_ended(GRACE_SECONDS)
 
     def latest(self) -> Any:
         with suppress(FileNotFoundError):
@@ -58,12 +74,27 @@ def ending(status: int) -> str:
     return f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
 
 
+def _unwritable(folder: str, error: OSError) -> SolverError:
+    return SolverError(
+        f"cannot write in the temporary folder {printable(folder)}: {error.strerror}. Set TMPDIR to another."
+    )
+
+
+def private_folder() -> tempfile.TemporaryDirectory[str]:
+    try:
+        return tempfile.TemporaryDirectory(prefix="banditdim-", ignore_cleanup_errors=True)
+    except OSError as error:
+        raise _unwritable(tempfile.tempdir or os.environ.get("TMPDIR", "of the system"), error) from None
+
+
 @contextmanager
 def owned_child() -> Iterator[Child]:
-    with tempfile.TemporaryDirectory(prefix="banditdim-") as folder:
+    with private_folder() as folder:
         child = Child(Path(folder))
         try:
             yield child
+        except OSError as error:
+            raise _unwritable(str(child.folder.parent), error) from None
         finally:
             if child.process is not None:
                 child.process.kill()
@@ -72,15 +103,16 @@ def owned_child() -> Iterator[Child]:
 
 def python_command(module: str, function: str) -> list[str]:
     """The command that calls a function of this installation, whatever lies in the working folder."""
-    root = str(Path(__file__).resolve().parents[2])
+    root = str(Path(__file__).absolute().parents[3])
     program = f"import sys; sys.path.append({root!r}); import {module} as it; it.{function}()"
     return [sys.executable, "-P", "-c", program]
 
 
 def serve() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides what Ctrl-C means.
-    module, arguments = pickle.loads(Path("job").read_bytes())
-    for message in import_module(module).job(*arguments):
+    stop = threading.Event()
+    signal.signal(signal.SIGINT, lambda *_: stop.set())
+    module, deadline, arguments = pickle.loads(Path("job").read_bytes())
+    for message in import_module(module).job(Budget(deadline, stop), *arguments):
         Path("next").write_bytes(pickle.dumps(message))
         with suppress(PermissionError):  # Windows, while the parent reads; the next message will do.
             Path("next").replace("latest")

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from math import gcd
 from typing import Any
 
-from instances.arrays import Whole
-from solver.budget import Budget, OutOfTime
+from banditdim.instances.arrays import Whole
+from banditdim.solver.budget import Budget, OutOfTime
 
 Mix = dict[int, int]
 """A distribution, as positive whole weights that stand for their shares of the total."""

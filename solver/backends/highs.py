@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from formulations.models import Model, Row
-from instances.arrays import Floats
-from instances.errors import SolverError
-from solver.backends.solution import Ending, Solution
-from solver.budget import Budget, OutOfTime
+from banditdim.formulations.models import Model, Row
+from banditdim.instances.arrays import Floats
+from banditdim.instances.errors import SolverError
+from banditdim.solver.backends.solution import Ending, Solution
+from banditdim.solver.budget import Budget, OutOfTime
 
 
 class Program:
@@ -78,11 +78,14 @@ class Program:
         found, info = highs.getSolution(), highs.getInfo()
         values = np.array(found.col_value) if found.value_valid else None
         if status in ("kTimeLimit", "kInterrupt"):
-            return Solution(Ending.STOPPED, values, info.mip_dual_bound)
-        if status in ("kInfeasible", "kObjectiveBound") or info.objective_function_value > self._cutoff:
+            return Solution(Ending.STOPPED, values, info.mip_dual_bound if info.valid else -math.inf)
+        if status in ("kInfeasible", "kObjectiveBound"):
             return Solution(Ending.INFEASIBLE, bound=math.inf)
-        if status != "kOptimal":
+        # After a failure the objective is infinite too, and so it means nothing without this status.
+        if status != "kOptimal" or values is None:
             raise SolverError(f"HiGHS failed with status {status[1:]}.")
+        if info.objective_function_value > self._cutoff:
+            return Solution(Ending.INFEASIBLE, bound=math.inf)
         if self._integers:
             return Solution(Ending.OPTIMAL, values, info.mip_dual_bound)
         duals = np.array(found.row_dual)
@@ -112,9 +115,9 @@ class Program:
         return basic, tuple(i for i, status in enumerate(basis.row_status) if status != self._basic)
 
 
-def job(model: Model, cutoff: float | None, seconds: float) -> Iterator[Solution]:
+def job(budget: Budget, model: Model, cutoff: float | None) -> Iterator[Solution]:
     """Solve a model in a child process."""
     try:
-        yield Program(model, cutoff).solve(Budget.start(seconds), basis=True)
+        yield Program(model, cutoff).solve(budget, basis=True)
     except OutOfTime:
         yield Solution(Ending.STOPPED)

@@ -4,16 +4,18 @@ import signal
 from collections.abc import Iterator
 from typing import Any
 
+from banditdim.solver.budget import Budget
+
 
 def job(
-    rows: list[list[int]], columns: int, known: int, seconds: float
+    budget: Budget, rows: list[list[int]], columns: int, known: int
 ) -> Iterator[tuple[int, list[int] | None]]:
     """Yield (lower bound, optimal cover or None). Stop once a known cover of that size is proved optimal."""
     from pysat.examples.rc2 import RC2
     from pysat.formula import WCNF
 
     if hasattr(signal, "alarm"):  # In case the parent is killed before it can end this process.
-        signal.alarm(int(min(seconds, 1e8)) + 5)
+        signal.alarm(int(min(budget.remaining, 1e8)) + 5)
     formula = WCNF()
     formula.extend([[column + 1 for column in row] for row in rows])
     formula.extend([[-column - 1] for column in range(columns)], weights=[1] * columns)

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from instances.arrays import Floats
+from banditdim.instances.arrays import Floats
 
 
 class Ending(Enum):

@@ -1,30 +1,27 @@
 """Running a model on the solver that the user chose, under the budget."""
 
 import math
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Protocol
 
 import numpy as np
 
-from formulations.models import Model
-from instances.arrays import Bools
-from instances.errors import SolverError
-from solver.backends.cbc import Cbc
-from solver.backends.child import Child, owned_child
-from solver.backends.highs import Program
-from solver.backends.solution import Ending, Solution
-from solver.budget import Budget, OutOfTime
-
-GRACE_SECONDS = 0.25
-"""How long past the deadline a solver may take to write what it has."""
+from banditdim.formulations.models import Model
+from banditdim.instances.arrays import Bools
+from banditdim.instances.errors import SolverError
+from banditdim.solver.backends.cbc import Cbc
+from banditdim.solver.backends.child import Child, owned_child
+from banditdim.solver.backends.highs import Program
+from banditdim.solver.backends.solution import Ending, Solution
+from banditdim.solver.budget import Budget, OutOfTime
 
 
 class _Run(Protocol):
     def result(self) -> Solution: ...
 
-    def bound(self) -> float: ...
+    def so_far(self) -> Solution:
+        """What a run that was broken off has shown."""
 
 
 class Solving:
@@ -37,17 +34,15 @@ class Solving:
         """The solution if there is one within a moment. Past the deadline, the bound so far."""
         ended = self._child.has_ended()
         # Ctrl-C at a terminal reaches the child too, so its end then is no failure.
-        if self._budget.is_stopped or (
-            not ended and time.monotonic() > self._budget.deadline + GRACE_SECONDS
-        ):
-            return Solution(Ending.STOPPED, bound=self._run.bound())
+        if self._budget.is_stopped or (not ended and self._budget.is_over):
+            return self._run.so_far()
         return self._run.result() if ended else None
 
 
 class _Highs:
     def __init__(self, child: Child, model: Model, budget: Budget, cutoff: float | None) -> None:
         self._child = child
-        child.start_job("solver.backends.highs", model, cutoff, max(0, budget.remaining - 0.2))
+        child.start_job("banditdim.solver.backends.highs", budget, model, cutoff)
 
     def result(self) -> Solution:
         solution = self._child.latest()
@@ -55,15 +50,16 @@ class _Highs:
             raise SolverError(f"HiGHS {self._child.failure() or 'gave no solution'}. Try --solver cbc.")
         return solution
 
-    def bound(self) -> float:
-        return -math.inf
+    def so_far(self) -> Solution:
+        self._child.interrupt()
+        return self._child.latest() or Solution(Ending.STOPPED)
 
 
 class _MaxSat:
     def __init__(self, child: Child, hits: Bools, budget: Budget, known: int) -> None:
         self._child, self._columns, self._known = child, hits.shape[1], known
         rows = [np.flatnonzero(row).tolist() for row in hits]
-        child.start_job("solver.backends.maxsat", rows, self._columns, known, budget.remaining)
+        child.start_job("banditdim.solver.backends.maxsat", budget, rows, self._columns, known)
 
     def result(self) -> Solution:
         bound, cover = self._child.latest() or (0, None)
@@ -73,8 +69,8 @@ class _MaxSat:
             raise SolverError(f"The MaxSAT solver {self._child.failure() or 'gave no answer'}.")
         return Solution(Ending.INFEASIBLE, bound=math.inf)
 
-    def bound(self) -> float:
-        return float((self._child.latest() or (0, None))[0])
+    def so_far(self) -> Solution:
+        return Solution(Ending.STOPPED, bound=(self._child.latest() or (0, None))[0])
 
 
 @contextmanager

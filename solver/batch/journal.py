@@ -3,17 +3,15 @@
 import json
 import math
 import os
-import shutil
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from instances.errors import InputError, printable
-from instances.readers.json_table import check_format
-from instances.writers import writing
-from solver.batch.tasks import Task
-from solver.result import FORMAT
+from banditdim.instances.errors import InputError, printable
+from banditdim.instances.files import replacing, writing
+from banditdim.instances.readers.json_table import check_format
+from banditdim.solver.batch.tasks import Task
+from banditdim.solver.result import FORMAT
 
 Document = dict[str, Any]
 _OPENING = f'{{"format": {FORMAT}, "batch": {{'.encode()
@@ -31,6 +29,18 @@ def error_line(task: Task, message: str) -> str:
     return line_of(
         task, {"instance": {"source": task.source, "options": task.options.to_dict()}, "error": message}
     )
+
+
+def append(path: Path, line: str) -> None:
+    """A line that does not fit is taken back, so the file holds only whole ones."""
+    with writing(path), path.open("ab", buffering=0) as stream:
+        end, rest = stream.tell(), memoryview(line.encode())
+        try:
+            while rest:
+                rest = rest[stream.write(rest) :]
+        except OSError:
+            stream.truncate(end)
+            raise
 
 
 def summary_of(line: str | bytes) -> Document:
@@ -66,7 +76,8 @@ def resume(path: Path, tasks: Mapping[str, Task]) -> tuple[dict[str, Document], 
             else:
                 dropped += "error" not in document
         if (wanted := b"".join(line + b"\n" for line in kept)) != content:
-            _replace(path.resolve(), wanted)
+            with replacing(path) as target:
+                target.write_bytes(wanted)
         return answers, dropped
 
 
@@ -96,10 +107,3 @@ def _stands(document: Document, task: Task) -> bool:
         or had >= task.time_limit
         or all(entry["status"] == "optimal" for entry in document["results"])
     )
-
-
-def _replace(path: Path, content: bytes) -> None:
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".banditdim-") as folder:
-        (fresh := Path(folder, "lines")).write_bytes(content)
-        shutil.copymode(path, fresh)
-        fresh.replace(path)

@@ -8,15 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from instances.errors import InputError, counted, printable
-from instances.numbers import whole
-from instances.options import names_of
-from instances.writers import writing
-from solver.batch import journal, sheet, workers
-from solver.batch.journal import Document
-from solver.batch.tasks import Task, expanded, manifest_tasks
-from solver.result import interval
-from solver.verify.definitions import number
+from banditdim.instances.errors import InputError, counted, printable
+from banditdim.instances.numbers import whole
+from banditdim.instances.options import names_of
+from banditdim.solver.batch import cluster, journal, sheet, workers
+from banditdim.solver.batch.journal import Document
+from banditdim.solver.batch.tasks import Task, expanded, manifest_tasks
+from banditdim.solver.result import interval
+from banditdim.solver.verify.definitions import number
 
 File: TypeAlias = str | os.PathLike[str]
 
@@ -75,16 +74,12 @@ def batch(
     answers, replaced = journal.resume(path, tasks)
     kept = len(answers)
     order = list(dict.fromkeys(task.key for task in every))
-    with writing(path):
-        stream = path.open("a", encoding="utf-8", newline="\n")
-    with (
-        stream,
-        closing(_lines([tasks[key] for key in order if key not in answers], jobs, scheduler, stop)) as lines,
-    ):
+    journal.append(path, "")
+    with closing(_lines([tasks[key] for key in order if key not in answers], jobs, scheduler, stop)) as lines:
         if progress:
             progress(kept, len(tasks))
         for task, line in lines:
-            print(line, file=stream, flush=True)
+            journal.append(path, line + "\n")
             answers[task.key] = journal.summary_of(line)
             if progress:
                 progress(len(answers), len(tasks))
@@ -110,7 +105,7 @@ def _lines(tasks: list[Task], jobs: int, scheduler: str | None, stop: threading.
     for task in tasks:
         _ = task.fingerprint  # Taken before the file is read, so that a change in between is seen next time.
     if scheduler and tasks:
-        return workers.on_cluster(tasks, scheduler, stop)
+        return cluster.on_cluster(tasks, scheduler, stop)
     return (
         workers.in_processes(tasks, jobs, stop)
         if jobs > 1 and tasks

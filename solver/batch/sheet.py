@@ -4,11 +4,11 @@ import csv
 from collections.abc import Iterable
 from pathlib import Path
 
-from instances.errors import InputError, printable
-from instances.writers import writing
-from solver.batch.journal import Document
-from solver.measures.parameters import PARAMETER_NAMES
-from solver.verify.definitions import number
+from banditdim.instances.errors import InputError, printable
+from banditdim.instances.files import check_writable, replacing, writing
+from banditdim.solver.batch.journal import Document
+from banditdim.solver.measures.parameters import PARAMETER_NAMES
+from banditdim.solver.verify.definitions import number
 
 _FIGURES = ("status", "value", "lower", "upper", "seconds")
 COLUMNS = (
@@ -26,7 +26,7 @@ COLUMNS = (
 
 def check_is_own(path: Path) -> None:
     with writing(path):
-        if path.exists():
+        if path.is_file():
             with path.open("rb") as stream:
                 header = stream.readline(1000).strip()
             if path.stat().st_size and header != ",".join(COLUMNS).encode():
@@ -34,8 +34,7 @@ def check_is_own(path: Path) -> None:
                     f"{printable(str(path))} is not the table of a batch, so it is left as it is. "
                     "Name another with --csv."
                 )
-        else:
-            path.touch()
+    check_writable(path, path.suffix.lower())
 
 
 def _text(cell: str) -> str:
@@ -45,7 +44,7 @@ def _text(cell: str) -> str:
 
 
 def write(path: Path, documents: Iterable[Document]) -> None:
-    with writing(path), path.open("w", encoding="utf-8", newline="") as stream:
+    with replacing(path) as target, target.open("w", encoding="utf-8", newline="") as stream:
         writer = csv.DictWriter(stream, COLUMNS)
         writer.writeheader()
         for document in documents:

@@ -14,15 +14,15 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from instances.errors import InputError, printable, quoted, unknown
-from instances.numbers import exact
-from instances.options import FORMATS, OPTION_NAMES, Options, names_of
-from instances.readers.text import decoded
-from instances.sources import is_family
-from solver.budget import DEFAULT_TIME_LIMIT, Budget, seconds_in
-from solver.measures.parameters import PARAMETER_NAMES, Parameters
-from solver.measures.registry import measure_named
-from solver.measures.several import named
+from banditdim.instances.errors import InputError, printable, quoted, unknown
+from banditdim.instances.numbers import exact
+from banditdim.instances.options import FORMATS, OPTION_NAMES, Options, names_of
+from banditdim.instances.readers.text import decoded
+from banditdim.instances.sources import files_of, is_family
+from banditdim.solver.budget import DEFAULT_TIME_LIMIT, Budget, seconds_in
+from banditdim.solver.measures.parameters import PARAMETER_NAMES, Parameters
+from banditdim.solver.measures.registry import measure_named
+from banditdim.solver.measures.several import named
 
 RANGE_LIMIT = 100_000
 _SETTINGS = ("measures", "time_limit", "solver", *PARAMETER_NAMES, *OPTION_NAMES)
@@ -70,14 +70,17 @@ class Task:
 
     @cached_property
     def fingerprint(self) -> str | None:
-        """The hash of the file's bytes; None for a family, or a file that cannot be read."""
+        """The hash of the source's files; None for a family, or a file that cannot be read."""
         if is_family(self.source) or not os.path.isfile(self.source):  # noqa: PTH113 (Path raises on long names)
             return None
+        digests = []
         try:
-            with Path(self.source).open("rb") as stream:
-                return hashlib.file_digest(stream, "sha256").hexdigest()
+            for path in files_of(self.source, self.options):
+                with path.open("rb") as stream:
+                    digests.append(hashlib.file_digest(stream, "sha256").hexdigest())
         except OSError:
             return None
+        return " ".join(digests)
 
 
 def expanded(task: Task, outputs: Collection[Path]) -> Iterator[Task]:

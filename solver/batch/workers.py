@@ -1,4 +1,4 @@
-"""Where tasks run: in this process, in local worker processes, or on a Dask cluster."""
+"""Where tasks run: in this process, or in local worker processes."""
 
 import os
 import pickle
@@ -6,30 +6,27 @@ import queue
 import signal
 import subprocess
 import sys
-import tempfile
 import threading
 from collections.abc import Generator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
-from pathlib import Path
-from typing import Any
 
-from instances.errors import InputError, SolverError, printable
-from instances.sources import is_family, load_named
-from solver.backends.child import ending, python_command
-from solver.batch.journal import error_line, line_of
-from solver.batch.tasks import Task
-from solver.budget import Budget
-from solver.measures import several
-from solver.result import Result, document, instance_of
+from banditdim.instances.errors import InputError, SolverError, printable
+from banditdim.instances.sources import load_named
+from banditdim.solver.backends.child import ending, private_folder, python_command
+from banditdim.solver.batch.journal import error_line, line_of
+from banditdim.solver.batch.tasks import Task
+from banditdim.solver.budget import Budget
+from banditdim.solver.measures import several
+from banditdim.solver.result import Result, document, instance_of
 
 Lines = Generator[tuple[Task, str], None, None]
 
 
-def answer(task: Task, content: bytes | None = None, stop: threading.Event | None = None) -> str:
+def answer(task: Task, contents: Sequence[bytes] = (), stop: threading.Event | None = None) -> str:
     """The line for one task. Whatever goes wrong, it is this task's fault alone."""
     try:
-        table, done = load_named(task.source, task.options, content), list[Result]()
+        table, done = load_named(task.source, task.options, contents), list[Result]()
         for measure in several.select(task.measures, table, task.parameters).measures:
             budget = Budget.start(task.time_limit, task.solver, stop)
             done.append(several.next_result(measure, table, task.parameters, budget, done))
@@ -53,7 +50,7 @@ class _Worker:
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
-        self._folder = tempfile.TemporaryDirectory(prefix="banditdim-", ignore_cleanup_errors=True)
+        self._folder = private_folder()
         self._lock, self._is_closed = threading.Lock(), False
 
     def answer(self, task: Task) -> str:
@@ -127,41 +124,3 @@ def in_processes(tasks: Sequence[Task], jobs: int, stop: threading.Event) -> Lin
         threads.shutdown(cancel_futures=True)
         for worker in workers:
             worker.close()
-
-
-def on_cluster(tasks: Sequence[Task], address: str, stop: threading.Event) -> Lines:
-    """Files travel with their tasks, a few at a time. Dask reruns what a lost worker was doing."""
-    try:
-        import distributed
-    except ImportError:
-        raise InputError("--scheduler needs Dask. Install banditdim[dask].") from None
-    try:
-        client = distributed.Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"--scheduler {printable(address)} cannot be reached: {printable(str(error))}"
-        ) from None
-    waiting, running = list(reversed(tasks)), dict[Future[Any], Task]()
-    with client:
-        executor, room = client.get_executor(pure=False), 0
-        while (waiting or running) and not stop.is_set():
-            while waiting and len(running) < max(room, 8):
-                task = waiting.pop()
-                if task.fingerprint is None and not is_family(task.source):
-                    yield task, answer(task)  # It says why the file cannot be read here.
-                else:
-                    running[
-                        executor.submit(answer, task, task.fingerprint and Path(task.source).read_bytes())
-                    ] = task
-            for future in wait(running, 0.1, FIRST_COMPLETED).done:
-                task, fault = running.pop(future), future.cancelled() or future.exception()
-                yield (
-                    task,
-                    error_line(task, f"the cluster failed: {printable(repr(fault))}")
-                    if fault
-                    else future.result(),
-                )
-            if client.status != "running":
-                raise SolverError("the scheduler has gone. Run the same command again to go on.")
-            room = 2 * sum(client.nthreads().values())
-        executor.shutdown(wait=False)

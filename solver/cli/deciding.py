@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
-from solver.cli import options
-from solver.cli.options import Command
-from solver.cli.terminal import (
+from banditdim.solver.cli import options
+from banditdim.solver.cli.options import Command
+from banditdim.solver.cli.terminal import (
     check_plot,
     describe,
     live_bounds,
@@ -32,7 +32,7 @@ from solver.cli.terminal import (
 @options.together(options.seed, options.limits("in all"), options.as_json, options.reading)
 def choose(source: str, evaluate: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     """Choose arms of SOURCE that do well on all its rows. Pass --epsilon, --size or --evaluate."""
-    from solver.decisions.choosing import choose
+    from banditdim.solver.decisions.choosing import choose
 
     table = read_table(source, flags)
     with stoppable() as stop:
@@ -40,9 +40,9 @@ def choose(source: str, evaluate: tuple[str, ...], as_json: bool, **flags: Any) 
             choice = choose(table, evaluate=evaluate or None, stop=stop, progress=progress, **flags)
         describe(table, as_json)
         if as_json:
-            click.echo(choice.to_json())
+            show([choice.to_json()])
         else:
-            from solver.output.decisions import choice_lines
+            from banditdim.solver.output.decisions import choice_lines
 
             show(choice_lines(choice))
 
@@ -57,9 +57,9 @@ def choose(source: str, evaluate: tuple[str, ...], as_json: bool, **flags: Any) 
 @options.together(options.limits("in all"), options.as_json, options.reading)
 def sweep(source: str, epsilon: tuple[str, ...], plot: str | None, as_json: bool, **flags: Any) -> None:
     """Give a measure of SOURCE as a function of ε."""
-    from solver.decisions.sweeping import sweep
-    from solver.output.decisions import sweep_lines
-    from solver.output.text import title
+    from banditdim.solver.decisions.sweeping import sweep
+    from banditdim.solver.output.decisions import sweep_lines
+    from banditdim.solver.output.text import title
 
     check_plot(plot)
     table = read_table(source, flags)
@@ -70,7 +70,7 @@ def sweep(source: str, epsilon: tuple[str, ...], plot: str | None, as_json: bool
         describe(table, as_json)
         show([found.to_json()] if as_json else sweep_lines(found))
         if plot:
-            from solver.output import plots
+            from banditdim.solver.output import plots
 
             plots.save(plots.sweep_figure(found, title(table)), plot)
 
@@ -80,8 +80,8 @@ def sweep(source: str, epsilon: tuple[str, ...], plot: str | None, as_json: bool
 @options.together(options.limits("for each measure, and for the curve"), options.reading)
 def report(source: str, output: str, **flags: Any) -> None:
     """Write one self-contained page about SOURCE."""
-    from instances.errors import printable
-    from solver.output.report import report
+    from banditdim.instances.errors import printable
+    from banditdim.solver.output.report import report
 
     table = read_table(source, flags)
     with stoppable() as stop:

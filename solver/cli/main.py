@@ -1,13 +1,16 @@
 """The `banditdim` command."""
 
+import gc
 import io
 import os
+import signal
 import sys
+import warnings
 
 import click
 
-from instances.errors import InputError, SolverError
-from solver.cli import batching, deciding, measuring, simulating
+from banditdim.instances.errors import InputError, SolverError, printable
+from banditdim.solver.cli import batching, deciding, measuring, simulating
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -25,12 +28,20 @@ for _module in (measuring, batching, deciding, simulating):
             banditdim.add_command(_command)
 
 
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    click.echo(f"warning: {printable(str(message))}", err=True)
+
+
 def main(arguments: list[str] | None = None) -> None:
     # The matrices here are small, and idle BLAS threads would take the core that a solver needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # A result may be a million small objects, and none of them is garbage.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # Unwinding removes a file that is half written.
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    shown, warnings.showwarning = warnings.showwarning, _show_warning
     try:
         sys.exit(banditdim.main(arguments, "banditdim", standalone_mode=False))
     except click.ClickException as error:
@@ -41,3 +52,6 @@ def main(arguments: list[str] | None = None) -> None:
     except (InputError, SolverError, OSError, MemoryError) as error:
         click.echo(f"error: {'the memory ran out.' if isinstance(error, MemoryError) else error}", err=True)
         sys.exit(2 if isinstance(error, InputError) else 1)
+    finally:
+        signal.signal(signal.SIGTERM, before)
+        warnings.showwarning = shown

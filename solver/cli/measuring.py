@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from solver.cli import options
-from solver.cli.options import Command
-from solver.cli.terminal import describe, live_bounds, note, read_table, show, show_json, stoppable
+from banditdim.solver.cli import options
+from banditdim.solver.cli.options import Command
+from banditdim.solver.cli.terminal import describe, live_bounds, note, read_table, show, show_json, stoppable
 
 
 @click.command(cls=Command, short_help="Compute measures of a table.")
@@ -17,11 +17,11 @@ def compute(
     source: str, measures: tuple[str, ...], time_limit: str, solver: str | None, as_json: bool, **flags: Any
 ) -> None:
     """Compute measures of SOURCE: a file, - for standard input, or a family such as needle:8."""
-    from solver.budget import Budget
-    from solver.measures import several
-    from solver.measures.parameters import PARAMETER_NAMES, Parameters
-    from solver.output import text
-    from solver.result import Result, document, instance_of
+    from banditdim.solver.budget import Budget
+    from banditdim.solver.measures import several
+    from banditdim.solver.measures.parameters import PARAMETER_NAMES, Parameters
+    from banditdim.solver.output import text
+    from banditdim.solver.result import Result, document, instance_of, settings
 
     parameters = Parameters.of({name: flags.pop(name) for name in PARAMETER_NAMES})
     several.named(measures)
@@ -42,10 +42,10 @@ def compute(
         if as_json:
             show_json(document(instance_of(table), done))
         elif not is_listed:
-            from solver.output.tables import results_table
+            from banditdim.solver.output.tables import results_table
 
             used = {name: value for result in done for name, value in result.parameters.items()}
-            show([f"  at {text.settings(used)}", "", results_table(done)])
+            show([f"  at {settings(used)}", "", results_table(done)])
         if skipped := [f"{name} {why}." for name, why in selection.skipped.items() if measures]:
             click.echo("\n  ".join(["\nThese do not apply:", *skipped]), err=as_json)
         for each in text.advice(table, done):
@@ -53,27 +53,25 @@ def compute(
 
 
 @click.command(short_help="Check saved results from the definitions.")
-@click.argument("result", type=click.File("rb"))
+@click.argument("result")
 @click.option("--instance", metavar="SOURCE", help="The table, if it has moved or came from standard input.")
-def verify(result: Any, instance: str | None) -> None:
+def verify(result: str, instance: str | None) -> None:
     """Check RESULT, which is JSON or JSON Lines, against its table. Exit 1 if any claim is false."""
-    from instances.errors import printable
-    from instances.readers.text import decoded
-    from solver.verify.results import checks_in
+    from banditdim.instances.errors import printable
+    from banditdim.instances.sources import text_in
+    from banditdim.solver.verify.documents import verdicts_in
 
-    with decoded(result, None) as stream:
-        content = stream.read()
     is_false = False
-    for source, checks in checks_in(content, instance):
-        show([f"{printable(source)}:", *(f"  {check}" for check in checks)])
-        is_false |= any(check.fault for check in checks)
+    for source, verdict in verdicts_in(text_in(result), instance):
+        show([f"{printable(source)}:", *(f"  {line}" for line in verdict.lines())])
+        is_false |= not verdict
     sys.exit(int(is_false))
 
 
 @click.command()
 def measures() -> None:
     """List the measures."""
-    from solver.output.tables import measures_table
+    from banditdim.solver.output.tables import measures_table
 
     click.echo(measures_table())
 
@@ -81,8 +79,8 @@ def measures() -> None:
 @click.command()
 def families() -> None:
     """List the families, which stand wherever a file does."""
-    from instances.families import FAMILIES
-    from solver.output.tables import table_text
+    from banditdim.instances.families import FAMILIES
+    from banditdim.solver.output.tables import table_text
 
     click.echo(table_text(("", ""), ((family.usage, family.meaning) for family in FAMILIES.values())))
 
@@ -92,8 +90,8 @@ def families() -> None:
 @options.output("A .csv, .json or .npy file.")
 def generate(family: str, output: str) -> None:
     """Write FAMILY, such as needle:8, to a file that reads back exactly."""
-    from instances import writers
-    from instances.errors import printable
+    from banditdim.instances import writers
+    from banditdim.instances.errors import printable
 
     note(f"wrote {printable(output)}: {writers.generate(family, output)}")
 
@@ -105,8 +103,8 @@ def generate(family: str, output: str) -> None:
 @options.together(options.output("An .lp or .mps file."), options.epsilon, options.relative, options.reading)
 def export(source: str, measure: str, output: str, **flags: Any) -> None:
     """Write the LP or ILP of a measure of SOURCE, and beside it a map from variables to arms."""
-    from instances.errors import printable
-    from solver.output.export import export
+    from banditdim.instances.errors import printable
+    from banditdim.solver.output.export import export
 
     table = read_table(source, flags)
     beside = export(table, measure, output, **flags)

@@ -71,6 +71,7 @@ reading = together(
     _reading("--cutoff", "Take cells equal to X or worse as missing.", metavar="X"),
     _reading("--exclude-function", "Leave out a row.", metavar="NAME", multiple=True, default=()),
     _reading("--exclude-arm", "Leave out a column.", metavar="NAME", multiple=True, default=()),
+    _reading("--round", "Round each cell to so many significant digits.", metavar="DIGITS"),
     _reading("--resolution", "A pull shows only floor(cell / R).", metavar="R"),
     _reading("--superlevel", "Replace the class by its 0/1 superlevel sets.", is_flag=True),
     _reading("--sheet", "The sheet of a workbook.", metavar="NAME"),

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from solver.cli import options
-from solver.cli.terminal import check_plot, describe, progress_bar, read_table, show, stoppable
+from banditdim.solver.cli import options
+from banditdim.solver.cli.terminal import check_plot, describe, progress_bar, read_table, show, stoppable
 
 _NAMES = (
     "zero-teaching, randomized-zero-teaching, maximin-sampling, level-set, randomized-level-set, greedy-max, "
@@ -26,10 +26,10 @@ _NAMES = (
 @options.together(options.limits("for each learner's solves"), options.as_json, options.reading)
 def simulate(source: str, plot: str | None, as_json: bool, **flags: Any) -> None:
     """Run learners against each function of SOURCE. Exit 1 if a sure guarantee is broken."""
-    from solver.learners.registry import DEFAULT_HORIZON
-    from solver.learners.simulation import simulate
-    from solver.output.simulations import simulation_lines
-    from solver.output.text import title
+    from banditdim.solver.learners.registry import DEFAULT_HORIZON
+    from banditdim.solver.learners.simulation import simulate
+    from banditdim.solver.output.simulations import simulation_lines
+    from banditdim.solver.output.text import title
 
     check_plot(plot)
     flags["learners"] = [name for word in flags["learners"] for name in word.split(",")]
@@ -42,7 +42,7 @@ def simulate(source: str, plot: str | None, as_json: bool, **flags: Any) -> None
         describe(table, as_json)
         show([found.to_json()] if as_json else simulation_lines(found))
         if plot:
-            from solver.output import plots
+            from banditdim.solver.output import plots
 
             plots.save(plots.regret_figure(found, title(table)), plot)
     sys.exit(int(any(outcome.broken for outcome in found.learners)))

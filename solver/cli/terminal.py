@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from solver.cli.options import Flags, taken
+from banditdim.instances.errors import InputError
+from banditdim.solver.cli.options import Flags, taken
 
 if TYPE_CHECKING:
-    from instances.function_class import FunctionClass
-    from solver.result import Bounds
+    from banditdim.instances.function_class import FunctionClass
+    from banditdim.solver.result import Bounds
 
 
 def note(text: str) -> None:
@@ -22,22 +23,28 @@ def note(text: str) -> None:
 
 
 def show(lines: Iterable[str]) -> None:
-    click.echo("\n".join(lines))
+    try:
+        click.echo("\n".join(lines))
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        sys.stdout = None  # Python would try again as it exits.
+        raise InputError(f"cannot write to standard output: {error.strerror}.") from None
 
 
 def show_json(document: Any) -> None:
-    click.echo(json.dumps(document))
+    show([json.dumps(document)])
 
 
 def read_table(source: str, flags: Flags) -> "FunctionClass":
     """Read the table by the reading options in `flags`, which lose them."""
-    from instances.sources import load
+    from banditdim.instances.sources import load
 
     return load(source, **taken(flags))
 
 
 def check_plot(path: str | None) -> None:
-    from instances.writers import check_writable
+    from banditdim.instances.files import check_writable
 
     if path is not None:
         check_writable(path, ".png", ".svg", ".pdf")
@@ -45,7 +52,7 @@ def check_plot(path: str | None) -> None:
 
 def describe(table: "FunctionClass", is_quiet: bool = False) -> None:
     """Say how the table was read. Warnings go to stderr, and so does the rest if stdout is to stay quiet."""
-    from solver.output.text import heading, reading_notes
+    from banditdim.solver.output.text import heading, reading_notes
 
     if is_quiet:
         for each in reading_notes(table):
@@ -85,12 +92,12 @@ def stoppable() -> Iterator[threading.Event]:
 @contextmanager
 def live_bounds() -> Iterator[Callable[["Bounds"], None] | None]:
     """On a terminal, a line that follows the bounds."""
-    if not sys.stderr.isatty():
+    if not (sys.stderr and sys.stderr.isatty()):
         yield None
         return
     from rich.console import Console
 
-    from solver.result import interval
+    from banditdim.solver.result import interval
 
     with Console(stderr=True).status("starting") as status:
         yield lambda bounds: status.update(f"{bounds.measure}: {interval(bounds.lower, bounds.upper)}")
@@ -99,7 +106,7 @@ def live_bounds() -> Iterator[Callable[["Bounds"], None] | None]:
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[[int, int], None] | None]:
     """On a terminal, a bar that takes the work done and the total."""
-    if not sys.stderr.isatty():
+    if not (sys.stderr and sys.stderr.isatty()):
         yield None
         return
     from rich.console import Console

@@ -5,11 +5,11 @@ from contextlib import suppress
 
 import numpy as np
 
-from formulations.regrets import RegretTable
-from solver.budget import Budget, OutOfTime
-from solver.decisions.conditions import Conditions, Objective
-from solver.engines.least_mean import kept_tasks
-from solver.engines.partial_cover import greedy_cover
+from banditdim.formulations.regrets import RegretTable
+from banditdim.solver.budget import Budget, OutOfTime
+from banditdim.solver.decisions.conditions import Conditions, Objective
+from banditdim.solver.engines.least_mean import kept_tasks
+from banditdim.solver.engines.partial_cover import greedy_cover
 
 
 def best_addition(regrets: RegretTable, conditions: Conditions, held: Sequence[int] = ()) -> int:

@@ -2,15 +2,15 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
-from formulations.regrets import Regret
-from instances.errors import counted
-from instances.numbers import rounded
-from solver.result import FORMAT, Status
-from solver.witness import plain
+from banditdim.formulations.regrets import Regret
+from banditdim.instances.errors import counted
+from banditdim.instances.numbers import rounded
+from banditdim.solver.result import FORMAT, Status
+from banditdim.solver.witness import plain
 
 
 def finite(regret: Regret) -> Fraction | None:
@@ -67,12 +67,16 @@ class Fold:
 
 @dataclass(frozen=True)
 class HeldOut:
-    """Each task scored by the arms that were chosen without its fold."""
+    """Each task scored by the arms that were chosen without its fold.
+
+    `not_reached` numbers, from 1, the folds that there was no time for. Their tasks are in no figure.
+    """
 
     seed: int
     chosen: Figures
     greedy: Figures | None
     folds: tuple[Fold, ...]
+    not_reached: tuple[int, ...]
 
 
 @dataclass(frozen=True, repr=False)
@@ -106,7 +110,8 @@ class Choice(Score):
 
     def to_json(self) -> str:
         """The document that `choose --json` prints."""
-        body = plain(self)
+        tasks = [{"function": t.function, "arm": t.arm, "regret": plain(t.regret)} for t in self.tasks]
+        body = plain(replace(self, tasks=())) | {"tasks": tasks}
         least = body.pop("least") or dict.fromkeys(("objective", "status", "lower", "upper"))
         head = {"format": FORMAT, "instance": self._instance, "arms": self.arms, "size": self.size}
         return json.dumps(head | least | body | {"scope": self.scope, "seconds": round(self.seconds, 3)})

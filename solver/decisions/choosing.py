@@ -4,27 +4,25 @@ import math
 import os
 import threading
 import time
-from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from formulations.regrets import RegretTable
-from instances.arrays import Bools, Ints
-from instances.errors import InputError, counted
-from instances.function_class import FunctionClass
-from instances.numbers import Number, whole
-from instances.sources import load
-from solver.budget import DEFAULT_TIME_LIMIT, Budget, seed_in
-from solver.decisions import baselines
-from solver.decisions.choice import Choice, Figures, Fold, HeldOut, Least, Score, Served, finite
-from solver.decisions.conditions import Conditions, Objective
-from solver.decisions.optimum import Optimum, Show, indispensable, optimum
-from solver.measures.registry import Progress
-from solver.result import Bounds, Status, instance_of
+from banditdim.formulations.regrets import Regret, RegretTable
+from banditdim.instances.arrays import Ints
+from banditdim.instances.errors import InputError, counted
+from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.numbers import Number, Tolerance, whole
+from banditdim.instances.sources import load
+from banditdim.solver.budget import DEFAULT_TIME_LIMIT, Budget, seed_in
+from banditdim.solver.decisions import baselines
+from banditdim.solver.decisions.choice import Choice, Figures, Fold, HeldOut, Least, Score, Served, finite
+from banditdim.solver.decisions.conditions import Conditions, Objective
+from banditdim.solver.decisions.optimum import Optimum, Show, indispensable, optimum
+from banditdim.solver.measures.registry import Progress
+from banditdim.solver.result import Bounds, Status, instance_of
 
 
 def choose(
@@ -83,7 +81,7 @@ def choose(
         tie_break=tie_break,
         conditions=judge.settings(),
         tasks=judge.served(columns),
-        let_go=tuple(loaded.tasks[task] for task in judge.figures(judge.regrets.best(columns))[1]),
+        let_go=tuple(loaded.tasks[task] for task in judge.figures_of(columns)[1].tolist()),
         in_every_optimum=judge.arms(needed),
         undecided=judge.arms(undecided),
         greedy=None if greedy is None else judge.score(greedy),
@@ -99,6 +97,7 @@ class _Judge:
 
     def __init__(self, table: FunctionClass, conditions: Conditions, tasks: Ints | None = None) -> None:
         self.table, self.conditions, self.regrets = table, conditions, RegretTable(table, tasks)
+        self._figures: dict[frozenset[int], tuple[Figures, Ints]] = {}
 
     def arms(self, columns: Iterable[int]) -> tuple[str, ...]:
         return tuple(self.table.arms[column] for column in columns)
@@ -115,31 +114,34 @@ class _Judge:
             )
         return found
 
-    def figures(self, ranks: Ints) -> tuple[Figures, list[int]]:
-        """The figures for one cell of each task, and the tasks that are let go."""
-        lost, count = self.regrets.exact(ranks), self.regrets.count
-        is_covered, covered = np.zeros(count, dtype=bool), None
-        if self.conditions.tolerance is not None:
-            is_covered = np.count_nonzero(self._allowed & (self.regrets.ranks <= ranks[:, None]), axis=1) > 0
-            covered = int(is_covered.sum())
-        places, counted = (
-            lost.places[np.lexsort((lost.places, ~is_covered))],
-            count - self.conditions.spare(count),
-        )
-        worst = lost.values[places[: max(counted, covered or 0)].max()]
-        is_let_go = lost.places >= bisect_right(lost.values, worst) if covered is None else ~is_covered
-        return Figures(finite(worst), finite(lost.mean(places[:counted])), covered), np.flatnonzero(
-            is_let_go
-        ).tolist()
+    def figures(self, ranks: Ints, tasks: Ints) -> tuple[Figures, Ints]:
+        """The figures for one cell of each of these tasks, and the tasks that are let go."""
+        regrets, tolerance = self.regrets, self.conditions.tolerance
 
-    @cached_property
-    def _allowed(self) -> Bools:
-        return self.conditions.allowed(self.regrets)
+        def least(among: Ints, count: int) -> tuple[Ints, Regret]:
+            return regrets.least(ranks[among], among, count) if count else (among[:0], Fraction(0))
+
+        # The tasks that have a good arm count first.
+        is_good = regrets.serves(ranks[tasks], tasks, tolerance) if tolerance else np.zeros(len(tasks), bool)
+        good, others, count = tasks[is_good], tasks[~is_good], len(tasks) - self.conditions.spare(len(tasks))
+        more, worst = least(others, max(0, count - len(good)))
+        counted = np.append(least(good, min(count, len(good)))[0], more)
+        worst = max(worst, least(good, len(good))[1])
+        if tolerance is None:
+            is_lost = worst < math.inf and ~regrets.serves(ranks[tasks], tasks, Tolerance(Fraction(worst)))
+            others = tasks[np.flatnonzero(is_lost)]
+        mean = regrets.mean(ranks[counted], counted)
+        return Figures(finite(worst), finite(mean), len(good) if tolerance else None), others
+
+    def figures_of(self, columns: Sequence[int]) -> tuple[Figures, Ints]:
+        if (key := frozenset(columns)) not in self._figures:
+            self._figures[key] = self.figures(self.regrets.best(key), self.regrets.tasks)
+        return self._figures[key]
 
     def score(self, columns: Sequence[int]) -> Score:
         costs, unit = self.conditions.costs, self.conditions.cost_unit
         cost = None if costs is None else unit * sum(costs[column] for column in columns)
-        figures = self.figures(self.regrets.best(columns))[0]
+        figures = self.figures_of(columns)[0]
         return Score(**vars(figures), arms=self.arms(columns), size=len(columns), cost=cost)
 
     def standing(self, found: Optimum | None) -> tuple[Least | None, Least | None]:
@@ -154,11 +156,11 @@ class _Judge:
 
     def served(self, columns: Sequence[int]) -> tuple[Served, ...]:
         serving = self.arms(np.array(columns)[self.regrets.ranks[:, list(columns)].argmax(axis=1)].tolist())
-        lost = self.regrets.exact(self.regrets.best(columns))
-        values = [finite(value) for value in lost.values]
+        regrets, places = self.regrets.each(self.regrets.best(columns), self.regrets.tasks)
+        values = [finite(regret) for regret in regrets]
         return tuple(
             Served(task, None if values[place] is None else arm, values[place])
-            for task, arm, place in zip(self.table.tasks, serving, lost.places.tolist(), strict=True)
+            for task, arm, place in zip(self.table.tasks, serving, places.tolist(), strict=True)
         )
 
     def settings(self) -> dict[str, Any]:
@@ -172,17 +174,24 @@ def _held_out(whole_table: _Judge, count: int, seed: int, budget: Budget) -> Hel
     table, conditions, regrets = whole_table.table, whole_table.conditions, whole_table.regrets
     fold_of = np.random.RandomState(seed).permutation(regrets.count) % count
     ours, theirs, folds = regrets.best(()), regrets.best(()), []
-    quick = budget.with_grace()
+    quick = budget.with_grace(0.5)
     for number in range(count):
+        if number and quick.is_over:
+            break
         unseen, own = fold_of == number, budget.share(1 / (count - number))
         judge = _Judge(table, conditions, np.flatnonzero(~unseen))
-        greedy = baselines.greedy(judge.regrets, conditions, quick)
+        greedy = baselines.greedy(judge.regrets, conditions, quick.with_grace())
         found = optimum(judge.regrets, conditions, greedy or (), own, lambda *_: None)
         ours[unseen], theirs[unseen] = regrets.best(found.columns)[unseen], regrets.best(greedy or ())[unseen]
-        is_proved = found.mean and all(not p or p.status is Status.OPTIMAL for p in judge.standing(found))
+        is_proved = found.mean and found.mean.lower == found.mean.upper
+        is_proved = is_proved and all(not p or p.status is Status.OPTIMAL for p in judge.standing(found))
         names = tuple(table.tasks[task] for task in np.flatnonzero(unseen).tolist())
         status = Status.OPTIMAL if is_proved else Status.BOUNDED
         folds.append(Fold(names, judge.arms(found.columns), judge.arms(greedy) if greedy else None, status))
     has_greedy = all(fold.greedy_arms for fold in folds)
-    figures = whole_table.figures(ours)[0], whole_table.figures(theirs)[0] if has_greedy else None
-    return HeldOut(seed, *figures, tuple(folds))
+    scored = np.flatnonzero(fold_of < len(folds))
+    figures = (
+        whole_table.figures(ours, scored)[0],
+        whole_table.figures(theirs, scored)[0] if has_greedy else None,
+    )
+    return HeldOut(seed, *figures, tuple(folds), tuple(range(len(folds) + 1, count + 1)))

@@ -9,17 +9,17 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from formulations.problems import PartialCover
-from formulations.regrets import RegretTable
-from instances.arrays import Bools
-from instances.cells import as_among
-from instances.errors import InputError, counted, listed, quoted, unknown
-from instances.function_class import FunctionClass
-from instances.numbers import Tolerance, exact, whole
-from instances.options import names_of
-from instances.readers import costs as cost_files
-from solver.measures.parameters import Parameters
-from solver.measures.registry import measure_named
+from banditdim.formulations.problems import PartialCover
+from banditdim.formulations.regrets import RegretTable
+from banditdim.instances.arrays import Bools
+from banditdim.instances.cells import as_among
+from banditdim.instances.errors import InputError, counted, listed, quoted, unknown
+from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.numbers import Tolerance, exact, whole
+from banditdim.instances.options import names_of
+from banditdim.instances.readers import costs as cost_files
+from banditdim.solver.measures.parameters import Parameters
+from banditdim.solver.measures.registry import measure_named
 
 
 class Objective(StrEnum):

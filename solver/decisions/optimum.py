@@ -8,14 +8,14 @@ from fractions import Fraction
 
 import numpy as np
 
-from formulations.problems import PartialCover
-from formulations.regrets import Regret, RegretTable
-from solver.budget import Budget, OutOfTime
-from solver.decisions.conditions import Conditions, Objective
-from solver.engines.anytime import Answer, settled
-from solver.engines.frontier import Frontier
-from solver.engines.least_mean import MeanAnswer, search_least_mean
-from solver.engines.partial_cover import affordable, search_partial_cover
+from banditdim.formulations.problems import PartialCover
+from banditdim.formulations.regrets import Regret, RegretTable
+from banditdim.solver.budget import Budget, OutOfTime
+from banditdim.solver.decisions.conditions import Conditions, Objective
+from banditdim.solver.engines.anytime import Answer, settled
+from banditdim.solver.engines.frontier import Frontier
+from banditdim.solver.engines.least_mean import MeanAnswer, search_least_mean
+from banditdim.solver.engines.partial_cover import affordable, search_partial_cover
 
 Show = Callable[[Objective, Regret, Regret], None]
 

@@ -13,21 +13,21 @@ from typing import Any
 
 import numpy as np
 
-from formulations.problems import Cover
-from formulations.regrets import RegretTable
-from instances.errors import InputError, counted, listed
-from instances.function_class import FunctionClass
-from instances.numbers import Number
-from instances.sources import load
-from solver.budget import DEFAULT_TIME_LIMIT, Budget, OutOfTime
-from solver.engines.cover import CoverAnswer, search_cover
-from solver.engines.frontier import Frontier
-from solver.measures import evidence
-from solver.measures.parameters import Parameters
-from solver.measures.registry import MEASURES, Measure, measure_named
-from solver.measures.run import Run
-from solver.result import FORMAT, Result, entry_of, instance_of
-from solver.witness import plain
+from banditdim.formulations.problems import Cover
+from banditdim.formulations.regrets import RegretTable
+from banditdim.instances.errors import InputError, counted, listed
+from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.numbers import Number
+from banditdim.instances.sources import load
+from banditdim.solver.budget import DEFAULT_TIME_LIMIT, Budget, OutOfTime
+from banditdim.solver.engines.cover import CoverAnswer, search_cover
+from banditdim.solver.engines.frontier import Frontier
+from banditdim.solver.measures import evidence
+from banditdim.solver.measures.parameters import Parameters
+from banditdim.solver.measures.registry import MEASURES, Measure, measure_named
+from banditdim.solver.measures.run import Run
+from banditdim.solver.result import FORMAT, Result, entry_of, instance_of
+from banditdim.solver.witness import plain
 
 Tally = Callable[[int, int], object]
 
@@ -56,8 +56,12 @@ class Sweep:
         return all(step.is_optimal for step in self.steps)
 
     def to_json(self) -> str:
-        """The document that `sweep --json` prints. `verify` checks each step at its ε."""
-        steps = [{"epsilon": plain(step.epsilon)} | entry_of(step) for step in self.steps]
+        """The document that `sweep --json` prints."""
+        starts = [plain(step.epsilon) for step in self.steps]
+        steps = [
+            {"epsilon": start} | ({"until": end} if self.is_curve else {}) | entry_of(step)
+            for start, end, step in zip(starts, [*starts[1:], None], self.steps, strict=True)
+        ]
         head = {"format": FORMAT, "instance": self._instance, "measure": self.measure}
         return json.dumps(
             head | {"is_curve": self.is_curve, "steps": steps, "seconds": round(self.seconds, 3)}

@@ -12,14 +12,14 @@ from fractions import Fraction
 
 import numpy as np
 
-from formulations.problems import Adversary, Cover, Decision, Goal
-from instances.arrays import Floats, Ints
-from solver.budget import Budget
-from solver.engines import packing
-from solver.engines.anytime import Search, Value, settled
-from solver.engines.cover import search_cover
-from solver.engines.replies import Replies
-from solver.engines.tree import search_tree
+from banditdim.formulations.problems import Adversary, Cover, Decision, Goal
+from banditdim.instances.arrays import Floats, Ints
+from banditdim.solver.budget import Budget
+from banditdim.solver.engines import packing
+from banditdim.solver.engines.anytime import Search, Value, settled
+from banditdim.solver.engines.cover import search_cover
+from banditdim.solver.engines.replies import Replies
+from banditdim.solver.engines.tree import search_tree
 
 _SLACK = 1e-7
 """Far more than the rounding in a sum of doubles, which is all that a bound from duals rests on."""

@@ -11,7 +11,7 @@ from fractions import Fraction
 from itertools import count
 from typing import Any, Generic, Protocol, TypeAlias, TypeVar
 
-from solver.budget import Budget, OutOfTime
+from banditdim.solver.budget import Budget, OutOfTime
 
 Value: TypeAlias = int | Fraction
 

@@ -8,21 +8,21 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from formulations.models import cover_model
-from formulations.problems import Cover
-from instances.arrays import Bools
-from instances.errors import SolverError
-from solver.backends.child import Child, owned_child
-from solver.backends.exact import Mix
-from solver.backends.solution import Ending, Solution
-from solver.backends.solving import Solving, solving, solving_by_maxsat
-from solver.budget import Budget, OutOfTime
-from solver.engines import cover_bounds as bounds
-from solver.engines import cover_routes as routes
-from solver.engines.anytime import Effort, Search, Undecided, Value, settled
-from solver.engines.cover_branching import Branching
-from solver.engines.cover_reductions import Block, kernel
-from solver.engines.local_search import LocalSearch
+from banditdim.formulations.models import cover_model
+from banditdim.formulations.problems import Cover
+from banditdim.instances.arrays import Bools
+from banditdim.instances.errors import SolverError
+from banditdim.solver.backends.child import Child, owned_child
+from banditdim.solver.backends.exact import Mix
+from banditdim.solver.backends.solution import Ending, Solution
+from banditdim.solver.backends.solving import Solving, solving, solving_by_maxsat
+from banditdim.solver.budget import Budget, OutOfTime
+from banditdim.solver.engines import cover_bounds as bounds
+from banditdim.solver.engines import cover_routes as routes
+from banditdim.solver.engines.anytime import Effort, Search, Undecided, Value, settled
+from banditdim.solver.engines.cover_branching import Branching
+from banditdim.solver.engines.cover_reductions import Block, kernel
+from banditdim.solver.engines.local_search import LocalSearch
 
 # Effort is counted in operations, never in seconds, so that a run that finishes gives the same witness.
 _SHORT_BRANCHING = 30_000
@@ -261,11 +261,11 @@ class _Walker:
             part = self.part
             self.child.start_job(
                 LocalSearch.__module__,
+                part.budget,
                 part.hits,
                 part.duals,
                 self._start,
                 self._target,
-                part.budget.remaining,
             )
 
     def poll(self) -> "_Walker":

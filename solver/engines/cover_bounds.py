@@ -5,12 +5,12 @@ from fractions import Fraction
 
 import numpy as np
 
-from formulations.models import cover_model, rows_of
-from formulations.problems import Cover
-from instances.arrays import Bools, Floats, Ints
-from solver.backends.exact import Mix, mix_of
-from solver.backends.highs import Program
-from solver.budget import Budget
+from banditdim.formulations.models import cover_model, rows_of
+from banditdim.formulations.problems import Cover
+from banditdim.instances.arrays import Bools, Floats, Ints
+from banditdim.solver.backends.exact import Mix, mix_of
+from banditdim.solver.backends.highs import Program
+from banditdim.solver.budget import Budget
 
 MODEL_NONZEROS = 300_000
 """Past this, a model starts from some of the rows and takes others only when they are violated."""

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from formulations.bitsets import bitsets, everything, first, members
-from instances.arrays import Bools
-from solver.engines.anytime import Effort, Nested, unwound
+from banditdim.formulations.bitsets import bitsets, everything, first, members
+from banditdim.instances.arrays import Bools
+from banditdim.solver.engines.anytime import Effort, Nested, unwound
 
 
 class Branching:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from formulations.bitsets import bitsets, everything, first, members
-from instances.arrays import Bools, Ints
-from solver.budget import Budget
+from banditdim.formulations.bitsets import bitsets, everything, first, members
+from banditdim.instances.arrays import Bools, Ints
+from banditdim.solver.budget import Budget
 
 _DOMINANCE_WORK = 2e10
 """Row dominance costs non-zeros × rows bit operations; past this it is not worth its time."""

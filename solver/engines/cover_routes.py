@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from instances.arrays import Bools
+from banditdim.instances.arrays import Bools
 
 
 def _is_local(hits: Bools) -> bool:

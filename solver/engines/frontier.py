@@ -8,11 +8,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from formulations.problems import PartialCover
-from formulations.regrets import Regret, RegretTable
-from solver.budget import Budget, OutOfTime
-from solver.engines.cover import CoverAnswer
-from solver.engines.partial_cover import search_partial_cover
+from banditdim.formulations.problems import PartialCover
+from banditdim.formulations.regrets import Regret, RegretTable
+from banditdim.solver.budget import Budget, OutOfTime
+from banditdim.solver.engines.cover import CoverAnswer
+from banditdim.solver.engines.partial_cover import search_partial_cover
 
 
 @dataclass
@@ -72,7 +72,7 @@ class Frontier:
         if not len(cells):
             return high
         tasks, arms = np.divmod(cells[self._random.randint(len(cells), size=15)], self._regrets.width)
-        return self._regrets.exact(self._regrets.ranks[tasks, arms], tasks).nth(7)
+        return self._regrets.least(self._regrets.ranks[tasks, arms], tasks, 8)[1]
 
     def _probe(self, size: int, limit: Regret, budget: Budget, prove: bool) -> None:
         """Ask whether that many arms keep the worst regret below the limit."""

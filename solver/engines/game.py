@@ -6,18 +6,18 @@ from fractions import Fraction
 
 import numpy as np
 
-from formulations.models import game_model, game_rows
-from formulations.problems import Game
-from instances.arrays import Floats, Ints, Whole
-from instances.errors import SolverError
-from solver.backends.exact import Mix, equalizer, mix_of, simplex
-from solver.backends.highs import Program
-from solver.backends.solution import Ending, Solution
-from solver.backends.solving import solve
-from solver.budget import Budget
-from solver.engines.anytime import Search
-from solver.engines.cover_bounds import MODEL_NONZEROS, disjoint_rows, greedy
-from solver.engines.cover_reductions import undominated
+from banditdim.formulations.models import game_model, game_rows
+from banditdim.formulations.problems import Game
+from banditdim.instances.arrays import Floats, Ints, Whole
+from banditdim.instances.errors import SolverError
+from banditdim.solver.backends.exact import Mix, equalizer, mix_of, simplex
+from banditdim.solver.backends.highs import Program
+from banditdim.solver.backends.solution import Ending, Solution
+from banditdim.solver.backends.solving import solve
+from banditdim.solver.budget import Budget
+from banditdim.solver.engines.anytime import Search
+from banditdim.solver.engines.cover_bounds import MODEL_NONZEROS, disjoint_rows, greedy
+from banditdim.solver.engines.cover_reductions import undominated
 
 _TINY = 144
 """Up to this many cells, pivoting in whole numbers is quicker than starting a solver."""

@@ -5,12 +5,12 @@ from math import inf
 
 import numpy as np
 
-from instances.arrays import Bools, Ints
-from solver.backends.sat import Choices
-from solver.budget import Budget
-from solver.engines.anytime import Effort, Search
-from solver.engines.cover_branching import Branching
-from solver.engines.partitions import commonest, reply_codes
+from banditdim.instances.arrays import Bools, Ints
+from banditdim.solver.backends.sat import Choices
+from banditdim.solver.budget import Budget
+from banditdim.solver.engines.anytime import Effort, Search
+from banditdim.solver.engines.cover_branching import Branching
+from banditdim.solver.engines.partitions import commonest, reply_codes
 
 
 @dataclass(frozen=True)

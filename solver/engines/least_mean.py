@@ -8,16 +8,16 @@ from fractions import Fraction
 
 import numpy as np
 
-from formulations.models import Row, regret_model, regret_row, row
-from formulations.problems import PartialCover
-from formulations.regrets import RegretTable
-from instances.arrays import Floats, Ints
-from instances.scale import MISSING
-from solver.backends.highs import Program
-from solver.budget import Budget
-from solver.engines.anytime import Search
-from solver.engines.margins import MODEL_NONZEROS, SCALE, Margins, chosen
-from solver.engines.partial_cover import not_all_of, prices
+from banditdim.formulations.models import Row, regret_model, regret_row, row
+from banditdim.formulations.problems import PartialCover
+from banditdim.formulations.regrets import RegretTable
+from banditdim.instances.arrays import Floats, Ints
+from banditdim.instances.scale import MISSING
+from banditdim.solver.backends.highs import Program
+from banditdim.solver.budget import Budget
+from banditdim.solver.engines.anytime import Search
+from banditdim.solver.engines.margins import MODEL_NONZEROS, SCALE, Margins, chosen
+from banditdim.solver.engines.partial_cover import not_all_of, prices
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,10 @@ class _Search:
         self._best = MeanAnswer(start, Fraction(0), self._mean(start))
 
     def _mean(self, columns: Collection[int]) -> Fraction:
-        lost = self._regrets.exact(self._ranks[:, list(columns)].max(axis=1))
-        return Fraction(lost.mean(np.sort(lost.places)[: self._counted]))
+        best, tasks = self._ranks[:, list(columns)].max(axis=1), self._regrets.tasks
+        if self._problem.spare:
+            tasks = self._regrets.least(best, tasks, self._counted)[0]
+        return Fraction(self._regrets.mean(best[tasks], tasks))
 
     def _offer(self, columns: Collection[int]) -> MeanAnswer:
         is_allowed = self._problem.cost(columns) <= self._limit and self._problem.is_met_by(columns)

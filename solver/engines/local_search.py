@@ -5,14 +5,14 @@ in a child process, so that neither the import nor the compilation can delay a d
 """
 
 import os
-import time
 from collections.abc import Callable, Iterator
 from itertools import cycle
 from typing import Any
 
 import numpy as np
 
-from instances.arrays import Bools, Floats
+from banditdim.instances.arrays import Bools, Floats
+from banditdim.solver.budget import Budget
 
 _SIZE, _UNHIT, _WORK = 0, 1, 4  # Places in the state, which also holds the step and the random seed.
 _ROUND = 500_000_000
@@ -165,14 +165,14 @@ class LocalSearch:
 
 
 def job(
-    hits: Bools, duals: Floats, cover: list[int], enough: int, seconds: float
+    budget: Budget, hits: Bools, duals: Floats, cover: list[int], enough: int
 ) -> Iterator[tuple[list[int], int, int]]:
     """In a child process, yield (cover, work when it was found, work so far).
 
     Where columns far outnumber rows, the search starts afresh now and then, mostly on those columns that
     the LP's duals value most: steps are cheaper there, and the best covers use few of the others.
     """
-    deadline, parent = time.monotonic() + seconds, os.getppid()
+    parent = os.getppid()
     order, is_wide = (-(duals @ hits)).argsort(kind="stable"), hits.shape[1] > 3 * len(hits)
     found_at = done = 0
     for divisor in cycle((1, 2, 3, 2)):
@@ -181,7 +181,7 @@ def job(
             hits[:, columns], columns.searchsorted(cover).tolist(), True, seed=1 + done % 2**30
         )
         while not is_wide or search.work < _ROUND:
-            if time.monotonic() > deadline or os.getppid() != parent or len(cover) <= max(enough, 2):
+            if budget.is_over or os.getppid() != parent or len(cover) <= max(enough, 2):
                 return
             search.run(20_000_000, enough)
             if len(search.cover) < len(cover):

@@ -8,8 +8,8 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 
-from instances.errors import SolverError
-from solver.backends.solution import Solution
+from banditdim.instances.errors import SolverError
+from banditdim.solver.backends.solution import Solution
 
 SCALE = 1000
 _MARGIN = Fraction(1, 10**6)

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from formulations.bitsets import everything, first
-from solver.budget import Budget
-from solver.engines.anytime import Search
-from solver.engines.tree_search import CACHE_BYTES, Node, pull
+from banditdim.formulations.bitsets import everything, first
+from banditdim.solver.budget import Budget
+from banditdim.solver.engines.anytime import Search
+from banditdim.solver.engines.tree_search import CACHE_BYTES, Node, pull
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from formulations.bitsets import bitsets, everything, first
-from formulations.problems import Decision, Goal
-from solver.engines.anytime import Effort
-from solver.engines.tallies import Tallies
-from solver.engines.tree_search import CACHE_BYTES, Node, pull
+from banditdim.formulations.bitsets import bitsets, everything, first
+from banditdim.formulations.problems import Decision, Goal
+from banditdim.solver.engines.anytime import Effort
+from banditdim.solver.engines.tallies import Tallies
+from banditdim.solver.engines.tree_search import CACHE_BYTES, Node, pull
 
 DEEPEST = 100
 """This search recurses on the interpreter's stack."""

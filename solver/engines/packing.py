@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from formulations.models import packing_model
-from instances.arrays import Bools, Floats, Ints
-from solver.backends.highs import Program
-from solver.backends.solution import Ending
-from solver.budget import Budget, OutOfTime
+from banditdim.formulations.models import packing_model
+from banditdim.instances.arrays import Bools, Floats, Ints
+from banditdim.solver.backends.highs import Program
+from banditdim.solver.backends.solution import Ending
+from banditdim.solver.budget import Budget, OutOfTime
 
 _NODES = 1500
 

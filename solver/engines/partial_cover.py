@@ -8,18 +8,18 @@ from fractions import Fraction
 
 import numpy as np
 
-from formulations.models import Row, partial_cover_model, row
-from formulations.problems import Cover, PartialCover
-from instances.arrays import Floats
-from instances.errors import SolverError
-from solver.backends.highs import Program
-from solver.backends.solution import Ending
-from solver.backends.solving import solve
-from solver.budget import Budget, OutOfTime
-from solver.engines.anytime import Effort, Search, Undecided, settled
-from solver.engines.cover import CoverAnswer, search_cover
-from solver.engines.cover_branching import Branching
-from solver.engines.margins import MODEL_NONZEROS, SCALE, Margins, chosen
+from banditdim.formulations.models import Row, partial_cover_model, row
+from banditdim.formulations.problems import Cover, PartialCover
+from banditdim.instances.arrays import Floats
+from banditdim.instances.errors import SolverError
+from banditdim.solver.backends.highs import Program
+from banditdim.solver.backends.solution import Ending
+from banditdim.solver.backends.solving import solve
+from banditdim.solver.budget import Budget, OutOfTime
+from banditdim.solver.engines.anytime import Effort, Search, Undecided, settled
+from banditdim.solver.engines.cover import CoverAnswer, search_cover
+from banditdim.solver.engines.cover_branching import Branching
+from banditdim.solver.engines.margins import MODEL_NONZEROS, SCALE, Margins, chosen
 
 
 @dataclass(frozen=True)

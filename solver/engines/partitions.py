@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from instances.arrays import Bools, Ints
-from instances.scale import rank_type
-from solver.budget import Budget
+from banditdim.instances.arrays import Bools, Ints
+from banditdim.instances.scale import rank_type
+from banditdim.solver.budget import Budget
 
 SETTLED = 0
 """The code of a cell whose row needs no further pull."""

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from formulations.problems import Cover
-from instances.arrays import Ints
-from solver.budget import Budget
-from solver.engines.anytime import Effort, Search, least
-from solver.engines.cover import cover_within
+from banditdim.formulations.problems import Cover
+from banditdim.instances.arrays import Ints
+from banditdim.solver.budget import Budget
+from banditdim.solver.engines.anytime import Effort, Search, least
+from banditdim.solver.engines.cover import cover_within
 
 Plan = list[tuple[int, tuple[int, ...]]]
 

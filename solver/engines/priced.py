@@ -7,14 +7,14 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from formulations.models import Model, row
-from formulations.problems import Game
-from instances.arrays import Floats, Whole
-from solver.backends.exact import Mix
-from solver.backends.highs import Program
-from solver.budget import OutOfTime
-from solver.engines.anytime import Effort, settled
-from solver.engines.game import extreme, on_grid, search_game
+from banditdim.formulations.models import Model, row
+from banditdim.formulations.problems import Game
+from banditdim.instances.arrays import Floats, Whole
+from banditdim.solver.backends.exact import Mix
+from banditdim.solver.backends.highs import Program
+from banditdim.solver.budget import OutOfTime
+from banditdim.solver.engines.anytime import Effort, settled
+from banditdim.solver.engines.game import extreme, on_grid, search_game
 
 C = TypeVar("C")
 _GRIDS = (1, 2, 6, 12, 60, 1000, 10**5, 10**8)

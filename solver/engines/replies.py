@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from formulations.problems import Adversary
-from instances.arrays import Bools, Floats, Ints
-from solver.budget import Budget
+from banditdim.formulations.problems import Adversary
+from banditdim.instances.arrays import Bools, Floats, Ints
+from banditdim.solver.budget import Budget
 
 _GREEDY_CELLS = 30_000_000
 

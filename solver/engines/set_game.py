@@ -10,18 +10,18 @@ from functools import cache
 
 import numpy as np
 
-from formulations.models import coverage_model
-from formulations.problems import Cover, SetGame
-from instances.arrays import Bools, Floats, Ints, Whole
-from solver.backends.exact import Mix
-from solver.backends.highs import Program
-from solver.backends.solution import Ending
-from solver.budget import Budget, OutOfTime
-from solver.engines import cover_bounds
-from solver.engines.anytime import Effort, Nested, Search, Undecided, Value, least, unwound
-from solver.engines.cover import search_cover
-from solver.engines.cover_reductions import undominated
-from solver.engines.priced import Lottery, Master, Pricing, decided
+from banditdim.formulations.models import coverage_model
+from banditdim.formulations.problems import Cover, SetGame
+from banditdim.instances.arrays import Bools, Floats, Ints, Whole
+from banditdim.solver.backends.exact import Mix
+from banditdim.solver.backends.highs import Program
+from banditdim.solver.backends.solution import Ending
+from banditdim.solver.budget import Budget, OutOfTime
+from banditdim.solver.engines import cover_bounds
+from banditdim.solver.engines.anytime import Effort, Nested, Search, Undecided, Value, least, unwound
+from banditdim.solver.engines.cover import search_cover
+from banditdim.solver.engines.cover_reductions import undominated
+from banditdim.solver.engines.priced import Lottery, Master, Pricing, decided
 
 Arms = tuple[int, ...]
 _WITNESS_ARMS = 2_000_000

@@ -3,9 +3,9 @@
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
-from formulations.problems import Subset
-from solver.budget import Budget
-from solver.engines.anytime import Search, Value
+from banditdim.formulations.problems import Subset
+from banditdim.solver.budget import Budget
+from banditdim.solver.engines.anytime import Search, Value
 
 _REMEMBERED_BYTES = 400_000_000
 

@@ -9,7 +9,7 @@ from operator import getitem
 
 import numpy as np
 
-from instances.arrays import Bools
+from banditdim.instances.arrays import Bools
 
 
 def _packed(counts: Sequence[int] | Bools) -> int:

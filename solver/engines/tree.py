@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from formulations.problems import Cover, Decision, Goal
-from solver.budget import Budget
-from solver.engines.anytime import Effort, Search, Value, least
-from solver.engines.cover import search_cover
-from solver.engines.narrow_trees import DEEPEST, NarrowSearch
-from solver.engines.partitions import commonest, reply_codes
-from solver.engines.tree_search import Node, TreeSearch
+from banditdim.formulations.problems import Cover, Decision, Goal
+from banditdim.solver.budget import Budget
+from banditdim.solver.engines.anytime import Effort, Search, Value, least
+from banditdim.solver.engines.cover import search_cover
+from banditdim.solver.engines.narrow_trees import DEEPEST, NarrowSearch
+from banditdim.solver.engines.partitions import commonest, reply_codes
+from banditdim.solver.engines.tree_search import Node, TreeSearch
 
 
 @dataclass(frozen=True)

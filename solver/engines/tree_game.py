@@ -7,15 +7,15 @@ from functools import cache
 
 import numpy as np
 
-from formulations.problems import TreeGame
-from instances.arrays import Floats, Ints, Whole
-from solver.backends.exact import Mix
-from solver.budget import Budget, OutOfTime
-from solver.engines.anytime import Effort, Nested, Search, least, unwound
-from solver.engines.game import scaled
-from solver.engines.partitions import parts_of, reply_codes, split
-from solver.engines.priced import Lottery, Master, Pricing, decided
-from solver.engines.tree_search import CACHE_BYTES, Node, pull
+from banditdim.formulations.problems import TreeGame
+from banditdim.instances.arrays import Floats, Ints, Whole
+from banditdim.solver.backends.exact import Mix
+from banditdim.solver.budget import Budget, OutOfTime
+from banditdim.solver.engines.anytime import Effort, Nested, Search, least, unwound
+from banditdim.solver.engines.game import scaled
+from banditdim.solver.engines.partitions import parts_of, reply_codes, split
+from banditdim.solver.engines.priced import Lottery, Master, Pricing, decided
+from banditdim.solver.engines.tree_search import CACHE_BYTES, Node, pull
 
 
 def search_tree_game(problem: TreeGame, budget: Budget, start: Lottery[Node]) -> Search[Lottery[Node]]:

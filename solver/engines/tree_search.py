@@ -8,13 +8,13 @@ from itertools import count
 
 import numpy as np
 
-from formulations.bitsets import bitsets, first
-from formulations.problems import Decision, Goal
-from instances.arrays import Ints
-from solver.budget import Budget
-from solver.engines.anytime import Effort, Nested, Undecided, unwound
-from solver.engines.cover_branching import Branching
-from solver.engines.partitions import Split, commonest, greedy_arm, parts_of, reply_codes, split
+from banditdim.formulations.bitsets import bitsets, first
+from banditdim.formulations.problems import Decision, Goal
+from banditdim.instances.arrays import Ints
+from banditdim.solver.budget import Budget
+from banditdim.solver.engines.anytime import Effort, Nested, Undecided, unwound
+from banditdim.solver.engines.cover_branching import Branching
+from banditdim.solver.engines.partitions import Split, commonest, greedy_arm, parts_of, reply_codes, split
 
 CACHE_BYTES = 400_000_000
 _EVERY = 1 << 60

@@ -7,8 +7,8 @@ from fractions import Fraction
 from functools import cache
 from itertools import count
 
-from instances.numbers import rounded
-from solver.learners.plans import Chance, Guarantee, Plan, Policy, Pull, Reply, Setting
+from banditdim.instances.numbers import rounded
+from banditdim.solver.learners.plans import Chance, Guarantee, Plan, Policy, Pull, Reply, Setting
 
 
 def advanced(policy: Policy, reply: Reply | None = None) -> Pull | int:

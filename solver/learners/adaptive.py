@@ -5,13 +5,13 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
 
-from formulations import core
-from instances.errors import counted
-from instances.function_class import FunctionClass
-from instances.numbers import Tolerance
-from solver.budget import Budget
-from solver.engines.partitions import greedy_arm, reply_codes
-from solver.learners.plans import Chance, Guarantee, Knowledge, LowerBound, Plan, Policy, Setting
+from banditdim.formulations import core
+from banditdim.instances.errors import counted
+from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.numbers import Tolerance
+from banditdim.solver.budget import Budget
+from banditdim.solver.engines.partitions import greedy_arm, reply_codes
+from banditdim.solver.learners.plans import Chance, Guarantee, Knowledge, LowerBound, Plan, Policy, Setting
 
 
 def greedy_rule(table: FunctionClass, tolerance: Tolerance) -> Callable[[Knowledge], int | None]:

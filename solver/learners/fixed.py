@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 
-from instances.errors import InputError, counted
-from instances.numbers import rounded
-from solver.learners.plans import Chance, Guarantee, Knowledge, LowerBound, Plan, Policy, Setting
+from banditdim.instances.errors import InputError, counted
+from banditdim.instances.numbers import rounded
+from banditdim.solver.learners.plans import Chance, Guarantee, Knowledge, LowerBound, Plan, Policy, Setting
 
 
 def _all_but_last(setting: Setting, arms: Sequence[str]) -> Policy:

@@ -6,16 +6,16 @@ from functools import cache
 
 import numpy as np
 
-from formulations import classical, queries
-from formulations.problems import Game
-from instances.arrays import Floats, Ints
-from instances.function_class import FunctionClass
-from instances.numbers import Tolerance, rounded
-from solver.backends.exact import Mix
-from solver.engines.anytime import settled
-from solver.engines.game import search_game
-from solver.learners.adaptive import greedy_rule
-from solver.learners.plans import Chance, Guarantee, Knowledge, Plan, Policy, Pull, Reply, Setting
+from banditdim.formulations import classical, queries
+from banditdim.formulations.problems import Game
+from banditdim.instances.arrays import Floats, Ints
+from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.numbers import Tolerance, rounded
+from banditdim.solver.backends.exact import Mix
+from banditdim.solver.engines.anytime import settled
+from banditdim.solver.engines.game import search_game
+from banditdim.solver.learners.adaptive import greedy_rule
+from banditdim.solver.learners.plans import Chance, Guarantee, Knowledge, Plan, Policy, Pull, Reply, Setting
 
 _BASELINE = Guarantee("none: this is a baseline")
 

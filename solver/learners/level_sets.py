@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cache
 
-from formulations.problems import Cover, SetGame
-from instances.arrays import Bools
-from instances.errors import InputError, counted
-from instances.numbers import rounded
-from solver.engines.anytime import settled
-from solver.engines.cover import search_cover
-from solver.engines.set_game import search_set_game
-from solver.learners.plans import Chance, Guarantee, Knowledge, Plan, Policy, Setting
+from banditdim.formulations.problems import Cover, SetGame
+from banditdim.instances.arrays import Bools
+from banditdim.instances.errors import InputError, counted
+from banditdim.instances.numbers import rounded
+from banditdim.solver.engines.anytime import settled
+from banditdim.solver.engines.cover import search_cover
+from banditdim.solver.engines.set_game import search_set_game
+from banditdim.solver.learners.plans import Chance, Guarantee, Knowledge, Plan, Policy, Setting
 
 Draws = Sequence[tuple[Sequence[int], int]]
 """Sets of arms, with weights."""

@@ -6,10 +6,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from instances.arrays import Floats
-from instances.errors import InputError, quoted
-from instances.function_class import FunctionClass
-from instances.numbers import exact, spelled
+from banditdim.instances.arrays import Floats
+from banditdim.instances.errors import InputError, quoted
+from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.numbers import exact, spelled
 
 
 @dataclass(frozen=True)

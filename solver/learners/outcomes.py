@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-from instances.errors import listed
-from solver.learners.plans import Guarantee, LowerBound
-from solver.result import FORMAT
-from solver.witness import plain
+from banditdim.instances.errors import listed
+from banditdim.solver.learners.plans import Guarantee, LowerBound
+from banditdim.solver.result import FORMAT
+from banditdim.solver.witness import plain
 
 
 @dataclass(frozen=True)

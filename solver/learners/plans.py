@@ -13,14 +13,14 @@ from typing import NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
-from instances.arrays import Floats, Ints
-from instances.function_class import FunctionClass
-from solver.budget import Budget
-from solver.learners.noise import Noise
-from solver.measures.parameters import Parameters
-from solver.measures.registry import measure_named
-from solver.measures.run import Run
-from solver.result import Result
+from banditdim.instances.arrays import Floats, Ints
+from banditdim.instances.function_class import FunctionClass
+from banditdim.solver.budget import Budget
+from banditdim.solver.learners.noise import Noise
+from banditdim.solver.measures.parameters import Parameters
+from banditdim.solver.measures.registry import measure_named
+from banditdim.solver.measures.run import Run
+from banditdim.solver.result import Result
 
 _ASIDE_SECONDS = 5
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from instances.errors import InputError, listed, unknown
-from instances.function_class import FunctionClass
-from instances.numbers import whole
-from solver.budget import Budget
-from solver.learners import adapters, adaptive, fixed, horizon, level_sets
-from solver.learners.noise import Noise
-from solver.learners.plans import Plan, Setting
-from solver.measures.parameters import Parameters
-from solver.measures.registry import measure_named
+from banditdim.instances.errors import InputError, listed, unknown
+from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.numbers import whole
+from banditdim.solver.budget import Budget
+from banditdim.solver.learners import adapters, adaptive, fixed, horizon, level_sets
+from banditdim.solver.learners.noise import Noise
+from banditdim.solver.learners.plans import Plan, Setting
+from banditdim.solver.measures.parameters import Parameters
+from banditdim.solver.measures.registry import measure_named
 
 DEFAULT_HORIZON, HORIZON_LIMIT = 1000, 10**7
 

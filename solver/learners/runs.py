@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from instances.arrays import Floats, Ints
-from solver.learners.adapters import advanced
-from solver.learners.plans import Chance, Plan, Pull, Reply, Setting
+from banditdim.instances.arrays import Floats, Ints
+from banditdim.solver.learners.adapters import advanced
+from banditdim.solver.learners.plans import Chance, Plan, Pull, Reply, Setting
 
 _MARKS = 200
 

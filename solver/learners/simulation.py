@@ -9,19 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from formulations import core
-from instances.arrays import Bools
-from instances.errors import InputError
-from instances.function_class import FunctionClass
-from instances.numbers import Number, whole
-from instances.options import names_of
-from instances.sources import load
-from solver.budget import DEFAULT_TIME_LIMIT, seed_in
-from solver.learners.outcomes import Curve, Outcome, Record, Simulation, Trace, TracedPull, wilson
-from solver.learners.plans import Guarantee, Knowledge, Plan, Pull, Reply, Setting
-from solver.learners.registry import kind_named, setting_for
-from solver.learners.runs import Arena, Played, marks
-from solver.result import instance_of
+from banditdim.formulations import core
+from banditdim.instances.arrays import Bools
+from banditdim.instances.errors import InputError
+from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.numbers import Number, whole
+from banditdim.instances.options import names_of
+from banditdim.instances.sources import load
+from banditdim.solver.budget import DEFAULT_TIME_LIMIT, seed_in
+from banditdim.solver.learners.outcomes import Curve, Outcome, Record, Simulation, Trace, TracedPull, wilson
+from banditdim.solver.learners.plans import Guarantee, Knowledge, Plan, Pull, Reply, Setting
+from banditdim.solver.learners.registry import kind_named, setting_for
+from banditdim.solver.learners.runs import Arena, Played, marks
+from banditdim.solver.result import instance_of
 
 RUN_LIMIT, TRACE_LIMIT = 1_000_000, 10_000
 

@@ -7,20 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from formulations import classical, queries
-from formulations.problems import Goal, Subset
-from solver.engines.anytime import Largest, Search, Value, largest
-from solver.engines.cover import CoverAnswer, search_cover
-from solver.engines.game import GameAnswer, search_game
-from solver.engines.labellings import Labelling, search_labelling
-from solver.engines.mistake_tree import MistakeTree, search_mistake_tree
-from solver.engines.peeling import Peeling, search_peeling
-from solver.engines.subset import SubsetAnswer, search_subset
-from solver.engines.tree import search_tree
-from solver.measures import evidence, solving
-from solver.measures.registry import Group, measure
-from solver.measures.run import Claim, Claims, Run, claims
-from solver.witness import Witness
+from banditdim.formulations import classical, queries
+from banditdim.formulations.problems import Goal, Subset
+from banditdim.solver.engines.anytime import Largest, Search, Value, largest
+from banditdim.solver.engines.cover import CoverAnswer, search_cover
+from banditdim.solver.engines.game import GameAnswer, search_game
+from banditdim.solver.engines.labellings import Labelling, search_labelling
+from banditdim.solver.engines.mistake_tree import MistakeTree, search_mistake_tree
+from banditdim.solver.engines.peeling import Peeling, search_peeling
+from banditdim.solver.engines.subset import SubsetAnswer, search_subset
+from banditdim.solver.engines.tree import search_tree
+from banditdim.solver.measures import evidence, solving
+from banditdim.solver.measures.registry import Group, measure
+from banditdim.solver.measures.run import Claim, Claims, Run, claims
+from banditdim.solver.witness import Witness
 
 _EXACT = ("resolution",)
 

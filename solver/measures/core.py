@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from formulations import core
-from solver.engines.anytime import Search, Value
-from solver.engines.cover import CoverAnswer, search_cover
-from solver.measures import evidence, solving
-from solver.measures.registry import TOLERANCE, Group, measure
-from solver.measures.run import Claims, Run
+from banditdim.formulations import core
+from banditdim.solver.engines.anytime import Search, Value
+from banditdim.solver.engines.cover import CoverAnswer, search_cover
+from banditdim.solver.measures import evidence, solving
+from banditdim.solver.measures.registry import TOLERANCE, Group, measure
+from banditdim.solver.measures.run import Claims, Run
 
 
 @measure(Group.CORE, "fewest arms that show a 1 of every non-zero function", instead="level-set-teaching")

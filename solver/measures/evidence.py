@@ -4,16 +4,16 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from formulations.problems import Goal
-from instances.arrays import Ints
-from solver.engines.adversary import AdversaryAnswer
-from solver.engines.cover import CoverAnswer
-from solver.engines.game import GameAnswer
-from solver.engines.priced import Lottery
-from solver.engines.set_game import Arms
-from solver.engines.tree import TreeAnswer
-from solver.measures.run import Claim, Run, shares
-from solver.witness import Witness
+from banditdim.formulations.problems import Goal
+from banditdim.instances.arrays import Ints
+from banditdim.solver.engines.adversary import AdversaryAnswer
+from banditdim.solver.engines.cover import CoverAnswer
+from banditdim.solver.engines.game import GameAnswer
+from banditdim.solver.engines.priced import Lottery
+from banditdim.solver.engines.set_game import Arms
+from banditdim.solver.engines.tree import TreeAnswer
+from banditdim.solver.measures.run import Claim, Run, shares
+from banditdim.solver.witness import Witness
 
 FEW_SETS = 50_000
 """A bound that can be checked by listing at most this many sets of arms counts as a certificate."""

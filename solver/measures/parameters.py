@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from fractions import Fraction
 
-from instances.errors import InputError, quoted, unknown
-from instances.numbers import Tolerance, exact
-from instances.options import OPTION_NAMES
+from banditdim.instances.errors import InputError, quoted, unknown
+from banditdim.instances.numbers import Tolerance, exact
+from banditdim.instances.options import OPTION_NAMES
 
 
 @dataclass(frozen=True)

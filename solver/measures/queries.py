@@ -5,20 +5,20 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from formulations import core, queries
-from formulations.problems import Goal, SetGame
-from solver.engines.adversary import AdversaryAnswer
-from solver.engines.anytime import Search, Value, settled
-from solver.engines.cover import CoverAnswer, search_cover
-from solver.engines.priced import Lottery
-from solver.engines.set_game import Arms, search_set_game
-from solver.engines.tree import TreeAnswer, search_tree
-from solver.engines.tree_game import search_tree_game, trees_from_sets
-from solver.engines.tree_search import Node
-from solver.measures import evidence, solving
-from solver.measures.registry import TOLERANCE, Group, measure
-from solver.measures.run import Claim, Claims, Run, claims, shares
-from solver.witness import Witness
+from banditdim.formulations import core, queries
+from banditdim.formulations.problems import Goal, SetGame
+from banditdim.solver.engines.adversary import AdversaryAnswer
+from banditdim.solver.engines.anytime import Search, Value, settled
+from banditdim.solver.engines.cover import CoverAnswer, search_cover
+from banditdim.solver.engines.priced import Lottery
+from banditdim.solver.engines.set_game import Arms, search_set_game
+from banditdim.solver.engines.tree import TreeAnswer, search_tree
+from banditdim.solver.engines.tree_game import search_tree_game, trees_from_sets
+from banditdim.solver.engines.tree_search import Node
+from banditdim.solver.measures import evidence, solving
+from banditdim.solver.measures.registry import TOLERANCE, Group, measure
+from banditdim.solver.measures.run import Claim, Claims, Run, claims, shares
+from banditdim.solver.witness import Witness
 
 
 @measure(

@@ -11,16 +11,16 @@ from functools import wraps
 from types import MappingProxyType
 from typing import Any, Protocol, TypedDict, Unpack
 
-from instances.errors import InputError, unknown
-from instances.function_class import FunctionClass
-from instances.numbers import Number
-from instances.sources import load
-from solver.budget import DEFAULT_TIME_LIMIT, Budget
-from solver.engines.anytime import settled
-from solver.measures.parameters import Parameters
-from solver.measures.run import Claim, Claims, Run
-from solver.result import Bounds, Proof, Result, instance_of
-from solver.witness import Witness
+from banditdim.instances.errors import InputError, unknown
+from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.numbers import Number
+from banditdim.instances.sources import load
+from banditdim.solver.budget import DEFAULT_TIME_LIMIT, Budget
+from banditdim.solver.engines.anytime import settled
+from banditdim.solver.measures.parameters import Parameters
+from banditdim.solver.measures.run import Claim, Claims, Run
+from banditdim.solver.result import Bounds, Proof, Result, instance_of
+from banditdim.solver.witness import Witness
 
 Progress = Callable[[Bounds], object]
 TOLERANCE = ("epsilon", "relative")

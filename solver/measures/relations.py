@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterable
 from fractions import Fraction
 
-from instances.function_class import FunctionClass
-from solver.engines.anytime import Value
-from solver.measures.parameters import Parameters
-from solver.result import Bounds
+from banditdim.instances.function_class import FunctionClass
+from banditdim.solver.engines.anytime import Value
+from banditdim.solver.measures.parameters import Parameters
+from banditdim.solver.result import Bounds
 
 # (a, b, gap) says that a ≤ b + gap.
 _ALWAYS = [

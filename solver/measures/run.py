@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, TypeAlias, TypeVar
 
-from formulations.problems import Goal
-from instances.arrays import Ints
-from instances.function_class import FunctionClass
-from instances.numbers import Tolerance
-from solver.backends.exact import Mix
-from solver.budget import Budget
-from solver.engines.anytime import Answer, Nested, Search, Value, unwound
-from solver.engines.tree_search import Node
-from solver.measures.parameters import Parameters
-from solver.witness import Tree
+from banditdim.formulations.problems import Goal
+from banditdim.instances.arrays import Ints
+from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.numbers import Tolerance
+from banditdim.solver.backends.exact import Mix
+from banditdim.solver.budget import Budget
+from banditdim.solver.engines.anytime import Answer, Nested, Search, Value, unwound
+from banditdim.solver.engines.tree_search import Node
+from banditdim.solver.measures.parameters import Parameters
+from banditdim.solver.witness import Tree
 
 A = TypeVar("A", bound=Answer)
 

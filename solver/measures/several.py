@@ -5,16 +5,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from instances.function_class import FunctionClass
-from instances.numbers import Number
-from instances.options import names_of
-from instances.sources import load
-from solver.budget import DEFAULT_TIME_LIMIT, Budget
-from solver.measures.parameters import Parameters
-from solver.measures.registry import MEASURES, Group, Measure, Progress, measure_named
-from solver.measures.relations import implied
-from solver.measures.run import Run
-from solver.result import Result
+from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.numbers import Number
+from banditdim.instances.options import names_of
+from banditdim.instances.sources import load
+from banditdim.solver.budget import DEFAULT_TIME_LIMIT, Budget
+from banditdim.solver.measures.parameters import Parameters
+from banditdim.solver.measures.registry import MEASURES, Group, Measure, Progress, measure_named
+from banditdim.solver.measures.relations import implied
+from banditdim.solver.measures.run import Run
+from banditdim.solver.result import Result
 
 
 @dataclass(frozen=True)

@@ -4,18 +4,18 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
-from formulations import core
-from formulations.problems import Adversary, Cover, Decision, Game, Goal
-from instances.arrays import Bools
-from solver.engines.adversary import search_adversary
-from solver.engines.anytime import Answer, Largest, Search, Value, largest
-from solver.engines.cover import search_cover
-from solver.engines.game import search_game
-from solver.engines.tree import search_tree
-from solver.measures import evidence
-from solver.measures.evidence import Rows
-from solver.measures.run import Claim, Claims, Run, claims
-from solver.witness import Witness
+from banditdim.formulations import core
+from banditdim.formulations.problems import Adversary, Cover, Decision, Game, Goal
+from banditdim.instances.arrays import Bools
+from banditdim.solver.engines.adversary import search_adversary
+from banditdim.solver.engines.anytime import Answer, Largest, Search, Value, largest
+from banditdim.solver.engines.cover import search_cover
+from banditdim.solver.engines.game import search_game
+from banditdim.solver.engines.tree import search_tree
+from banditdim.solver.measures import evidence
+from banditdim.solver.measures.evidence import Rows
+from banditdim.solver.measures.run import Claim, Claims, Run, claims
+from banditdim.solver.witness import Witness
 
 A = TypeVar("A", bound=Answer)
 

@@ -1,18 +1,20 @@
 """Choices and sweeps as text."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
+from heapq import nlargest
 
-from instances.errors import counted, shortened
-from instances.numbers import rounded
-from solver.decisions.choice import Choice, Figures, Least, Score
-from solver.decisions.conditions import Objective
-from solver.decisions.sweeping import Sweep
-from solver.measures.registry import MEASURES
-from solver.output.tables import table_text
-from solver.output.text import item_lines, name, standing
-from solver.result import Status, interval
+from banditdim.instances.errors import counted, shortened
+from banditdim.instances.numbers import rounded
+from banditdim.solver.decisions.choice import Choice, Figures, Least, Score, Served
+from banditdim.solver.decisions.conditions import Objective
+from banditdim.solver.decisions.sweeping import Sweep
+from banditdim.solver.measures.registry import MEASURES
+from banditdim.solver.output.tables import table_text
+from banditdim.solver.output.text import item_lines, name, standing
+from banditdim.solver.result import Status, interval
 
 _TASKS, _ARMS, _STEPS = 30, 60, 200
 _WORDS = {"size": "number of arms", "cost": "cost", "epsilon": "worst regret", "mean_regret": "mean regret"}
@@ -55,14 +57,22 @@ def choice_lines(choice: Choice) -> Iterator[str]:
             "",
             *item_lines(f"let go, {len(choice.let_go)} of {count}", [*map(name, choice.let_go)], _TASKS),
         )
-    worst_first = sorted(choice.tasks, key=lambda task: (task.regret is not None, -(task.regret or 0)))
+    worst_first = nlargest(_TASKS, choice.tasks, key=_severity)
     rows = [(shortened(task.function, 40), amount(task.regret), name(task.arm or "")) for task in worst_first]
-    yield from ("", table_text(("task", "regret", "served by"), rows[:_TASKS]))
+    yield from ("", table_text(("task", "regret", "served by"), rows))
     if count > _TASKS:
         yield f"… and {count - _TASKS} more, with no more regret (--json has all)"
     yield from ("", *_comparison_lines(choice), "", choice.scope)
     if choice.least and not choice.held_out and count > 1:
         yield "--folds K estimates how the same way of choosing does on tasks that it has not seen."
+
+
+def _severity(task: Served) -> tuple[float, Fraction]:
+    """A double keeps the order, and spares nearly all the exact comparisons."""
+    regret = task.regret
+    return (
+        (math.inf, Fraction(0)) if regret is None else (regret.numerator / (4 * regret.denominator), regret)
+    )
 
 
 def _arm_lines(choice: Choice) -> Iterator[str]:
@@ -95,11 +105,15 @@ def _comparison_lines(choice: Choice) -> Iterator[str]:
         yield from item_lines("greedy takes", [*map(name, choice.greedy.arms)], 5)
     yield f"the single best arm is {name(choice.single_best.arms[0])}"
     if held := choice.held_out:
-        yield from ("", f"Held out, in {len(held.folds)} folds (seed {held.seed}):")
+        yield from ("", f"Held out, in {len(held.folds) + len(held.not_reached)} folds (seed {held.seed}):")
         both = {"chosen this way": held.chosen, "greedy": held.greedy}
         yield table_text(["", *titles], [[title, *_figures(each)] for title, each in both.items() if each])
         if unproved := sum(fold.status is Status.BOUNDED for fold in held.folds):
             yield f"In {counted(unproved, 'fold')}, the choice was not proved best."
+        if late := held.not_reached:
+            which = f"folds {late[0]} to {late[-1]}" if len(late) > 1 else f"fold {late[0]}"
+            scored = counted(sum(len(fold.functions) for fold in held.folds), "task")
+            yield f"The time ran out before {which}, so these figures are for {scored} only."
 
 
 def sweep_lines(found: Sweep) -> Iterator[str]:

@@ -9,16 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from formulations import core, queries
-from formulations.models import as_pulp, cover_model, game_model
-from formulations.problems import Cover, Game
-from instances.errors import InputError, listed, quoted
-from instances.function_class import FunctionClass
-from instances.numbers import Number, exact, spelled
-from instances.sources import load
-from instances.writers import suffix_of, writing
-from solver.measures.parameters import Parameters
-from solver.measures.registry import measure_named
+from banditdim.formulations import core, queries
+from banditdim.formulations.models import as_pulp, cover_model, game_model
+from banditdim.formulations.problems import Cover, Game
+from banditdim.instances.errors import InputError, listed, quoted
+from banditdim.instances.files import check_writable, replacing, suffix_of
+from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.numbers import Number, exact, spelled
+from banditdim.instances.sources import load
+from banditdim.solver.measures.parameters import Parameters
+from banditdim.solver.measures.registry import measure_named
 
 _PROBLEMS: dict[str, Callable[[FunctionClass, Parameters, Number | None], Cover | Game]] = {
     "zero-teaching": lambda table, _, __: core.zero_teaching(table),
@@ -58,15 +58,17 @@ def export(
 
         model = as_pulp(game_model(problem.payoffs.astype(np.float64)), names=[*variables, "volume"])
         model.sense, model.objective = pulp.LpMaximize, -model.objective
-    with writing(path) as target:
+    beside = Path(f"{os.fspath(path)}.json")
+    check_writable(beside, ".json")
+    with replacing(path) as target:
         if suffix == ".lp":
             model.writeLP(str(target))
         else:
             model.writeMPS(str(target), with_objsense=isinstance(problem, Game))
-        beside = target.with_name(f"{target.name}.json")
-        beside.write_text(
-            json.dumps({"measure": entry.name, "variables": variables}, indent=1) + "\n", "utf-8"
-        )
+        with replacing(beside) as key:
+            key.write_text(
+                json.dumps({"measure": entry.name, "variables": variables}, indent=1) + "\n", "utf-8"
+            )
     return beside
 
 

@@ -9,9 +9,9 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.image import imsave
 
-from formulations.regrets import RegretTable
-from instances.arrays import Bools
-from instances.function_class import FunctionClass
+from banditdim.formulations.regrets import RegretTable
+from banditdim.instances.arrays import Bools
+from banditdim.instances.function_class import FunctionClass
 
 _ROWS, _COLUMNS = 800, 500
 GOOD, SERVING, MISSING_CELL = (27, 158, 119), (217, 72, 1), (190, 190, 190)

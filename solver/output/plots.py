@@ -4,16 +4,17 @@ import io
 import os
 import warnings
 from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from instances.errors import shortened
-from instances.writers import writing
-from solver.decisions.sweeping import Sweep
-from solver.learners.outcomes import Simulation
+from banditdim.instances.errors import shortened
+from banditdim.instances.files import replacing
+from banditdim.solver.decisions.sweeping import Sweep
+from banditdim.solver.learners.outcomes import Simulation
 
 INK, GAP = "#1f5fa8", "#e08a1e"
 
@@ -35,8 +36,8 @@ def picture(figure: Figure, format: str) -> bytes:
 
 
 def save(figure: Figure, path: str | os.PathLike[str]) -> None:
-    with writing(path) as target:
-        target.write_bytes(picture(figure, target.suffix.lower()[1:]))
+    with replacing(path) as target:
+        target.write_bytes(picture(figure, Path(path).suffix.lower()[1:]))
 
 
 def sweep_figure(found: Sweep, title: str) -> Figure:

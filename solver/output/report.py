@@ -7,20 +7,21 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from formulations import core
-from instances.errors import printable, shortened
-from instances.function_class import FunctionClass
-from instances.numbers import Number, rounded, spelled
-from instances.options import names_of
-from instances.sources import load
-from instances.writers import check_writable, writing
-from solver.budget import DEFAULT_TIME_LIMIT
-from solver.decisions.sweeping import sweep
-from solver.measures import several
-from solver.measures.parameters import Parameters
-from solver.measures.registry import MEASURES, Group, Progress
-from solver.output import text
-from solver.result import figure, interval
+from banditdim.formulations import core
+from banditdim.instances.errors import printable, shortened
+from banditdim.instances.files import check_writable, replacing
+from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.numbers import Number, rounded, spelled
+from banditdim.instances.options import names_of
+from banditdim.instances.sources import load
+from banditdim.solver import result
+from banditdim.solver.budget import DEFAULT_TIME_LIMIT
+from banditdim.solver.decisions.sweeping import sweep
+from banditdim.solver.measures import several
+from banditdim.solver.measures.parameters import Parameters
+from banditdim.solver.measures.registry import MEASURES, Group, Progress
+from banditdim.solver.output import text
+from banditdim.solver.result import figure, interval
 
 _DRAWN = ("portfolio", "level-set-volume", "max-queries")
 
@@ -39,7 +40,7 @@ def report(
     """Write the page. It has the measures that are asked for, or the core, and those that it draws."""
     import jinja2
 
-    from solver.output import heat_map, plots
+    from banditdim.solver.output import heat_map, plots
 
     checked, loaded = Parameters.of(parameters), load(table)
     check_writable(path, ".html", ".htm")
@@ -74,7 +75,7 @@ def report(
         measures=MEASURES,
         skipped=selection.skipped if measures else {},
         interval=interval,
-        settings=text.settings,
+        settings=result.settings,
         map=heat_map.heat_map(loaded, core.good(loaded, checked.tolerance), witness),
         colours=heat_map,
         curve=curve,
@@ -82,9 +83,9 @@ def report(
         tree=tree,
         is_small=tree is not None and text.is_small(tree, 80),
     )
-    with writing(path) as target:
+    with replacing(path) as target:
         target.write_text(page, encoding="utf-8")
-    return target
+    return Path(path)
 
 
 def _option_lines(table: FunctionClass) -> list[str]:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from instances.errors import counted, listed, shortened
-from instances.numbers import rounded, spelled
-from solver.learners.outcomes import Outcome, Simulation, Trace
-from solver.output.decisions import amount
-from solver.output.tables import table_text
-from solver.output.text import name
+from banditdim.instances.errors import counted, listed, shortened
+from banditdim.instances.numbers import rounded, spelled
+from banditdim.solver.learners.outcomes import Outcome, Simulation, Trace
+from banditdim.solver.output.decisions import amount
+from banditdim.solver.output.tables import table_text
+from banditdim.solver.output.text import name
 
 _PULLS = 50
 

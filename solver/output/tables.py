@@ -8,9 +8,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from solver.measures.registry import MEASURES, Group, Measure
-from solver.output.text import standing
-from solver.result import Result, interval
+from banditdim.solver.measures.registry import MEASURES, Group, Measure
+from banditdim.solver.output.text import standing
+from banditdim.solver.result import Result, interval
 
 
 def table_text(header: Sequence[str], rows: Iterable[Sequence[str]], wrapped: int = -1) -> str:

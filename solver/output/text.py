@@ -1,16 +1,16 @@
 """Results as text. Every name passes through `shortened`, which also makes it safe for a terminal."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import islice
 from pathlib import Path
 
-from instances.errors import counted, printable, shortened
-from instances.function_class import FunctionClass
-from instances.numbers import rounded, spelled
-from solver.measures.registry import MEASURES
-from solver.result import Proof, Result, figure, interval
-from solver.witness import Tree, Witness
+from banditdim.instances.errors import counted, printable, shortened
+from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.numbers import rounded, spelled
+from banditdim.solver.measures.registry import MEASURES
+from banditdim.solver.result import Proof, Result, figure, interval, settings
+from banditdim.solver.witness import Tree, Witness
 
 _ITEMS, _NODES, _WIDTH = 12, 40, 100
 _SEE_REPLIES = ("haystack", "max-queries", "adaptive-level-set-teaching")
@@ -34,12 +34,6 @@ def reading_notes(table: FunctionClass) -> list[str]:
     if table.options.resolution is not None:
         notes.append(f"a pull shows only ⌊cell / {spelled(table.options.resolution)}⌋")
     return notes
-
-
-def settings(parameters: Mapping[str, Fraction]) -> str:
-    return ", ".join(
-        f"{name} {spelled(value)}" for name, value in parameters.items() if value or name != "relative"
-    )
 
 
 def standing(result: Result) -> str:

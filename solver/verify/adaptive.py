@@ -9,10 +9,10 @@ from functools import cache
 
 import numpy as np
 
-from instances.arrays import Bools, Ints, Whole
-from instances.errors import quoted
-from solver.verify.covers import cover_size
-from solver.verify.definitions import Evidence, Proved, Rejected, Subject, Weights, require
+from banditdim.instances.arrays import Bools, Ints, Whole
+from banditdim.instances.errors import quoted
+from banditdim.solver.verify.covers import cover_size
+from banditdim.solver.verify.definitions import Evidence, Proved, Rejected, Subject, Weights, require
 
 
 def _ends(
@@ -134,7 +134,6 @@ def haystack(subject: Subject, evidence: Evidence) -> Proved:
 def upper_haystack(subject: Subject, evidence: Evidence) -> Proved:
     rows = subject.functions(evidence["functions"])
     require(rows, "the set of functions is empty")
-    require(not subject.table.has_missing, "the table has missing cells")
     value, span, left = cache(subject.table.scale.__getitem__), 2 * subject.parameters["epsilon"], len(rows)
     for column in subject.ranks[rows].T:
         others = [value(rank) for rank in sorted(column[column < subject.maxima[rows]].tolist())]

@@ -7,8 +7,17 @@ from itertools import combinations
 
 import numpy as np
 
-from instances.arrays import Bools, Ints
-from solver.verify.definitions import LISTABLE, Evidence, Proved, Rejected, Subject, Weights, number, require
+from banditdim.instances.arrays import Bools, Ints
+from banditdim.solver.verify.definitions import (
+    LISTABLE,
+    Evidence,
+    Proved,
+    Rejected,
+    Subject,
+    Weights,
+    number,
+    require,
+)
 
 HitCheck = Callable[[Subject, Evidence, Bools, Ints], Proved]
 """Checks evidence about some rows, given the cells that serve each row of the table."""
@@ -102,7 +111,6 @@ def over_levels(check: HitCheck) -> Callable[[Subject, Evidence], Proved]:
 
 
 def covering_number(subject: Subject, evidence: Evidence) -> Proved:
-    require(not subject.table.has_missing, "the table has missing cells")
     scale, ranks, epsilon = subject.table.scale, subject.ranks, subject.parameters["epsilon"]
     chosen = subject.functions(evidence["functions"])
     if not epsilon:  # Distinct rows are then near only themselves.

@@ -2,8 +2,7 @@
 
 import math
 import re
-from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -11,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from instances.arrays import Bools, Ints, Whole
-from instances.errors import quoted
-from instances.function_class import FunctionClass
+from banditdim.instances.arrays import Bools, Ints, Whole
+from banditdim.instances.errors import quoted
+from banditdim.instances.function_class import FunctionClass
 
 Evidence = Mapping[str, Any]
 LISTABLE = 200_000
@@ -97,14 +96,26 @@ class Subject:
 
     def rank_of(self, value: Fraction) -> int:
         """The first rank whose value is at least this."""
-        return bisect_left(self.table.scale, value)
+        return self.table.scale.first_at_least(value)
+
+    def _aim(self, level: int) -> Fraction:
+        value = self.table.scale[level]
+        return value - self.parameters.get("relative", 0) * abs(value)
 
     def threshold(self, level: int) -> int:
-        value, relative = self.table.scale[level], self.parameters.get("relative", 0)
-        return self.rank_of(value - self.parameters["epsilon"] - relative * abs(value))
+        return self.rank_of(self._aim(level) - self.parameters["epsilon"])
 
     def good(self) -> Bools:
-        thresholds = {top: self.threshold(top) for top in set(self.maxima.tolist())}
+        return self._at_least(self.threshold)
+
+    def good_below(self, epsilon: Fraction | None) -> Bools:
+        """The cells that are good at some smaller ε; with None, at any."""
+        return self._at_least(
+            lambda top: 0 if epsilon is None else self.table.scale.first_above(self._aim(top) - epsilon)
+        )
+
+    def _at_least(self, threshold: Callable[[int], int]) -> Bools:
+        thresholds = {top: threshold(top) for top in set(self.maxima.tolist())}
         return self.ranks >= np.array([thresholds[top] for top in self.maxima.tolist()])[:, None]
 
     def ones(self) -> tuple[Bools, Ints]:
@@ -115,7 +126,6 @@ class Subject:
 
     def whole_values(self) -> tuple[Whole, int]:
         """The cells as whole numbers of one unit."""
-        require(not self.table.has_missing, "the table has missing cells")
         values = [self.table.scale[rank] for rank in range(len(self.table.scale))]
         unit = math.lcm(*(value.denominator for value in values))
         return np.array([int(value * unit) for value in values], dtype=object)[self.ranks], unit

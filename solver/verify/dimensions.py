@@ -6,10 +6,10 @@ from itertools import combinations
 
 import numpy as np
 
-from instances.arrays import Bools, Whole
-from solver.verify.adaptive import identifying_tree
-from solver.verify.covers import cover, cover_size
-from solver.verify.definitions import LISTABLE, Evidence, Proved, Subject, number, require
+from banditdim.instances.arrays import Bools, Whole
+from banditdim.solver.verify.adaptive import identifying_tree
+from banditdim.solver.verify.covers import cover, cover_size
+from banditdim.solver.verify.definitions import LISTABLE, Evidence, Proved, Subject, number, require
 
 
 def vc(subject: Subject, evidence: Evidence) -> Proved:

@@ -10,35 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import banditdim as b
+from tests.tables import cells
 
 CLEAN = "task,a,b,c\nu,0.5,0.25,1\nv,0.75,0,0.5\n"
 LONG = "task,model,score\nu,a,1\nu,a,2\nu,a,6\nu,b,4\nv,a,5\nv,b,9\nv,b,1\n"
-ASLIB = """@RELATION runs
-@ATTRIBUTE instance_id STRING
-@ATTRIBUTE repetition NUMERIC
-@ATTRIBUTE algorithm STRING
-@ATTRIBUTE runtime NUMERIC
-@ATTRIBUTE runstatus {ok, timeout}
-@DATA
-u,1,a,3.5,ok
-u,1,b,1,timeout
-v,1,a,?,timeout
-v,1,b,2,ok
-"""
-
-
-@pytest.fixture
-def read(tmp_path):
-    def load(content, suffix="csv", **options):
-        path = tmp_path / f"table.{suffix}"
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return b.load(path, **options)
-
-    return load
-
-
-def cells(table):
-    return [[table.cell(function, arm) for arm in table.arms] for function in table.tasks]
 
 
 def npy(array):
@@ -152,7 +127,6 @@ def test_cover_formats_and_constructors_give_the_same_sets(read):
         (xlsx(data=[[1]])[:-30], "xlsx", "truncated"),
         ("p hs 3 3\n1 2\n", "hgr", "truncated"),
         ("p ds 900000000 1\n1 2\n", "gr", "limit"),
-        (ASLIB, "arff", "--minimize"),
     ],
     ids=lambda value: value if isinstance(value, str) else "bytes",
 )
@@ -190,10 +164,6 @@ def test_repeated_and_absent_runs_are_refused_without_their_flags(read):
         read(LONG, long="task,model,score")
     with pytest.raises(b.InputError, match=r'"v" on "a".*--missing'):
         read("t,m,s\nu,a,1\nv,b,2\nu,b,1\n", long="t,m,s")
-
-
-def test_an_aslib_run_that_is_not_ok_is_cut_off(read):
-    assert cells(read(ASLIB, "arff", minimize=True)) == [[Fraction(7, 2), None], [None, 2]]
 
 
 def test_empty_rows_are_dropped_and_summaries_flagged_with_notes(read):

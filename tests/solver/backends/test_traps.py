@@ -2,18 +2,19 @@
 
 import sys
 import tempfile
+import threading
 import time
 
 import numpy as np
 import pytest
 
 import banditdim as b
-from formulations.models import Model, as_pulp, cover_model, game_model, row
-from formulations.problems import Cover
-from solver.backends import cbc
-from solver.backends.solution import Ending
-from solver.backends.solving import solve
-from solver.budget import Budget, OutOfTime
+from banditdim.formulations.models import Model, as_pulp, cover_model, game_model, row
+from banditdim.formulations.problems import Cover
+from banditdim.solver.backends import cbc, child
+from banditdim.solver.backends.solution import Ending
+from banditdim.solver.backends.solving import solve, solving
+from banditdim.solver.budget import Budget, OutOfTime
 from tests.running import processes_in
 
 TRIANGLE = Cover(np.array([[1, 1, 0], [0, 1, 1], [1, 0, 1]], dtype=bool))
@@ -51,7 +52,7 @@ def test_the_values_of_an_lp_that_timed_out_are_never_used(fake_cbc):
 
 @posix
 def test_infeasible_is_not_believed_at_the_time_limit(fake_cbc):
-    fake_cbc(f"sleep 0.6; printf 'Infeasible - objective value 1\n{VALUES}' > solution")
+    fake_cbc(f"trap '' INT; sleep 0.6; printf 'Infeasible - objective value 1\n{VALUES}' > solution")
     assert solve(cover_model(TRIANGLE), Budget.start(0.5, "cbc")).ending is Ending.STOPPED
     assert solve(cover_model(TRIANGLE), Budget.start(60, "cbc")).ending is Ending.INFEASIBLE
 
@@ -118,3 +119,27 @@ def test_building_a_model_stops_at_the_deadline():
     model = Model(np.ones(1), np.zeros(1), np.ones(1), 1, [row(1, (0, 1))])
     with pytest.raises(OutOfTime):
         as_pulp(model, Budget(time.monotonic()).check)
+
+
+@posix
+@pytest.mark.parametrize("solver", ["cbc", "highs"])
+@pytest.mark.parametrize("is_stopped", [False, True])
+def test_a_solver_that_is_broken_off_still_gives_its_bound(monkeypatch, solver, is_stopped):
+    monkeypatch.setattr(child, "GRACE_SECONDS", 60)
+    stop = threading.Event()
+    if is_stopped:
+        threading.Timer(4, stop.set).start()
+    budget = Budget.start(600 if is_stopped else 4, solver, stop)
+    with solving(cover_model(Cover(b.load("steiner:4").ranks == 1)), budget, nodes=10**9) as run:
+        while (solution := run.poll()) is None:
+            pass
+    assert solution.ending is Ending.STOPPED and 26.9 < solution.bound <= 61
+
+
+@pytest.mark.parametrize("status", ["kSolveError", "kMemoryLimit", "kUnknown", "kUnboundedOrInfeasible"])
+def test_a_failure_of_highs_is_no_proof(monkeypatch, status):
+    import highspy
+
+    monkeypatch.setattr(highspy.Highs, "getModelStatus", lambda _: getattr(highspy.HighsModelStatus, status))
+    with pytest.raises(b.SolverError, match=status[1:]):
+        solve(cover_model(TRIANGLE), Budget.start(60, "highs"), cutoff=1.01)

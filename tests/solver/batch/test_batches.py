@@ -32,7 +32,8 @@ def test_a_bad_file_costs_one_line_and_the_rest_still_run(run, tmp_path, jobs):
     done = run(f"batch in needle:2..3 -m portfolio -o out.jsonl --csv out.csv --jobs {jobs}")
     assert done.status == 1 and "bad.csv" in done.err
     assert values() == [("in/bad.csv", "error"), ("in/good.csv", "2"), ("needle:2", "2"), ("needle:3", "3")]
-    assert run("verify out.jsonl").status == 0
+    checked = run("verify out.jsonl")
+    assert checked.status == 0 and "in/bad.csv:\n  no result to check: in/bad.csv, line 2" in checked.out
     with (tmp_path / "out.csv").open() as stream:
         assert [row["witness_arms"] for row in csv.DictReader(stream)][1] == "'=a | b"
 
@@ -101,39 +102,3 @@ def test_a_crashed_worker_costs_one_line(tmp_path):
         *((f"needle:{n}", str(n)) for n in (2, 3, 4)),
         ("steiner:5", "error"),
     ]
-
-
-def test_a_cluster_needs_no_shared_files_and_survives_losing_a_worker(tmp_path):
-    distributed = pytest.importorskip("distributed", reason="the dask extra is not installed")
-    (tmp_path / "far").mkdir()
-    for size in range(2, 42):
-        rows = (",".join("01"[row == arm] for arm in range(size)) for row in range(size))
-        (tmp_path / f"n{size}.json").write_text("[[" + "],[".join(rows) + "]]")
-    settings = {"n_workers": 0, "host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
-    with distributed.LocalCluster(**settings) as cluster, distributed.Client(cluster) as client:
-        worker = [
-            sys.executable,
-            "-m",
-            "distributed.cli.dask_worker",
-            cluster.scheduler_address,
-            "--host",
-            "127.0.0.1",
-        ]
-        worker += ["--no-nanny", "--no-dashboard", "--dashboard-address", "127.0.0.1:0", "--nthreads", "1"]
-        processes = [subprocess.Popen(worker, cwd=tmp_path / "far") for _ in range(2)]
-        try:
-            client.wait_for_workers(2, timeout=90)
-            words = f"batch . -m all --time-limit 0.05 -o out.jsonl --scheduler {cluster.scheduler_address}"
-            processes.append(subprocess.Popen([*COMMAND, *words.split()], cwd=tmp_path))
-            done = wait_for(lambda: (out := tmp_path / "out.jsonl").exists() and out.read_text().count("\n"))
-            processes[0].kill()
-            assert done < 40 and processes[-1].wait(120) == 0
-        finally:
-            for process in processes:
-                process.kill()
-                process.wait()
-    found = {d["instance"]["source"]: d["results"][0]["upper"] for d in lines(tmp_path / "out.jsonl")}
-    assert (
-        found == {f"n{size}.json": str(size) for size in range(2, 42)}
-        and len(lines(tmp_path / "out.jsonl")) == 40
-    )

@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from instances.families import FAMILIES
-from solver.learners.registry import LEARNERS
-from solver.measures.registry import MEASURES
+from banditdim.instances.families import FAMILIES
+from banditdim.solver.learners.registry import LEARNERS
+from banditdim.solver.measures.registry import MEASURES
 from tests.running import COMMAND, processes_in, wait_for
 
 

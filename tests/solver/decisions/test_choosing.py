@@ -1,6 +1,7 @@
 import json
 import math
 import random
+import threading
 from fractions import Fraction
 from itertools import combinations
 
@@ -9,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import banditdim as b
+from banditdim.solver.output.decisions import choice_lines
 from tests import reference
 from tests.tables import BITS, CLOSE, ODD, TENTHS, epsilons, loaded, tables
 
@@ -121,6 +123,15 @@ def test_folds_never_see_the_tasks_that_score_them():
     assert sorted(name for fold in held.folds for name in fold.functions) == [f"f{i}" for i in range(1, 7)]
     assert held == b.choose("needle:6", epsilon=0, folds=3).held_out
     assert held.folds != b.choose("needle:6", epsilon=0, folds=3, seed=1).held_out.folds
+
+
+def test_a_stop_ends_the_folds_and_names_those_that_it_did_not_reach():
+    stop = threading.Event()
+    stop.set()
+    choice = b.choose("needle:6", epsilon=0, folds=3, stop=stop)
+    held = choice.held_out
+    assert (len(held.folds), held.not_reached, held.chosen.mean_regret) == (1, (2, 3), 1)
+    assert "before folds 2 to 3, so these figures are for 2 tasks only" in "".join(choice_lines(choice))
 
 
 @pytest.mark.parametrize(

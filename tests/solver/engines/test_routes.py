@@ -10,10 +10,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import banditdim as b
-from solver.budget import Budget
-from solver.engines import cover, cover_bounds, cover_routes, game, narrow_trees, packing, tree_search
-from solver.engines.local_search import LocalSearch
-from solver.engines.tallies import Tallies
+from banditdim.solver.budget import Budget
+from banditdim.solver.engines import (
+    cover,
+    cover_bounds,
+    cover_routes,
+    game,
+    narrow_trees,
+    packing,
+    tree_search,
+)
+from banditdim.solver.engines.local_search import LocalSearch
+from banditdim.solver.engines.tallies import Tallies
 from tests import reference
 from tests.tables import epsilons, tables
 

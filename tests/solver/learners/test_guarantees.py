@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import banditdim as b
-from solver.learners import driving, fixed, registry
-from solver.learners.plans import Chance
+from banditdim.solver.learners import driving, fixed, registry
+from banditdim.solver.learners.plans import Chance
 from tests import reference
 from tests.tables import BITS, TENTHS, deltas, epsilons, loaded, tables
 

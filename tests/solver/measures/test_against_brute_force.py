@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import banditdim
-from solver.measures.registry import MEASURES
+from banditdim.solver.measures.registry import MEASURES
 from tests import reference
 from tests.tables import BITS, CLOSE, ODD, TENTHS, deltas, epsilons, loaded, tables
 

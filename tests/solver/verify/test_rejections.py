@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 import banditdim as b
-from solver.measures.registry import MEASURES
+from banditdim.solver.measures.registry import MEASURES
 
 
 def document_of(name, source="warmuth"):

@@ -1,0 +1,57 @@
+"""Checking a sweep: each step at its ε, and on a curve, all the way up to the next step's."""
+
+from dataclasses import replace
+from fractions import Fraction
+
+from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.numbers import spelled
+from banditdim.solver.verify import covers
+from banditdim.solver.verify.definitions import Evidence, Proved, Subject, number, require
+from banditdim.solver.verify.measures import CHECKS
+from banditdim.solver.verify.results import Check, attempted, check_result
+
+
+def check_sweep(document: Evidence, table: FunctionClass) -> list[Check]:
+    steps = document["steps"]
+    if (whole := attempted("sweep", lambda: _check_steps_fit(document))).fault:
+        return [whole]
+    if not document["is_curve"]:
+        return [check_result(step, table) for step in steps]
+    ends = [*(number(step["epsilon"]) for step in steps[1:]), None]
+    return [_check_stretch(step, end, table) for step, end in zip(steps, ends, strict=True)]
+
+
+def _check_steps_fit(document: Evidence) -> Check:
+    steps = document["steps"]
+    starts = [number(step["epsilon"]) for step in steps]
+    others = [{**step["parameters"], "epsilon": None} for step in steps]
+    require(all(step["measure"] == document["measure"] for step in steps), "a step is of another measure")
+    require(
+        starts == [number(step["parameters"]["epsilon"]) for step in steps],
+        "a step's epsilon is not the one among its parameters",
+    )
+    require(starts == sorted(set(starts)), "the steps are not in rising order of epsilon")
+    require(all(each == others[0] for each in others), "the steps differ in a parameter other than epsilon")
+    if document["is_curve"]:
+        require(document["measure"] == "portfolio", "only portfolio has a curve")
+        require(starts[0] == 0, "a step is missing: the curve does not start at epsilon 0")
+        for step, after in zip(steps, [*(step["epsilon"] for step in steps[1:]), None], strict=True):
+            require(step.get("until", after) == after, "a step is missing: one ends where no other starts")
+    return Check("sweep")
+
+
+def _check_stretch(step: Evidence, end: Fraction | None, table: FunctionClass) -> Check:
+    """A cover serves at each larger ε, and a lower bound holds at each smaller one."""
+
+    def check(subject: Subject, evidence: Evidence) -> Proved:
+        size = covers.cover_size(subject, subject.arms(evidence["arms"]), subject.good(), subject.rows)
+        nearly = subject.good_below(end)
+        # Whatever the lower bound rests on, one arm that serves all the rows refutes it.
+        require(
+            subject.lower <= 1 or not nearly.all(axis=0).any(), "a step is missing: one arm comes to suffice"
+        )
+        return Proved(covers.packing_bound(subject, evidence, nearly, subject.rows), size)
+
+    found = check_result(step, table, replace(CHECKS["portfolio"], check=check))
+    reach = "and at every larger epsilon" if end is None else f"until epsilon {spelled(end)}"
+    return replace(found, claim=found.claim and f"{found.claim}, {reach}")
