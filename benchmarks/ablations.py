@@ -1,56 +1,40 @@
 """What each optional technique is worth: one instance, with it and without."""
 
-import time
-from contextlib import nullcontext
+import math
+from dataclasses import replace
 from pathlib import Path
-from unittest.mock import patch
 
 import banditdim
+from banditdim.solver.measures.parameters import Parameters
+from banditdim.solver.measures.registry import MEASURES
+from banditdim.solver.measures.run import Run
 from banditdim.solver.result import interval
+from banditdim.solver.search.budget import Budget
+from banditdim.solver.search.strategy import Strategy
 
 FILES = Path(__file__).with_name("instances")
-_COVER, _ROUTES = "banditdim.solver.engines.cover", "solver.engines.cover_routes"
-# Each technique's instance and measure, and the replacement that turns it off.
-TECHNIQUES: dict[str, tuple[str | Path, str, str, object]] = {
-    "branching on bitsets": (
-        "cofinite:40,4",
-        "zero-teaching",
-        f"{_ROUTES}.suits_branching",
-        lambda *_: False,
-    ),
-    "CBC with no cuts": (FILES / "sets-150x100.hgr", "zero-teaching", f"{_ROUTES}.plain_nodes", lambda _: 0),
-    "MaxSAT": ("grid:13", "zero-teaching", f"{_ROUTES}.suits_maxsat", lambda *_: False),
-    "compiled local search": (
-        FILES / "sets-300x400.hgr",
-        "zero-teaching",
-        f"{_COVER}._Walker.start",
-        lambda _: None,
-    ),
-    "branching on packings": (
-        FILES / "sets-300x60.hgr",
-        "haystack",
-        "banditdim.solver.engines.packing._NODES",
-        0,
-    ),
-    "trees on bitsets": (
-        FILES / "many-hints-110x30.csv",
-        "max-queries",
-        "banditdim.solver.engines.tree.DEEPEST",
-        0,
-    ),
+# Each technique's instance and measure, and the strategy that leaves it out.
+TECHNIQUES: dict[str, tuple[str | Path, str, Strategy]] = {
+    "branching on bitsets": ("cofinite:40,4", "zero-teaching", Strategy(branching_sets=0)),
+    "CBC with no cuts": (FILES / "sets-150x100.hgr", "zero-teaching", Strategy(plain_work=0)),
+    "MaxSAT": ("grid:13", "zero-teaching", Strategy(maxsat_row=0, local_maxsat_row=0)),
+    "local search beside the solver": (FILES / "sets-300x400.hgr", "zero-teaching", Strategy(raced_walk=0)),
+    "branching on packings": (FILES / "sets-300x60.hgr", "haystack", Strategy(packing_nodes=0)),
+    "machine code": (FILES / "many-hints-110x30.csv", "max-queries", Strategy(interpreted_steps=math.inf)),
 }
 
 
 def main() -> None:
     print("| Technique | Instance | With | Without |\n|---|---|--:|--:|")
-    for name, (source, measure, target, stub) in TECHNIQUES.items():
+    for name, (source, measure, without) in TECHNIQUES.items():
         table, cells = banditdim.load(source), []
-        for setting in (nullcontext(), patch(target, stub)):
-            with setting:
-                began = time.monotonic()
-                result = banditdim.compute(table, measure, time_limit=20)[measure]
-            seconds = f"{time.monotonic() - began:.1f} s"
-            cells.append(seconds if result.is_optimal else interval(result.lower, result.upper))
+        for strategy in (Strategy(), without):
+            result = MEASURES[measure].result(
+                Run(table, Parameters(), replace(Budget.start(20), strategy=strategy))
+            )
+            cells.append(
+                f"{result.seconds:.1f} s" if result.is_optimal else interval(result.lower, result.upper)
+            )
         print(f"| {name} | {Path(source).name} {measure} | {' | '.join(cells)} |", flush=True)
 
 

@@ -15,7 +15,8 @@ from banditdim.instances.function_class import FunctionClass
 def teaching_set(table: FunctionClass, row: int, among: Ints | None = None) -> Cover:
     """The arms on which the row differs from each other row. There must be another."""
     others = np.arange(len(table.functions)) if among is None else among
-    return Cover(table.ranks[others[others != row]] != table.ranks[row])
+    others = others[others != row]
+    return Cover(table.ranks[others] != table.ranks[row], rows=others)
 
 
 def membership_queries(table: FunctionClass) -> Decision:

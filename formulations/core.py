@@ -1,10 +1,9 @@
-"""The core measures as problems, and the notions of "good" and "reaches" that they rest on."""
+"""The notions that the bandit measures rest on: "good", "reaches", and the ones of a 0/1 table."""
 
 from fractions import Fraction
 
 import numpy as np
 
-from banditdim.formulations.problems import Adversary, Cover, Game
 from banditdim.instances.arrays import Bools, Ints
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import Tolerance
@@ -42,27 +41,3 @@ def ones(table: FunctionClass) -> Bools:
     return (
         table.ranks[nonzero_rows(table)] == top if table.scale[top] else np.ones((1, len(table.arms)), bool)
     )
-
-
-def zero_teaching(table: FunctionClass) -> Cover:
-    return Cover(ones(table))
-
-
-def maximin_volume(table: FunctionClass) -> Game:
-    return Game(ones(table))
-
-
-def level_cover(table: FunctionClass, tolerance: Tolerance, level: int) -> Cover:
-    return Cover(reaches(table, tolerance, level))
-
-
-def level_set_volume(table: FunctionClass, tolerance: Tolerance) -> Game:
-    return Game(good(table, tolerance))
-
-
-def portfolio(table: FunctionClass, tolerance: Tolerance) -> Cover:
-    return Cover(good(table, tolerance))
-
-
-def haystack(table: FunctionClass, tolerance: Tolerance) -> Adversary:
-    return Adversary(good(table, tolerance), table.replies)

@@ -1,19 +1,28 @@
 """The problems that the engines solve. Rows and arms are numbered; names come back with the result."""
 
-from collections.abc import Collection, Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Hashable, Sequence
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from fractions import Fraction
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 from banditdim.instances.arrays import Bools, Ints, Whole
 
 
 @dataclass(frozen=True, eq=False)
-class Cover:
+class OnRows:
+    """`rows` says which of the table's rows a problem has, if not all."""
+
+    rows: Ints | None = field(default=None, kw_only=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Cover(OnRows):
     """The fewest columns such that each row is hit by one. There is a row, and each row has a hit."""
 
     hits: Bools
+    of_functions: bool = False
+    """Whether the columns are the table's functions, and not its arms."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +43,7 @@ class PartialCover:
 
 
 @dataclass(frozen=True, eq=False)
-class Game:
+class Game(OnRows):
     """The most that a distribution on columns can pay on every row. Payoffs are over `denominator`."""
 
     payoffs: Whole
@@ -42,7 +51,7 @@ class Game:
 
 
 @dataclass(frozen=True, eq=False)
-class SetGame:
+class SetGame(OnRows):
     """The least t such that a distribution on t-sets of columns hits each row with probability `target`."""
 
     hits: Bools
@@ -67,7 +76,7 @@ class TreeGame:
 
 
 @dataclass(frozen=True, eq=False)
-class Adversary:
+class Adversary(OnRows):
     """The largest |G| / k(G) over sets of rows G, where one pull is sure to settle at most k(G) of them.
 
     After the reply y a row stays unsettled if the arm is not good for it and its own reply is y; or,
@@ -88,12 +97,22 @@ class Goal(Enum):
 
 
 @dataclass(frozen=True, eq=False)
-class Decision:
+class Decision(OnRows):
     """The shallowest tree of pulls that meets the goal on every row."""
 
     goal: Goal
     replies: Ints
     good: Bools
+
+
+Problem: TypeAlias = Cover | Game | SetGame | Adversary | Decision
+
+
+@dataclass(frozen=True)
+class Levels:
+    """The largest value over the levels. `at` gives the problem for the rank of one."""
+
+    at: Callable[[int], Problem]
 
 
 class Subset(Protocol):

@@ -67,13 +67,25 @@ class Tree:
         return f"<Tree: depth {self.depth}, {counted(sum(1 for _ in self.walk()), 'node')}>"
 
 
+@dataclass(frozen=True)
+class Evidence:
+    """A witness of one kind; `evidence.py` has them. A field that is itself evidence adds its own keys."""
+
+
 class Witness(Mapping[str, Any]):
-    """A read-only mapping whose keys are also attributes, as in `witness.arms`."""
+    """Evidence as users see it: a read-only mapping whose keys are also attributes, as in `witness.arms`."""
 
     __slots__ = ("_parts",)
 
-    def __init__(self, **parts: Any) -> None:
-        self._parts = parts
+    def __init__(self, evidence: Evidence) -> None:
+        self._parts: dict[str, Any] = {}
+        for key, part in vars(evidence).items():
+            if isinstance(part, Evidence):
+                self._parts |= Witness(part)._parts
+            elif isinstance(part, tuple) and part and isinstance(part[0], Evidence):
+                self._parts[key] = tuple(map(Witness, part))
+            elif part is not None:
+                self._parts[key] = part
 
     def __getitem__(self, key: str) -> Any:
         part = self._parts[key]

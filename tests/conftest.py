@@ -4,7 +4,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from banditdim.solver.cli.main import main
-from tests.running import Done
+from banditdim.solver.kernels import branching, machine_code
+from tests.running import Done, wait_for
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 settings.register_profile(
@@ -30,3 +31,9 @@ def run(capsys, tmp_path, monkeypatch):
         return Done(ending.value.code or 0, *capsys.readouterr())
 
     return command
+
+
+@pytest.fixture(autouse=True, scope="session")
+def machine_code_is_ready():
+    """The first run on a machine compiles the kernels. Tests of the compiled form have to wait for that."""
+    wait_for(lambda: machine_code.of(branching.branch), patience=240)

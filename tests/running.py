@@ -25,9 +25,9 @@ class Done:
         return self.status == 2 and not self.out and all(word in self.err for word in words)
 
 
-def wait_for(condition):
+def wait_for(condition, patience=90):
     """Wait for something that must happen. The patience only keeps a failure from hanging."""
-    patience = time.monotonic() + 90
+    patience += time.monotonic()
     while not (found := condition()):
         assert time.monotonic() < patience, "it never happened"
         time.sleep(0.02)

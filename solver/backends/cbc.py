@@ -11,7 +11,7 @@ from banditdim.formulations.models import Model, as_pulp
 from banditdim.instances.errors import SolverError, printable
 from banditdim.solver.backends.child import Child
 from banditdim.solver.backends.solution import Ending, Solution
-from banditdim.solver.budget import Budget, OutOfTime
+from banditdim.solver.search.budget import Budget, OutOfTime
 
 _ADVICE = "Reinstall pulp>=3.3.2,<4, or pass --solver highs."
 _NUMBER = r"(-?\d+\.?\d*(?:e[+-]?\d+)?)"

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from banditdim.instances.errors import SolverError, printable
-from banditdim.solver.budget import Budget
+from banditdim.solver.search.budget import Budget
 
 POLL_SECONDS = 0.01
 GRACE_SECONDS = 0.4
@@ -101,11 +101,11 @@ def owned_child() -> Iterator[Child]:
                 child.process.wait()
 
 
-def python_command(module: str, function: str) -> list[str]:
+def python_command(module: str, function: str, *arguments: str) -> list[str]:
     """The command that calls a function of this installation, whatever lies in the working folder."""
     root = str(Path(__file__).absolute().parents[3])
     program = f"import sys; sys.path.append({root!r}); import {module} as it; it.{function}()"
-    return [sys.executable, "-P", "-c", program]
+    return [sys.executable, "-P", "-c", program, *arguments]
 
 
 def serve() -> None:

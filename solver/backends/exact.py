@@ -5,21 +5,21 @@ from math import gcd
 from typing import Any
 
 from banditdim.instances.arrays import Whole
-from banditdim.solver.budget import Budget, OutOfTime
+from banditdim.solver.search.budget import Budget, OutOfTime
 
-Mix = dict[int, int]
+Weights = dict[int, int]
 """A distribution, as positive whole weights that stand for their shares of the total."""
 
 
-def mix_of(places: Iterable[int], weights: Iterable[int]) -> Mix:
+def weights_of(places: Iterable[int], weights: Iterable[int]) -> Weights:
     """The positive weights, in lowest terms."""
     positive = {int(place): int(weight) for place, weight in zip(places, weights, strict=True) if weight > 0}
     divisor = gcd(*positive.values())
     return {place: positive[place] // divisor for place in sorted(positive)}
 
 
-def equalizer(block: Whole, places: Sequence[int], budget: Budget) -> Mix:
-    """The mix of the columns of a square block that pays every row alike; empty if there is none.
+def equalizer(block: Whole, places: Sequence[int], budget: Budget) -> Weights:
+    """The distribution on the columns of a square block that pays every row alike; empty if there is none.
 
     Negative weights are dropped, which leaves a distribution whose guarantee is still a true bound.
     """
@@ -34,7 +34,7 @@ def equalizer(block: Whole, places: Sequence[int], budget: Budget) -> Mix:
         solution: Any = system.solve(flint.fmpz_mat([[0]] * size + [[1]]))
     except ZeroDivisionError:
         return {}
-    return mix_of(places, map(int, solution.numer_denom()[0].entries()[:size]))
+    return weights_of(places, map(int, solution.numer_denom()[0].entries()[:size]))
 
 
 def simplex(payoffs: Whole, budget: Budget) -> tuple[list[int], list[int]]:

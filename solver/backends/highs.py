@@ -10,7 +10,7 @@ from banditdim.formulations.models import Model, Row
 from banditdim.instances.arrays import Floats
 from banditdim.instances.errors import SolverError
 from banditdim.solver.backends.solution import Ending, Solution
-from banditdim.solver.budget import Budget, OutOfTime
+from banditdim.solver.search.budget import Budget, OutOfTime
 
 
 class Program:

@@ -4,7 +4,7 @@ import signal
 from collections.abc import Iterator
 from typing import Any
 
-from banditdim.solver.budget import Budget
+from banditdim.solver.search.budget import Budget
 
 
 def job(

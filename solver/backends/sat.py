@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import Self
 
-from banditdim.solver.budget import Budget
+from banditdim.solver.search.budget import Budget
 
 
 class Choices:

@@ -11,10 +11,10 @@ from banditdim.formulations.models import Model
 from banditdim.instances.arrays import Bools
 from banditdim.instances.errors import SolverError
 from banditdim.solver.backends.cbc import Cbc
-from banditdim.solver.backends.child import Child, owned_child
+from banditdim.solver.backends.child import POLL_SECONDS, Child, owned_child
 from banditdim.solver.backends.highs import Program
 from banditdim.solver.backends.solution import Ending, Solution
-from banditdim.solver.budget import Budget, OutOfTime
+from banditdim.solver.search.budget import Budget, OutOfTime
 
 
 class _Run(Protocol):
@@ -30,9 +30,9 @@ class Solving:
     def __init__(self, child: Child, run: _Run, budget: Budget) -> None:
         self._child, self._run, self._budget = child, run, budget
 
-    def poll(self) -> Solution | None:
-        """The solution if there is one within a moment. Past the deadline, the bound so far."""
-        ended = self._child.has_ended()
+    def poll(self, wait: bool = True) -> Solution | None:
+        """The solution, if there is one now or after a moment's `wait`. Past the deadline, the bound."""
+        ended = self._child.has_ended(POLL_SECONDS * wait)
         # Ctrl-C at a terminal reaches the child too, so its end then is no failure.
         if self._budget.is_stopped or (not ended and self._budget.is_over):
             return self._run.so_far()

@@ -14,7 +14,6 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import banditdim
 from banditdim.instances.errors import InputError, SolverError, printable
 from banditdim.instances.sources import files_of, is_family
 from banditdim.solver.batch.journal import error_line
@@ -93,7 +92,7 @@ def _has_workers(client: Any, stop: threading.Event, fault: type[Exception]) -> 
 @cache
 def _release() -> str:
     """The version, and a digest of the source, since two checkouts can share a version."""
-    root, digest = Path(banditdim.__file__).parent, hashlib.sha256()
+    root, digest = Path(__file__).parents[2], hashlib.sha256()
     for folder in ("formulations", "instances", "solver"):
         for path in sorted((root / folder).rglob("*.py"), key=Path.as_posix):
             digest.update(path.read_text(encoding="utf-8").encode())

@@ -16,9 +16,9 @@ from banditdim.instances.sources import load_named
 from banditdim.solver.backends.child import ending, private_folder, python_command
 from banditdim.solver.batch.journal import error_line, line_of
 from banditdim.solver.batch.tasks import Task
-from banditdim.solver.budget import Budget
 from banditdim.solver.measures import several
 from banditdim.solver.result import Result, document, instance_of
+from banditdim.solver.search.budget import Budget
 
 Lines = Generator[tuple[Task, str], None, None]
 

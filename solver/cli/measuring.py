@@ -17,11 +17,11 @@ def compute(
     source: str, measures: tuple[str, ...], time_limit: str, solver: str | None, as_json: bool, **flags: Any
 ) -> None:
     """Compute measures of SOURCE: a file, - for standard input, or a family such as needle:8."""
-    from banditdim.solver.budget import Budget
     from banditdim.solver.measures import several
     from banditdim.solver.measures.parameters import PARAMETER_NAMES, Parameters
     from banditdim.solver.output import text
     from banditdim.solver.result import Result, document, instance_of, settings
+    from banditdim.solver.search.budget import Budget
 
     parameters = Parameters.of({name: flags.pop(name) for name in PARAMETER_NAMES})
     several.named(measures)

@@ -85,6 +85,9 @@ def stoppable() -> Iterator[threading.Event]:
         for number, handler in before.items():
             signal.signal(number, handler)
     if received:
+        from banditdim.solver.kernels import machine_code
+
+        machine_code.abandon()
         note("interrupted; what is printed holds so far.")
         sys.exit(128 + received[0])
 

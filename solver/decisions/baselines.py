@@ -6,10 +6,10 @@ from contextlib import suppress
 import numpy as np
 
 from banditdim.formulations.regrets import RegretTable
-from banditdim.solver.budget import Budget, OutOfTime
 from banditdim.solver.decisions.conditions import Conditions, Objective
-from banditdim.solver.engines.least_mean import kept_tasks
-from banditdim.solver.engines.partial_cover import greedy_cover
+from banditdim.solver.engines.portfolio.least_mean import kept_tasks
+from banditdim.solver.engines.portfolio.partial_cover import greedy_cover
+from banditdim.solver.search.budget import Budget, OutOfTime
 
 
 def best_addition(regrets: RegretTable, conditions: Conditions, held: Sequence[int] = ()) -> int:

@@ -16,13 +16,13 @@ from banditdim.instances.errors import InputError, counted
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import Number, Tolerance, whole
 from banditdim.instances.sources import load
-from banditdim.solver.budget import DEFAULT_TIME_LIMIT, Budget, seed_in
 from banditdim.solver.decisions import baselines
 from banditdim.solver.decisions.choice import Choice, Figures, Fold, HeldOut, Least, Score, Served, finite
 from banditdim.solver.decisions.conditions import Conditions, Objective
 from banditdim.solver.decisions.optimum import Optimum, Show, indispensable, optimum
 from banditdim.solver.measures.registry import Progress
 from banditdim.solver.result import Bounds, Status, instance_of
+from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, seed_in
 
 
 def choose(

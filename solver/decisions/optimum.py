@@ -10,12 +10,12 @@ import numpy as np
 
 from banditdim.formulations.problems import PartialCover
 from banditdim.formulations.regrets import Regret, RegretTable
-from banditdim.solver.budget import Budget, OutOfTime
 from banditdim.solver.decisions.conditions import Conditions, Objective
-from banditdim.solver.engines.anytime import Answer, settled
-from banditdim.solver.engines.frontier import Frontier
-from banditdim.solver.engines.least_mean import MeanAnswer, search_least_mean
-from banditdim.solver.engines.partial_cover import affordable, search_partial_cover
+from banditdim.solver.engines.portfolio.frontier import Frontier
+from banditdim.solver.engines.portfolio.least_mean import MeanAnswer, search_least_mean
+from banditdim.solver.engines.portfolio.partial_cover import affordable, search_partial_cover
+from banditdim.solver.search.anytime import Answer, last_answer
+from banditdim.solver.search.budget import Budget, OutOfTime
 
 Show = Callable[[Objective, Regret, Regret], None]
 
@@ -45,7 +45,7 @@ def optimum(
 
     if conditions.tolerance is not None:
         search = search_partial_cover(problem, budget.share(0.8), hint=start)
-        cheapest = settled(search, shower(objective, conditions.cost_unit))
+        cheapest = last_answer(search, shower(objective, conditions.cost_unit))
         found = Optimum(cheapest.columns, cheapest.lower * conditions.cost_unit, problem, cheapest.upper)
     else:
         found = Optimum(_filled(start or conditions.keep, size, regrets), Fraction(0), problem, size)
@@ -66,7 +66,7 @@ def optimum(
                 show(objective, reach.lower, reach.upper)
         found = Optimum(reach.columns, reach.lower, replace(problem, hits=regrets.within(reach.upper)), size)
     search_means = search_least_mean(regrets, found.ties, found.limit, found.columns, budget.share(0.8))
-    mean = settled(search_means, shower(Objective.MEAN))
+    mean = last_answer(search_means, shower(Objective.MEAN))
     columns = (
         _in_use(mean.columns, found.ties, regrets) if problem.costs else _filled(mean.columns, size, regrets)
     )
@@ -114,7 +114,7 @@ def _without(
     if columns is None or conditions.objective is not Objective.MEAN:
         return columns
     search = search_least_mean(regrets, problem, found.limit, columns, budget)
-    mean = settled(search, lambda answer: not answer.lower <= found.lower < answer.upper)
+    mean = last_answer(search, lambda answer: not answer.lower <= found.lower < answer.upper)
     if mean.lower <= found.lower < mean.upper:
         raise OutOfTime
     return mean.columns if mean.upper <= found.lower else None

@@ -19,14 +19,15 @@ from banditdim.instances.errors import InputError, counted, listed
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import Number
 from banditdim.instances.sources import load
-from banditdim.solver.budget import DEFAULT_TIME_LIMIT, Budget, OutOfTime
-from banditdim.solver.engines.cover import CoverAnswer, search_cover
-from banditdim.solver.engines.frontier import Frontier
-from banditdim.solver.measures import evidence
+from banditdim.solver.engines.cover.bounds import Packing
+from banditdim.solver.engines.cover.search import CoverAnswer, search_cover
+from banditdim.solver.engines.portfolio.frontier import Frontier
+from banditdim.solver.measures.claims import claim_of
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES, Measure, measure_named
 from banditdim.solver.measures.run import Run
 from banditdim.solver.result import FORMAT, Result, entry_of, instance_of
+from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, OutOfTime
 from banditdim.solver.witness import plain
 
 Tally = Callable[[int, int], object]
@@ -136,7 +137,8 @@ def _curve(measure: Measure, run: Run, tally: Tally) -> Iterator[Result]:
     regrets = RegretTable(
         run.table, np.unique(run.table.row_of, return_index=True)[1], run.parameters.relative
     )
-    exact_cover = next(search_cover(Cover(regrets.within(Fraction(0))), run.budget)).columns
+    every = Cover(regrets.within(Fraction(0)))
+    exact_cover = next(search_cover(every, run.budget)).columns
     frontier = Frontier(regrets, range(1, len(exact_cover) + 1))
     frontier.offer(exact_cover)
     reaches = frontier.reaches
@@ -151,6 +153,6 @@ def _curve(measure: Measure, run: Run, tally: Tally) -> Iterator[Result]:
         while lower > 1 and reaches[lower - 1].lower <= epsilon:
             lower -= 1
         # Weights that bound a cover at one ε bound it at every smaller one.
-        proof = (lower > 1 and reaches[lower - 1].proof) or CoverAnswer((), 1, {0: 1}, 1)
-        claim = evidence.of_cover(run, replace(proof, columns=reaches[upper].columns, lower=lower))
+        proof = (lower > 1 and reaches[lower - 1].proof) or CoverAnswer((), 1, Packing({0: 1}))
+        claim = claim_of(run, replace(proof, columns=reaches[upper].columns, lower=lower), lambda: every)
         yield measure.result_of(claim, _at(run, epsilon), 0)

@@ -9,9 +9,9 @@ from banditdim.formulations import core
 from banditdim.instances.errors import counted
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import Tolerance
-from banditdim.solver.budget import Budget
-from banditdim.solver.engines.partitions import greedy_arm, reply_codes
+from banditdim.solver.engines.tree.partitions import greedy_arm, reply_codes
 from banditdim.solver.learners.plans import Chance, Guarantee, Knowledge, LowerBound, Plan, Policy, Setting
+from banditdim.solver.search.budget import Budget
 
 
 def greedy_rule(table: FunctionClass, tolerance: Tolerance) -> Callable[[Knowledge], int | None]:

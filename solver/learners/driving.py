@@ -12,10 +12,10 @@ from banditdim.instances.errors import InputError, counted, quoted
 from banditdim.instances.numbers import Number, fraction_of, parse, rounded
 from banditdim.instances.scale import MISSING
 from banditdim.instances.sources import load
-from banditdim.solver.budget import DEFAULT_TIME_LIMIT, seed_in
 from banditdim.solver.learners.adapters import advanced
 from banditdim.solver.learners.plans import Chance, Knowledge, Pull, Reply, Setting
 from banditdim.solver.learners.registry import kind_named, setting_for
+from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, seed_in
 
 
 class Learner:

@@ -6,16 +6,16 @@ from functools import cache
 
 import numpy as np
 
-from banditdim.formulations import classical, queries
+from banditdim.formulations import classical, distances
 from banditdim.formulations.problems import Game
 from banditdim.instances.arrays import Floats, Ints
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import Tolerance, rounded
-from banditdim.solver.backends.exact import Mix
-from banditdim.solver.engines.anytime import settled
-from banditdim.solver.engines.game import search_game
+from banditdim.solver.backends.exact import Weights
+from banditdim.solver.engines.game.matrix import search_game
 from banditdim.solver.learners.adaptive import greedy_rule
 from banditdim.solver.learners.plans import Chance, Guarantee, Knowledge, Plan, Policy, Pull, Reply, Setting
+from banditdim.solver.search.anytime import last_answer
 
 _BASELINE = Guarantee("none: this is a baseline")
 
@@ -107,14 +107,14 @@ def ucb(setting: Setting) -> Plan:
 
 
 def e2d(setting: Setting) -> Plan:
-    table, regrets = setting.table, queries.regrets(setting.table, lambda: None)
+    table, regrets = setting.table, distances.regrets(setting.table, lambda: None)
 
     @cache
-    def minimiser(rows: tuple[int, ...]) -> Mix:
+    def minimiser(rows: tuple[int, ...]) -> Weights:
         game = classical.dec(table, regrets, setting.parameters.gamma, rows[0])
         with setting.solving() as budget:
             among = Game(game.payoffs[list(rows)], game.denominator)
-            return settled(search_game(among, budget.with_grace(), is_inner=True)).columns
+            return last_answer(search_game(among, budget.with_grace(), is_inner=True)).columns
 
     def policy(chance: Chance) -> Policy:
         known, left = Knowledge(table), setting.horizon

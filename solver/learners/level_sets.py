@@ -9,10 +9,10 @@ from banditdim.formulations.problems import Cover, SetGame
 from banditdim.instances.arrays import Bools
 from banditdim.instances.errors import InputError, counted
 from banditdim.instances.numbers import rounded
-from banditdim.solver.engines.anytime import settled
-from banditdim.solver.engines.cover import search_cover
-from banditdim.solver.engines.set_game import search_set_game
+from banditdim.solver.engines.cover.search import search_cover
+from banditdim.solver.engines.game.over_sets import search_set_game
 from banditdim.solver.learners.plans import Chance, Guarantee, Knowledge, Plan, Policy, Setting
+from banditdim.solver.search.anytime import last_answer
 
 Draws = Sequence[tuple[Sequence[int], int]]
 """Sets of arms, with weights."""
@@ -66,7 +66,7 @@ def level_set(setting: Setting) -> Plan:
         # With this hint, even a search that gets no time stays within the measure's upper bound.
         hint = [*map(table.column, known_sets.get(table.shown(level)) or teaching.witness.fallback_arms)]
         with setting.solving() as budget:
-            return [(settled(search_cover(Cover(hits), budget, hint=hint)).columns, 1)]
+            return [(last_answer(search_cover(Cover(hits), budget, hint=hint)).columns, 1)]
 
     pulls = (rounds.stop - rounds.start) * int(teaching.upper)
     text = f"names a good arm within {counted(pulls, 'pull')}"
@@ -82,7 +82,7 @@ def randomized_level_set(setting: Setting) -> Plan:
 
     def solve(hits: Bools, level: int) -> Draws:
         with setting.solving() as budget:
-            return settled(
+            return last_answer(
                 search_set_game(SetGame(hits, 1 - epsilon / setting.interval[1] / 4), budget)
             ).draws
 

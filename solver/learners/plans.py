@@ -15,12 +15,12 @@ import numpy as np
 
 from banditdim.instances.arrays import Floats, Ints
 from banditdim.instances.function_class import FunctionClass
-from banditdim.solver.budget import Budget
 from banditdim.solver.learners.noise import Noise
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import measure_named
 from banditdim.solver.measures.run import Run
 from banditdim.solver.result import Result
+from banditdim.solver.search.budget import Budget
 
 _ASIDE_SECONDS = 5
 

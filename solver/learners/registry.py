@@ -9,12 +9,12 @@ from typing import Any
 from banditdim.instances.errors import InputError, listed, unknown
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import whole
-from banditdim.solver.budget import Budget
 from banditdim.solver.learners import adapters, adaptive, fixed, horizon, level_sets
 from banditdim.solver.learners.noise import Noise
 from banditdim.solver.learners.plans import Plan, Setting
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import measure_named
+from banditdim.solver.search.budget import Budget
 
 DEFAULT_HORIZON, HORIZON_LIMIT = 1000, 10**7
 

@@ -16,12 +16,12 @@ from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import Number, whole
 from banditdim.instances.options import names_of
 from banditdim.instances.sources import load
-from banditdim.solver.budget import DEFAULT_TIME_LIMIT, seed_in
 from banditdim.solver.learners.outcomes import Curve, Outcome, Record, Simulation, Trace, TracedPull, wilson
 from banditdim.solver.learners.plans import Guarantee, Knowledge, Plan, Pull, Reply, Setting
 from banditdim.solver.learners.registry import kind_named, setting_for
 from banditdim.solver.learners.runs import Arena, Played, marks
 from banditdim.solver.result import instance_of
+from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, seed_in
 
 RUN_LIMIT, TRACE_LIMIT = 1_000_000, 10_000
 

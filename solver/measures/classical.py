@@ -3,29 +3,37 @@
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
+from functools import partial
 
-import numpy as np
-
-from banditdim.formulations import classical, queries
-from banditdim.formulations.problems import Goal, Subset
-from banditdim.solver.engines.anytime import Largest, Search, Value, largest
-from banditdim.solver.engines.cover import CoverAnswer, search_cover
-from banditdim.solver.engines.game import GameAnswer, search_game
-from banditdim.solver.engines.labellings import Labelling, search_labelling
-from banditdim.solver.engines.mistake_tree import MistakeTree, search_mistake_tree
-from banditdim.solver.engines.peeling import Peeling, search_peeling
-from banditdim.solver.engines.subset import SubsetAnswer, search_subset
-from banditdim.solver.engines.tree import search_tree
-from banditdim.solver.measures import evidence, solving
-from banditdim.solver.measures.registry import Group, measure
-from banditdim.solver.measures.run import Claim, Claims, Run, claims
-from banditdim.solver.witness import Witness
+from banditdim.formulations import classical, distances
+from banditdim.formulations.problems import Decision, Goal, Subset
+from banditdim.solver.engines.cover.bounds import Packing
+from banditdim.solver.engines.cover.search import CoverAnswer
+from banditdim.solver.engines.dimensions.labellings import Labelling, search_labelling
+from banditdim.solver.engines.dimensions.mistake_tree import search_mistake_tree
+from banditdim.solver.engines.dimensions.peeling import Peeling, search_peeling
+from banditdim.solver.engines.dimensions.subset import SubsetAnswer, search_subset
+from banditdim.solver.engines.game.matrix import GameAnswer, search_game
+from banditdim.solver.engines.tree.search import search_tree
+from banditdim.solver.evidence import ArmSet, DecisionTree, Labels, Part, Parts, TeachingPlan
+from banditdim.solver.measures.claims import Claim, Claims, are_few, claim_of
+from banditdim.solver.measures.registry import AtMost, Group, measure
+from banditdim.solver.measures.run import Run
+from banditdim.solver.measures.solving import claims, hardest_of, search
+from banditdim.solver.search.anytime import Answer, Largest, Search, Value, largest
+from banditdim.solver.witness import Evidence
 
 _EXACT = ("resolution",)
 
 
-@measure(Group.CLASSICAL, "most arms on which every 0/1 pattern occurs", (), "--superlevel", _EXACT)
+@measure(
+    Group.CLASSICAL,
+    "most arms on which every 0/1 pattern occurs",
+    instead="--superlevel",
+    refuses=_EXACT,
+    is_maximum=True,
+    at_most=[AtMost("littlestone")],
+)
 def vc(run: Run) -> Claims:
     """The most arms on which every 0/1 pattern occurs.
 
@@ -34,15 +42,21 @@ def vc(run: Run) -> Claims:
 
     Vapnik and Chervonenkis.
     """
-    search = search_subset(classical.Shattered(run.table), run.budget)
-    return claims(search, lambda found: _of_subset(run, found.lower, found.upper, sorted(found.arms)))
+    answers = search_subset(classical.Shattered(run.table), run.budget)
+    return claims(answers, lambda found: _maximum(run, found, lambda: ArmSet(run.arms(sorted(found.arms)))))
 
 
-def _of_subset(run: Run, lower: Value, upper: Value, arms: list[int], **label: str) -> Claim:
-    return Claim(lower, run.capped(upper), True, False, lambda: label | {"arms": run.arms(arms)})
+def _maximum(run: Run, found: Answer, evidence: Callable[[], Evidence]) -> Claim:
+    return Claim(found.lower, run.capped(found.upper), True, False, evidence)
 
 
-@measure(Group.CLASSICAL, "depth of the deepest complete tree of mistakes", (), "--superlevel", _EXACT)
+@measure(
+    Group.CLASSICAL,
+    "depth of the deepest complete tree of mistakes",
+    instead="--superlevel",
+    refuses=_EXACT,
+    is_maximum=True,
+)
 def littlestone(run: Run) -> Claims:
     """The depth of the deepest complete tree of arms in which some function follows each path.
 
@@ -51,18 +65,19 @@ def littlestone(run: Run) -> Claims:
 
     Littlestone (1988).
     """
-
-    def claim(found: MistakeTree) -> Claim:
-        return Claim(
-            found.lower, found.upper, True, False, lambda: {"tree": run.tree(found.tree, Goal.IDENTIFY, str)}
-        )
-
+    answers = search_mistake_tree(classical.sides(run.table), len(run.table.functions), run.budget)
     return claims(
-        search_mistake_tree(classical.sides(run.table), len(run.table.functions), run.budget), claim
+        answers,
+        lambda found: _maximum(run, found, lambda: DecisionTree(run.tree(found.tree, Goal.IDENTIFY, str))),
     )
 
 
-@measure(Group.CLASSICAL, "most arms needed to tell one function from all others", refuses=_EXACT)
+@measure(
+    Group.CLASSICAL,
+    "most arms needed to tell one function from all others",
+    refuses=_EXACT,
+    at_most=[AtMost("extended-teaching"), AtMost("star")],
+)
 def teaching(run: Run) -> Claims:
     """Over the functions, the largest of: the fewest arms that tell it from every other.
 
@@ -71,25 +86,30 @@ def teaching(run: Run) -> Claims:
 
     Goldman and Kearns (1995).
     """
-    table, count = run.table, len(run.table.functions)
+    count, problem = len(run.table.functions), partial(classical.teaching_set, run.table)
 
-    def search(row: int, enough: Value) -> Search[CoverAnswer]:
+    def of_row(row: int, enough: Value) -> Search[CoverAnswer]:
         if count == 1:
-            yield CoverAnswer((), 0, {}, 0)
-        yield from search_cover(classical.teaching_set(table, row), run.budget, enough, spared=int(run.floor))
+            yield CoverAnswer((), 0, Packing({}))
+        yield from search(run, problem(row), enough)
 
-    def of_row(row: int, found: CoverAnswer) -> Claim:
-        claim = evidence.of_cover(run, found, lambda: np.delete(np.arange(count), row))
-        return solving.labelled(claim, function=table.functions[row])
-
-    most = min(len(table.arms), max(count - 1, 1))
+    answers = largest(count, of_row, run.budget, 0, min(len(run.table.arms), max(count - 1, 1)))
     return claims(
-        largest(count, search, run.budget, 0, most),
-        lambda found: solving.hardest_of(found, of_row, "teaching_sets"),
+        answers,
+        lambda found: hardest_of(run, found, problem, _around(run), lambda sets: Parts(teaching_sets=sets)),
     )
 
 
-@measure(Group.CLASSICAL, "most arms needed when the easiest function goes first", refuses=_EXACT)
+def _around(run: Run) -> Callable[[int], Part]:
+    return lambda row: Part(function=run.table.functions[row])
+
+
+@measure(
+    Group.CLASSICAL,
+    "most arms needed when the easiest function goes first",
+    refuses=_EXACT,
+    at_most=[AtMost("teaching")],
+)
 def recursive_teaching(run: Run) -> Claims:
     """Remove a function that is easiest to teach among those left, until none is; the largest set used.
 
@@ -98,28 +118,28 @@ def recursive_teaching(run: Run) -> Claims:
 
     Zilles, Lange, Holte and Zinkevich (2011).
     """
-    table = run.table
 
     def claim(found: Peeling) -> Claim:
-        def witness() -> dict[str, Any]:
+        def evidence() -> Evidence:
             plan = tuple(
-                Witness(function=table.functions[row], arms=run.arms(arms)) for row, arms in found.plan
+                replace(_around(run)(row), evidence=ArmSet(run.arms(arms))) for row, arms in found.plan
             )
-            return {"teaching_sets": plan, "functions": run.functions(found.core)}
+            return TeachingPlan(plan, run.functions(found.core))
 
-        is_listable = evidence.are_few(len(table.arms), found.lower - 1, len(found.core))
-        return Claim(found.lower, found.upper, found.lower <= 1 or is_listable, True, witness)
+        is_listable = are_few(len(run.table.arms), found.lower - 1, len(found.core))
+        return Claim(found.lower, found.upper, found.lower <= 1 or is_listable, True, evidence)
 
-    search = search_peeling(
-        len(table.functions),
-        len(table.arms),
-        lambda row, left: classical.teaching_set(table, row, left),
-        run.budget,
-    )
-    return claims(search, claim)
+    count, arms = run.table.ranks.shape
+    return claims(search_peeling(count, arms, partial(classical.teaching_set, run.table), run.budget), claim)
 
 
-@measure(Group.CLASSICAL, "most arms needed to leave one function agreeing with any labels", refuses=_EXACT)
+@measure(
+    Group.CLASSICAL,
+    "most arms needed to leave one function agreeing with any labels",
+    refuses=_EXACT,
+    is_maximum=True,
+    at_most=[AtMost("membership-queries")],
+)
 def extended_teaching(run: Run) -> Claims:
     """Over all vectors of labels, the largest of: the fewest arms that leave at most one function agreeing.
 
@@ -131,21 +151,21 @@ def extended_teaching(run: Run) -> Claims:
     table = run.table
     # A tree that identifies the function specifies any vector by the path that the vector takes.
     for tree in search_tree(classical.membership_queries(table), run.budget, prove=False):
-        yield (identified := replace(evidence.of_tree(run, tree, Goal.IDENTIFY), lower=0))
+        yield (identified := replace(claim_of(run, tree, None), lower=0, proves_lower=True))
 
     def claim(found: Labelling) -> Claim:
-        def witness() -> dict[str, Any]:
+        def evidence() -> Evidence:
             labels = dict(zip(table.arms, map(table.reply, found.labels), strict=True))
-            return {"labels": labels} | (identified.witness() if found.upper == identified.upper else {})
+            return Labels(labels, identified.evidence() if found.upper == identified.upper else None)
 
-        is_listable = evidence.are_few(len(table.arms), found.lower - 1)
-        return Claim(found.lower, found.upper, is_listable, found.upper == identified.upper, witness)
+        is_listable = are_few(len(table.arms), found.lower - 1)
+        return Claim(found.lower, found.upper, is_listable, found.upper == identified.upper, evidence)
 
     yield from claims(search_labelling(table.ranks, int(run.capped(identified.upper)), run.budget), claim)
 
 
 @measure(Group.CLASSICAL, "fewest adaptive pulls that are sure to identify the function", refuses=_EXACT)
-def membership_queries(run: Run) -> Claims:
+def membership_queries(run: Run) -> Decision:
     """The fewest adaptive pulls that are sure to identify the function.
 
     >>> membership_queries("thresholds:7").value
@@ -153,10 +173,16 @@ def membership_queries(run: Run) -> Claims:
 
     Angluin (1988).
     """
-    return solving.tree(run, classical.membership_queries(run.table))
+    return classical.membership_queries(run.table)
 
 
-@measure(Group.CLASSICAL, "most arms that can each be changed alone around one function", refuses=_EXACT)
+@measure(
+    Group.CLASSICAL,
+    "most arms that can each be changed alone around one function",
+    refuses=_EXACT,
+    is_maximum=True,
+    at_most=[AtMost("eluder")],
+)
 def star(run: Run) -> Claims:
     """The most arms such that, around some function, another differs from it on each of them alone.
 
@@ -168,7 +194,9 @@ def star(run: Run) -> Claims:
     return _around_centres(run, lambda centre: classical.Star(run.table, centre))
 
 
-@measure(Group.CLASSICAL, "longest sequence of arms that each hold a surprise", refuses=_EXACT)
+@measure(
+    Group.CLASSICAL, "longest sequence of arms that each hold a surprise", refuses=_EXACT, is_maximum=True
+)
 def eluder(run: Run) -> Claims:
     """The longest sequence of arms on each of which a function first differs from one centre.
 
@@ -183,16 +211,22 @@ def eluder(run: Run) -> Claims:
 def _around_centres(run: Run, problem: Callable[[int], Subset]) -> Claims:
     def claim(found: Largest[SubsetAnswer]) -> Claim:
         centre, arms = (found.hardest[0], found.hardest[1].arms) if found.hardest else (0, ())
-        return _of_subset(run, found.lower, found.upper, list(arms), function=run.table.functions[centre])
+        return _maximum(run, found, lambda: replace(_around(run)(centre), evidence=ArmSet(run.arms(arms))))
 
-    def search(centre: int, enough: Value) -> Search[SubsetAnswer]:
+    def around(centre: int, enough: Value) -> Search[SubsetAnswer]:
         return search_subset(problem(centre), run.budget, enough)
 
     count, arms = run.table.ranks.shape
-    return claims(largest(count, search, run.budget, 0, min(arms, count - 1)), claim)
+    return claims(largest(count, around, run.budget, 0, min(arms, count - 1)), claim)
 
 
-@measure(Group.CLASSICAL, "most arms in dispute for each unit of distance from one function", refuses=_EXACT)
+@measure(
+    Group.CLASSICAL,
+    "most arms in dispute for each unit of distance from one function",
+    refuses=_EXACT,
+    is_maximum=True,
+    at_most=[AtMost("star")],
+)
 def disagreement(run: Run) -> Claims:
     """Over functions f and radii r, the largest of: the arms disputed within distance r of f, over r.
 
@@ -204,8 +238,8 @@ def disagreement(run: Run) -> Claims:
     table = run.table
 
     def claim(row: int, radius: int, arms: list[int]) -> Claim:
-        label = {"function": table.functions[row], "radius": Fraction(radius)}
-        return Claim(Fraction(len(arms), radius), most, True, False, lambda: label | {"arms": run.arms(arms)})
+        evidence = partial(Part, None, table.functions[row], Fraction(radius))
+        return Claim(Fraction(len(arms), radius), most, True, False, lambda: evidence(ArmSet(run.arms(arms))))
 
     most = run.capped(min(len(table.arms), len(table.functions) - 1))
     yield (best := claim(0, 1, []))
@@ -235,16 +269,16 @@ def dec(run: Run) -> Claims:
     table = run.table
     span = table.scale[len(table.scale) - 1] - table.scale[0]
     yield Claim(0, span, True, True)
-    regrets = queries.regrets(table, run.budget.check)
+    regrets = distances.regrets(table, run.budget.check)
 
-    def search(row: int, enough: Value) -> Search[GameAnswer]:
-        for found in search_game(
-            classical.dec(table, regrets, run.parameters.gamma, row), run.budget, is_inner=True
-        ):
+    problem = partial(classical.dec, table, regrets, run.parameters.gamma)
+
+    def of_row(row: int, enough: Value) -> Search[GameAnswer]:
+        for found in search_game(problem(row), run.budget, is_inner=True):
             yield replace(found, lower=-found.upper, upper=-found.lower)
 
-    def of_row(row: int, found: GameAnswer) -> Claim:
-        return solving.labelled(evidence.of_game(run, found), function=table.functions[row])
-
-    search_all = largest(len(table.functions), search, run.budget, 0, span)
-    yield from claims(search_all, lambda found: solving.hardest_of(found, of_row, "references"))
+    answers = largest(len(table.functions), of_row, run.budget, 0, span)
+    yield from claims(
+        answers,
+        lambda found: hardest_of(run, found, problem, _around(run), lambda games: Parts(references=games)),
+    )

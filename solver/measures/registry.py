@@ -3,23 +3,26 @@
 import inspect
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from fractions import Fraction
 from functools import wraps
 from types import MappingProxyType
-from typing import Any, Protocol, TypedDict, Unpack
+from typing import Any, Protocol, TypeAlias, TypedDict, Unpack
 
+from banditdim.formulations.problems import Levels, Problem
 from banditdim.instances.errors import InputError, unknown
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import Number
 from banditdim.instances.sources import load
-from banditdim.solver.budget import DEFAULT_TIME_LIMIT, Budget
-from banditdim.solver.engines.anytime import settled
+from banditdim.solver.measures.claims import Claim, Claims
 from banditdim.solver.measures.parameters import Parameters
-from banditdim.solver.measures.run import Claim, Claims, Run
+from banditdim.solver.measures.run import Run
+from banditdim.solver.measures.solving import solve
 from banditdim.solver.result import Bounds, Proof, Result, instance_of
+from banditdim.solver.search.anytime import last_answer
+from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget
 from banditdim.solver.witness import Witness
 
 Progress = Callable[[Bounds], object]
@@ -47,18 +50,54 @@ class MeasureFunction(Protocol):
     def __call__(self, table: Any, **keywords: Unpack[Keywords]) -> Result: ...
 
 
+Statement: TypeAlias = Callable[[Run], Problem | Levels | Claims]
+"""A measure states its problem. One that is no single problem gives its claims."""
+
+
+@dataclass(frozen=True)
+class AtMost:
+    """A relation: no more than this `measure`, `plus` so much; or than its reciprocal.
+
+    It holds with no --relative, missing cell or --resolution; if `is_binary`, on 0/1 tables with ε < 1.
+    """
+
+    measure: str
+    plus: int = 0
+    is_binary: bool = False
+    is_reciprocal: bool = False
+
+
+class Facts(TypedDict, total=False):
+    instead: str
+    refuses: tuple[str, ...]
+    at_most: Sequence[AtMost]
+    is_maximum: bool
+    model: Statement | bool
+
+
 @dataclass(frozen=True)
 class Measure:
-    """`instead` marks a measure of 0/1 tables, and says what to use on others. `refuses` may hold
-    "missing", "relative" and "resolution"."""
+    """All that is known about a measure.
+
+    `instead` marks a measure of 0/1 tables, and says what to use on others. `refuses` may hold "missing",
+    "relative" and "resolution". The witness of a maximum always proves the lower bound, and that of any other
+    measure the upper. `model` is true, or gives the problem, if the measure can be exported as one LP or ILP.
+    """
 
     name: str
     group: Group
     meaning: str
     takes: tuple[str, ...]
-    instead: str | None
-    refuses: tuple[str, ...]
-    claims: Callable[[Run], Claims] = field(repr=False)
+    statement: Statement = field(repr=False)
+    instead: str | None = None
+    refuses: tuple[str, ...] = ()
+    at_most: Sequence[AtMost] = ()
+    is_maximum: bool = False
+    model: Statement | bool = False
+
+    def claims(self, run: Run) -> Claims:
+        stated = self.statement(run)
+        return stated if isinstance(stated, Generator) else solve(run, stated)
 
     def refusal(self, table: FunctionClass, parameters: Parameters) -> str | None:
         """Why the measure does not apply, if it does not."""
@@ -87,7 +126,7 @@ class Measure:
             if progress is not None and self._bounds(claim, run) != shown:
                 progress(shown := self._bounds(claim, run))
 
-        return self.result_of(settled(self.claims(run), show), run, time.monotonic() - began)
+        return self.result_of(last_answer(self.claims(run), show), run, time.monotonic() - began)
 
     def _bounds(self, claim: Claim, run: Run) -> Bounds:
         return Bounds(self.name, Fraction(max(claim.lower, run.floor)), Fraction(run.capped(claim.upper)))
@@ -100,7 +139,7 @@ class Measure:
         }
         proof = {side: Proof.CERTIFICATE if holds else Proof.SEARCH for side, holds in is_certified.items()}
         parameters = {name: getattr(run.parameters, name) for name in self.takes}
-        witness = Witness(**claim.witness())
+        witness = Witness(claim.evidence())
         return Result(
             self.name, found.lower, found.upper, parameters, proof, witness, seconds, instance_of(run.table)
         )
@@ -108,6 +147,7 @@ class Measure:
 
 _MEASURES: dict[str, Measure] = {}
 MEASURES = MappingProxyType(_MEASURES)
+FUNCTIONS: dict[str, MeasureFunction] = {}
 
 
 def measure_named(name: object) -> Measure:
@@ -118,17 +158,13 @@ def measure_named(name: object) -> Measure:
 
 
 def measure(
-    group: Group,
-    meaning: str,
-    takes: tuple[str, ...] = (),
-    instead: str | None = None,
-    refuses: tuple[str, ...] = (),
-) -> Callable[[Callable[[Run], Claims]], MeasureFunction]:
-    def register(claims: Callable[[Run], Claims]) -> MeasureFunction:
-        entry = Measure(claims.__name__.replace("_", "-"), group, meaning, takes, instead, refuses, claims)
+    group: Group, meaning: str, takes: tuple[str, ...] = (), **facts: Unpack[Facts]
+) -> Callable[[Statement], MeasureFunction]:
+    def register(statement: Statement) -> MeasureFunction:
+        entry = Measure(statement.__name__.replace("_", "-"), group, meaning, takes, statement, **facts)
         _MEASURES[entry.name] = entry
 
-        @wraps(claims, assigned=("__module__", "__name__", "__qualname__", "__doc__"))
+        @wraps(statement, assigned=("__module__", "__name__", "__qualname__", "__doc__"))
         def function(
             table: Any,
             *,
@@ -150,6 +186,7 @@ def measure(
             for name in takes
         ]
         vars(function)["__signature__"] = inspect.Signature([table, *own, *shared], return_annotation=Result)
+        FUNCTIONS[statement.__name__] = function
         return function
 
     return register

@@ -5,58 +5,35 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from banditdim.instances.function_class import FunctionClass
-from banditdim.solver.engines.anytime import Value
 from banditdim.solver.measures.parameters import Parameters
+from banditdim.solver.measures.registry import MEASURES, Measure
 from banditdim.solver.result import Bounds
-
-# (a, b, gap) says that a ≤ b + gap.
-_ALWAYS = [
-    ("haystack", "max-queries", 0),
-    ("haystack", "portfolio", 0),
-    ("max-queries", "portfolio", 0),
-    ("level-set-teaching", "portfolio", 0),
-    ("randomized-level-set-teaching", "level-set-teaching", 0),
-    ("adaptive-level-set-teaching", "level-set-teaching", 0),
-    ("adaptive-level-set-teaching", "max-queries", 0),
-    ("max-queries", "query-complexity", 1),
-    ("query-complexity", "max-queries", 0),
-    ("query-complexity", "membership-queries", 0),
-    ("randomized-query-complexity", "query-complexity", 0),
-    ("recursive-teaching", "teaching", 0),
-    ("teaching", "extended-teaching", 0),
-    ("extended-teaching", "membership-queries", 0),
-    ("teaching", "star", 0),
-    ("star", "eluder", 0),
-    ("disagreement", "star", 0),
-    ("vc", "littlestone", 0),
-]
-_BINARY = [
-    ("zero-teaching", "level-set-teaching", 0),
-    ("zero-teaching", "max-queries", 0),
-    ("zero-teaching", "adaptive-level-set-teaching", 0),
-    ("portfolio", "zero-teaching", 0),
-]
-# The other bound of each of these always has a certificate, which a borrowed bound would lack.
-_TAKE_CEILINGS = {"haystack", "vc", "star", "eluder", "disagreement", "extended-teaching"}
+from banditdim.solver.search.anytime import Value
 
 
 def implied(
-    name: str, known: Iterable[Bounds], table: FunctionClass, parameters: Parameters
+    measure: Measure, known: Iterable[Bounds], table: FunctionClass, parameters: Parameters
 ) -> tuple[Value, Value | None]:
-    """A floor and a ceiling for a measure. One of them is void."""
+    """A floor and a ceiling for a measure. It takes only the one that its witness does not have to prove."""
     if parameters.relative or table.has_missing or table.options.resolution is not None:
         return 0, None
-    relations = _ALWAYS + (_BINARY if table.is_binary and parameters.epsilon < 1 else [])
+    is_binary = table.is_binary and parameters.epsilon < 1
+    relations = [
+        (name, r) for name, each in MEASURES.items() for r in each.at_most if is_binary or not r.is_binary
+    ]
     lower = {bounds.measure: bounds.lower for bounds in known}
     upper = {bounds.measure: bounds.upper for bounds in known}
-    if lower.get("level-set-volume"):
-        upper["haystack"] = 1 / lower["level-set-volume"]
     for _ in range(3):  # No chain of relations that matters is longer.
-        for small, large, gap in relations:
-            if small in lower:
-                lower[large] = max(lower.get(large, Fraction(0)), lower[small] - gap)
-            if large in upper:
-                upper[small] = min(upper.get(small, upper[large] + gap), upper[large] + gap)
-    if name in _TAKE_CEILINGS:
-        return 0, upper.get(name)
-    return 0 if name == "littlestone" else math.ceil(lower.get(name, 0)), None
+        for small, relation in relations:
+            large, most = relation.measure, None
+            if relation.is_reciprocal:
+                most = 1 / lower[large] if lower.get(large) else None
+            elif large in upper:
+                most = upper[large] + relation.plus
+            if most is not None:
+                upper[small] = min(upper.get(small, most), most)
+            if small in lower and not relation.is_reciprocal:
+                lower[large] = max(lower.get(large, Fraction(0)), lower[small] - relation.plus)
+    return (
+        (0, upper.get(measure.name)) if measure.is_maximum else (math.ceil(lower.get(measure.name, 0)), None)
+    )

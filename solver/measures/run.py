@@ -1,43 +1,20 @@
-"""What a measure is given, and what it gives back: engines' answers as claims in the user's names."""
+"""What a measure is given, with the way from numbered rows and arms back to the user's names."""
 
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any, TypeAlias, TypeVar
 
 from banditdim.formulations.problems import Goal
 from banditdim.instances.arrays import Ints
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import Tolerance
-from banditdim.solver.backends.exact import Mix
-from banditdim.solver.budget import Budget
-from banditdim.solver.engines.anytime import Answer, Nested, Search, Value, unwound
-from banditdim.solver.engines.tree_search import Node
+from banditdim.solver.backends.exact import Weights
+from banditdim.solver.engines.tree.nodes import Node
 from banditdim.solver.measures.parameters import Parameters
+from banditdim.solver.search.anytime import Value
+from banditdim.solver.search.budget import Budget
+from banditdim.solver.search.recursion import Recursion, trampoline
 from banditdim.solver.witness import Tree
-
-A = TypeVar("A", bound=Answer)
-
-
-@dataclass(frozen=True)
-class Claim:
-    """Bounds, and whether the witness proves each. Only the last claim's witness is ever built."""
-
-    lower: Value
-    upper: Value
-    proves_lower: bool
-    proves_upper: bool
-    witness: Callable[[], dict[str, Any]] = dict
-
-
-Claims: TypeAlias = Search[Claim]
-
-
-def claims(search: Search[A], claim: Callable[[A], Claim]) -> Claims:
-    with closing(search):
-        for answer in search:
-            yield claim(answer)
 
 
 @dataclass(frozen=True)
@@ -68,20 +45,20 @@ class Run:
     def functions(self, rows: Iterable[int]) -> tuple[str, ...]:
         return tuple(self.table.functions[row] for row in rows)
 
-    def arm_weights(self, mix: Mix) -> dict[str, Fraction]:
-        return dict(zip(self.arms(mix), shares(list(mix.values())), strict=True))
+    def arm_weights(self, weighting: Weights) -> dict[str, Fraction]:
+        return dict(zip(self.arms(weighting), shares(list(weighting.values())), strict=True))
 
     def function_weights(
-        self, mix: Mix, rows: Ints | None = None, unit: int | None = None
+        self, weighting: Weights, rows: Ints | None = None, unit: int | None = None
     ) -> dict[str, Fraction]:
         """`rows` says which rows of the table the problem had. The weights sum to 1, or are in `unit`s."""
-        names = self.functions(mix if rows is None else rows[list(mix)].tolist())
-        return dict(zip(names, shares(list(mix.values()), unit), strict=True))
+        names = self.functions(weighting if rows is None else rows[list(weighting)].tolist())
+        return dict(zip(names, shares(list(weighting.values()), unit), strict=True))
 
     def tree(self, root: Node, goal: Goal, reply: Callable[[int], str] | None = None) -> Tree:
         table, spelled = self.table, dict[int, str]()
 
-        def named(node: Node) -> Nested[Tree]:
+        def named(node: Node) -> Recursion[Tree]:
             if node.depth == 0:
                 is_row = goal is Goal.IDENTIFY
                 return (
@@ -96,7 +73,7 @@ class Run:
                 replies[spelled[rank]] = yield named(node.children[rank])
             return Tree(table.arms[node.choice], replies)
 
-        return unwound(named(root))
+        return trampoline(named(root))
 
 
 def shares(weights: Sequence[int], unit: int | None = None) -> list[Fraction]:

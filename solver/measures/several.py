@@ -9,12 +9,12 @@ from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import Number
 from banditdim.instances.options import names_of
 from banditdim.instances.sources import load
-from banditdim.solver.budget import DEFAULT_TIME_LIMIT, Budget
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES, Group, Measure, Progress, measure_named
 from banditdim.solver.measures.relations import implied
 from banditdim.solver.measures.run import Run
 from banditdim.solver.result import Result
+from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget
 
 
 @dataclass(frozen=True)
@@ -53,13 +53,8 @@ def next_result(
     progress: Progress | None = None,
 ) -> Result:
     """One more measure, starting from the bounds and the covers in the results so far."""
-    floor, ceiling = implied(measure.name, done, table, parameters)
-    sets = [
-        result.witness["arms"]
-        for result in done
-        if result.measure in ("zero-teaching", "level-set-teaching", "portfolio") and "arms" in result.witness
-    ]
-    covers = [tuple(map(table.column, arms)) for arms in sets]
+    floor, ceiling = implied(measure, done, table, parameters)
+    covers = [tuple(map(table.column, result.witness.arms)) for result in done if "arms" in result.witness]
     return measure.result(Run(table, parameters, budget, floor, ceiling, covers), progress)
 
 

@@ -1,96 +1,102 @@
 """Handing a problem, or the largest of many, to its engine."""
 
 from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
 from banditdim.formulations import core
-from banditdim.formulations.problems import Adversary, Cover, Decision, Game, Goal
+from banditdim.formulations.problems import Adversary, Cover, Decision, Game, Goal, Levels, Problem, SetGame
 from banditdim.instances.arrays import Bools
-from banditdim.solver.engines.adversary import search_adversary
-from banditdim.solver.engines.anytime import Answer, Largest, Search, Value, largest
-from banditdim.solver.engines.cover import search_cover
-from banditdim.solver.engines.game import search_game
-from banditdim.solver.engines.tree import search_tree
-from banditdim.solver.measures import evidence
-from banditdim.solver.measures.evidence import Rows
-from banditdim.solver.measures.run import Claim, Claims, Run, claims
-from banditdim.solver.witness import Witness
+from banditdim.solver.engines.adversary.search import search_adversary
+from banditdim.solver.engines.cover.search import search_cover
+from banditdim.solver.engines.game.matrix import search_game
+from banditdim.solver.engines.game.over_sets import search_set_game
+from banditdim.solver.engines.tree.search import search_tree
+from banditdim.solver.evidence import Part, Parts
+from banditdim.solver.measures.claims import Claim, Claims, Posed, claim_of
+from banditdim.solver.measures.run import Run
+from banditdim.solver.search.anytime import Answer, Largest, Search, Value, first_answer, largest
+from banditdim.solver.witness import Evidence
 
 A = TypeVar("A", bound=Answer)
+
+
+def claims(search: Search[A], claim: Callable[[A], Claim]) -> Claims:
+    with closing(search):
+        for answer in search:
+            yield claim(answer)
+
+
+def solve(run: Run, problem: Problem | Levels) -> Claims:
+    if isinstance(problem, Levels):
+        return _over_levels(run, problem)
+    return claims(search(run, problem), lambda found: claim_of(run, found, lambda: problem))
+
+
+def search(run: Run, problem: Problem, enough: Value = 0, hint: Sequence[int] = ()) -> Search[Any]:
+    """It may end once its upper bound is `enough`. `hint` may be a cover."""
+    match problem:
+        case Cover():
+            return search_cover(
+                problem, run.budget, enough, hint or _known_cover(run, problem.hits), int(run.floor)
+            )
+        case Game():
+            return search_game(problem, run.budget)
+        case SetGame():
+            return search_set_game(problem, run.budget, enough, hint)
+        case Adversary():
+            return search_adversary(problem, run.budget, run.ceiling)
+        case Decision():
+            hint = hint or (() if problem.goal is Goal.IDENTIFY else _known_cover(run, problem.good))
+            return search_tree(problem, run.budget, max(enough, run.floor), hint)
 
 
 def _known_cover(run: Run, hits: Bools) -> Sequence[int]:
     return min((arms for arms in run.covers if hits[:, arms].any(axis=1).all()), key=len, default=())
 
 
-def cover(run: Run, problem: Cover, rows: Rows = None) -> Claims:
-    search = search_cover(problem, run.budget, hint=_known_cover(run, problem.hits), spared=int(run.floor))
-    return claims(search, lambda found: evidence.of_cover(run, found, rows))
-
-
-def game(run: Run, problem: Game, rows: Rows = None) -> Claims:
-    return claims(search_game(problem, run.budget), lambda found: evidence.of_game(run, found, rows))
-
-
-def adversary(run: Run, problem: Adversary) -> Claims:
-    return claims(search_adversary(problem, run.budget, run.ceiling), partial(evidence.of_adversary, run))
-
-
-def tree(run: Run, problem: Decision) -> Claims:
-    hint = () if problem.goal is Goal.IDENTIFY else _known_cover(run, problem.good)
-    search = search_tree(problem, run.budget, run.floor, hint)
-    return claims(search, lambda found: evidence.of_tree(run, found, problem.goal))
-
-
 def hardest_of(
-    found: Largest[A], claim: Callable[[int, A], Claim], key: str, rest: dict[str, Any] | None = None
-) -> Claim:
-    """The claim for the largest of many parts.
-
-    Its witness is that of the hardest part, then each part's evidence for the upper bound under `key`.
-    `rest` is the evidence for parts that there was no time to list, or that are listed as larger.
-    """
-
-    def witness() -> dict[str, Any]:
-        listed = (claim(*part).witness() for part in sorted(found.parts.items()))
-        parts = tuple(
-            Witness(**{k: v for k, v in part.items() if k != "function_weights"}) for part in listed
-        )
-        return (claim(*found.hardest).witness() if found.hardest else {}) | {key: parts} | (rest or {})
-
-    proves_lower = found.hardest is None or claim(*found.hardest).proves_lower
-    return Claim(found.lower, found.upper, proves_lower, True, witness)
-
-
-def labelled(claim: Claim, **label: Any) -> Claim:
-    """The claim with some keys ahead of its witness."""
-    return Claim(
-        claim.lower, claim.upper, claim.proves_lower, claim.proves_upper, lambda: label | claim.witness()
-    )
-
-
-def over_levels(
     run: Run,
-    search: Callable[[int, Value, Sequence[int]], Search[A]],
-    claim: Callable[[A, Rows], Claim],
-) -> Claims:
-    """The largest value over the levels. `search` takes a level, what is enough, and a cover of it."""
+    found: Largest[Any],
+    problem: Callable[[int], Problem],
+    label: Callable[[int], Part],
+    listed: Callable[[tuple[Evidence, ...]], Parts],
+) -> Claim:
+    """The claim for the largest of many parts, each with its problem and its label."""
+
+    def evidence_of(part: int, posed: Posed, answer: Any) -> Evidence:
+        return replace(label(part), evidence=claim_of(run, answer, posed).evidence())
+
+    def evidence() -> Evidence:
+        parts = listed(tuple(evidence_of(part, None, answer) for part, answer in sorted(found.parts.items())))
+        if found.hardest is None:
+            return parts
+        part, answer = found.hardest
+        return replace(parts, hardest=evidence_of(part, partial(problem, part), answer))
+
+    proves_lower = found.hardest is None or claim_of(run, found.hardest[1], None).proves_lower
+    return Claim(found.lower, found.upper, proves_lower, True, evidence)
+
+
+def _over_levels(run: Run, problem: Levels) -> Claims:
     table, good = run.table, core.good(run.table, run.tolerance)
     levels = core.levels(table).tolist()
     # An arm that is good for a function reaches each of its levels.
-    everywhere = next(search_cover(Cover(good), run.budget, hint=_known_cover(run, good))).columns
+    everywhere = first_answer(search(run, Cover(good))).columns
 
-    def at_level(part: int, found: A) -> Claim:
-        return labelled(
-            claim(found, lambda: core.rows_at(table, levels[part])), level=table.shown(levels[part])
+    def claim(found: Largest[Any]) -> Claim:
+        rest = run.arms(everywhere) if len(found.parts) < len(levels) else None
+        return hardest_of(
+            run,
+            found,
+            lambda part: problem.at(levels[part]),
+            lambda part: Part(level=table.shown(levels[part])),
+            lambda parts: Parts(levels=parts, fallback_arms=rest),
         )
 
-    def joined(found: Largest[A]) -> Claim:
-        rest = {"fallback_arms": run.arms(everywhere)} if len(found.parts) < len(levels) else None
-        return hardest_of(found, at_level, "levels", rest)
+    def at_level(part: int, enough: Value) -> Search[Any]:
+        return search(run, problem.at(levels[part]), enough, everywhere)
 
-    def searched(part: int, enough: Value) -> Search[A]:
-        return search(levels[part], enough, everywhere)
-
-    return claims(largest(len(levels), searched, run.budget, 0, len(everywhere)), joined)
+    return claims(largest(len(levels), at_level, run.budget, 0, len(everywhere)), claim)

@@ -2,34 +2,24 @@
 
 import json
 import os
-from collections.abc import Callable
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from banditdim.formulations import core, queries
+from banditdim.formulations import core
 from banditdim.formulations.models import as_pulp, cover_model, game_model
-from banditdim.formulations.problems import Cover, Game
+from banditdim.formulations.problems import Cover, Game, Levels
 from banditdim.instances.errors import InputError, listed, quoted
 from banditdim.instances.files import check_writable, replacing, suffix_of
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import Number, exact, spelled
 from banditdim.instances.sources import load
 from banditdim.solver.measures.parameters import Parameters
-from banditdim.solver.measures.registry import measure_named
-
-_PROBLEMS: dict[str, Callable[[FunctionClass, Parameters, Number | None], Cover | Game]] = {
-    "zero-teaching": lambda table, _, __: core.zero_teaching(table),
-    "maximin-volume": lambda table, _, __: core.maximin_volume(table),
-    "level-set-teaching": lambda table, given, level: core.level_cover(
-        table, given.tolerance, _rank(table, level)
-    ),
-    "level-set-volume": lambda table, given, _: core.level_set_volume(table, given.tolerance),
-    "portfolio": lambda table, given, _: core.portfolio(table, given.tolerance),
-    "covering-number": lambda table, given, _: queries.covering_number(table, given.epsilon, lambda: None),
-}
+from banditdim.solver.measures.registry import MEASURES, measure_named
+from banditdim.solver.measures.run import Run
+from banditdim.solver.search.budget import Budget
 
 
 def export(
@@ -42,14 +32,18 @@ def export(
 ) -> Path:
     """Write the model as .lp or .mps. Return the JSON file beside it that maps its variables to names."""
     suffix, entry, given = suffix_of(path, ".lp", ".mps"), measure_named(measure), Parameters.of(parameters)
-    if entry.name not in _PROBLEMS:
-        raise InputError(f"{entry.name} is not one LP or ILP. These are: {listed(list(_PROBLEMS))}.")
-    if level is not None and entry.name != "level-set-teaching":
-        raise InputError(f"{entry.name} has no levels. Leave out --level.")
+    if not entry.model:
+        able = [name for name, other in MEASURES.items() if other.model]
+        raise InputError(f"{entry.name} is not one LP or ILP. These are: {listed(able)}.")
     loaded = load(table)
     entry.check(loaded, given)
-    problem = _PROBLEMS[entry.name](loaded, given, level)
-    names = loaded.functions if entry.name == "covering-number" else loaded.arms
+    problem = (entry.statement if entry.model is True else entry.model)(Run(loaded, given, Budget()))
+    if isinstance(problem, Levels):
+        problem = problem.at(_rank(loaded, level))
+    elif level is not None:
+        raise InputError(f"{entry.name} has no levels. Leave out --level.")
+    assert isinstance(problem, Cover | Game)
+    names = loaded.functions if isinstance(problem, Cover) and problem.of_functions else loaded.arms
     variables = {f"x{place}": name for place, name in enumerate(names, 1)}
     if isinstance(problem, Cover):
         model = as_pulp(cover_model(problem), names=list(variables))

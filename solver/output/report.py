@@ -15,13 +15,13 @@ from banditdim.instances.numbers import Number, rounded, spelled
 from banditdim.instances.options import names_of
 from banditdim.instances.sources import load
 from banditdim.solver import result
-from banditdim.solver.budget import DEFAULT_TIME_LIMIT
 from banditdim.solver.decisions.sweeping import sweep
 from banditdim.solver.measures import several
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES, Group, Progress
 from banditdim.solver.output import text
 from banditdim.solver.result import figure, interval
+from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT
 
 _DRAWN = ("portfolio", "level-set-volume", "max-queries")
 

@@ -14,7 +14,7 @@ from banditdim.formulations.problems import Cover
 from banditdim.solver.backends import cbc, child
 from banditdim.solver.backends.solution import Ending
 from banditdim.solver.backends.solving import solve, solving
-from banditdim.solver.budget import Budget, OutOfTime
+from banditdim.solver.search.budget import Budget, OutOfTime
 from tests.running import processes_in
 
 TRIANGLE = Cover(np.array([[1, 1, 0], [0, 1, 1], [1, 0, 1]], dtype=bool))

@@ -101,7 +101,7 @@ def test_a_small_command_imports_nothing_heavy(line, absent):
 @pytest.mark.parametrize(
     ("number", "send", "family"),
     [
-        (signal.SIGINT, os.killpg, "random:400,200,1,1"),
+        (signal.SIGINT, os.killpg, "hypercube:9"),
         (signal.SIGTERM, os.kill, "hypercube:8"),
         (signal.SIGINT, os.kill, "steiner:4"),
     ],

@@ -1,0 +1,63 @@
+"""The problems that need the distances between cells, and not only their order."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+
+import numpy as np
+
+from banditdim.formulations import core
+from banditdim.formulations.problems import Adversary, Cover, Regrets
+from banditdim.instances.arrays import Ints
+from banditdim.instances.errors import check_size
+from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.numbers import Tolerance
+
+Checkpoint = Callable[[], None]
+"""Called now and then while a large problem is built, so that the caller can break off."""
+
+
+def regrets(table: FunctionClass, checkpoint: Checkpoint) -> Regrets:
+    """The exact regrets of a table with no missing cell."""
+    values, denominator = [], 1
+    for rank in range(len(table.scale)):
+        checkpoint()
+        values.append(table.scale[rank])
+        denominator = math.lcm(denominator, values[-1].denominator)
+    whole = np.array([value.numerator * (denominator // value.denominator) for value in values], dtype=object)
+    whole -= whole[0]
+    if whole[-1] < 2**31:
+        whole = whole.astype(np.int64)
+    numerators = np.empty(table.ranks.shape, dtype=whole.dtype)
+    for row, top in enumerate(table.tops):
+        checkpoint()
+        numerators[row] = whole[top] - whole[table.ranks[row]]
+    return Regrets(numerators, denominator)
+
+
+def _lowest_within(table: FunctionClass, distance: Fraction, checkpoint: Checkpoint) -> Ints:
+    """For each rank, the first that is no more than the distance below it."""
+    lowest = np.arange(len(table.scale), dtype=table.ranks.dtype)
+    for start in range(0, len(lowest), 100_000):
+        checkpoint()
+        block = lowest[start : start + 100_000]
+        block[:] = table.scale.lowest_within(block, Tolerance(distance))
+    return lowest
+
+
+def upper_haystack(table: FunctionClass, epsilon: Fraction, checkpoint: Checkpoint) -> Adversary:
+    """A reply y fits the values within ε of it. Sliding that window down to a value loses none of them."""
+    lowest = _lowest_within(table, 2 * epsilon, checkpoint)
+    return Adversary(core.good(table, Tolerance()), table.ranks, lowest)
+
+
+def covering_number(table: FunctionClass, epsilon: Fraction, checkpoint: Checkpoint) -> Cover:
+    """Columns are functions here: each hits the functions that it is within ε of on every arm."""
+    count = len(table.functions)
+    check_size(count, count)
+    lowest = _lowest_within(table, epsilon, checkpoint)[table.ranks]
+    not_far_below = np.empty((count, count), dtype=bool)
+    for row in range(count):
+        checkpoint()
+        not_far_below[row] = (table.ranks >= lowest[row]).all(axis=1)
+    return Cover(not_far_below & not_far_below.T, of_functions=True)

@@ -1,0 +1,3 @@
+"""The fewest columns that hit every row."""
+
+__all__: list[str] = []

@@ -1,0 +1,44 @@
+"""Branching over bitsets. It wins where the answer is small and LP bounds are useless."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from banditdim.instances.arrays import Bools
+from banditdim.solver.kernels import branching as kernel
+from banditdim.solver.kernels.running import Runner
+from banditdim.solver.kernels.words import FOUND, packed
+from banditdim.solver.search.budget import Effort
+
+
+class Branching:
+    """Each row weighs 1, unless it is given a positive whole weight."""
+
+    def __init__(self, hits: Bools, weights: Sequence[int] | None = None) -> None:
+        order = hits.sum(axis=1).argsort(kind="stable")
+        self._count, self._width = hits.shape
+        self._of_row, self._of_column = packed(hits[order]), packed(hits[order].T)
+        self._is_weighted, self._total = weights is not None, len(hits) if weights is None else sum(weights)
+        self._kind = np.int64 if self._total * self._width < 2**62 else object
+        self._weights = (
+            np.ones(len(hits), np.int64) if weights is None else np.array(weights, self._kind)[order]
+        )
+
+    def within(self, size: int, effort: Effort, spare: int = 0) -> list[int] | None:
+        """At most `size` columns that miss rows of weight at most `spare`, or None if there are none."""
+        size = min(size, self._width)
+        if self._total <= spare or not size:
+            return [] if self._total <= spare else None
+        span, reach = self._of_column.shape[1], self._of_row.shape[1]
+        state = np.zeros(kernel.STATE, self._kind)
+        state[kernel.IS_NEW :] = 1, size, spare, span, reach, self._width, self._is_weighted
+        rows, columns, candidates = (np.zeros((size + 1, words), np.uint64) for words in (span, reach, reach))
+        rows[0], columns[0] = (packed(np.ones((1, count), bool)) for count in (self._count, self._width))
+        gains, (needed, best) = np.zeros(size * self._width, self._kind), np.zeros((2, size + 1), self._kind)
+        needed[0], chosen = self._total - spare, np.zeros(size, np.int64)
+        stride = self._width * (self._count if self._is_weighted else span)
+        problem = (self._of_row, self._of_column, self._weights)
+        runner = Runner(
+            kernel.branch, stride, state, *problem, rows, columns, candidates, gains, needed, best, chosen
+        )
+        return chosen[: state[kernel.DEPTH] + 1].tolist() if runner.run(effort) == FOUND else None

@@ -1,0 +1,3 @@
+"""The searches of the classical dimensions."""
+
+__all__: list[str] = []

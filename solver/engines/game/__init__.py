@@ -1,0 +1,3 @@
+"""Zero-sum games: over a matrix, over sets, and over trees."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""Covers with costs or spare rows, and the least worst and mean regrets."""
+
+__all__: list[str] = []

@@ -1,0 +1,3 @@
+"""The shallowest decision tree."""
+
+__all__: list[str] = []

@@ -1,0 +1,86 @@
+"""The kinds of witness, in the user's names. A field's name is its key in JSON, and None leaves the
+key out.
+"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TypeAlias
+
+from banditdim.solver.witness import Evidence, Tree
+
+Names: TypeAlias = tuple[str, ...]
+Shares: TypeAlias = dict[str, Fraction]
+
+
+@dataclass(frozen=True)
+class ArmSet(Evidence):
+    arms: Names
+    function_weights: Shares | None = None
+
+
+@dataclass(frozen=True)
+class FunctionSet(Evidence):
+    functions: Names
+    function_weights: Shares | None = None
+
+
+@dataclass(frozen=True)
+class Distributions(Evidence):
+    arm_weights: Shares
+    function_weights: Shares | None = None
+
+
+@dataclass(frozen=True)
+class DecisionTree(Evidence):
+    tree: Tree
+
+
+@dataclass(frozen=True)
+class Draw(Evidence):
+    drawn: ArmSet | DecisionTree
+    weight: Fraction
+
+
+@dataclass(frozen=True)
+class RandomChoice(Evidence):
+    sets: tuple[Draw, ...] | None = None
+    trees: tuple[Draw, ...] | None = None
+    function_weights: Shares | None = None
+
+
+@dataclass(frozen=True)
+class Part(Evidence):
+    """The evidence at one level, or around one function."""
+
+    level: Fraction | None = None
+    function: str | None = None
+    radius: Fraction | None = None
+    evidence: Evidence | None = None
+
+
+@dataclass(frozen=True)
+class Parts(Evidence):
+    """The hardest of many parts, then each one's evidence for the upper bound.
+
+    `fallback_arms` serve the levels that there was no time to list.
+    """
+
+    hardest: Evidence | None = None
+    levels: tuple[Evidence, ...] | None = None
+    teaching_sets: tuple[Evidence, ...] | None = None
+    references: tuple[Evidence, ...] | None = None
+    fallback_arms: Names | None = None
+
+
+@dataclass(frozen=True)
+class TeachingPlan(Evidence):
+    """The functions in their order of removal, and some among which none is easier."""
+
+    teaching_sets: tuple[Part, ...]
+    functions: Names
+
+
+@dataclass(frozen=True)
+class Labels(Evidence):
+    labels: dict[str, str]
+    identified: Evidence | None = None

@@ -1,0 +1,100 @@
+"""What a search may spend, and how it learns that it must stop."""
+
+import math
+import platform
+import random
+import sys
+import threading
+import time
+from dataclasses import dataclass, field, replace
+
+from banditdim.instances.errors import InputError, quoted, unknown
+from banditdim.instances.numbers import exact, whole
+from banditdim.solver.search.strategy import Strategy
+
+SOLVERS = ("cbc", "highs")
+DEFAULT_TIME_LIMIT = 60
+
+
+class OutOfTime(Exception):
+    """Unwinds a search at its deadline or on request. The answers that it gave so far stand."""
+
+
+class Undecided(Exception):
+    """A test ran out of the effort that it was allowed."""
+
+
+@dataclass(frozen=True)
+class Budget:
+    deadline: float = math.inf
+    stop: threading.Event | None = None
+    solver: str = "cbc"
+    strategy: Strategy = field(default_factory=Strategy)
+
+    @classmethod
+    def start(
+        cls, time_limit: object, solver: str | None = None, stop: threading.Event | None = None
+    ) -> "Budget":
+        """A budget that runs from now. A time limit of None is no limit."""
+        if solver is None:
+            # PuLP's CBC for macOS is built for x86 only.
+            solver = "highs" if (sys.platform, platform.machine()) == ("darwin", "arm64") else "cbc"
+        if solver not in SOLVERS:
+            raise unknown("--solver", solver, SOLVERS)
+        return cls(time.monotonic() + seconds_in(time_limit), stop, solver)
+
+    @property
+    def remaining(self) -> float:
+        return max(0.0, self.deadline - time.monotonic())
+
+    @property
+    def is_stopped(self) -> bool:
+        return self.stop is not None and self.stop.is_set()
+
+    @property
+    def is_over(self) -> bool:
+        return time.monotonic() >= self.deadline or self.is_stopped
+
+    def check(self) -> None:
+        if self.is_over:
+            raise OutOfTime
+
+    def with_grace(self, seconds: float = 0.3) -> "Budget":
+        """A budget for quick work that should be done even if the time is up."""
+        return replace(self, deadline=max(self.deadline, time.monotonic() + seconds))
+
+    def share(self, part: float) -> "Budget":
+        """A budget with this part of the time that is left."""
+        return replace(self, deadline=time.monotonic() + self.remaining * part)
+
+
+@dataclass
+class Effort:
+    """The steps that a test may still take. `strategy` says what a step is."""
+
+    steps: float
+    budget: Budget
+
+    def spend(self, steps: int) -> None:
+        self.budget.check()
+        self.steps -= steps
+        if self.steps < 0:
+            raise Undecided
+
+
+def seconds_in(time_limit: object) -> float:
+    if time_limit is None or time_limit in (math.inf, "inf"):
+        return math.inf
+    seconds = exact(time_limit, "--time-limit")
+    if seconds < 0:
+        raise InputError(f"--time-limit must be 0 or more seconds, not {quoted(time_limit)}.")
+    return float(seconds)
+
+
+def seed_in(seed: object) -> int:
+    """None asks for a fresh seed."""
+    if seed is None:
+        return random.SystemRandom().randrange(2**32)
+    if (number := whole(seed, "--seed", 0)) >= 2**32:
+        raise InputError(f"--seed must be below 2^32, not {quoted(seed)}.")
+    return number

@@ -1,0 +1,86 @@
+"""Every threshold that picks a method. None of them can change a value, only how soon it is proved.
+
+Effort is counted in steps. One step is one operation of a kernel on a word or a cell, about a nanosecond or
+two of machine code. Work in Python and in solvers is charged in the same unit, so runs that finish repeat
+exactly.
+"""
+
+from dataclasses import dataclass
+
+CALL = 1000
+"""What one call of NumPy on a small array costs, in steps."""
+
+
+@dataclass(frozen=True)
+class Strategy:
+    interpreted_steps: float = 150_000
+    """Kernels are interpreted for this long, which costs about as much as loading their machine code."""
+
+    cache_bytes: int = 400_000_000
+    """What a search may remember. It keeps a process well under a gigabyte."""
+
+    first_effort: int = 30_000_000
+    """The first allowance of a test of one size or depth. It doubles from there, so it only has to
+    be small.
+    """
+
+    model_nonzeros: int = 300_000
+    """A larger LP starts from some rows and takes others when violated. PuLP needs a second to write this."""
+
+    exact_model_nonzeros: int = 3_000_000
+    """A larger model of costs or regrets would fill the memory long before it was solved."""
+
+    dominance_work: float = 2e10
+    """Row dominance costs non-zeros × rows bit operations. Past this it takes seconds, and is left out."""
+
+    short_branching: int = 100_000
+    """Tried on every cover: even interpreted, it costs less than starting a solver."""
+
+    short_walk: int = 1_000_000
+    """Local search on every cover: interpreted, it costs about as much as a solver's start and root node."""
+
+    walk_first_cells: int = 100_000
+    """The LP of a larger cover may be slow, so a good cover is found before it."""
+
+    branching_sets: int = 10**13
+    """Branching is tried where there are at most so many sets of columns. Pruning leaves a millionth."""
+
+    long_branching: int = 20_000_000_000
+    """Then a solver takes over, in case the count of sets has misled."""
+
+    raced_walk: int = 400_000_000
+    """How much local search may end the race with a solver: about the time in which CBC proves an
+    easy cover.
+    """
+
+    local_steps: int = 4
+    """A cover is local if most columns are further apart than this, as on a map. In a random one,
+    none are.
+    """
+
+    plain_work: int = 200_000_000
+    """Nodes × non-zeros of CBC without cuts. From a good cover that wins, unless the cover is local."""
+
+    maxsat_row: float = 3
+    """Rows this short propagate well as clauses, and their LP is weak."""
+
+    local_maxsat_row: float = 5
+    """On a local cover, cores stay small even with longer rows."""
+
+    tiny_game_cells: int = 144
+    """Up to here, pivoting in whole numbers is quicker than starting a solver."""
+
+    inner_game_nonzeros: int = 20_000
+    """A larger game within a search, or a lopsided one, grows by best replies, since few of them matter."""
+
+    pricing_steps: int = 20_000_000
+    """Branching with rows to spare gets about as long as an ILP solver needs, and then that takes over."""
+
+    packing_nodes: int = 1500
+    """The same for the largest packing, in LPs."""
+
+    first_width: int = 2
+    """How many arms a node of a tree tries at first. A tree that exists is mostly among the first few."""
+
+    adversary_cover_cells: int = 1_000_000
+    """Up to here, a cover of what the commonest replies settle is worth trying as a bound on a tree."""

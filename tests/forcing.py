@@ -1,0 +1,41 @@
+"""Measures under another strategy. Small tables end in an engine's first stage, unless a later one
+is forced.
+"""
+
+import random
+
+import banditdim
+from banditdim.solver.measures.parameters import Parameters
+from banditdim.solver.measures.registry import MEASURES
+from banditdim.solver.measures.run import Run
+from banditdim.solver.search.budget import Budget
+from banditdim.solver.search.strategy import Strategy
+
+
+def forced(name, table, strategy: Strategy, solver="cbc", progress=None, **parameters):
+    budget = Budget(solver=solver, strategy=strategy)
+    return MEASURES[name].result(Run(banditdim.load(table), Parameters.of(parameters), budget), progress)
+
+
+def assert_finds(truth, name, table, strategy, **settings):
+    """The value is right, its witness is accepted, and no bound on the way is false."""
+    seen = []
+    result = forced(name, table, strategy, progress=seen.append, **settings)
+    assert result.value == truth and banditdim.verify(result, table)
+    assert all(bounds.lower <= truth <= bounds.upper for bounds in seen)
+    return result
+
+
+def sparse(seed, rows, arms, size):
+    chance = random.Random(seed)
+    sets = (chance.sample(range(arms), size) for _ in range(rows))
+    return [[int(arm in own) for arm in range(arms)] for own in sets]
+
+
+def hints(seed, rows, arms, share=0.3):
+    """Each row pays 3 on one arm, and 1 or 2 on some others."""
+    chance = random.Random(seed)
+    table = [[chance.choice([1, 1, 2]) * (chance.random() < share) for _ in range(arms)] for _ in range(rows)]
+    for row in table:
+        row[chance.randrange(arms)] = 3
+    return [list(row) for row in dict.fromkeys(map(tuple, table))]
