@@ -135,7 +135,8 @@ class Star:
     def room(self, state: tuple[int, ...], arms: Sequence[int]) -> int:
         """An arm whose rows lie within another's has none of its own, so a chain of them gives one arm."""
         chains: list[int] = []
-        for rows in sorted((state[0] & self._centre.differ[arm] for arm in arms), key=int.bit_count):
+        patterns = {state[0] & self._centre.differ[arm] for arm in arms}
+        for rows in sorted(patterns, key=lambda rows: (rows.bit_count(), rows)):
             for place, last in enumerate(chains):
                 if not last & ~rows:
                     chains[place] = rows

@@ -56,6 +56,18 @@ def cover_model(problem: Cover, integral: bool = True) -> Model:
     return Model(np.ones(arms), np.zeros(arms), highs, arms * integral, rows_of(problem.hits, 1))
 
 
+def sparing_model(hits: Bools, shares: Floats | None) -> Model:
+    """A cover's LP. With `shares`, rows may be let go in part, while their shares sum to at most 1."""
+    if shares is None:
+        return cover_model(Cover(hits), integral=False)
+    count, arms = hits.shape
+    rows = [row(1, (np.flatnonzero(line), 1), (arms + place, 1)) for place, line in enumerate(hits)]
+    rows.append(row(-1, (arms + np.arange(count), -shares)))
+    return Model(
+        np.repeat([1.0, 0.0], [arms, count]), np.zeros(arms + count), np.full(arms + count, np.inf), 0, rows
+    )
+
+
 def partial_cover_model(problem: PartialCover, costs: Floats) -> Model:
     """The columns, then whether each row is let go. Once the columns are whole, so may those be."""
     count, arms = problem.hits.shape

@@ -1,7 +1,7 @@
 """What a measure returns, and the JSON document that holds it."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from fractions import Fraction
@@ -20,7 +20,7 @@ class Status(StrEnum):
 
 
 class Proof(StrEnum):
-    """A certificate can be checked from the witness alone; a search has to be trusted, or run again."""
+    """A certificate can be checked by `verify`; a search has to be trusted, or run again."""
 
     CERTIFICATE = "certificate"
     SEARCH = "search"
@@ -50,13 +50,19 @@ class Bounds:
 
 @dataclass(frozen=True, repr=False)
 class Result(Bounds):
-    """Proved bounds on a measure, and their witness. `proof` says what "lower" and "upper" rest on."""
+    """Proved bounds on a measure, and their witness. `proof` says what "lower" and "upper" rest on.
+
+    `refutations` has the steps of a side's proof, where --certify had to add one. `notes` says why one is
+    lacking.
+    """
 
     parameters: Mapping[str, Fraction]
     proof: Mapping[str, Proof]
     witness: Witness
     seconds: float = field(compare=False)
     _instance: Mapping[str, Any] = field(compare=False)
+    refutations: Mapping[str, Sequence[Mapping[str, Any]]] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
 
     def to_json(self) -> str:
         """The document that `compute --json` prints for this measure, and `verify` reads."""
@@ -96,7 +102,9 @@ def instance_of(table: FunctionClass) -> dict[str, Any]:
 
 def entry_of(result: Result) -> dict[str, Any]:
     names = ("measure", "parameters", "status", "value", "lower", "upper", "proof", "witness")
-    return {name: plain(getattr(result, name)) for name in names} | {"seconds": round(result.seconds, 3)}
+    entry = {name: plain(getattr(result, name)) for name in names}
+    more = {"refutations": dict(result.refutations), "notes": list(result.notes)}
+    return entry | {key: part for key, part in more.items() if part} | {"seconds": round(result.seconds, 3)}
 
 
 def document(instance: Mapping[str, Any], results: Iterable[Result]) -> dict[str, Any]:

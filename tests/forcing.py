@@ -12,16 +12,17 @@ from banditdim.solver.search.budget import Budget
 from banditdim.solver.search.strategy import Strategy
 
 
-def forced(name, table, strategy: Strategy, solver="cbc", progress=None, **parameters):
+def forced(name, table, strategy: Strategy, solver="cbc", progress=None, certify=False, **parameters):
     budget = Budget(solver=solver, strategy=strategy)
-    return MEASURES[name].result(Run(banditdim.load(table), Parameters.of(parameters), budget), progress)
+    run = Run(banditdim.load(table), Parameters.of(parameters), budget, certify=certify)
+    return MEASURES[name].result(run, progress)
 
 
 def assert_finds(truth, name, table, strategy, **settings):
-    """The value is right, its witness is accepted, and no bound on the way is false."""
+    """The value is right, its whole proof is accepted, and no bound on the way is false."""
     seen = []
-    result = forced(name, table, strategy, progress=seen.append, **settings)
-    assert result.value == truth and banditdim.verify(result, table)
+    result = forced(name, table, strategy, progress=seen.append, certify=True, **settings)
+    assert result.value == truth and banditdim.verify(result, table, strict=True, explain=True)
     assert all(bounds.lower <= truth <= bounds.upper for bounds in seen)
     return result
 

@@ -62,6 +62,11 @@ class Program:
         """New bounds for the first variables."""
         self._highs.changeColsBounds(len(lows), np.arange(len(lows), dtype=np.int32), lows, highs)
 
+    def set_least(self, bounds: Floats) -> None:
+        """New right-hand sides for the first rows, which are inequalities."""
+        rows = np.arange(len(bounds), dtype=np.int32)
+        self._highs.changeRowsBounds(len(rows), rows, bounds, np.full(len(rows), np.inf))
+
     def reduced_costs(self) -> Floats:
         return np.array(self._highs.getSolution().col_dual)
 

@@ -20,9 +20,10 @@ _OPENING = f'{{"format": {FORMAT}, "batch": {{'.encode()
 def line_of(task: Task, body: Mapping[str, Any]) -> str:
     """`batch` records what was asked, so that a later run can tell whether the line still answers it."""
     limit = None if task.time_limit == math.inf else task.time_limit
-    return json.dumps(
-        {"format": FORMAT, "batch": {"task": task.key, "file": task.fingerprint, "time_limit": limit}, **body}
+    asked = {"task": task.key, "file": task.fingerprint, "time_limit": limit} | (
+        {"certify": True} if task.certify else {}
     )
+    return json.dumps({"format": FORMAT, "batch": asked, **body})
 
 
 def error_line(task: Task, message: str) -> str:
@@ -48,6 +49,7 @@ def summary_of(line: str | bytes) -> Document:
     document: Document = json.loads(line)
     for entry in document.get("results", ()):
         entry["witness"] = entry["witness"].get("arms", [])
+        entry.pop("refutations", None)
     return document
 
 
@@ -101,9 +103,9 @@ def _own(line: bytes, path: Path) -> Document:
 def _stands(document: Document, task: Task) -> bool:
     if "error" in document or document["batch"]["file"] != task.fingerprint:
         return False
-    had = document["batch"]["time_limit"]
-    return (
-        had is None
-        or had >= task.time_limit
-        or all(entry["status"] == "optimal" for entry in document["results"])
-    )
+    had, results = document["batch"]["time_limit"], document["results"]
+    lacks_proof = task.certify and any("search" in entry["proof"].values() for entry in results)
+    if lacks_proof and not document["batch"].get("certify"):
+        return False
+    is_done = not lacks_proof and all(entry["status"] == "optimal" for entry in results)
+    return is_done or had is None or had >= task.time_limit

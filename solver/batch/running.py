@@ -68,7 +68,7 @@ def batch(
     every = [task for each in asked for task in expanded(each, outputs)]
     if not every:
         raise InputError("there is nothing to run. Name a source, or pass --manifest.")
-    tasks = {task.key: task for task in sorted(every, key=lambda task: task.time_limit)}
+    tasks = {task.key: task for task in sorted(every, key=lambda task: (task.certify, task.time_limit))}
     if csv is not None:
         sheet.check_is_own(Path(csv))
     answers, replaced = journal.resume(path, tasks)

@@ -25,7 +25,7 @@ from banditdim.solver.measures.several import named
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, seconds_in
 
 RANGE_LIMIT = 100_000
-_SETTINGS = ("measures", "time_limit", "solver", *PARAMETER_NAMES, *OPTION_NAMES)
+_SETTINGS = ("measures", "time_limit", "solver", "certify", *PARAMETER_NAMES, *OPTION_NAMES)
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ class Task:
     parameters: Parameters
     time_limit: float
     solver: str | None
+    certify: bool
     expected: Mapping[str, tuple[Fraction, Fraction]] = field(default_factory=dict)
 
     @classmethod
@@ -52,7 +53,9 @@ class Task:
         Budget.start(limit, settings.get("solver"))
         options = Options.of({name: settings.get(name) for name in OPTION_NAMES})
         parameters = Parameters.of({name: settings.get(name) for name in PARAMETER_NAMES})
-        return cls(source, options, measures, parameters, seconds_in(limit), settings.get("solver"))
+        if not isinstance(certify := settings.get("certify", False), bool):
+            raise InputError(f"certify must be true or false, not {quoted(certify)}.")
+        return cls(source, options, measures, parameters, seconds_in(limit), settings.get("solver"), certify)
 
     @cached_property
     def key(self) -> str:

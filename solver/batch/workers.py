@@ -29,7 +29,7 @@ def answer(task: Task, contents: Sequence[bytes] = (), stop: threading.Event | N
         table, done = load_named(task.source, task.options, contents), list[Result]()
         for measure in several.select(task.measures, table, task.parameters).measures:
             budget = Budget.start(task.time_limit, task.solver, stop)
-            done.append(several.next_result(measure, table, task.parameters, budget, done))
+            done.append(several.next_result(measure, table, task.parameters, budget, done, task.certify))
         return line_of(task, document(instance_of(table), done) | {"notes": table.notes})
     except (InputError, SolverError) as error:
         return error_line(task, str(error))

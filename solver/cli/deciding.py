@@ -53,10 +53,11 @@ def choose(source: str, evaluate: tuple[str, ...], as_json: bool, **flags: Any) 
 @options.several(
     "--epsilon", metavar="E...", help="Default: every step of portfolio, or a grid for the others."
 )
-@options.together(options.relative, options.delta, options.plot)
+@options.together(options.relative, options.delta, options.certify, options.plot)
 @options.together(options.limits("in all"), options.as_json, options.reading)
 def sweep(source: str, epsilon: tuple[str, ...], plot: str | None, as_json: bool, **flags: Any) -> None:
     """Give a measure of SOURCE as a function of ε."""
+    from banditdim.instances.numbers import spelled
     from banditdim.solver.decisions.sweeping import sweep
     from banditdim.solver.output.decisions import sweep_lines
     from banditdim.solver.output.text import title
@@ -69,6 +70,10 @@ def sweep(source: str, epsilon: tuple[str, ...], plot: str | None, as_json: bool
             found = sweep(table, epsilon=grid, stop=stop, progress=progress, **flags)
         describe(table, as_json)
         show([found.to_json()] if as_json else sweep_lines(found))
+        for each in dict.fromkeys(
+            f"at ε = {spelled(step.epsilon)}, {why}" for step in found.steps for why in step.notes
+        ):
+            note(each)
         if plot:
             from banditdim.solver.output import plots
 

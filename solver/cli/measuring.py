@@ -11,10 +11,16 @@ from banditdim.solver.cli.terminal import describe, live_bounds, note, read_tabl
 
 
 @click.command(cls=Command, short_help="Compute measures of a table.")
-@options.together(options.source, options.measures, options.parameters)
+@options.together(options.source, options.measures, options.parameters, options.certify)
 @options.together(options.limits("for each measure"), options.as_json, options.reading)
 def compute(
-    source: str, measures: tuple[str, ...], time_limit: str, solver: str | None, as_json: bool, **flags: Any
+    source: str,
+    measures: tuple[str, ...],
+    time_limit: str,
+    solver: str | None,
+    certify: bool,
+    as_json: bool,
+    **flags: Any,
 ) -> None:
     """Compute measures of SOURCE: a file, - for standard input, or a family such as needle:8."""
     from banditdim.solver.measures import several
@@ -34,7 +40,7 @@ def compute(
         for measure in selection.measures:
             with live_bounds() as progress:
                 budget = Budget.start(time_limit, solver, stop)
-                done.append(several.next_result(measure, table, parameters, budget, done, progress))
+                done.append(several.next_result(measure, table, parameters, budget, done, certify, progress))
             if is_listed:
                 show(["", *text.result_lines(done[-1])])
             if stop.is_set():
@@ -55,14 +61,18 @@ def compute(
 @click.command(short_help="Check saved results from the definitions.")
 @click.argument("result")
 @click.option("--instance", metavar="SOURCE", help="The table, if it has moved or came from standard input.")
-def verify(result: str, instance: str | None) -> None:
+@click.option("--strict", is_flag=True, help="Also exit 1 unless both bounds of every result were checked.")
+@click.option(
+    "--explain", is_flag=True, help="Tell a small proof in sentences, and count the steps of a large one."
+)
+def verify(result: str, instance: str | None, strict: bool, explain: bool) -> None:
     """Check RESULT, which is JSON or JSON Lines, against its table. Exit 1 if any claim is false."""
     from banditdim.instances.errors import printable
     from banditdim.instances.sources import text_in
     from banditdim.solver.verify.documents import verdicts_in
 
     is_false = False
-    for source, verdict in verdicts_in(text_in(result), instance):
+    for source, verdict in verdicts_in(text_in(result), instance, strict, explain):
         show([f"{printable(source)}:", *(f"  {line}" for line in verdict.lines())])
         is_false |= not verdict
     sys.exit(int(is_false))

@@ -92,6 +92,9 @@ relative = click.option("--relative", metavar="R", help="Also within this share 
 delta = click.option("--delta", metavar="D", help="The allowed chance of failure. Default: 1/20.")
 gamma = click.option("--gamma", metavar="G", help="The weight of information in dec. Default: 1.")
 parameters = together(epsilon, relative, delta, gamma)
+certify = click.option(
+    "--certify", is_flag=True, help="Also prove the bounds that rest on search, within the time limit."
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, with exact numbers.")
 seed = click.option("--seed", default="0", metavar="N", help="The seed of what is random. Default: 0.")
 plot = click.option("--plot", metavar="FILE", help="Draw it to a .png, .svg or .pdf file.")

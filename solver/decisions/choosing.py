@@ -167,7 +167,11 @@ class _Judge:
         conditions = self.conditions
         aim = vars(conditions.tolerance) if conditions.tolerance else {"size": conditions.size}
         kept = self.arms(conditions.keep if conditions.objective else ())
-        return aim | {"coverage": conditions.coverage, "keep": kept}
+        costs = {
+            arm: cost * conditions.cost_unit
+            for arm, cost in zip(self.table.arms, conditions.costs or (), strict=False)
+        }
+        return aim | {"coverage": conditions.coverage, "keep": kept} | ({"costs": costs} if costs else {})
 
 
 def _held_out(whole_table: _Judge, count: int, seed: int, budget: Budget) -> HeldOut:

@@ -8,13 +8,14 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import partial
 from itertools import count
 from typing import Any
 
 import numpy as np
 
 from banditdim.formulations.problems import Cover
-from banditdim.formulations.regrets import RegretTable
+from banditdim.formulations.regrets import Regret, RegretTable
 from banditdim.instances.errors import InputError, counted, listed
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import Number
@@ -80,6 +81,7 @@ def sweep(
     epsilon: Number | Iterable[Number] | None = None,
     relative: Number | None = None,
     delta: Number | None = None,
+    certify: bool = False,
     time_limit: Number | None = DEFAULT_TIME_LIMIT,
     solver: str | None = None,
     stop: threading.Event | None = None,
@@ -100,7 +102,10 @@ def sweep(
     grid = sorted({Parameters.of({"epsilon": each}).epsilon for each in given if each is not None})
     loaded = load(table)
     entry.check(loaded, parameters)
-    began, run = time.monotonic(), Run(loaded, parameters, Budget.start(time_limit, solver, stop))
+    began, run = (
+        time.monotonic(),
+        Run(loaded, parameters, Budget.start(time_limit, solver, stop), certify=certify),
+    )
     tally, is_curve = progress or (lambda *_: None), entry.name == "portfolio" and not grid
     results = _curve(entry, run, tally) if is_curve else _points(entry, run, grid or _grid(loaded), tally)
     steps = tuple(Step(**vars(result)) for result in results)
@@ -137,22 +142,31 @@ def _curve(measure: Measure, run: Run, tally: Tally) -> Iterator[Result]:
     regrets = RegretTable(
         run.table, np.unique(run.table.row_of, return_index=True)[1], run.parameters.relative
     )
-    every = Cover(regrets.within(Fraction(0)))
-    exact_cover = next(search_cover(every, run.budget)).columns
+    exact = Cover(regrets.within(Fraction(0)))
+    exact_cover = next(search_cover(exact, run.budget)).columns
     frontier = Frontier(regrets, range(1, len(exact_cover) + 1))
     frontier.offer(exact_cover)
     reaches = frontier.reaches
     with suppress(OutOfTime):
-        for _ in frontier.narrow(run.budget):
+        for _ in frontier.narrow(run.budget.share(1 / 2 if run.certify else 1)):
             tally(sum(reach.lower == reach.upper for reach in reaches.values()), len(reaches))
     ends = {end for reach in reaches.values() for end in (reach.lower, reach.upper) if end != math.inf}
     lower = upper = len(exact_cover)
-    for epsilon in sorted(Fraction(end) for end in ends | {Fraction(0)}):
+    starts = sorted(Fraction(end) for end in ends | {Fraction(0)})
+
+    def below(end: Regret) -> Cover:
+        """A step's lower bound has to hold up to the next step."""
+        return Cover(regrets.within(end, strictly=True)) if run.certify else exact
+
+    stops: list[Regret] = [*starts[1:], math.inf]
+    for epsilon, end in zip(starts, stops, strict=True):
         while upper > 1 and reaches[upper - 1].upper <= epsilon:
             upper -= 1
         while lower > 1 and reaches[lower - 1].lower <= epsilon:
             lower -= 1
         # Weights that bound a cover at one ε bound it at every smaller one.
         proof = (lower > 1 and reaches[lower - 1].proof) or CoverAnswer((), 1, Packing({0: 1}))
-        claim = claim_of(run, replace(proof, columns=reaches[upper].columns, lower=lower), lambda: every)
+        claim = claim_of(
+            run, replace(proof, columns=reaches[upper].columns, lower=lower), partial(below, end)
+        )
         yield measure.result_of(claim, _at(run, epsilon), 0)

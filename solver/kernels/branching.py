@@ -3,6 +3,7 @@
 from banditdim.solver.kernels.words import (
     EXHAUSTED,
     FOUND,
+    FULL,
     PAUSED,
     UNTIL,
     WORK,
@@ -13,7 +14,7 @@ from banditdim.solver.kernels.words import (
     popcount,
 )
 
-DEPTH, IS_NEW, SIZE, SPARE, ROW_WORDS, COLUMN_WORDS, COLUMNS, IS_WEIGHTED, STATE = range(2, 11)
+DEPTH, IS_NEW, SIZE, SPARE, ROW_WORDS, COLUMN_WORDS, COLUMNS, IS_WEIGHTED, ROOM, STATE = range(2, 12)
 _NARROW_ROWS = 64
 
 
@@ -29,10 +30,13 @@ def branch(
     needed: Numbers,
     best: Numbers,
     chosen: Numbers,
+    trace: Numbers,
 ) -> int:
     """For each depth: the `rows` left, the weight of them that is `needed`, and the usable `columns`.
 
     One of the `candidates` must be taken. On success, `chosen` holds the columns up to the depth.
+    If there is `ROOM` for a trace, each branch's depth and column are put in it from the end, and the search
+    prunes only as a proof by counting does.
     """
     span, reach, width = state[ROW_WORDS], state[COLUMN_WORDS], state[COLUMNS]
     while state[WORK] < state[UNTIL]:
@@ -49,14 +53,19 @@ def branch(
             for column in range(width):
                 if gains[depth * width + column] < max(1, needed[depth] - others):
                     columns[at + (column >> 6)] &= ~bit(column)
-            if _find_candidates(state, of_row, weights, rows, columns, candidates) > size + state[SPARE]:
-                most = 0
+            disjoint = _find_candidates(state, of_row, weights, rows, columns, candidates)
+            most = 0 if disjoint > size + state[SPARE] and state[ROOM] < 0 else most
         column = _richest(state, candidates, gains) if most >= needed[depth] else -1
         if column < 0:
             if depth == 0:
                 return EXHAUSTED
             state[DEPTH], state[IS_NEW] = depth - 1, 0
             continue
+        if state[ROOM] == 0:
+            return FULL
+        if state[ROOM] > 0:
+            state[ROOM] -= 1
+            trace[2 * state[ROOM]], trace[2 * state[ROOM] + 1] = depth, column
         # The later branches need not use the column: this one tries all the sets that do.
         candidates[at + (column >> 6)] ^= bit(column)
         columns[at + (column >> 6)] ^= bit(column)

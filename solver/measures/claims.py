@@ -1,6 +1,5 @@
 """Each engine's answer as a claim, in the user's names."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -25,33 +24,33 @@ from banditdim.solver.evidence import (
     Shares,
 )
 from banditdim.solver.measures.run import Run, shares
+from banditdim.solver.proofs import Step, can_list_sets, can_list_trees
 from banditdim.solver.search.anytime import Search, Value
 from banditdim.solver.witness import Evidence
-
-FEW_SETS = 50_000
-"""A bound that can be checked by listing at most this many sets of arms counts as a certificate."""
 
 EngineAnswer: TypeAlias = CoverAnswer | GameAnswer | AdversaryAnswer | TreeAnswer | Mixture[Arms]
 Posed: TypeAlias = Callable[[], Problem] | None
 """Gives the problem again. Without it, a witness leaves out what only the lower bound needs."""
 
 
+Prover: TypeAlias = Callable[[Fraction], Step | None]
+
+
 @dataclass(frozen=True)
 class Claim:
-    """Bounds, and whether the witness proves each. Only the last claim's witness is ever built."""
+    """Bounds, their witness, and for each that the witness does not show, the way to a proof.
+
+    Only the last claim's witness is ever built.
+    """
 
     lower: Value
     upper: Value
-    proves_lower: bool
-    proves_upper: bool
     evidence: Callable[[], Evidence] = Evidence
+    prove_lower: Prover | None = None
+    prove_upper: Prover | None = None
 
 
 Claims: TypeAlias = Search[Claim]
-
-
-def are_few(arms: int, size: int, times: int = 1) -> bool:
-    return min(size, arms - size) <= 20 and math.comb(arms, max(size, 0)) * times <= FEW_SETS
 
 
 def claim_of(run: Run, found: EngineAnswer, posed: Posed) -> Claim:
@@ -76,20 +75,28 @@ def claim_of(run: Run, found: EngineAnswer, posed: Posed) -> Claim:
                 sets = _draws([(ArmSet(run.arms(arms)), weight) for arms, weight in found.draws])
                 return RandomChoice(sets=sets, function_weights=on_rows(found.rows))
 
-    return Claim(
-        found.lower, found.upper, _proves_lower(run, found), not isinstance(found, AdversaryAnswer), evidence
-    )
+    def prove(bound: Fraction) -> Step | None:
+        from banditdim.solver.measures import proving
+
+        if isinstance(found, AdversaryAnswer) and found.tree and found.tree.depth <= bound:
+            return proving.haystack_under(run, found.tree)
+        assert posed is not None
+        return proving.prove(run, posed(), bound, found.rows if isinstance(found, Mixture) else {})
+
+    if isinstance(found, AdversaryAnswer):
+        return Claim(found.lower, found.upper, evidence, prove_upper=prove)
+    return Claim(found.lower, found.upper, evidence, None if _shows_lower(run, found) else prove)
 
 
-def _proves_lower(run: Run, found: EngineAnswer) -> bool:
+def _shows_lower(run: Run, found: EngineAnswer) -> bool:
     match found:
         case CoverAnswer():
             return found.lower <= found.packing.bound()
         case TreeAnswer():  # That the root is not the last node can be seen from the table.
             return found.lower <= 1 + (found.goal is Goal.PULL)
         case Mixture():
-            is_listable = bool(found.rows) and are_few(len(run.table.arms), found.lower - 1)
-            return found.lower <= max(1, found.certified) or is_listable
+            is_listed = bool(found.rows) and can_list_sets(len(run.table.arms), found.lower - 1)
+            return found.lower <= max(1, found.certified) or is_listed
     return True
 
 
@@ -98,12 +105,10 @@ def _draws(drawn: list[tuple[ArmSet | DecisionTree, int]]) -> tuple[Draw, ...]:
     return tuple(Draw(each, chance) for (each, _), chance in zip(drawn, chances, strict=True))
 
 
-def claim_of_trees(run: Run, found: Mixture[Node]) -> Claim:
+def claim_of_trees(run: Run, found: Mixture[Node], prove: Prover) -> Claim:
     def evidence() -> Evidence:
         trees = _draws([(DecisionTree(run.tree(tree, Goal.NAME)), weight) for tree, weight in found.draws])
         return RandomChoice(trees=trees, function_weights=run.function_weights(found.rows))
 
-    is_small = found.lower == 1 or (len(found.rows) <= 10 and len(run.table.arms) <= 30)
-    return Claim(
-        found.lower, found.upper, found.lower == 0 or (is_small and bool(found.rows)), True, evidence
-    )
+    is_listed = bool(found.rows) and can_list_trees(len(found.rows), len(run.table.arms), found.lower - 1)
+    return Claim(found.lower, found.upper, evidence, None if found.lower == 0 or is_listed else prove)

@@ -5,10 +5,14 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
+import numpy as np
+
 from banditdim.formulations import classical, distances
 from banditdim.formulations.problems import Decision, Goal, Subset
 from banditdim.solver.engines.cover.bounds import Packing
+from banditdim.solver.engines.cover.certify import refute_cover
 from banditdim.solver.engines.cover.search import CoverAnswer
+from banditdim.solver.engines.dimensions import certify
 from banditdim.solver.engines.dimensions.labellings import Labelling, search_labelling
 from banditdim.solver.engines.dimensions.mistake_tree import search_mistake_tree
 from banditdim.solver.engines.dimensions.peeling import Peeling, search_peeling
@@ -16,10 +20,11 @@ from banditdim.solver.engines.dimensions.subset import SubsetAnswer, search_subs
 from banditdim.solver.engines.game.matrix import GameAnswer, search_game
 from banditdim.solver.engines.tree.search import search_tree
 from banditdim.solver.evidence import ArmSet, DecisionTree, Labels, Part, Parts, TeachingPlan
-from banditdim.solver.measures.claims import Claim, Claims, are_few, claim_of
+from banditdim.solver.measures.claims import Claim, Claims, Prover, claim_of
 from banditdim.solver.measures.registry import AtMost, Group, measure
 from banditdim.solver.measures.run import Run
 from banditdim.solver.measures.solving import claims, hardest_of, search
+from banditdim.solver.proofs import Step, can_list_sets
 from banditdim.solver.search.anytime import Answer, Largest, Search, Value, largest
 from banditdim.solver.witness import Evidence
 
@@ -42,12 +47,19 @@ def vc(run: Run) -> Claims:
 
     Vapnik and Chervonenkis.
     """
-    answers = search_subset(classical.Shattered(run.table), run.budget)
-    return claims(answers, lambda found: _maximum(run, found, lambda: ArmSet(run.arms(sorted(found.arms)))))
+    problem = classical.Shattered(run.table)
+
+    def prove(most: Fraction) -> Step | None:
+        return certify.refute_set(problem, int(most) + 1, run.budget)
+
+    answers = search_subset(problem, run.budget)
+    return claims(
+        answers, lambda found: _maximum(run, found, lambda: ArmSet(run.arms(sorted(found.arms))), prove)
+    )
 
 
-def _maximum(run: Run, found: Answer, evidence: Callable[[], Evidence]) -> Claim:
-    return Claim(found.lower, run.capped(found.upper), True, False, evidence)
+def _maximum(run: Run, found: Answer, evidence: Callable[[], Evidence], prove: Prover) -> Claim:
+    return Claim(found.lower, run.capped(found.upper), evidence, prove_upper=prove)
 
 
 @measure(
@@ -65,10 +77,17 @@ def littlestone(run: Run) -> Claims:
 
     Littlestone (1988).
     """
-    answers = search_mistake_tree(classical.sides(run.table), len(run.table.functions), run.budget)
+    sides, count = classical.sides(run.table), len(run.table.functions)
+
+    def prove(most: Fraction) -> Step | None:
+        return certify.refute_mistake_tree(sides, count, int(most) + 1, run.budget)
+
+    answers = search_mistake_tree(sides, count, run.budget)
     return claims(
         answers,
-        lambda found: _maximum(run, found, lambda: DecisionTree(run.tree(found.tree, Goal.IDENTIFY, str))),
+        lambda found: _maximum(
+            run, found, lambda: DecisionTree(run.tree(found.tree, Goal.IDENTIFY, str)), prove
+        ),
     )
 
 
@@ -126,8 +145,15 @@ def recursive_teaching(run: Run) -> Claims:
             )
             return TeachingPlan(plan, run.functions(found.core))
 
-        is_listable = are_few(len(run.table.arms), found.lower - 1, len(found.core))
-        return Claim(found.lower, found.upper, found.lower <= 1 or is_listable, True, evidence)
+        def untaught(row: int) -> Step | None:
+            cover = classical.teaching_set(run.table, row, np.array(found.core))
+            return refute_cover(cover.hits, found.lower - 1, run.budget, cover.rows)
+
+        def prove(_: Fraction) -> Step:
+            return certify.for_each_row(run.table.ranks, np.array(found.core), untaught, run.budget)
+
+        is_listed = found.lower <= 1 or can_list_sets(len(run.table.arms), found.lower - 1, len(found.core))
+        return Claim(found.lower, found.upper, evidence, None if is_listed else prove)
 
     count, arms = run.table.ranks.shape
     return claims(search_peeling(count, arms, partial(classical.teaching_set, run.table), run.budget), claim)
@@ -151,15 +177,28 @@ def extended_teaching(run: Run) -> Claims:
     table = run.table
     # A tree that identifies the function specifies any vector by the path that the vector takes.
     for tree in search_tree(classical.membership_queries(table), run.budget, prove=False):
-        yield (identified := replace(claim_of(run, tree, None), lower=0, proves_lower=True))
+        yield (identified := replace(claim_of(run, tree, None), lower=0, prove_lower=None))
 
     def claim(found: Labelling) -> Claim:
         def evidence() -> Evidence:
             labels = dict(zip(table.arms, map(table.reply, found.labels), strict=True))
             return Labels(labels, identified.evidence() if found.upper == identified.upper else None)
 
-        is_listable = are_few(len(table.arms), found.lower - 1)
-        return Claim(found.lower, found.upper, is_listable, found.upper == identified.upper, evidence)
+        def unspecified(_: Fraction) -> Step | None:
+            return refute_cover(table.ranks != np.array(found.labels), found.lower - 1, run.budget, spare=1)
+
+        def specified(most: Fraction) -> Step:
+            return certify.specify_all(table.ranks, int(most), run.budget)
+
+        is_listed = not found.lower or can_list_sets(len(table.arms), found.lower - 1)
+        by_tree = found.upper == identified.upper
+        return Claim(
+            found.lower,
+            found.upper,
+            evidence,
+            None if is_listed else unspecified,
+            None if by_tree else specified,
+        )
 
     yield from claims(search_labelling(table.ranks, int(run.capped(identified.upper)), run.budget), claim)
 
@@ -208,10 +247,21 @@ def eluder(run: Run) -> Claims:
     return _around_centres(run, lambda centre: classical.Eluder(run.table, centre))
 
 
+def _for_each_row(run: Run, refute: Callable[[int], Step | None]) -> Step:
+    return certify.for_each_row(run.table.ranks, np.arange(len(run.table.functions)), refute, run.budget)
+
+
 def _around_centres(run: Run, problem: Callable[[int], Subset]) -> Claims:
     def claim(found: Largest[SubsetAnswer]) -> Claim:
         centre, arms = (found.hardest[0], found.hardest[1].arms) if found.hardest else (0, ())
-        return _maximum(run, found, lambda: replace(_around(run)(centre), evidence=ArmSet(run.arms(arms))))
+        return _maximum(
+            run, found, lambda: replace(_around(run)(centre), evidence=ArmSet(run.arms(arms))), prove
+        )
+
+    def prove(most: Fraction) -> Step:
+        return _for_each_row(
+            run, lambda centre: certify.refute_set(problem(centre), int(most) + 1, run.budget)
+        )
 
     def around(centre: int, enough: Value) -> Search[SubsetAnswer]:
         return search_subset(problem(centre), run.budget, enough)
@@ -239,7 +289,12 @@ def disagreement(run: Run) -> Claims:
 
     def claim(row: int, radius: int, arms: list[int]) -> Claim:
         evidence = partial(Part, None, table.functions[row], Fraction(radius))
-        return Claim(Fraction(len(arms), radius), most, True, False, lambda: evidence(ArmSet(run.arms(arms))))
+        return Claim(
+            Fraction(len(arms), radius), most, lambda: evidence(ArmSet(run.arms(arms))), prove_upper=prove
+        )
+
+    def prove(_: Fraction) -> Step:
+        return _for_each_row(run, lambda _: None)
 
     most = run.capped(min(len(table.arms), len(table.functions) - 1))
     yield (best := claim(0, 1, []))
@@ -268,7 +323,7 @@ def dec(run: Run) -> Claims:
     """
     table = run.table
     span = table.scale[len(table.scale) - 1] - table.scale[0]
-    yield Claim(0, span, True, True)
+    yield Claim(0, span)
     regrets = distances.regrets(table, run.budget.check)
 
     problem = partial(classical.dec, table, regrets, run.parameters.gamma)

@@ -2,19 +2,24 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 from banditdim.formulations import core, distances
 from banditdim.formulations.problems import Cover, Decision, Goal, Levels, SetGame, TreeGame
+from banditdim.solver.backends.exact import Weights
 from banditdim.solver.engines.adversary.search import AdversaryAnswer
 from banditdim.solver.engines.cover.bounds import Packing
 from banditdim.solver.engines.cover.search import CoverAnswer, search_cover
 from banditdim.solver.engines.game.column_generation import Mixture
 from banditdim.solver.engines.game.over_trees import search_tree_game
+from banditdim.solver.engines.tree.nodes import Node
+from banditdim.solver.engines.tree.search import TreeAnswer
 from banditdim.solver.evidence import FunctionSet
 from banditdim.solver.measures.claims import Claim, Claims, claim_of, claim_of_trees
 from banditdim.solver.measures.registry import TOLERANCE, AtMost, Group, measure
 from banditdim.solver.measures.run import Run
 from banditdim.solver.measures.solving import claims, solve
+from banditdim.solver.proofs import Step
 from banditdim.solver.witness import Evidence
 
 
@@ -130,19 +135,23 @@ def randomized_query_complexity(run: Run) -> Claims:
     HY's optimal M(ε).
     """
     table, epsilon = run.table, run.parameters.epsilon
-    answers = search_tree_game(
-        Decision(Goal.NAME, table.replies, core.good(table, run.tolerance)),
-        epsilon,
-        lambda: TreeGame(table.replies, distances.regrets(table, run.budget.check), epsilon),
-        core.ones(table) if table.is_binary else None,
-        run.budget,
-    )
-    return claims(
-        answers,
-        lambda found: (
-            claim_of_trees(run, found) if isinstance(found, Mixture) else claim_of(run, found, None)
-        ),
-    )
+    sure = Decision(Goal.NAME, table.replies, core.good(table, run.tolerance))
+    sets = SetGame(core.ones(table), 1 - epsilon, rows=core.nonzero_rows(table)) if table.is_binary else None
+
+    def game() -> TreeGame:
+        return TreeGame(table.replies, distances.regrets(table, run.budget.check), epsilon)
+
+    def prove(prior: Weights, bound: Fraction) -> Step | None:
+        from banditdim.solver.engines.game.certify import refute_random_trees
+
+        return refute_random_trees(sure, game, sets, prior, int(bound) - 1, run.budget)
+
+    def claim(found: TreeAnswer | Mixture[Node]) -> Claim:
+        if isinstance(found, TreeAnswer):
+            return claim_of(run, found, None)
+        return claim_of_trees(run, found, partial(prove, found.rows))
+
+    return claims(search_tree_game(sure, epsilon, game, sets, run.budget), claim)
 
 
 @measure(
@@ -160,8 +169,9 @@ def upper_haystack(run: Run) -> Claims:
 
     AKS.
     """
-    yield claim_of(run, AdversaryAnswer((0,), Fraction(1), Fraction(min(run.table.ranks.shape))), None)
-    yield from solve(run, distances.upper_haystack(run.table, run.parameters.epsilon, run.budget.check))
+    problem = partial(distances.upper_haystack, run.table, run.parameters.epsilon, run.budget.check)
+    yield claim_of(run, AdversaryAnswer((0,), Fraction(1), Fraction(min(run.table.ranks.shape))), problem)
+    yield from solve(run, problem())
 
 
 def _nearness(run: Run) -> Cover:
@@ -189,7 +199,7 @@ def covering_number(run: Run) -> Claims:
             weights = run.function_weights(found.packing.weights, unit=found.packing.load)
             return FunctionSet(run.functions(found.columns), weights)
 
-        return replace(claim_of(run, found, None), evidence=evidence)
+        return replace(claim_of(run, found, partial(_nearness, run)), evidence=evidence)
 
     rows = tuple(range(len(run.table.functions)))
     apart = rows[: None if run.parameters.epsilon == 0 else 1]

@@ -40,6 +40,7 @@ class Keywords(TypedDict, total=False):
     relative: Number
     delta: Number
     gamma: Number
+    certify: bool
     time_limit: Number | None
     solver: str | None
     stop: threading.Event | None
@@ -134,15 +135,20 @@ class Measure:
     def result_of(self, claim: Claim, run: Run, seconds: float) -> Result:
         found = self._bounds(claim, run)
         is_certified = {
-            "lower": claim.proves_lower and found.lower == claim.lower,
-            "upper": claim.proves_upper and found.upper == claim.upper,
+            "lower": claim.prove_lower is None and found.lower == claim.lower,
+            "upper": claim.prove_upper is None and found.upper == claim.upper,
         }
         proof = {side: Proof.CERTIFICATE if holds else Proof.SEARCH for side, holds in is_certified.items()}
         parameters = {name: getattr(run.parameters, name) for name in self.takes}
         witness = Witness(claim.evidence())
-        return Result(
+        result = Result(
             self.name, found.lower, found.upper, parameters, proof, witness, seconds, instance_of(run.table)
         )
+        if not run.certify:
+            return result
+        from banditdim.solver.measures.certifying import certified
+
+        return certified(result, claim, run)
 
 
 _MEASURES: dict[str, Measure] = {}
@@ -168,6 +174,7 @@ def measure(
         def function(
             table: Any,
             *,
+            certify: bool = False,
             time_limit: Number | None = DEFAULT_TIME_LIMIT,
             solver: str | None = None,
             stop: threading.Event | None = None,
@@ -178,7 +185,8 @@ def measure(
             entry.check(loaded, parameters)
             for name in given.keys() - set(takes):
                 raise InputError(f"{entry.name} does not take {name}.")
-            return entry.result(Run(loaded, parameters, Budget.start(time_limit, solver, stop)), progress)
+            budget = Budget.start(time_limit, solver, stop)
+            return entry.result(Run(loaded, parameters, budget, certify=certify), progress)
 
         table, *shared, _ = inspect.signature(function, follow_wrapped=False).parameters.values()
         own = [

@@ -1,39 +1,39 @@
 """What one measure's bounds say about another's, at the same parameters."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from banditdim.instances.function_class import FunctionClass
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES, Measure
-from banditdim.solver.result import Bounds
-from banditdim.solver.search.anytime import Value
+from banditdim.solver.measures.run import Loan
+from banditdim.solver.result import Result
 
 
-def implied(
-    measure: Measure, known: Iterable[Bounds], table: FunctionClass, parameters: Parameters
-) -> tuple[Value, Value | None]:
-    """A floor and a ceiling for a measure. It takes only the one that its witness does not have to prove."""
+def loans_to(
+    measure: Measure, known: Sequence[Result], table: FunctionClass, parameters: Parameters
+) -> Iterator[Loan]:
+    """The bounds that follow from other results. A measure takes only those that its witness need
+    not prove.
+    """
     if parameters.relative or table.has_missing or table.options.resolution is not None:
-        return 0, None
-    is_binary = table.is_binary and parameters.epsilon < 1
-    relations = [
+        return
+    is_binary, side = table.is_binary and parameters.epsilon < 1, "upper" if measure.is_maximum else "lower"
+    links = [
         (name, r) for name, each in MEASURES.items() for r in each.at_most if is_binary or not r.is_binary
     ]
-    lower = {bounds.measure: bounds.lower for bounds in known}
-    upper = {bounds.measure: bounds.upper for bounds in known}
+    results = {result.measure: result for result in known}
+    chains: dict[str, tuple[int, tuple[str, ...]]] = {measure.name: (0, (measure.name,))}
     for _ in range(3):  # No chain of relations that matters is longer.
-        for small, relation in relations:
-            large, most = relation.measure, None
-            if relation.is_reciprocal:
-                most = 1 / lower[large] if lower.get(large) else None
-            elif large in upper:
-                most = upper[large] + relation.plus
-            if most is not None:
-                upper[small] = min(upper.get(small, most), most)
-            if small in lower and not relation.is_reciprocal:
-                lower[large] = max(lower.get(large, Fraction(0)), lower[small] - relation.plus)
-    return (
-        (0, upper.get(measure.name)) if measure.is_maximum else (math.ceil(lower.get(measure.name, 0)), None)
-    )
+        for small, link in links:
+            near, far = (small, link.measure) if measure.is_maximum else (link.measure, small)
+            if link.is_reciprocal:
+                if near == measure.name and far in results and results[far].lower:
+                    yield Loan(side, 1 / results[far].lower)
+            elif near in chains and chains[near][0] + link.plus < chains.get(far, (math.inf,))[0]:
+                chains[far] = chains[near][0] + link.plus, (*chains[near][1], far)
+    for name, (gap, chain) in chains.items():
+        if result := results.get(name):
+            bound = result.upper + gap if measure.is_maximum else Fraction(math.ceil(result.lower - gap))
+            yield Loan(side, bound, result, chain if measure.is_maximum else chain[::-1])

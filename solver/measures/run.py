@@ -1,8 +1,9 @@
 """What a measure is given, with the way from numbered rows and arms back to the user's names."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 from banditdim.formulations.problems import Goal
 from banditdim.instances.arrays import Ints
@@ -11,6 +12,7 @@ from banditdim.instances.numbers import Tolerance
 from banditdim.solver.backends.exact import Weights
 from banditdim.solver.engines.tree.nodes import Node
 from banditdim.solver.measures.parameters import Parameters
+from banditdim.solver.result import Result
 from banditdim.solver.search.anytime import Value
 from banditdim.solver.search.budget import Budget
 from banditdim.solver.search.recursion import Recursion, trampoline
@@ -18,19 +20,37 @@ from banditdim.solver.witness import Tree
 
 
 @dataclass(frozen=True)
+class Loan:
+    """A bound that follows from another result, by a chain in which each measure is at most the next."""
+
+    side: str
+    bound: Fraction
+    result: Result | None = None
+    chain: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Run:
     """One measure on one table.
 
-    `floor` and `ceiling` follow from other measures of the table, and `covers` holds the sets of arms
-    that those found. They let a search stop sooner.
+    `loans` follow from other measures of the table, and `covers` holds the sets of arms that those found.
+    They let a search stop sooner.
     """
 
     table: FunctionClass
     parameters: Parameters
     budget: Budget
-    floor: Value = 0
-    ceiling: Value | None = None
-    covers: list[tuple[int, ...]] = field(default_factory=list)
+    loans: Sequence[Loan] = ()
+    covers: Sequence[tuple[int, ...]] = ()
+    certify: bool = False
+
+    @cached_property
+    def floor(self) -> Value:
+        return max([0, *(int(loan.bound) for loan in self.loans if loan.side == "lower")])
+
+    @cached_property
+    def ceiling(self) -> Value | None:
+        return min((loan.bound for loan in self.loans if loan.side == "upper"), default=None)
 
     @property
     def tolerance(self) -> Tolerance:

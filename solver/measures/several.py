@@ -11,7 +11,7 @@ from banditdim.instances.options import names_of
 from banditdim.instances.sources import load
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES, Group, Measure, Progress, measure_named
-from banditdim.solver.measures.relations import implied
+from banditdim.solver.measures.relations import loans_to
 from banditdim.solver.measures.run import Run
 from banditdim.solver.result import Result
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget
@@ -50,18 +50,20 @@ def next_result(
     parameters: Parameters,
     budget: Budget,
     done: Sequence[Result],
+    certify: bool,
     progress: Progress | None = None,
 ) -> Result:
     """One more measure, starting from the bounds and the covers in the results so far."""
-    floor, ceiling = implied(measure, done, table, parameters)
+    loans = list(loans_to(measure, done, table, parameters))
     covers = [tuple(map(table.column, result.witness.arms)) for result in done if "arms" in result.witness]
-    return measure.result(Run(table, parameters, budget, floor, ceiling, covers), progress)
+    return measure.result(Run(table, parameters, budget, loans, covers, certify), progress)
 
 
 def compute(
     table: Any,
     measures: str | Iterable[str] = (),
     *,
+    certify: bool = False,
     time_limit: Number | None = DEFAULT_TIME_LIMIT,
     solver: str | None = None,
     stop: threading.Event | None = None,
@@ -77,6 +79,8 @@ def compute(
     done: list[Result] = []
     for measure in select(names_of(measures or ()), loaded, checked).measures:
         done.append(
-            next_result(measure, loaded, checked, Budget.start(time_limit, solver, stop), done, progress)
+            next_result(
+                measure, loaded, checked, Budget.start(time_limit, solver, stop), done, certify, progress
+            )
         )
     return {result.measure: result for result in done}

@@ -76,8 +76,10 @@ def hardest_of(
         part, answer = found.hardest
         return replace(parts, hardest=evidence_of(part, partial(problem, part), answer))
 
-    proves_lower = found.hardest is None or claim_of(run, found.hardest[1], None).proves_lower
-    return Claim(found.lower, found.upper, proves_lower, True, evidence)
+    if found.hardest is None:
+        return Claim(found.lower, found.upper, evidence)
+    hardest = claim_of(run, found.hardest[1], partial(problem, found.hardest[0]))
+    return Claim(found.lower, found.upper, evidence, hardest.prove_lower)
 
 
 def _over_levels(run: Run, problem: Levels) -> Claims:

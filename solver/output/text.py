@@ -62,6 +62,7 @@ def advice(table: FunctionClass, results: Sequence[Result]) -> Iterator[str]:
             f"{' and '.join(low)}: with so many digits, one pull all but identifies the function, "
             "which keeps this at 2 or less. --resolution R shows a pull only in steps of R."
         )
+    yield from (f"{result.measure}: {note}." for result in results for note in result.notes)
     if not all(result.is_optimal for result in results):
         yield "a bounded result is a true interval. A longer --time-limit may narrow it."
 

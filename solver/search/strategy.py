@@ -79,6 +79,28 @@ class Strategy:
     packing_nodes: int = 1500
     """The same for the largest packing, in LPs."""
 
+    symmetry_edges: int = 2_000_000
+    """The largest graph whose automorphisms are sought. Building it takes a second or two. 0 seeks none."""
+
+    symmetry_patience: int = 2
+    """After so many levels of branching with no symmetry, none is sought below. It seldom comes back."""
+
+    counted_nodes: int = 30
+    """For each thousand non-zeros, how long a proof by counting may be. That checks as fast as an
+    LP solves.
+    """
+
+    counted_size: int = 8
+    """A proof against a cover this small counts at any length, if the LP is far below it."""
+
+    proof_conflicts: int = 10_000
+    """How long MaxSAT may seek the cores for a proof. The checker takes a millisecond or two for a
+    conflict.
+    """
+
+    strong_branches: int = 6
+    """How many columns a proof may try before it branches. A few LPs more save many steps."""
+
     first_width: int = 2
     """How many arms a node of a tree tries at first. A tree that exists is mostly among the first few."""
 

@@ -1,18 +1,23 @@
 """Checks of decision trees, and of the sets of functions that hold out against them."""
 
 import math
-from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
+from typing import Literal
 
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Ints, Whole
 from banditdim.instances.errors import quoted
-from banditdim.solver.verify.covers import cover_size
-from banditdim.solver.verify.definitions import Evidence, Proved, Rejected, Subject, Weights, require
+from banditdim.solver.proofs import can_list_trees
+from banditdim.solver.verify.covers import cover_size, no_random_set
+from banditdim.solver.verify.definitions import Evidence, Proved, Subject, Weights
+from banditdim.solver.verify.faults import Rejected, require
+from banditdim.solver.verify.refutations.haystacks import Haystack, NoSubset
+from banditdim.solver.verify.refutations.steps import Claim
+from banditdim.solver.verify.refutations.trees import Game, NoTree, Regret
 
 
 def _ends(
@@ -23,7 +28,8 @@ def _ends(
     waiting = [(root, rows, 0)]
     while waiting:
         node, rows, pulls = waiting.pop()
-        require(pulls <= subject.count + subject.width, "the tree goes round in circles")
+        if pulls > subject.count + subject.width:
+            raise Rejected("the tree goes round in circles")
         if "subtree" in node:
             node = root["subtrees"][node["subtree"]]
         if "arm" not in node:
@@ -45,8 +51,15 @@ def _ends(
             waiting.append((node["replies"][shown], np.array(part), pulls + 1))
 
 
+def _no_tree(
+    subject: Subject, good: Bools, last: Literal["pull", "name", "identify"], rows: Ints, depth: int
+) -> Claim:
+    return NoTree.of(Game(subject.table.replies, good, last), rows, depth - (last == "pull"))
+
+
 def pulling_tree(subject: Subject, evidence: Evidence, good: Bools, rows: Ints) -> Proved:
-    lower = 1 if good[rows].all(axis=0).any() else 2
+    lower = subject.lower_by(evidence, partial(_no_tree, subject, good, "pull", rows))
+    lower = max(lower, 1 if good[rows].all(axis=0).any() else 2)
     if "tree" not in evidence:
         return Proved(lower, cover_size(subject, subject.arms(evidence["arms"]), good, rows))
     return Proved(lower, max(pulls for _, _, pulls in _ends(subject, evidence["tree"], rows, good)))
@@ -54,7 +67,8 @@ def pulling_tree(subject: Subject, evidence: Evidence, good: Bools, rows: Ints) 
 
 def naming_tree(subject: Subject, evidence: Evidence) -> Proved:
     good = subject.good()
-    lower = 0 if good.all(axis=0).any() else 1
+    lower = subject.lower_by(evidence, partial(_no_tree, subject, good, "name", subject.rows))
+    lower = max(lower, 0 if good.all(axis=0).any() else 1)
     if "tree" not in evidence:  # After pulling a cover, its best arm is good.
         return Proved(lower, cover_size(subject, subject.arms(evidence["arms"]), good, subject.rows))
     depth = 0
@@ -64,19 +78,25 @@ def naming_tree(subject: Subject, evidence: Evidence) -> Proved:
     return Proved(lower, depth)
 
 
-def identifying_tree(subject: Subject, evidence: Evidence) -> Proved:
-    lower, depth = min(1, subject.count - 1), 0
+def membership_queries(subject: Subject, evidence: Evidence) -> Proved:
+    none = np.zeros(subject.ranks.shape, dtype=bool)
+    lower = subject.lower_by(evidence, partial(_no_tree, subject, none, "identify", subject.rows))
+    return Proved(max(lower, min(1, subject.count - 1)), identifying_depth(subject, evidence))
+
+
+def identifying_depth(subject: Subject, evidence: Evidence) -> int:
+    depth = 0
     if "tree" not in evidence:
         arms = subject.arms(evidence["arms"])
         distinct = {row.tobytes() for row in subject.ranks[:, arms]}
         require(len(distinct) == subject.count, "two functions agree on all the arms of the witness")
-        return Proved(lower, len(arms))
+        return len(arms)
     for leaf, rows, pulls in _ends(subject, evidence["tree"], subject.rows):
         require(
             rows.tolist() == [subject.table.row(leaf["function"])], "a leaf does not identify its function"
         )
         depth = max(depth, pulls)
-    return Proved(lower, depth)
+    return depth
 
 
 def random_trees(subject: Subject, evidence: Evidence) -> Proved:
@@ -97,12 +117,31 @@ def random_trees(subject: Subject, evidence: Evidence) -> Proved:
         expected.max() <= allowed * chances.unit,
         f"the expected regret on {subject.name(int(expected.argmax()))} is above ε",
     )
+
+    def no_random_tree(pulls: int) -> Claim:
+        """Each draw of a learner that loses nothing is sure. On a 0/1 table, a tree is a set and one more
+        arm.
+        """
+        epsilon = subject.parameters["epsilon"]
+        if not epsilon:
+            return _no_tree(subject, subject.good(), "name", subject.rows, pulls)
+        if subject.table.is_binary:
+            return no_random_set(subject, evidence, *subject.ones(), pulls + 1, 1 - epsilon)
+        prior = subject.prior(evidence, subject.rows)[0]
+        return Regret(
+            subject.ranks, np.array(prior, object)[:, None] * regrets, unit * sum(prior), pulls, epsilon
+        )
+
     weights, pulls = subject.function_weights(evidence, subject.rows), math.ceil(subject.lower) - 1
-    is_small = pulls == 0 or (len(weights.places) <= 12 and subject.width <= 100)
-    if len(weights.places) and subject.wants_lower and pulls >= 0 and is_small:
+    if (
+        len(weights.places)
+        and subject.wants_listing
+        and pulls >= 0
+        and can_list_trees(len(weights.places), subject.width, pulls)
+    ):
         is_proved = _least_regret(subject, weights.distribution(), regrets, pulls) > allowed * weights.unit
         return Proved(pulls + 1 if is_proved else 0, depth)
-    return Proved(0, depth)
+    return Proved(subject.lower_by(evidence, no_random_tree), depth)
 
 
 def _least_regret(subject: Subject, weights: Weights, regrets: Whole, pulls: int) -> int:
@@ -122,22 +161,29 @@ def _least_regret(subject: Subject, weights: Weights, regrets: Whole, pulls: int
 
 
 def haystack(subject: Subject, evidence: Evidence) -> Proved:
-    rows = subject.functions(evidence["functions"])
-    require(rows, "the set of functions is empty")
-    good, replies = subject.good()[rows], subject.table.replies[rows]
-    left = min(
-        max(Counter(replies[~good[:, arm], arm].tolist()).values(), default=0) for arm in range(subject.width)
-    )
-    return Proved(Fraction(len(rows), len(rows) - left))
+    return _haystack(subject, evidence, subject.good(), subject.table.replies, subject.table.replies)
 
 
 def upper_haystack(subject: Subject, evidence: Evidence) -> Proved:
+    """A reply fits the values within ε of it. Sliding that window down to a value loses none of them."""
+    lowest = subject.lowest_within(2 * subject.parameters["epsilon"])
+    return _haystack(
+        subject, evidence, subject.ranks == subject.maxima[:, None], subject.ranks, lowest[subject.ranks]
+    )
+
+
+def _haystack(subject: Subject, evidence: Evidence, good: Bools, values: Ints, lowest: Ints) -> Proved:
     rows = subject.functions(evidence["functions"])
-    require(rows, "the set of functions is empty")
-    value, span, left = cache(subject.table.scale.__getitem__), 2 * subject.parameters["epsilon"], len(rows)
-    for column in subject.ranks[rows].T:
-        others = [value(rank) for rank in sorted(column[column < subject.maxima[rows]].tolist())]
-        left = min(
-            left, max((bisect_right(others, low + span) - i for i, low in enumerate(others)), default=0)
+    if not rows:
+        raise Rejected("the set of functions is empty")
+    left = int(Haystack(good[rows], values[rows], lowest[rows], Fraction(1)).sizes.max(axis=0).min())
+
+    def no_larger(ratio: Fraction) -> Claim:
+        return NoSubset(
+            Haystack(good, values, lowest, max(ratio, Fraction(1))),
+            1,
+            subject.count,
+            (1 << subject.count) - 1,
         )
-    return Proved(Fraction(len(rows), len(rows) - left))
+
+    return Proved(Fraction(len(rows), len(rows) - left), subject.upper_by(no_larger))

@@ -8,16 +8,11 @@ from itertools import combinations
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Ints
-from banditdim.solver.verify.definitions import (
-    LISTABLE,
-    Evidence,
-    Proved,
-    Rejected,
-    Subject,
-    Weights,
-    number,
-    require,
-)
+from banditdim.instances.errors import check_size
+from banditdim.solver.proofs import can_list_sets
+from banditdim.solver.verify.definitions import Evidence, Proved, Subject, Weights, number
+from banditdim.solver.verify.faults import require
+from banditdim.solver.verify.refutations.covers import Matrix, NoCover
 
 HitCheck = Callable[[Subject, Evidence, Bools, Ints], Proved]
 """Checks evidence about some rows, given the cells that serve each row of the table."""
@@ -25,24 +20,28 @@ HitCheck = Callable[[Subject, Evidence, Bools, Ints], Proved]
 
 def cover_size(subject: Subject, columns: list[int], hits: Bools, rows: Ints) -> int:
     missed = rows[~hits[:, columns][rows].any(axis=1)]
-    if len(missed):
-        raise Rejected(f"nothing in the witness serves the function {subject.name(missed[0])}")
+    require(not len(missed), lambda: f"nothing in the witness serves the function {subject.name(missed[0])}")
     return len(columns)
 
 
-def packing_bound(subject: Subject, evidence: Evidence, hits: Bools, rows: Ints) -> int:
+def cover_bound(
+    subject: Subject, evidence: Evidence, hits: Bools, rows: Ints, of_functions: bool = False
+) -> int:
     """If no column serves more than weight 1, a cover has at least the total weight."""
     weights = subject.function_weights(evidence, rows)
     require(
         not len(weights.places) or weights.sums(hits).max() <= weights.unit,
         "one choice serves a weight above 1",
     )
-    return max(min(1, len(rows)), math.ceil(weights.total))
+    refuted = subject.lower_by(
+        evidence, lambda size: NoCover.of(Matrix(hits, None, of_functions), rows, size)
+    )
+    return max(min(1, len(rows)), math.ceil(weights.total), refuted)
 
 
 def cover(subject: Subject, evidence: Evidence, hits: Bools, rows: Ints) -> Proved:
     size = cover_size(subject, subject.arms(evidence["arms"]), hits, rows)
-    return Proved(packing_bound(subject, evidence, hits, rows), size)
+    return Proved(cover_bound(subject, evidence, hits, rows), size)
 
 
 def volume(subject: Subject, evidence: Evidence, hits: Bools, rows: Ints) -> Proved:
@@ -59,21 +58,30 @@ def random_sets(subject: Subject, evidence: Evidence, hits: Bools, rows: Ints) -
         list(range(len(sets))), [entry["weight"] for entry in evidence["sets"]]
     ).distribution()
     served = chances.sums(np.array([hits[:, arms][rows].any(axis=1) for arms in sets]))
-    if Fraction(int(served.min()), chances.unit) < target:
-        raise Rejected(f"the sets serve the function {subject.name(rows[served.argmin()])} too seldom")
-    lower, weights = 1, subject.function_weights(evidence, rows)
+    require(
+        Fraction(int(served.min()), chances.unit) >= target,
+        lambda: f"the sets serve the function {subject.name(rows[served.argmin()])} too seldom",
+    )
+    lower = subject.lower_by(
+        evidence, lambda size: no_random_set(subject, evidence, hits, rows, size, target)
+    )
+    weights, size = subject.function_weights(evidence, rows), math.ceil(subject.lower) - 1
     if len(weights.places):
-        lower = math.ceil(target * weights.distribution().unit / int(weights.sums(hits).max()))
-        size = math.ceil(subject.lower) - 1
-        if subject.wants_lower and lower <= size and math.comb(subject.width, size) <= LISTABLE:
-            part = hits[weights.places]
-            choices = combinations(range(subject.width), size)
-            if all(
-                int(weights.amounts[part[:, arms].any(axis=1)].sum()) < target * weights.unit
-                for arms in choices
-            ):
-                lower = size + 1
-    return Proved(lower, max(map(len, sets)))
+        lower = max(lower, math.ceil(target * weights.distribution().unit / int(weights.sums(hits).max())))
+        if subject.wants_listing and lower <= size and can_list_sets(subject.width, size):
+            part, choices = hits[weights.places], combinations(range(subject.width), size)
+            most = max(int(weights.amounts[part[:, arms].any(axis=1)].sum()) for arms in choices)
+            lower = size + 1 if most < target * weights.unit else lower
+    return Proved(max(1, lower), max(map(len, sets)))
+
+
+def no_random_set(
+    subject: Subject, evidence: Evidence, hits: Bools, rows: Ints, size: int, target: Fraction
+) -> NoCover:
+    """A random set that hits each row with that chance has a draw that hits that share of any prior."""
+    prior, weighted = subject.prior(evidence, rows)
+    matrix = Matrix(hits, prior if max(prior) > 1 else None)
+    return NoCover.of(matrix, weighted, size, math.floor((1 - target) * sum(prior)))
 
 
 def of_good(check: HitCheck) -> Callable[[Subject, Evidence], Proved]:
@@ -111,22 +119,19 @@ def over_levels(check: HitCheck) -> Callable[[Subject, Evidence], Proved]:
 
 
 def covering_number(subject: Subject, evidence: Evidence) -> Proved:
-    scale, ranks, epsilon = subject.table.scale, subject.ranks, subject.parameters["epsilon"]
+    ranks, epsilon = subject.ranks, subject.parameters["epsilon"]
     chosen = subject.functions(evidence["functions"])
     if not epsilon:  # Distinct rows are then near only themselves.
         require(len(chosen) == subject.count, "a function is left out")
         return Proved(subject.count, subject.count)
-    values = [scale[rank] for rank in range(len(scale))]
-    lowest, at = np.empty(len(values), dtype=ranks.dtype), 0
-    for rank, value in enumerate(values):
-        while values[at] < value - epsilon:
-            at += 1
-        lowest[rank] = at
-    floors = lowest[ranks]
+    floors = subject.lowest_within(epsilon)[ranks]
+    check_size(subject.count, subject.count)
     near = np.eye(subject.count, dtype=bool)
     weighted = subject.function_weights(evidence, subject.rows).places.tolist()
-    for row in {*weighted, *(chosen if len(chosen) < subject.count else ())}:
+    needed = {*weighted, *(chosen if len(chosen) < subject.count else ())}
+    for row in subject.rows if subject.has_refutation else needed:
         near[row] = near[:, row] = ((ranks >= floors[row]) & (ranks[row] >= floors)).all(axis=1)
     return Proved(
-        packing_bound(subject, evidence, near, subject.rows), cover_size(subject, chosen, near, subject.rows)
+        cover_bound(subject, evidence, near, subject.rows, True),
+        cover_size(subject, chosen, near, subject.rows),
     )

@@ -13,19 +13,10 @@ import numpy as np
 from banditdim.instances.arrays import Bools, Ints, Whole
 from banditdim.instances.errors import quoted
 from banditdim.instances.function_class import FunctionClass
+from banditdim.solver.verify.faults import Rejected, require
+from banditdim.solver.verify.refutations.steps import Claim
 
 Evidence = Mapping[str, Any]
-LISTABLE = 200_000
-"""The most sets of arms that a check will list."""
-
-
-class Rejected(Exception):
-    """Says what is false."""
-
-
-def require(holds: object, fault: str) -> None:
-    if not holds:
-        raise Rejected(fault)
 
 
 @dataclass(frozen=True)
@@ -83,16 +74,36 @@ class Weights:
 
 
 class Subject:
-    """The table, with the parameters that a result claims. `wants_lower` says that slow checks are needed."""
+    """The table, with what a result claims of it. `prove` checks a side's refutation against a claim."""
 
     def __init__(
-        self, table: FunctionClass, parameters: Mapping[str, Fraction], lower: Fraction, wants_lower: bool
+        self,
+        table: FunctionClass,
+        parameters: Mapping[str, Fraction],
+        entry: Evidence,
+        prove: Callable[[str, Callable[[], Claim]], bool],
     ):
-        self.table, self.parameters, self.lower, self.wants_lower = table, parameters, lower, wants_lower
+        self.table, self.parameters, self._witness, self._prove = table, parameters, entry["witness"], prove
+        self.lower, self.upper = number(entry["lower"]), number(entry["upper"])
+        # A definition is evaluated only for a bound that is called a certificate, and has no other.
+        self.has_refutation = "lower" in entry.get("refutations", {})
+        self.wants_listing = entry["proof"]["lower"] == "certificate" and not self.has_refutation
         self.ranks = table.ranks
         self.count, self.width = table.ranks.shape
         self.rows = np.arange(self.count)
         self.maxima = table.ranks.max(axis=1)
+
+    def lower_by(self, evidence: Evidence, claim: Callable[[int], Claim]) -> int:
+        """The lower bound, if a refutation shows the claim that one less does not suffice; else 0.
+
+        Of many parts, it speaks of the one that stands at the top of the witness.
+        """
+        lower = math.ceil(self.lower)
+        return lower if evidence is self._witness and self._prove("lower", lambda: claim(lower - 1)) else 0
+
+    def upper_by(self, claim: Callable[[Fraction], Claim]) -> Fraction | float:
+        """The upper bound, if a refutation shows the claim that nothing exceeds it."""
+        return self.upper if self._prove("upper", lambda: claim(self.upper)) else math.inf
 
     def rank_of(self, value: Fraction) -> int:
         """The first rank whose value is at least this."""
@@ -117,6 +128,16 @@ class Subject:
     def _at_least(self, threshold: Callable[[int], int]) -> Bools:
         thresholds = {top: threshold(top) for top in set(self.maxima.tolist())}
         return self.ranks >= np.array([thresholds[top] for top in self.maxima.tolist()])[:, None]
+
+    def lowest_within(self, distance: Fraction) -> Ints:
+        """For each rank, the first whose value is no more than the distance below its own."""
+        values = [self.table.scale[rank] for rank in range(len(self.table.scale))]
+        lowest, at = np.empty(len(values), dtype=self.ranks.dtype), 0
+        for rank, value in enumerate(values):
+            while values[at] < value - distance:
+                at += 1
+            lowest[rank] = at
+        return lowest
 
     def ones(self) -> tuple[Bools, Ints]:
         """Where a 0/1 table is 1, and its non-zero rows."""
@@ -153,6 +174,14 @@ class Subject:
         rows = self.functions(list(weights))
         require(not rows or np.isin(rows, among).all(), "a function that asks for nothing here has a weight")
         return Weights.of(rows, list(weights.values()))
+
+    def prior(self, evidence: Evidence, among: Ints) -> tuple[list[int], Ints]:
+        """A whole weight for each row of the table, and the rows that have one. With none given,
+        each has 1.
+        """
+        weights, prior = self.function_weights(evidence, among), np.zeros(self.count, dtype=object)
+        prior[weights.places if len(weights.places) else among] = weights.amounts.tolist() or 1
+        return prior.tolist(), np.flatnonzero(prior)
 
     def name(self, row: int) -> str:
         return quoted(self.table.functions[row])

@@ -2,14 +2,29 @@
 
 import math
 from fractions import Fraction
+from functools import partial
 from itertools import combinations
 
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Whole
-from banditdim.solver.verify.adaptive import identifying_tree
+from banditdim.solver.proofs import can_list_sets
+from banditdim.solver.verify.adaptive import identifying_depth
 from banditdim.solver.verify.covers import cover, cover_size
-from banditdim.solver.verify.definitions import LISTABLE, Evidence, Proved, Subject, number, require
+from banditdim.solver.verify.definitions import Evidence, Proved, Subject, number
+from banditdim.solver.verify.faults import require
+from banditdim.solver.verify.refutations.covers import Matrix, NoCover
+from banditdim.solver.verify.refutations.dimensions import (
+    EachRow,
+    NoEluder,
+    NoMistakeTree,
+    NoMoreArms,
+    NoShatteredSet,
+    NoStar,
+    NoWiderDispute,
+    Specified,
+)
+from banditdim.solver.verify.refutations.steps import Claim, bits_of
 
 
 def vc(subject: Subject, evidence: Evidence) -> Proved:
@@ -18,7 +33,19 @@ def vc(subject: Subject, evidence: Evidence) -> Proved:
     require(
         len({row.tobytes() for row in patterns}) == 2 ** len(arms), "a pattern does not occur on the arms"
     )
-    return Proved(len(arms))
+    every = (1 << subject.count) - 1
+    return Proved(
+        len(arms),
+        subject.upper_by(lambda most: NoShatteredSet.of(_sides(subject), every, math.floor(most) + 1)),
+    )
+
+
+def _sides(subject: Subject) -> list[tuple[int, int]]:
+    ones = subject.ones()[0]
+    return [
+        (bits_of(zero), bits_of(one))
+        for zero, one in zip((~ones & (subject.ranks >= 0)).T, ones.T, strict=True)
+    ]
 
 
 def littlestone(subject: Subject, evidence: Evidence) -> Proved:
@@ -35,7 +62,13 @@ def littlestone(subject: Subject, evidence: Evidence) -> Proved:
                 subject.table.row(node["function"]) in rows, "a function does not follow the path to its leaf"
             )
             depths.add(depth)
-    return Proved(min(depths))
+
+    def no_deeper(most: Fraction) -> Claim:
+        return NoMistakeTree(
+            _sides(subject), (1 << subject.count) - 1, min(math.floor(most) + 1, subject.count)
+        )
+
+    return Proved(min(depths), subject.upper_by(no_deeper))
 
 
 def _differs(subject: Subject, evidence: Evidence) -> tuple[int, Bools]:
@@ -69,22 +102,28 @@ def recursive_teaching(subject: Subject, evidence: Evidence) -> Proved:
             cover_size(subject, subject.arms(entry["arms"]), _differs(subject, entry)[1], order[place + 1 :]),
         )
     # Whichever function of the core goes first has to be told from the rest of the core.
-    core, size = subject.ranks[subject.functions(evidence["functions"])], math.ceil(subject.lower) - 1
-    lower = min(1, subject.count - 1)
-    if (
-        subject.wants_lower
-        and 0 < size <= subject.width
-        and 0 < math.comb(subject.width, size) * len(core) <= LISTABLE
-    ):
-        lower = lower if any(_is_specified(core == row, size) for row in core) else size + 1
+    core, size = np.array(subject.functions(evidence["functions"]), np.intp), math.ceil(subject.lower) - 1
+    require(len(core), "the set of functions is empty")
+
+    def untaught(row: int) -> Claim:
+        return NoCover.of(Matrix(subject.ranks != subject.ranks[row]), core[core != row], size)
+
+    lower = max(
+        min(1, subject.count - 1),
+        subject.lower_by(evidence, lambda _: EachRow(subject.ranks, core, untaught)),
+    )
+    if subject.wants_listing and lower <= size and can_list_sets(subject.width, size, len(core)):
+        cells = subject.ranks[core]
+        lower = lower if any(_is_specified(cells == row, size) for row in cells) else size + 1
     return Proved(lower, upper if plan else subject.width)
 
 
 def extended_teaching(subject: Subject, evidence: Evidence) -> Proved:
-    upper = identifying_tree(subject, evidence).upper if {"tree", "arms"} & evidence.keys() else math.inf
+    upper = subject.upper_by(lambda most: Specified(subject.ranks, math.floor(most)))
+    if {"tree", "arms"} & evidence.keys():  # A tree that identifies the row specifies a vector by its path.
+        upper = min(upper, identifying_depth(subject, evidence))
     if "labels" not in evidence:
         return Proved(0, upper)
-    require(len(subject.arms(list(evidence["labels"]))) == subject.width, "an arm has no label")
     agrees = np.empty(subject.ranks.shape, dtype=bool)
     for arm, column in zip(subject.table.arms, subject.ranks.T, strict=True):
         matching = [
@@ -92,10 +131,11 @@ def extended_teaching(subject: Subject, evidence: Evidence) -> Proved:
         ]
         agrees[:, subject.table.column(arm)] = np.isin(column, matching)
     size = math.ceil(subject.lower) - 1
-    is_listable = (
-        subject.wants_lower and 0 <= size <= subject.width and math.comb(subject.width, size) <= LISTABLE
+    if subject.wants_listing and can_list_sets(subject.width, size):
+        return Proved(0 if _is_specified(agrees, size) else size + 1, upper)
+    return Proved(
+        subject.lower_by(evidence, lambda _: NoCover.of(Matrix(~agrees), subject.rows, size, 1)), upper
     )
-    return Proved(size + 1 if is_listable and not _is_specified(agrees, size) else 0, upper)
 
 
 def star(subject: Subject, evidence: Evidence) -> Proved:
@@ -103,7 +143,17 @@ def star(subject: Subject, evidence: Evidence) -> Proved:
     require(
         differs[differs.sum(axis=1) == 1].any(axis=0).all(), "no function differs on one of the arms alone"
     )
-    return Proved(differs.shape[1])
+    return Proved(differs.shape[1], _around_each(subject, NoStar))
+
+
+def _around_each(subject: Subject, kind: type[NoMoreArms]) -> Fraction | float:
+    every = (1 << subject.count) - 1
+
+    def around(most: Fraction, centre: int) -> Claim:
+        sides = [(every ^ rows, rows) for rows in map(bits_of, (subject.ranks != subject.ranks[centre]).T)]
+        return kind.of(sides, every ^ 1 << centre, math.floor(most) + 1, centre)
+
+    return subject.upper_by(lambda most: EachRow(subject.ranks, subject.rows, partial(around, most)))
 
 
 def eluder(subject: Subject, evidence: Evidence) -> Proved:
@@ -111,7 +161,7 @@ def eluder(subject: Subject, evidence: Evidence) -> Proved:
     for arm in (arms := subject.arms(evidence["arms"])):
         require((agreeing & differs[:, arm]).any(), "the earlier arms already decide one of the arms")
         agreeing &= ~differs[:, arm]
-    return Proved(len(arms))
+    return Proved(len(arms), _around_each(subject, NoEluder))
 
 
 def disagreement(subject: Subject, evidence: Evidence) -> Proved:
@@ -119,7 +169,13 @@ def disagreement(subject: Subject, evidence: Evidence) -> Proved:
     require(radius >= 1 and radius.denominator == 1, "the radius is not a whole number of 1 or more")
     arms, near = subject.arms(evidence["arms"]), differs.sum(axis=1) <= min(int(radius), subject.width)
     require(differs[near].any(axis=0)[arms].all(), "one of the arms is not in dispute within the radius")
-    return Proved(len(arms) / radius)
+
+    def no_wider(most: Fraction) -> Claim:
+        return EachRow(
+            subject.ranks, subject.rows, lambda centre: NoWiderDispute(subject.ranks, centre, most)
+        )
+
+    return Proved(len(arms) / radius, subject.upper_by(no_wider))
 
 
 def dec(subject: Subject, evidence: Evidence) -> Proved:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
@@ -12,32 +12,55 @@ from banditdim.instances.options import Options
 from banditdim.instances.readers.json_table import check_format
 from banditdim.instances.sources import load, load_named
 from banditdim.solver.result import FORMAT, Result
-from banditdim.solver.verify.definitions import Evidence, require
+from banditdim.solver.verify.choices import check_choice
+from banditdim.solver.verify.definitions import Evidence
+from banditdim.solver.verify.explaining import Story
+from banditdim.solver.verify.faults import require
+from banditdim.solver.verify.measures import Definition
 from banditdim.solver.verify.results import Check, attempted, check_result
 from banditdim.solver.verify.sweeps import check_sweep
 
-_BODIES = ("results", "steps", "error")
+_BODIES = ("results", "steps", "arms", "error")
 
 
 @dataclass(frozen=True, repr=False)
 class Verdict:
-    """True if nothing was rejected. `skipped` has the errors of a batch's lines that hold no result."""
+    """True if nothing was rejected. `skipped` has the errors of a batch's lines that hold no result.
+
+    If it `is_strict`, it is true only if both bounds of every result were checked.
+    """
 
     checks: tuple[Check, ...]
     skipped: tuple[str, ...] = ()
+    is_strict: bool = False
 
     def __bool__(self) -> bool:
-        return not any(check.fault for check in self.checks)
+        has_gap = self.skipped or any(check.unchecked for check in self.checks)
+        return not any(check.fault for check in self.checks) and not (self.is_strict and has_gap)
 
     def lines(self) -> list[str]:
-        return [*map(str, self.checks), *(f"no result to check: {printable(why)}" for why in self.skipped)]
+        told = (
+            line for check in self.checks for line in (str(check), *(f"  {s}" for s in check.explanation))
+        )
+        return [*told, *(f"no result to check: {printable(why)}" for why in self.skipped)]
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines()) if any(check.explanation for check in self.checks) else repr(self)
 
     def __repr__(self) -> str:
-        return f"<Verdict: {'; '.join(self.lines())}>"
+        return f"<Verdict: {'; '.join(line for line in self.lines() if line[0] != ' ')}>"
 
 
-def verify(result: Result | str | Mapping[str, Any], table: Any = None) -> Verdict:
+def verify(
+    result: Result | str | Mapping[str, Any],
+    table: Any = None,
+    *,
+    strict: bool = False,
+    explain: bool = False,
+) -> Verdict:
     """Check a result, or its JSON, from the definitions. Without a table, its source is read again.
+
+    With `explain`, printing the verdict tells each proof.
 
     >>> from banditdim import portfolio
     >>> verify(portfolio([[1, 0], [0, 1]]), [[1, 0], [0, 1]])
@@ -45,14 +68,15 @@ def verify(result: Result | str | Mapping[str, Any], table: Any = None) -> Verdi
     """
     if not isinstance(result, str):
         result = result.to_json() if isinstance(result, Result) else json.dumps(result)
-    found = [verdict for _, verdict in verdicts_in(result, table)]
+    found = [verdict for _, verdict in verdicts_in(result, table, strict, explain)]
     return Verdict(
         tuple(check for verdict in found for check in verdict.checks),
         tuple(why for verdict in found for why in verdict.skipped),
+        strict,
     )
 
 
-def verdicts_in(text: str, table: Any = None) -> Iterator[tuple[str, Verdict]]:
+def verdicts_in(text: str, table: Any, strict: bool, explain: bool) -> Iterator[tuple[str, Verdict]]:
     """For each run of documents about one table, its source and their verdict."""
     documents = _parsed(text)
     if not any(map(_has_claims, documents)):
@@ -61,14 +85,16 @@ def verdicts_in(text: str, table: Any = None) -> Iterator[tuple[str, Verdict]]:
         documents, lambda each: (each["instance"], _has_claims(each))
     ):
         if has_claims:
-            verdict = Verdict(tuple(_checks(list(group), _table_of(instance, table))))
+            verdict = Verdict(tuple(_checks(list(group), _table_of(instance, table), explain)), (), strict)
         else:
-            verdict = Verdict((), tuple(str(each.get("error", "the list is empty")) for each in group))
+            verdict = Verdict(
+                (), tuple(str(each.get("error", "the list is empty")) for each in group), strict
+            )
         yield str(instance.get("source")), verdict
 
 
 def _has_claims(document: Evidence) -> bool:
-    return bool(document.get("results") or document.get("steps"))
+    return bool(document.get("results") or document.get("steps") or "arms" in document)
 
 
 def _parsed(text: str) -> list[Evidence]:
@@ -117,15 +143,25 @@ def _table_of(instance: Evidence, table: Any = None) -> FunctionClass:
         raise InputError(f"{error} If the table has moved, name it with --instance.") from None
 
 
-def _checks(documents: list[Evidence], table: FunctionClass) -> Iterator[Check]:
+def _checks(documents: list[Evidence], table: FunctionClass, explain: bool) -> Iterator[Check]:
     if (same := attempted("instance", lambda: _check_instance(documents[0]["instance"], table))).fault:
         yield same
         return
+
+    def checked(entry: Evidence, definition: Definition | None) -> Check:
+        story = Story(table) if explain else None
+        found = check_result(entry, table, definition, story)
+        if story is None or found.fault:
+            return found
+        return attempted(found.measure, lambda: replace(found, explanation=tuple(story.lines(entry))))
+
     for document in documents:
         if "steps" in document:
-            yield from check_sweep(document, table)
+            yield from check_sweep(document, checked)
+        elif "arms" in document:
+            yield from check_choice(document, table)
         else:
-            yield from (check_result(entry, table) for entry in document["results"])
+            yield from (checked(entry, None) for entry in document["results"])
 
 
 def _check_instance(instance: Evidence, table: FunctionClass) -> Check:

@@ -44,7 +44,7 @@ CHECKS = {
     "teaching": Definition(dimensions.teaching, UPPER, (), _EXACT),
     "recursive-teaching": Definition(dimensions.recursive_teaching, UPPER, (), _EXACT),
     "extended-teaching": Definition(dimensions.extended_teaching, (), (), _EXACT),
-    "membership-queries": Definition(adaptive.identifying_tree, UPPER, (), _EXACT),
+    "membership-queries": Definition(adaptive.membership_queries, UPPER, (), _EXACT),
     "star": Definition(dimensions.star, LOWER, (), _EXACT),
     "eluder": Definition(dimensions.eluder, LOWER, (), _EXACT),
     "disagreement": Definition(dimensions.disagreement, LOWER, (), _EXACT),

@@ -3,12 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 
 from banditdim.instances.errors import InputError, listed, quoted, unknown
 from banditdim.instances.function_class import FunctionClass
 from banditdim.solver.result import figure, interval, settings
-from banditdim.solver.verify.definitions import Evidence, Rejected, Subject, number, require
+from banditdim.solver.verify.definitions import Evidence, Subject, number
+from banditdim.solver.verify.faults import Rejected, require
 from banditdim.solver.verify.measures import BOTH, CHECKS, Definition
+from banditdim.solver.verify.refutations import steps
+from banditdim.solver.verify.refutations.relations import Borrowed
+from banditdim.solver.verify.refutations.steps import Claim, Watcher
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,7 @@ class Check:
     fault: str | None = None
     unchecked: tuple[str, ...] = ()
     claim: str = ""
+    explanation: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         return f"{self.measure}: {self._outcome()}" + (f" ({self.claim})" if self.claim else "")
@@ -41,22 +47,35 @@ def attempted(name: str, check: Callable[[], Check]) -> Check:
         return Check(name, str(fault))
     except KeyError as key:
         return Check(name, f"{quoted(key.args[0])} is missing from the result")
-    except (TypeError, AttributeError, IndexError, ValueError, OverflowError):
+    except (
+        TypeError,
+        AttributeError,
+        IndexError,
+        ValueError,
+        OverflowError,
+        ZeroDivisionError,
+        RecursionError,
+    ):
         return Check(name, "the result is not in the documented form")
 
 
-def check_result(entry: Evidence, table: FunctionClass, definition: Definition | None = None) -> Check:
+def check_result(
+    entry: Evidence, table: FunctionClass, definition: Definition | None = None, watch: Watcher | None = None
+) -> Check:
+    """`watch` sees each step of a proof. It may raise, to break the check off."""
     name = str(entry.get("measure"))
     if name not in CHECKS:
         raise unknown("measure", name, CHECKS)
 
     def claimed() -> Check:
-        parameters = {key: number(value) for key, value in entry["parameters"].items()}
-        at = settings({key: value for key, value in parameters.items() if key in CHECKS[name].takes})
-        claim = f"value {interval(*bounds_in(entry))}" + (f", at {at}" if at else "")
-        return replace(
-            attempted(name, lambda: _check(entry, table, definition or CHECKS[name], parameters)), claim=claim
+        at = settings(
+            {key: number(value) for key, value in entry["parameters"].items() if key in CHECKS[name].takes}
         )
+        claim = f"value {interval(*bounds_in(entry))}" + (f", at {at}" if at else "")
+        found = attempted(
+            name, lambda: Check(name, None, _unchecked(entry, table, watch or (lambda *_: None), definition))
+        )
+        return replace(found, claim=claim)
 
     return attempted(name, claimed)
 
@@ -70,10 +89,13 @@ def bounds_in(entry: Evidence) -> tuple[Fraction, Fraction]:
     return lower, upper
 
 
-def _check(
-    entry: Evidence, table: FunctionClass, definition: Definition, parameters: dict[str, Fraction]
-) -> Check:
-    lower, upper = bounds_in(entry)
+def _unchecked(
+    entry: Evidence, table: FunctionClass, watch: Watcher, definition: Definition | None = None
+) -> tuple[str, ...]:
+    """The bounds that have no proof."""
+    is_own = definition is None
+    definition, (lower, upper) = definition or CHECKS[entry["measure"]], bounds_in(entry)
+    parameters = {name: number(value) for name, value in entry["parameters"].items()}
     require(
         number(entry["value"]) == lower if lower == upper else entry["value"] is None,
         "the value does not fit the bounds",
@@ -81,17 +103,33 @@ def _check(
     _check_applies(definition, table, parameters)
     proofs = entry["proof"]
     require({proofs[side] for side in BOTH} <= {"certificate", "search"}, "a proof is of no known kind")
-    proved = definition.check(
-        Subject(table, parameters, lower, proofs["lower"] == "certificate"), entry["witness"]
-    )
+    refutations, bounds = dict(entry.get("refutations", {})), {"lower": lower, "upper": upper}
+    borrowed = [side for side in BOTH if side in refutations and refutations[side][-1]["rule"] == "relation"]
+    borrowed *= is_own  # A relation speaks of one ε, and so not of a stretch of a curve.
+    for side in borrowed:
+        lender = partial(_unchecked, table=table, watch=lambda claim, step, _: watch(claim, step, None))
+        steps.check(
+            refutations.pop(side),
+            Borrowed(table, entry["measure"], parameters, side, bounds[side], lender),
+            watch,
+        )
+
+    def prove(side: str, claim: Callable[[], Claim]) -> bool:
+        if side not in refutations:
+            return False
+        steps.check(refutations.pop(side), claim(), watch)
+        return True
+
+    proved = definition.check(Subject(table, parameters, entry, prove), entry["witness"])
     require(lower <= proved.upper and proved.lower <= upper, "the witness itself contradicts the bounds")
     holds = {"lower": lower <= proved.lower, "upper": proved.upper <= upper}
-    for side, claimed in zip(BOTH, (lower, upper), strict=True):
+    unchecked = tuple(side for side in BOTH if not holds[side] and side not in borrowed)
+    for side in unchecked:
         require(
-            holds[side] or not (side in definition.always or proofs[side] == "certificate"),
-            f"the witness does not prove the {side} bound {figure(claimed)}",
+            side not in definition.always and proofs[side] != "certificate",
+            f"the witness does not prove the {side} bound {figure(bounds[side])}",
         )
-    return Check(entry["measure"], None, tuple(side for side in BOTH if not holds[side]))
+    return unchecked
 
 
 def _check_applies(definition: Definition, table: FunctionClass, parameters: dict[str, Fraction]) -> None:

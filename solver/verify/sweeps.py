@@ -1,24 +1,27 @@
 """Checking a sweep: each step at its ε, and on a curve, all the way up to the next step's."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 
-from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import spelled
 from banditdim.solver.verify import covers
-from banditdim.solver.verify.definitions import Evidence, Proved, Subject, number, require
-from banditdim.solver.verify.measures import CHECKS
-from banditdim.solver.verify.results import Check, attempted, check_result
+from banditdim.solver.verify.definitions import Evidence, Proved, Subject, number
+from banditdim.solver.verify.faults import require
+from banditdim.solver.verify.measures import CHECKS, Definition
+from banditdim.solver.verify.results import Check, attempted
+
+Checker = Callable[[Evidence, Definition | None], Check]
 
 
-def check_sweep(document: Evidence, table: FunctionClass) -> list[Check]:
+def check_sweep(document: Evidence, checked: Checker) -> list[Check]:
     steps = document["steps"]
     if (whole := attempted("sweep", lambda: _check_steps_fit(document))).fault:
         return [whole]
     if not document["is_curve"]:
-        return [check_result(step, table) for step in steps]
+        return [checked(step, None) for step in steps]
     ends = [*(number(step["epsilon"]) for step in steps[1:]), None]
-    return [_check_stretch(step, end, table) for step, end in zip(steps, ends, strict=True)]
+    return [_check_stretch(step, end, checked) for step, end in zip(steps, ends, strict=True)]
 
 
 def _check_steps_fit(document: Evidence) -> Check:
@@ -40,7 +43,7 @@ def _check_steps_fit(document: Evidence) -> Check:
     return Check("sweep")
 
 
-def _check_stretch(step: Evidence, end: Fraction | None, table: FunctionClass) -> Check:
+def _check_stretch(step: Evidence, end: Fraction | None, checked: Checker) -> Check:
     """A cover serves at each larger ε, and a lower bound holds at each smaller one."""
 
     def check(subject: Subject, evidence: Evidence) -> Proved:
@@ -50,8 +53,8 @@ def _check_stretch(step: Evidence, end: Fraction | None, table: FunctionClass) -
         require(
             subject.lower <= 1 or not nearly.all(axis=0).any(), "a step is missing: one arm comes to suffice"
         )
-        return Proved(covers.packing_bound(subject, evidence, nearly, subject.rows), size)
+        return Proved(covers.cover_bound(subject, evidence, nearly, subject.rows), size)
 
-    found = check_result(step, table, replace(CHECKS["portfolio"], check=check))
+    found = checked(step, replace(CHECKS["portfolio"], check=check))
     reach = "and at every larger epsilon" if end is None else f"until epsilon {spelled(end)}"
     return replace(found, claim=found.claim and f"{found.claim}, {reach}")

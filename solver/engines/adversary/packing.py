@@ -1,5 +1,7 @@
 """Packings: the most rows of which no arm settles more than k."""
 
+from fractions import Fraction
+
 import numpy as np
 
 from banditdim.formulations.models import packing_model
@@ -8,14 +10,16 @@ from banditdim.solver.backends.highs import Program
 from banditdim.solver.backends.solution import Ending
 from banditdim.solver.search.budget import Budget, OutOfTime
 
+_UNIT = 2**32
 
-def relaxation(settles: Bools, k: int, budget: Budget) -> tuple[Floats, float]:
+
+def relaxation(settles: Bools, k: int, budget: Budget) -> tuple[Floats, Fraction]:
     """Shares of at most 1/k with at most 1 on each arm's rows; and a bound on their sum, from the duals."""
     solution = Program(packing_model(settles, 1, 1 / k, integral=False)).solve(budget)
     assert solution.values is not None and solution.duals is not None
-    prices = np.maximum(solution.duals, 0)
-    unpaid = np.maximum(1 - np.einsum("ij,j->i", settles, prices), 0)
-    return solution.values, float(prices.sum() + unpaid.sum() / k)
+    prices = np.rint(solution.duals.clip(0, 1) * _UNIT).astype(np.int64)  # Any prices give a true bound.
+    unpaid = np.maximum(_UNIT - np.einsum("ij,j->i", settles, prices), 0)
+    return solution.values, (int(prices.sum()) + Fraction(int(unpaid.sum()), k)) / _UNIT
 
 
 def rounded(settles: Bools, k: int, shares: Floats) -> Ints:

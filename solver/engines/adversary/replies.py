@@ -1,6 +1,6 @@
 """The adversary's replies: which rows each one leaves unsettled."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
@@ -60,6 +60,13 @@ class Replies:
     def settled(self, rows: Ints) -> int:
         """k(G)."""
         return len(rows) - int(self.heaviest(rows)[0].min())
+
+    def overloaded(self, shares: Floats, decided: Collection[int], least: int) -> int | None:
+        """The arm on which these shares settle most above 1, under every usable reply; if there is one."""
+        rows = np.flatnonzero(shares > 1e-9)
+        loads = shares[rows].sum() - self.heaviest(rows, shares[rows], least)[0]
+        loads[list(decided)] = 0
+        return int(loads.argmax()) if loads.max() > 1 + 1e-6 else None
 
     def _usable(self, arm: int, least: int) -> Ints:
         """One name for each reply that leaves at least that many rows, and is within no other."""

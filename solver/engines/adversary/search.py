@@ -17,12 +17,10 @@ from banditdim.instances.arrays import Floats, Ints
 from banditdim.solver.engines.adversary import packing
 from banditdim.solver.engines.adversary.replies import Replies
 from banditdim.solver.engines.cover.search import search_cover
+from banditdim.solver.engines.tree.nodes import Node
 from banditdim.solver.engines.tree.search import search_tree
 from banditdim.solver.search.anytime import Search, Value, last_answer
 from banditdim.solver.search.budget import Budget
-
-_SLACK = 1e-7
-"""Far more than the rounding in a sum of doubles, which is all that a bound from duals rests on."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +28,8 @@ class AdversaryAnswer:
     rows: tuple[int, ...]
     lower: Fraction
     upper: Fraction
+    tree: Node | None = None
+    """One that pulls a good arm, if its depth gave the upper bound."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class _Node:
 
     decided: dict[int, int]
     least: int
-    bound: float
+    bound: Fraction
 
 
 def search_adversary(
@@ -56,7 +56,9 @@ def search_adversary(
             yield search.best
             if step == 3 and problem.lowest is None:  # With exact replies, a tree's depth is a bound too.
                 trees = search_tree(Decision(Goal.PULL, problem.replies, problem.good), budget, prove=False)
-                yield search.cap(Fraction(last_answer(trees).upper))
+                if (found := last_answer(trees)).upper <= search.best.upper:
+                    search.best = replace(search.cap(Fraction(found.upper)), tree=found.tree)
+                    yield search.best
 
 
 class _Search:
@@ -77,25 +79,26 @@ class _Search:
     def _needed(self, k: int) -> int:
         return self.best.lower.numerator * k // self.best.lower.denominator + 1
 
-    def _live(self, least: int, bound: float) -> Iterator[tuple[int, int]]:
+    def _live(self, least: int, bound: Fraction) -> Iterator[tuple[int, int]]:
         """Each k that could beat the best, with the most rows that it could have."""
-        bound = min(bound, float(self.best.upper))
+        bound = min(bound, self.best.upper)
         for k in range(least, self.replies.count):
             # The rows that a pull does not settle share one reply.
             room = min(self.replies.count, self._narrowest + k)
             if self._needed(k) > room:
                 return
-            if (most := min(room, math.floor(bound * k + _SLACK))) >= self._needed(k):
+            if (most := min(room, bound.numerator * k // bound.denominator)) >= self._needed(k):
                 yield k, most
 
     def run(self) -> Search[AdversaryAnswer]:
-        stack, done = [_Node({}, 1, math.inf)], 0
+        stack, done = [_Node({}, 1, self.best.upper)], 0
         while stack:
             self._budget.check()
             stack += self._expand(stack.pop())
             if (done := done + 1) < 10 or done % 20 == 0 or not stack:
                 live = self._live(
-                    min((n.least for n in stack), default=1), max((n.bound for n in stack), default=0)
+                    min((n.least for n in stack), default=1),
+                    max((n.bound for n in stack), default=Fraction(0)),
                 )
                 self.cap(max((Fraction(most, k) for k, most in live), default=Fraction(0)))
             yield self.best
@@ -114,7 +117,7 @@ class _Search:
         self.offer(rows)
         if children := self._branched(node, shares, unsettled):
             return children
-        if len(rows) < math.floor(node.bound * k + _SLACK) and (
+        if len(rows) < math.floor(node.bound * k) and (
             len(rows) < self._needed(k) or self.replies.settled(rows) <= k
         ):
             rows = packing.largest(settles, k, self._needed(k), self._budget)
@@ -124,14 +127,10 @@ class _Search:
         return self._branched(node, np.isin(np.arange(len(shares)), rows) / k, unsettled) or [node]
 
     def _branched(self, node: _Node, shares: Floats, unsettled: int) -> list[_Node]:
-        """Children for the arm that these shares overload most under every usable reply, if there is one."""
-        rows = np.flatnonzero(shares > 1e-9)
-        loads = shares[rows].sum() - self.replies.heaviest(rows, shares[rows], unsettled)[0]
-        loads[list(node.decided)] = 0
-        if loads[arm := int(loads.argmax())] <= 1 + 1e-6:
+        if (arm := self.replies.overloaded(shares, node.decided, unsettled)) is None:
             return []
         replies = self.replies.ranked(arm, shares, unsettled)
         # With no reply left there is no child, and a bound of 0 says so.
         return [replace(node, decided=node.decided | {arm: reply}) for reply in replies] or [
-            replace(node, bound=0)
+            replace(node, bound=Fraction(0))
         ]

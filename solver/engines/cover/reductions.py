@@ -1,6 +1,7 @@
 """Reductions of a cover that keep its optimum: forced columns, dominance, and components."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -19,15 +20,20 @@ class Block:
 
 @dataclass(frozen=True)
 class Kernel:
-    """`forced` maps a row to the one column left to hit it. The blocks share no row and no column."""
+    """`forced` maps a row to the one column left to hit it. The blocks share no row and no column.
+
+    `moves` says how it came about, as a proof's `reduce` step does.
+    """
 
     forced: dict[int, int]
     blocks: list[Block]
+    moves: list[tuple[Any, ...]]
 
 
 class _Incidence:
     def __init__(self, hits: Bools, budget: Budget) -> None:
         self._budget = budget
+        self.moves: list[tuple[Any, ...]] = []
         self.of_row = bitsets(hits)
         budget.check()
         self.of_column = bitsets(hits.T)
@@ -49,13 +55,14 @@ class _Incidence:
         if rows_too and self._affordable:
             for row in sorted(members(self.rows), key=lambda r: (self.of_row[r] & self.columns).bit_count()):
                 if self.rows >> row & 1:
-                    self.rows ^= self._supersets(
-                        row, self.of_row[row] & self.columns, self.of_column, self.rows
-                    )
+                    wider = self._supersets(row, self.of_row[row] & self.columns, self.of_column, self.rows)
+                    self.rows ^= wider
+                    self.moves += [("row", each) for each in members(wider)]
         for column in reversed(list(members(self.columns))):
             own = self.of_column[column] & self.rows
-            if not own or self._supersets(column, own, self.of_row, self.columns):
+            if (better := self._supersets(column, own, self.of_row, self.columns)) or not own:
                 self.columns ^= 1 << column
+                self.moves += [("column", column, first(better))] if better else []
 
     def take_forced(self, forced: dict[int, int]) -> None:
         for row, columns in enumerate(self.of_row):
@@ -63,6 +70,8 @@ class _Incidence:
                 self._budget.check()
                 forced[row] = first(columns & self.columns)
                 self.rows &= ~self.of_column[forced[row]]
+                self.columns ^= 1 << forced[row]
+                self.moves.append(("take", row, forced[row]))
 
     def components(self) -> list[Block]:
         blocks, left = [], self.columns
@@ -91,9 +100,8 @@ def kernel(hits: Bools, budget: Budget) -> Kernel:
         before = incidence.rows, incidence.columns
         incidence.take_forced(forced)
         incidence.drop_dominated()
-    return Kernel(
-        forced, sorted(incidence.components(), key=lambda block: len(block.rows) * len(block.columns))
-    )
+    blocks = sorted(incidence.components(), key=lambda block: len(block.rows) * len(block.columns))
+    return Kernel(forced, blocks, incidence.moves)
 
 
 def undominated(hits: Bools, budget: Budget, rows_too: bool = True) -> Block:

@@ -70,17 +70,20 @@ class Trees:
 
         return int(min(arms, key=loss))
 
+    def plan(self, weights: Weights, depth: int, effort: Effort) -> tuple[Whole, _Plan]:
+        """The weights on all the rows, and the plan of the best tree against them. Its root is the last
+        entry.
+        """
+        is_small = sum(weights.values()) * int(self._regrets.max()) < 2**62
+        exact, plan = np.zeros(len(self.rows), dtype=np.int64 if is_small else object), _Plan()
+        exact[list(weights)] = list(weights.values())
+        trampoline(self._least(self.rows[exact > 0], depth, exact, plan, effort))
+        return exact, plan
+
     def find(self, weights: Weights, depth: int, allowed: Fraction, effort: Effort) -> Node | None:
         """A tree whose mean regret under the weights is at most `allowed`, or None if there is none."""
-        total = sum(weights.values())
-        exact = np.zeros(
-            len(self.rows), dtype=np.int64 if total * int(self._regrets.max()) < 2**62 else object
-        )
-        exact[list(weights)] = list(weights.values())
-        plan: _Plan = {}
-        rows = self.rows[exact > 0]
-        regret = trampoline(self._least(rows, depth, exact, plan, effort))
-        if regret > math.floor(allowed * total):
+        (exact, plan), total = self.plan(weights, depth, effort), sum(weights.values())
+        if next(reversed(plan.values()))[0] > math.floor(allowed * total):
             return None
         return self.grown(np.array([int(weight) / total for weight in exact]), depth, plan, exact)
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cache
 
 from banditdim.formulations.problems import Decision, SetGame, TreeGame
-from banditdim.instances.arrays import Bools, Ints
+from banditdim.instances.arrays import Ints
 from banditdim.solver.engines.game.best_tree import Trees
 from banditdim.solver.engines.game.column_generation import Mixture, Pricing, RestrictedMaster, decided
 from banditdim.solver.engines.game.over_sets import search_set_game
@@ -17,9 +17,9 @@ from banditdim.solver.search.budget import Budget
 
 
 def search_tree_game(
-    sure: Decision, epsilon: Fraction, problem: Callable[[], TreeGame], ones: Bools | None, budget: Budget
+    sure: Decision, epsilon: Fraction, problem: Callable[[], TreeGame], ones: SetGame | None, budget: Budget
 ) -> Search[TreeAnswer | Mixture[Node]]:
-    """`sure` is the problem of a learner that takes no chances. A 0/1 table also gives its `ones`."""
+    """`sure` is the problem of a learner that takes no chances. A 0/1 table also gives its game of sets."""
 
     def of_sure(found: TreeAnswer, tree: Node) -> Mixture[Node]:
         # A deterministic learner is a randomized one. At ε = 0 the other kinds do no better.
@@ -32,8 +32,8 @@ def search_tree_game(
         if found.tree and found.upper < best.upper:
             yield (best := of_sure(found, found.tree))
     if ones is not None and epsilon < 1:  # HY, Theorem 5.
-        for sets in search_set_game(SetGame(ones, 1 - epsilon), budget):
-            yield (best := _trees_from_sets(sets, sure.replies, best))
+        for sets in search_set_game(ones, budget):
+            yield (best := _trees_from_sets(sets, ones.rows, sure.replies, best))
     yield from _generate_columns(problem(), budget, best)
 
 
@@ -58,9 +58,13 @@ def _generate_columns(problem: TreeGame, budget: Budget, start: Mixture[Node]) -
     )
 
 
-def _trees_from_sets(sets: Mixture[tuple[int, ...]], ranks: Ints, best: Mixture[Node]) -> Mixture[Node]:
+def _trees_from_sets(
+    sets: Mixture[tuple[int, ...]], rows: Ints | None, ranks: Ints, best: Mixture[Node]
+) -> Mixture[Node]:
     """On a 0/1 table: pull all but the last arm of a set; name the first that shows a 1, else the last."""
-    best = replace(best, lower=max(best.lower, sets.lower - 1))
+    if sets.lower - 1 > best.lower:
+        prior = {row if rows is None else int(rows[row]): weight for row, weight in sets.rows.items()}
+        best = replace(best, lower=sets.lower - 1, rows=prior)
     if sets.upper - 1 >= best.upper or sets.upper * len(sets.draws) > 100_000:
         return best
     one = int(ranks.max())

@@ -73,6 +73,18 @@ class DepthLimited:
             self._grow()
         return int(self._frames[kernel.ARM]) if ending == FOUND else None
 
+    def obstacles_to(
+        self, rows: Ints, pulls: int
+    ) -> tuple[list[int], list[int], list[list[list[int]]]] | None:
+        """The arms that counting leaves open, each with a row of a part that does not fit; None if a tree
+        does.
+        """
+        self.obstacles[:] = -1
+        if self.first_pull(rows, pulls, self._arms, Effort(math.inf, self._builder.budget)) is not None:
+            return None
+        arms = np.flatnonzero(self.obstacles >= 0)
+        return arms.tolist(), self.obstacles[arms].tolist(), []
+
     def _grow(self) -> None:
         """Once the cache may grow no more, each new set takes the place of an old one."""
         most = max(2, self._strategy.cache_bytes // (8 * (kernel.ENTRY + self._span)) * 3 // 4)

@@ -38,7 +38,7 @@ def test_each_route_proves_the_least_cover(route, seed):
     rows = sparse(seed, 60, 14, 3)
     solver = "highs" if route == "highs" else "cbc"
     result = assert_finds(reference.zero_teaching(rows), "zero-teaching", rows, ROUTES[route], solver=solver)
-    assert result.proof["lower"] == "search"
+    assert "lower" in result.refutations
 
 
 @pytest.mark.parametrize("route", ["plain cbc", "branching", "walk first"])

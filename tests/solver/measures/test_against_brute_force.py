@@ -35,6 +35,10 @@ def test_each_measure_equals_its_definition_and_its_witness_is_accepted(name, da
     assert result.value == truth
     assert banditdim.verify(result, table)
 
+    certified = getattr(banditdim, key)(table, **parameters, certify=True)
+    assert certified.value == truth and set(certified.proof.values()) == {"certificate"}
+    assert banditdim.verify(certified, table, strict=True, explain=True)
+
     hurried = getattr(banditdim, key)(table, **parameters, time_limit=0)
     assert hurried.lower <= truth <= hurried.upper
     assert banditdim.verify(hurried, table)
@@ -42,10 +46,10 @@ def test_each_measure_equals_its_definition_and_its_witness_is_accepted(name, da
 
 @given(tables(rows=5, arms=4), epsilons)
 def test_measures_that_share_work_keep_their_values(rows, epsilon):
-    for name, result in banditdim.compute(rows, "all", epsilon=epsilon).items():
+    for name, result in banditdim.compute(rows, "all", epsilon=epsilon, certify=True).items():
         alone = getattr(banditdim, name.replace("-", "_"))(rows, **result.parameters)
         assert result.value == alone.value is not None
-        assert banditdim.verify(result, rows)
+        assert banditdim.verify(result, rows, strict=True, explain=True)
 
 
 @given(tables(), epsilons)

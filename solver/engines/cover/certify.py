@@ -1,0 +1,286 @@
+"""A proof that no cover is so small: by counting where that is short, and else by reductions, LPs and
+branching.
+"""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import numpy as np
+
+from banditdim.formulations.models import sparing_model
+from banditdim.formulations.problems import Cover
+from banditdim.instances.arrays import Bools, Floats, Ints
+from banditdim.instances.errors import SolverError
+from banditdim.solver.backends.cores import cores_against
+from banditdim.solver.backends.highs import Program
+from banditdim.solver.engines.cover.branching import Branching
+from banditdim.solver.engines.cover.reductions import kernel
+from banditdim.solver.engines.cover.routes import is_local, suits_maxsat
+from banditdim.solver.engines.cover.search import search_cover
+from banditdim.solver.proofs import STEP_LIMIT, Step
+from banditdim.solver.search.anytime import last_answer
+from banditdim.solver.search.budget import Budget, OutOfTime, Undecided
+from banditdim.solver.search.recursion import Recursion, trampoline
+from banditdim.solver.symmetry import symmetries
+
+_FALSE = "A bound that a search reported is false: its proof ran into a smaller cover."
+
+
+@dataclass(frozen=True, eq=False)
+class _Claim:
+    """No `size` of these columns cover these rows. `patience` counts the levels left to look for symmetry."""
+
+    rows: Ints
+    columns: Ints
+    size: int
+    patience: int
+
+
+def refute_cover(
+    hits: Bools,
+    size: int,
+    budget: Budget,
+    rows: Ints | None = None,
+    prior: Sequence[int] | None = None,
+    spare: int = 0,
+) -> Step | None:
+    """Any `size` columns miss rows whose `prior` is over `spare`. `rows` are the numbers that they have in
+    the proof.
+    """
+    prover = _Prover(hits, np.arange(len(hits)) if rows is None else rows, prior, spare, budget)
+    count, width = hits.shape
+    return trampoline(
+        prover.refute(_Claim(np.arange(count), np.arange(width), size, budget.strategy.symmetry_patience))
+    )
+
+
+class _Prover:
+    def __init__(
+        self, hits: Bools, names: Ints, prior: Sequence[int] | None, spare: int, budget: Budget
+    ) -> None:
+        self._hits, self._names, self._spare, self._budget = hits, names, spare, budget
+        self._prior = None if prior is None or max(prior) == 1 else np.array(prior, object)
+        self._shown: dict[tuple[bytes, bytes, int], Step | None] = {}
+        self._least: dict[tuple[bytes, bytes], int] = {}
+        self._relaxed: tuple[Ints, Ints, Program] | None = None
+        self._has_sought = np.zeros(len(hits), bool)
+        self._gains = np.zeros((2, 2, hits.shape[1]))
+        """For leaving out and for taking each column: the LP's rises for a unit of change, and
+        their number.
+        """
+
+    def refute(self, claim: _Claim, is_reduced: bool = False) -> Recursion[Step | None]:
+        self._budget.check()
+        hits, strategy = self._hits[claim.rows][:, claim.columns], self._budget.strategy
+        if claim.size < 0:
+            return None
+        if not is_reduced:
+            with suppress(Undecided):
+                return self._counted(
+                    claim, hits, strategy.counted_nodes * (1 + np.count_nonzero(hits) / 1000)
+                )
+            if not self._spare:
+                step: Step | None = yield from self._reduced(claim, hits)
+                return step
+        amounts, duals, value = self._relaxation(claim)
+        weights, dropped = self._weights(claim, hits, duals)
+        arguments = {
+            "rows": self._names[claim.rows[weights > 0]].tolist(),
+            "weights": weights[weights > 0].tolist(),
+        }
+        if dropped is None:
+            return Step("weights", arguments)
+        if claim.size <= strategy.counted_size and 3 * value < 2 * (claim.size + 1):  # The LP is no help.
+            with suppress(Undecided):
+                return self._counted(claim, hits, STEP_LIMIT // 2)
+        if len(dropped) * 20 > len(claim.columns):
+            rest = yield self.refute(replace(claim, columns=np.setdiff1d(claim.columns, dropped, True)))
+            return Step("weights", arguments | {"drop": dropped.tolist()}, [rest])
+        if self._suits_cores(claim, hits, value):
+            with suppress(Undecided):
+                return self._by_cores(claim, hits)
+        step = yield from self._branched(claim, hits, amounts, value)
+        return step
+
+    def _counted(self, claim: _Claim, hits: Bools, nodes: float) -> Step | None:
+        branching = Branching(hits, None if self._prior is None else self._prior[claim.rows].tolist())
+        path = branching.trace(claim.size, int(nodes), self._spare, self._budget)
+        if path is None:
+            raise SolverError(_FALSE)
+        # Backwards, each node's children are known before it, in reverse.
+        below: list[list[tuple[int, Step | None]]] = [
+            [] for _ in range(min(claim.size, len(claim.columns)) + 2)
+        ]
+
+        def step_at(depth: int) -> Step | None:
+            children, below[depth] = below[depth][::-1], []
+            return (
+                Step("count", {"columns": [c for c, _ in children]}, [s for _, s in children])
+                if children
+                else None
+            )
+
+        for depth, column in zip(path[::-1, 0].tolist(), claim.columns[path[::-1, 1]].tolist(), strict=True):
+            below[depth].append((column, step_at(depth + 1)))
+        return step_at(0)
+
+    def _suits_cores(self, claim: _Claim, hits: Bools, value: float) -> bool:
+        """They are sought once for a row, since what fails on the whole fails on most of its branches."""
+        if self._spare or self._has_sought[claim.rows].any():
+            return False
+        self._has_sought[claim.rows], strategy = True, self._budget.strategy
+        return is_local(hits, strategy) and suits_maxsat(hits, math.ceil(claim.size + 1 - value), strategy)
+
+    def _by_cores(self, claim: _Claim, hits: Bools) -> Step:
+        rows, budget = [(claim.columns[row] + 1).tolist() for row in hits], self._budget
+        found = cores_against(rows, self._hits.shape[1], claim.size, budget.strategy.proof_conflicts, budget)
+        if found is None:
+            raise SolverError(_FALSE)
+        return Step("cores", {"cores": found[0], "clauses": found[1]})
+
+    def _reduced(self, claim: _Claim, hits: Bools) -> Recursion[Step | None]:
+        reduced, names = kernel(hits, self._budget), self._names[claim.rows]
+        size = claim.size - len(reduced.forced)
+        parts = [
+            _Claim(claim.rows[b.rows], claim.columns[b.columns], size, claim.patience) for b in reduced.blocks
+        ]
+        if size < 0:
+            step = None
+        elif not parts:
+            raise SolverError(_FALSE)
+        elif len(parts) == 1:
+            step = yield self.refute(parts[0], is_reduced=True)
+        else:
+            step = yield from self._split(parts, size)
+        numbering = {"row": [names], "column": [claim.columns] * 2, "take": [names, claim.columns]}
+        moves = [
+            [move, *(int(own[place]) for own, place in zip(numbering[move], places, strict=True))]
+            for move, *places in reduced.moves
+        ]
+        return Step("reduce", {"moves": moves}, [step]) if moves else step
+
+    def _split(self, parts: list[_Claim], size: int) -> Recursion[Step]:
+        """The smaller parts are solved, and the largest has to make up the rest. Equal parts share their
+        proof.
+        """
+        sizes, cases = list[int](), []
+        for part in parts:
+            key = (part.rows.tobytes(), part.columns.tobytes())
+            if part is not parts[-1] and key not in self._least:
+                found = last_answer(search_cover(Cover(self._hits[part.rows][:, part.columns]), self._budget))
+                if found.lower < found.upper:
+                    raise OutOfTime
+                self._least[key] = found.lower
+            sizes.append(
+                size + 1 - sum(sizes) if part is parts[-1] else min(self._least[key], size + 1 - sum(sizes))
+            )
+            if (*key, sizes[-1]) not in self._shown:
+                self._shown[*key, sizes[-1]] = yield self.refute(replace(part, size=sizes[-1] - 1))
+            cases.append(self._shown[*key, sizes[-1]])
+        return Step(
+            "split", {"groups": [self._names[part.rows].tolist() for part in parts], "sizes": sizes}, cases
+        )
+
+    def _relaxation(self, claim: _Claim) -> tuple[Floats, Floats, float]:
+        """One LP serves many nodes, from its last basis, until it is far too large or lacks a part of the
+        claim.
+        """
+        if self._relaxed is not None:
+            rows, columns, program = self._relaxed
+            has_rows, has_columns = _among(rows, claim.rows), _among(columns, claim.columns)
+        if (
+            self._relaxed is None
+            or (has_rows.sum(), has_columns.sum()) != (len(claim.rows), len(claim.columns))
+            or (3 * len(claim.rows) < len(rows))
+        ):
+            rows, columns = claim.rows, claim.columns
+            has_rows, has_columns = np.ones(len(rows), bool), np.ones(len(columns), bool)
+            costs = np.ones(len(rows)) if self._prior is None else self._prior[rows]
+            shares = (
+                np.array(np.minimum(costs, 10**6 * self._spare) / self._spare, float) if self._spare else None
+            )
+            program = Program(sparing_model(self._hits[rows][:, columns], shares))
+            self._relaxed = rows, columns, program
+        program.set_bounds(np.zeros(len(columns)), np.where(has_columns, np.inf, 0))
+        program.set_least(has_rows.astype(float))
+        solution = program.solve(self._budget)
+        if solution.values is None or solution.duals is None:
+            return np.zeros(len(claim.columns)), np.zeros(len(claim.rows)), math.inf
+        return (
+            solution.values[: len(columns)][has_columns],
+            solution.duals[: len(rows)][has_rows],
+            solution.bound,
+        )
+
+    def _weights(self, claim: _Claim, hits: Bools, duals: Floats) -> tuple[Ints, Ints | None]:
+        """Short whole weights that show the claim, with None; or weights, with the columns that they rule
+        out.
+        """
+        for grid in (12, 1000, 10**7) if duals.sum() > claim.size else (1000,):
+            weights = np.rint(duals.clip(0, 100) * grid).astype(np.int64)
+            loads, needed = np.einsum("i,ij->j", weights, hits), Fraction(int(weights.sum()))
+            if self._spare:
+                priors = [1] * len(weights) if self._prior is None else self._prior[claim.rows]
+                needed -= self._spare * max(map(Fraction, weights.tolist(), priors))
+            best = np.sort(loads)[::-1][: claim.size].tolist()
+            if sum(best) < needed:
+                return weights // np.gcd.reduce(weights), None
+        return weights, claim.columns[loads < math.ceil(needed) - sum(best[: claim.size - 1])]
+
+    def _branched(self, claim: _Claim, hits: Bools, amounts: Floats, value: float) -> Recursion[Step]:
+        orbits, cycles = np.arange(len(claim.columns)), []
+        if claim.patience:
+            kinds = (
+                0
+                if self._prior is None
+                else np.unique(self._prior[claim.rows], return_inverse=True)[1][:, None]
+            )
+            group = symmetries(hits * (1 + kinds), self._budget)
+            orbits, cycles = group.orbits, group.cycles(claim.columns)
+            claim = replace(
+                claim, patience=self._budget.strategy.symmetry_patience if group else claim.patience - 1
+            )
+
+        def children(place: int) -> tuple[_Claim, _Claim]:
+            taken = replace(claim, rows=claim.rows[~hits[:, place]], columns=np.delete(claim.columns, place))
+            return replace(claim, columns=claim.columns[orbits != orbits[place]]), replace(
+                taken, size=claim.size - 1
+            )
+
+        # Pseudo-costs: an LP's rise on each side is foreseen from earlier ones, once there have been some.
+        sums = np.bincount(orbits, amounts, len(orbits))[orbits]
+        changes = np.array([sums, 1 - sums / np.bincount(orbits)[orbits]]).clip(1e-3)
+        rises, times = self._gains[:, :, claim.columns]
+        usual = (self._gains[0].sum(axis=1, keepdims=True) + 0.1) / (
+            self._gains[1].sum(axis=1, keepdims=True) + 1
+        )
+        degrees = hits.sum(axis=0)
+        foreseen = np.where(times > 0, rises / times.clip(1), usual * degrees / degrees.mean()) * changes
+        scores = foreseen.clip(1e-3).prod(axis=0) * (orbits == np.arange(len(orbits)))
+        tried, gap = (
+            (-scores).argsort(kind="stable")[: self._budget.strategy.strong_branches],
+            claim.size + 1e-3 - value,
+        )
+        for place in tried[(scores[tried] > 0) & ((times[0, tried] < 2) | bool(cycles))].tolist():
+            found = [
+                self._relaxation(child)[2] + claim.size - child.size - value for child in children(place)
+            ]
+            rise = np.clip(found, 0, 2 * max(gap, 0.1))
+            self._gains[:, :, claim.columns[place]] += [rise / changes[:, place].clip(0.05), [1, 1]]
+            scores[place] = rise.clip(1e-3).prod()
+        out, taken = children(place := int(tried[scores[tried].argmax()]))
+        cases = [(yield self.refute(taken)), (yield self.refute(out))]
+        return Step(
+            "branch",
+            {"column": int(claim.columns[place])} | ({"symmetries": cycles} if cycles else {}),
+            cases,
+        )
+
+
+def _among(ordered: Ints, some: Ints) -> Bools:
+    marks = np.zeros(max(ordered.max(initial=0), some.max(initial=0)) + 1, bool)
+    marks[some] = True
+    return marks[ordered]

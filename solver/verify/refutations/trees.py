@@ -1,0 +1,144 @@
+"""No decision tree is so shallow."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Literal
+
+import numpy as np
+
+from banditdim.instances.arrays import Bools, Ints, Whole
+from banditdim.solver.verify.definitions import number
+from banditdim.solver.verify.faults import require
+from banditdim.solver.verify.refutations.covers import Matrix, NoCover
+from banditdim.solver.verify.refutations.steps import Claim, Claims, Step, orbits, whole, wholes
+
+
+class Game:
+    """A tree's last node pulls a good arm, names one, or names the only row left.
+
+    Each arm's replies are numbered from 1. A row that is done once the arm is pulled has 0.
+    """
+
+    def __init__(self, replies: Ints, good: Bools, last: Literal["pull", "name", "identify"]) -> None:
+        self.good, self.last = good, last
+        self.count, self.width = replies.shape
+        numbered = [np.unique(column, return_inverse=True)[1].astype(np.int32) + 1 for column in replies.T]
+        self.replies, self.ranks = np.column_stack(numbered) * ~(good & (last == "pull")), replies
+        self.kinds = int(self.replies.max()) + 2
+
+
+@dataclass(frozen=True)
+class NoTree(Claim):
+    """No tree with so many `pulls` before its last node serves the `rows`."""
+
+    rules = ("count", "adversary")
+
+    game: Game = field(repr=False)
+    rows: bytes
+    pulls: int
+
+    @classmethod
+    def of(cls, game: Game, rows: Ints, pulls: int) -> "NoTree":
+        return cls(game, rows.astype(np.int32).tobytes(), min(pulls, game.width))
+
+    @property
+    def places(self) -> Ints:
+        return np.frombuffer(self.rows, np.int32)
+
+    def count(self, step: Step) -> Claims:
+        """Each arm leaves a part that counting rules out, or has a reply in the step, or is alike to one that
+        has.
+        """
+        game, rows = self.game, self.places
+        served = max(1, int(game.good[rows].sum(axis=0).max()))
+        require(self.pulls < 0 or served < len(rows), "one last node serves all the rows")
+        if self.pulls <= 0:
+            return
+        replies = game.replies[rows]
+        offsets = np.arange(game.width) * game.kinds
+        sizes = np.bincount((replies + offsets).ravel(), minlength=game.width * game.kinds).reshape(
+            game.width, -1
+        )
+        largest, widest = sizes[:, 1:].max(axis=1), int(np.count_nonzero(sizes[:, 1:], axis=1).max())
+        removed = (len(rows) - np.sort(largest)[: self.pulls]).tolist()
+        arms, givers = wholes(step.get("arms", ()), game.width), wholes(step.get("replies", ()), game.count)
+        if self._room(served, widest, removed) >= len(rows):
+            # An arm that leaves all the rows only wastes a pull.
+            fitting = (
+                (largest <= min(len(rows) - 1, self._room(served, widest, removed[:-1])))
+                .nonzero()[0]
+                .tolist()
+            )
+            if "symmetries" in step:
+                orbit_of = orbits(self._cells, np.arange(game.width), step["symmetries"])
+                fitting, arms_done = [orbit_of[arm] for arm in fitting], [orbit_of[arm] for arm in arms]
+            else:
+                arms_done = arms
+            require(set(fitting) <= set(arms_done), "an arm has no reply, and counting does not rule it out")
+        for arm, giver in zip(arms, givers, strict=True):
+            part = rows[replies[:, arm] == game.replies[giver, arm]]
+            require(game.replies[giver, arm] and len(part), "a reply leaves no row")
+            yield NoTree(game, part.tobytes(), self.pulls - 1)
+
+    def _room(self, served: int, widest: int, removed: list[int]) -> int:
+        """The most rows under a tree whose pulls remove at most these many, in falling order.
+
+        Follow each arm's commonest reply. What a pull removes must fit in its other subtrees, which are
+        smaller near the end. So the most is held if the arms that remove least come last.
+        """
+        held = subtree = served
+        for most in reversed(removed):
+            aside = served * (self.game.last == "pull") + (widest - 1) * subtree
+            held, subtree = held + min(most, aside), min(self.game.count, subtree + aside)
+        return held
+
+    def _cells(self) -> Whole:
+        rows, game = self.places, self.game
+        cells: Whole = (
+            2 * (game.ranks[rows].astype(np.int64) + 2) * (game.replies[rows] > 0) + game.good[rows]
+        )
+        return cells
+
+    def adversary(self, step: Step) -> Claims:
+        """Against one fixed reply to each arm, the arms on a path must rule out or serve the rows."""
+        game, givers = self.game, wholes(step["replies"], self.game.count)
+        given = game.replies[givers, np.arange(game.width)]
+        settles = Matrix((game.replies != given) | game.good)
+        if game.last == "identify":
+            yield NoCover.of(settles, self.places, self.pulls, spare=1)
+        else:
+            yield NoCover.of(settles, self.places, self.pulls + 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Regret(Claim):
+    """Under a prior, every tree of so many `pulls` loses more than `allowed`. `losses` are prior × regret."""
+
+    rules = ("values",)
+
+    replies: Ints
+    losses: Whole
+    unit: int
+    pulls: int
+    allowed: Fraction
+
+    def values(self, step: Step) -> Claims:
+        """Each entry bounds the loss on some rows with some pulls left, from earlier entries; any
+        other is 0.
+        """
+        known: dict[tuple[int, int], Fraction] = {}
+        for places, pulls, text in step["entries"]:
+            rows, value = sorted(set(wholes(places, len(self.losses)))), number(text) * self.unit
+            require(
+                value <= self.losses[rows].sum(axis=0).min(), "naming an arm at once loses less than an entry"
+            )
+            for column in self.replies[rows].T.tolist() if whole(pulls) else ():
+                parts: dict[int, int] = {}
+                for row, reply in zip(rows, column, strict=True):
+                    parts[reply] = parts.get(reply, 0) | 1 << row
+                after = sum(known.get((part, pulls - 1), 0) for part in parts.values())
+                require(len(parts) == 1 or value <= after, "a pull may lose less than an entry")
+            known[sum(1 << row for row in rows), pulls] = value
+            yield None
+        best = max((value for (_, pulls), value in known.items() if pulls >= self.pulls), default=0)
+        require(best > self.allowed * self.unit, "the entries leave room for a tree")
