@@ -51,4 +51,4 @@ def flattened(root: Step | None) -> list[dict[str, Any]]:
 
 
 def length_of(steps: Sequence[Mapping[str, Any]]) -> int:
-    return len(steps) if len(steps) > STEP_LIMIT else sum(1 + len(step.get("cases", ())) for step in steps)
+    return len(steps) + sum(len(step.get("cases", ())) for step in steps[:STEP_LIMIT])

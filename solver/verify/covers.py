@@ -11,7 +11,7 @@ from banditdim.instances.arrays import Bools, Ints
 from banditdim.instances.errors import check_size
 from banditdim.solver.proofs import can_list_sets
 from banditdim.solver.verify.definitions import Evidence, Proved, Subject, Weights, number
-from banditdim.solver.verify.faults import require
+from banditdim.solver.verify.faults import Rejected, require
 from banditdim.solver.verify.refutations.covers import Matrix, NoCover
 
 HitCheck = Callable[[Subject, Evidence, Bools, Ints], Proved]
@@ -107,7 +107,8 @@ def over_levels(check: HitCheck) -> Callable[[Subject, Evidence], Proved]:
             uppers = dict.fromkeys(uppers, size)
         lower: Fraction | int = 0
         for entry in [*evidence["levels"], *([evidence] if "level" in evidence else [])]:
-            require(number(entry["level"]) in rank_of, "a level is the maximum of no function")
+            if number(entry["level"]) not in rank_of:
+                raise Rejected("a level is the maximum of no function")
             level = rank_of[number(entry["level"])]
             hits = subject.ranks >= subject.threshold(level)
             proved = check(subject, entry, hits, np.flatnonzero(subject.maxima >= level))

@@ -62,7 +62,6 @@ class NoMoreArms(Claim):
 
     def count(self, step: Step) -> Claims:
         """Each listed arm is the first that joins, or none is."""
-        require(self.more > 0, "there are enough arms already")
         usable = {arm: state for arm in self.offered if (state := self.after(arm))}
         for arm in wholes(step.get("arms", ())):
             yield self._joined(arm, usable.pop(arm), tuple(usable))

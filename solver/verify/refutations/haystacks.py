@@ -112,7 +112,6 @@ class NoSubset(Claim):
     def replies(self, step: Step) -> Claims:
         table, arm = self.table, whole(step["arm"], self.table.width)
         givers = wholes(step["replies"], table.count)
-        require(arm not in dict(self.decided), "an arm is decided twice")
         usable = np.flatnonzero(table.sizes[:, arm] >= self._unsettled)
         # Of two replies with one lowest value that any row has, the higher leaves all that the other does.
         own = np.sort(table.values[~table.good[:, arm], arm])

@@ -77,7 +77,6 @@ class NoTree(Claim):
             require(set(fitting) <= set(arms_done), "an arm has no reply, and counting does not rule it out")
         for arm, giver in zip(arms, givers, strict=True):
             part = rows[replies[:, arm] == game.replies[giver, arm]]
-            require(game.replies[giver, arm] and len(part), "a reply leaves no row")
             yield NoTree(game, part.tobytes(), self.pulls - 1)
 
     def _room(self, served: int, widest: int, removed: list[int]) -> int:

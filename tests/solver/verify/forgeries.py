@@ -1,0 +1,306 @@
+"""For each condition that `verify` tests, a document that breaks that condition alone."""
+
+import json
+from dataclasses import dataclass
+from functools import partial
+
+import banditdim as b
+from banditdim.solver.measures.registry import MEASURES
+from banditdim.solver.proofs import Step, flattened
+from banditdim.solver.result import instance_of
+
+PATH = [[1, 1, 0], [0, 1, 1]]
+BIT, TWO, THREE = [[0], [1]], [[1, 0], [0, 1]], [[1, 0, 0], [0, 1, 0], [0, 0, 1]]
+SQUARE, DOUBLED = [[0, 0], [0, 1], [1, 0], [1, 1]], [[2, 0], [0, 2]]
+SIGNPOST = [[0, 9, 0, 0], [1, 0, 9, 0], [2, 0, 0, 9]]
+STAIRS = [[9, 8, 0], [0, 9, 7], [5, 0, 9]]
+
+
+@dataclass
+class Forgery:
+    """If it `is_false`, the definition puts the value outside the bounds of its one result."""
+
+    document: dict
+    table: b.FunctionClass
+    is_false: bool = False
+
+
+def step(rule, *cases, **arguments):
+    return Step(rule, arguments, cases)
+
+
+def entry(measure, bounds, witness, proof=None, side=None, **parameters):
+    lower, upper = map(str, bounds if isinstance(bounds, tuple) else (bounds, bounds))
+    given = dict.fromkeys(MEASURES[measure].takes, "0") | {name: str(x) for name, x in parameters.items()}
+    side = side or ("upper" if MEASURES[measure].is_maximum else "lower")
+    return {
+        "measure": measure,
+        "parameters": given,
+        **{"status": "optimal" if lower == upper else "bounded", "value": lower if lower == upper else None},
+        **{
+            "lower": lower,
+            "upper": upper,
+            "proof": {"lower": "search", "upper": "search"},
+            "witness": witness,
+        },
+        "refutations": {side: proof if isinstance(proof, list) else flattened(proof)} if proof else {},
+    }
+
+
+def forged(rows, *claim, is_false=True, options=None, **settings):
+    table = b.load(rows, **options or {})
+    document = {"format": 1, "instance": instance_of(table), "results": [entry(*claim, **settings)]}
+    return Forgery(document, table, is_false)
+
+
+def changed(found, table, path, value):
+    """A true document, with a value put at a dotted path; or changed by a function of the old one."""
+    document = place = json.loads(found.to_json())
+    *keys, last = (int(key) if key.isdigit() else key for key in path.split("."))
+    for key in keys:
+        place = place[key]
+    place[last] = value(place[last]) if callable(value) else value
+    return Forgery(document, b.load(table))
+
+
+def true_entry(measure, rows, **parameters):
+    return json.loads(b.compute(rows, measure, certify=True, **parameters)[measure].to_json())["results"][0]
+
+
+def arms(*numbers):
+    return [f"x{number}" for number in numbers]
+
+
+def pull(arm, **replies):
+    return {"arm": f"x{arm}", "replies": {reply[2:]: node for reply, node in replies.items()}}
+
+
+def of_witnesses():
+    cover, one, name = {"arms": arms(1, 3)}, {"function": "f1"}, {"answer": "x1"}
+    halves = {"arm_weights": {"x1": "1/2", "x2": "1/2"}, "function_weights": {"f1": "1/2", "f2": "1/2"}}
+    yield "nothing in the witness serves", forged(TWO, "portfolio", 1, {"arms": arms(1)})
+    yield "weight above 1", forged(PATH, "portfolio", 2, cover | {"function_weights": {"f1": "1", "f2": "1"}})
+    weights = {"function_weights": {"f1": "2", "f2": "2", "f3": "-1"}}
+    yield (
+        "weight is negative",
+        forged([[1, 0, 0], [0, 1, 0], [1, 1, 0]], "portfolio", 3, {"arms": arms(1, 2, 3)} | weights),
+    )
+    weights = {"function_weights": {"f3": "2"}}
+    yield "asks for nothing", forged([*PATH, [0, 0, 0]], "zero-teaching", 2, cover | weights)
+    sure = {"arm_weights": {"x1": "1", "x2": "1"}, "function_weights": {"f1": "1"}}
+    yield "do not sum to 1", forged(TWO, "level-set-volume", 1, sure)
+    yield "not of zeros and ones", forged(DOUBLED, "maximin-volume", "1/2", halves, is_false=False)
+    sets = {"sets": [{"arms": arms(1), "weight": "1"}]}
+    yield "too seldom", forged(TWO, "randomized-zero-teaching", 1, sets, delta=0.25)
+    yield "a function is left out", forged(TWO, "covering-number", 2, {"functions": ["f1"]}, is_false=False)
+    yield (
+        "a function is listed twice",
+        forged(TWO, "covering-number", 2, {"functions": ["f1"] * 2}, is_false=False),
+    )
+    yield "stops before", forged(THREE, "max-queries", 2, {"tree": pull(1, on0=pull(2, on0={}))})
+    yield "two functions agree on all", forged(SQUARE, "membership-queries", 1, {"arms": arms(1)})
+    yield "does not identify", forged(SQUARE, "membership-queries", 1, {"tree": pull(1, on0=one, on1=one)})
+    trees = {"trees": [{"tree": name, "weight": "1"}]}
+    yield "expected regret", forged(TWO, "randomized-query-complexity", 0, trees, epsilon=0.25)
+    yield "pattern does not occur", forged(TWO, "vc", 2, {"arms": arms(1, 2)})
+    full = pull(1, on0=pull(2, on0=one, on1=one), on1=pull(2, on0=one, on1=one))
+    yield "does not follow the path", forged(TWO, "littlestone", 2, {"tree": full})
+    yield (
+        "order leaves out",
+        forged(
+            SQUARE, "recursive-teaching", 1, {"teaching_sets": [one | {"arms": arms(1)}], "functions": ["f1"]}
+        ),
+    )
+    yield (
+        "set of functions is empty",
+        forged(TWO, "recursive-teaching", 2, {"teaching_sets": [], "functions": []}, step("each", rows=[])),
+    )
+    yield "on one of the arms alone", forged(TWO, "star", 2, one | {"arms": arms(1, 2)})
+    yield "already decide", forged(TWO, "eluder", 2, one | {"arms": arms(1, 2)})
+    yield (
+        "not a whole number of 1",
+        forged(BIT, "disagreement", "2/3", one | {"radius": "3/2", "arms": arms(1)}),
+    )
+    yield "not in dispute", forged(TWO, "disagreement", 2, one | {"radius": "1", "arms": arms(1, 2)})
+    yield "an arm is listed twice", forged(BIT, "disagreement", 2, one | {"radius": "1", "arms": arms(1, 1)})
+
+
+def of_results():
+    true = partial(changed, b.portfolio(TWO), TWO)
+    both, tree = {"arms": arms(1, 2)}, {"arms": arms(1)}
+    yield "hash differs", true("instance.sha256", "0")
+    yield "another direction", true("instance.options", {"minimize": True})
+    yield "counts of functions", true("instance.arms", 3)
+    yield "above the upper", forged(TWO, "extended-teaching", (3, 2), {})
+    yield "status does not fit", true("results.0.status", "bounded")
+    yield "value does not fit", true("results.0.value", "1")
+    yield "no known kind", true("results.0.proof.lower", "faith")
+    yield "contradicts the bounds", forged(TWO, "extended-teaching", 2, tree)
+    yield "does not prove the upper", forged(TWO, "portfolio", 1, both)
+    yield "parameters are [epsilon, relative]", true("results.0.parameters.gamma", "1")
+    yield "a parameter is negative", forged(TWO, "dec", (0, 1), {}, gamma=-1, is_false=False)
+    sets = {"sets": [{"arms": arms(1), "weight": "1"}]}
+    yield "delta is 1", forged(TWO, "randomized-zero-teaching", 1, sets, delta=1, is_false=False)
+    yield "relative is above 1", forged(TWO, "portfolio", 1, tree, relative=2, is_false=False)
+    yield "has missing cells", forged([[1, None]], "dec", 0, {}, options={"missing": "worst"}, is_false=False)
+    yield (
+        "needs exact replies",
+        forged(TWO, "membership-queries", 1, tree, options={"resolution": 5}, is_false=False),
+    )
+
+
+def of_sweeps():
+    curve, grid = b.sweep(STAIRS), b.sweep(STAIRS, "max-queries", epsilon=[0, 1])
+    on_curve, on_grid = partial(changed, curve, STAIRS), partial(changed, grid, STAIRS)
+
+    def unlinked(steps):
+        return [{key: part for key, part in each.items() if key != "until"} for each in steps]
+
+    def by_search(steps):
+        proof = {"lower": "search", "upper": "certificate"}
+        return [each | {"proof": proof, "witness": {"arms": each["witness"]["arms"]}} for each in steps]
+
+    yield "another measure", on_grid("measure", "haystack")
+    yield "not the one among", on_grid("steps.1.epsilon", "1/2")
+    yield "rising order", on_grid("steps", lambda steps: steps[::-1])
+    yield "other than epsilon", on_grid("steps.1.parameters.relative", "1/1000")
+    lone = changed(b.sweep([[1]], epsilon=[0]), [[1]], "is_curve", True)
+    lone.document["measure"] = lone.document["steps"][0]["measure"] = "max-queries"
+    yield "only portfolio", lone
+    yield "does not start at", on_curve("steps", lambda steps: steps[1:])
+    yield "one arm comes to suffice", on_curve("steps", lambda steps: by_search(unlinked(steps[:-1])))
+    yield "one ends where no other", on_curve("steps.0.until", "1/2")
+    cut = on_curve("steps", lambda steps: unlinked(steps[::2]))
+    yield "weight above 1", cut
+
+
+def of_choices():
+    costs = dict(zip(arms(1, 2, 3), (1, 2, 4), strict=True))
+    sized = partial(changed, b.choose(STAIRS, size=2, folds=3), STAIRS)
+    priced = partial(changed, b.choose(STAIRS, epsilon=1, costs=costs), STAIRS)
+    yield "do not attain", sized("tie_break", lambda old: old | {"lower": "0", "upper": "0"})
+    yield "status does not fit", sized("status", "bounded")
+    worse = changed(
+        b.choose(STAIRS, evaluate=arms(1, 2)),
+        STAIRS,
+        "greedy",
+        json.loads(b.choose(STAIRS, size=2).to_json()),
+    )
+    worst = worse.document["epsilon"]
+    worse.document.update(objective="epsilon", status="optimal", lower=worst, upper=worst)
+    yield "greedy beats", worse
+    yield "a figure is not", sized("held_out.chosen.mean_regret", "0")
+    yield "a size is not", sized("greedy.size", 1)
+    yield "a cost is not", priced("single_best.cost", "0")
+    yield "other tasks are let go", sized("let_go", ["f1"])
+    yield "served otherwise", sized("tasks.0.regret", "7")
+    yield "do not meet the conditions", sized("conditions.size", 1)
+    yield "do not part the tasks", sized("held_out.folds", lambda folds: folds + folds[:1])
+
+
+def of_cover_proofs():
+    path = partial(forged, PATH, "portfolio", 2, {"arms": arms(1, 3)})
+    sets = {"sets": [{"arms": arms(1, 2, 3), "weight": "1"}]}
+    spared = partial(forged, THREE, "randomized-zero-teaching", 3, sets, delta="1/3")
+    first = {"rows": [0], "weights": [1]}
+    yield "counting leaves room for a cover", path(step("count"))
+    yield "weights leave room for a cover", path(step("weights", **first))
+    yield (
+        "not left has a weight",
+        forged(
+            [*PATH, [0, 0, 0]],
+            "zero-teaching",
+            2,
+            {"arms": arms(1, 3)},
+            step("weights", rows=[2], weights=[1]),
+        ),
+    )
+    yield "two weights", spared(step("weights", rows=[0, 1, 2] * 2, weights=[1] * 6))
+    yield "a dropped column", path(step("weights", None, drop=[1], **first))
+    yield "that is not left", path(step("reduce", None, moves=[["column", 1, 1]]))
+    yield "misses a row of its own", path(step("reduce", None, moves=[["column", 1, 0]]))
+    yield "can be spared", spared(step("reduce", None, moves=[["take", i, i] for i in range(3)]))
+    yield "has another column", path(step("reduce", None, moves=[["take", 0, 0]]))
+    yield "do not add up", spared(step("split", None, None, None, groups=[[0], [1], [2]], sizes=[1] * 3))
+    yield "groups leave room", path(step("split", None, groups=[[0]], sizes=[1]))
+    yield "share a column", path(step("split", None, None, groups=[[0], [1]], sizes=[1, 1]))
+    yield "are no clauses", spared(step("cores", cores=[[1], [2], [3]], clauses=[]))
+    yield "cores leave room", path(step("cores", cores=[[1, 2]], clauses=[]))
+    yield "not paid for", path(step("cores", cores=[[1, 2], [2, 3]], clauses=[]))
+    yield "does not follow", path(step("cores", cores=[[1], [3]], clauses=[[-2]]))
+    yield "is no symmetry", path(step("branch", None, None, column=0, symmetries=[[[0, 1]]]))
+    yield "cycles overlap", path(step("branch", None, None, column=0, symmetries=[[[0, 1], [0], [1]]]))
+    yield "a case is missing", path(step("branch", None, column=0))
+    yield "two different claims", path(step("branch", *[step("count")] * 2, column=0))
+    yield "not an earlier step", path([{"rule": "reduce", "moves": [], "cases": [0]}] * 2)
+
+
+def of_tree_proofs():
+    yield "one last node", forged(PATH, "max-queries", 2, {"arms": arms(1, 3)}, step("count"))
+    yield "an arm has no reply", forged(SIGNPOST, "max-queries", 3, {"arms": arms(2, 3, 4)}, step("count"))
+    one, other = {"answer": "x1"}, {"answer": "x2"}
+
+    def random(depth, tree, epsilon, *entries):
+        witness, proof = {"trees": [{"tree": tree, "weight": "1"}]}, step("values", entries=list(entries))
+        return forged(DOUBLED, "randomized-query-complexity", depth, witness, proof, epsilon=epsilon)
+
+    yield "entries leave room", random(1, pull(1, on2=one, on0=other), 1)
+    yield "naming an arm at once", random(1, pull(1, on2=one, on0=other), 1, [[0, 1], 0, "2"])
+    yield "a pull may lose less", random(2, pull(1, on2=one, on0=pull(2, on2=other)), 0.5, [[0, 1], 1, "1"])
+
+
+def of_haystack_proofs():
+    needles = partial(forged, TWO, "haystack", 1, {"functions": ["f1"]})
+    free = {"unit": 1, "arms": [], "weights": []}
+    yield "a larger set", needles(step("weights", **free))
+    yield "a dropped row", needles(step("weights", step("weights", **free), drop=[0], take=[], **free))
+    yield "a reply is left out", needles(step("replies", arm=0, replies=[]))
+    rest = step("range", step("weights", unit=1, arms=[0, 1], weights=[1, 1]), step("weights", **free), at=2)
+    proof = step("weights", rest, drop=[], take=[2], **free)
+    yield (
+        "without a taken row",
+        forged([*TWO, [1, 1]], "haystack", "3/2", {"functions": ["f1", "f2", "f3"]}, proof),
+    )
+
+
+def of_dimension_proofs():
+    none = {"function": "f1", "arms": []}
+    both, count = partial(step, "each", rows=[0, 1]), step("count")
+    yield "a row is left out", forged(BIT, "star", 0, none, step("each", rows=[]))
+    yield "room for more arms", forged(SQUARE, "vc", 1, {"arms": arms(1)}, count)
+    yield "long enough", forged(BIT, "eluder", 0, none, both(*(step("count", None, arms=[0]) for _ in BIT)))
+    yield "can come next", forged(BIT, "eluder", 0, none, both(None, None))
+    leaf = {"tree": {"function": "f1"}}
+    yield "deep enough", forged(BIT, "littlestone", 0, leaf, step("count", None, arms=[0], labels=[0]))
+    yield "on both sides", forged(BIT, "littlestone", 0, leaf, count)
+    yield "too many arms", forged(BIT, "extended-teaching", 0, {}, step("label", None, None, arm=0))
+    yield "two rows agree", forged(BIT, "extended-teaching", 0, {}, count)
+    yield "more arms in dispute", forged(BIT, "disagreement", 0, none | {"radius": "1"}, both(None, None))
+
+
+def of_relations():
+    def teaching(chain, result):
+        return forged(
+            THREE, "teaching", 2, {"teaching_sets": []}, step("relation", chain=chain, result=result)
+        )
+
+    def portfolio(lent, **parameters):
+        proof = step(
+            "relation", chain=["max-queries", "portfolio"], result=true_entry("max-queries", THREE, **lent)
+        )
+        return forged(THREE, "portfolio", 3, {"arms": arms(1, 2, 3)}, proof, **parameters)
+
+    chain = ["recursive-teaching", "teaching"]
+    yield "other ends", teaching(chain, true_entry("star", THREE))
+    yield "no known relation", teaching(["star", "teaching"], true_entry("star", THREE))
+    yield "is weaker", teaching(chain, true_entry("recursive-teaching", THREE))
+    yield (
+        "has no proof",
+        teaching(chain, entry("recursive-teaching", (2, 3), {"teaching_sets": [], "functions": ["f1"]})),
+    )
+    yield "parameters differ", portfolio({}, epsilon=1)
+    yield "a plain ε", portfolio({"relative": 0.5}, relative=0.5, is_false=False)
+
+
+KINDS = [of_witnesses, of_results, of_sweeps, of_choices, of_cover_proofs, of_tree_proofs]
+KINDS += [of_haystack_proofs, of_dimension_proofs, of_relations]

@@ -1,0 +1,169 @@
+import json
+import random
+from fractions import Fraction
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import banditdim as b
+from banditdim.solver.measures.registry import MEASURES
+from banditdim.solver.proofs import STEP_LIMIT
+from banditdim.solver.result import instance_of
+from banditdim.solver.search.strategy import Strategy
+from banditdim.solver.verify.measures import CHECKS
+from banditdim.solver.verify.refutations.relations import ON_BINARY_TABLES, RELATIONS
+from tests import reference
+from tests.forcing import assert_finds, forced, hints, sparse
+from tests.tables import BITS, epsilons, tables
+
+PARAMETERS = {"epsilon": Fraction(1, 3), "relative": 0, "delta": Fraction(1, 4), "gamma": Fraction(1, 10)}
+THIRDS = [Fraction(n, 3) for n in range(4)]
+BY_LPS = Strategy(counted_nodes=0, counted_size=0, proof_conflicts=0)
+
+
+def truth_of(name, rows, **given):
+    parameters = {key: (PARAMETERS | given)[key] for key in MEASURES[name].takes}
+    return getattr(reference, name.replace("-", "_"))(reference.distinct(rows), **parameters)
+
+
+@pytest.mark.parametrize("name", MEASURES)
+@settings(max_examples=settings().max_examples // 3)
+@given(data=st.data(), seed=st.integers(0, 10**6), strategy=st.sampled_from([Strategy(), BY_LPS]))
+def test_a_true_proof_fails_on_a_table_with_another_value(name, data, seed, strategy):
+    palette = BITS if MEASURES[name].instead else data.draw(st.sampled_from([BITS, THIRDS]))
+    size = {"rows": 5, "arms": 3} if name == "randomized-query-complexity" else {"rows": 7, "arms": 5}
+    rows, chance = reference.distinct(data.draw(tables(**size, palettes=(palette,)))), random.Random(seed)
+    parameters = {key: PARAMETERS[key] for key in MEASURES[name].takes}
+    result = forced(name, rows, strategy, certify=True, **parameters)
+    assert b.verify(result, rows, strict=True)
+    for _ in range(12):
+        other = [list(row) for row in rows]
+        for _ in range(chance.choice([1, 1, 2])):
+            chance.choice(other)[chance.randrange(len(rows[0]))] = chance.choice(palette)
+        document = json.loads(result.to_json()) | {"instance": instance_of(b.load(other))}
+        assert not b.verify(document, other, strict=True) or truth_of(name, other) == result.value
+
+
+def rules_in(result):
+    return {
+        step["rule"] + "+" * ("symmetries" in step) for steps in result.refutations.values() for step in steps
+    }
+
+
+@pytest.mark.parametrize(
+    ("family", "value", "strategy", "rules"),
+    [
+        ("steiner:3", 18, Strategy(), {"branch+", "weights", "count"}),
+        ("hypercube:6", 12, Strategy(), {"branch+"}),
+        ("grid:8", 16, Strategy(counted_nodes=0, proof_conflicts=0, symmetry_edges=0), {"branch", "weights"}),
+        ("grid:9", 20, Strategy(), {"cores"}),
+    ],
+)
+def test_published_optima_are_proved_by_each_kind_of_step(family, value, strategy, rules):
+    assert rules <= rules_in(assert_finds(value, "zero-teaching", family, strategy))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_proofs_by_lps_hold_with_components(seed):
+    block = sparse(seed, 20, 8, 2)
+    twice = [row + [0] * 8 for row in block] + [[0] * 8 + row for row in block]
+    assert_finds(2 * reference.zero_teaching(block), "zero-teaching", twice, BY_LPS)
+
+
+@pytest.mark.parametrize("strategy", [Strategy(), BY_LPS], ids=["counting", "lps"])
+@pytest.mark.parametrize(
+    "name",
+    ["randomized-zero-teaching", "randomized-query-complexity", "recursive-teaching", "extended-teaching"],
+)
+@given(seed=st.integers(0, 10**6))
+def test_what_is_too_large_to_evaluate_gets_steps(name, strategy, seed):
+    is_tiny = name == "randomized-query-complexity"
+    rows = (
+        hints(seed, 5, 4)
+        if is_tiny and seed % 2
+        else sparse(seed, 5 if is_tiny else 14, 4 if is_tiny else 6, 2)
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("banditdim.solver.proofs.WORK_LIMIT", 0)
+        parameters = {key: PARAMETERS[key] for key in MEASURES[name].takes}
+        assert_finds(truth_of(name, rows), name, rows, strategy, **parameters)
+
+
+def test_the_checker_and_the_registry_agree_on_each_measure():
+    for name, measure in MEASURES.items():
+        assert CHECKS[name].takes == measure.takes
+        assert set(CHECKS[name].refuses) == set(measure.refuses) - {"relative"}
+    links = [
+        (name, link) for name, each in MEASURES.items() for link in each.at_most if not link.is_reciprocal
+    ]
+    for known, is_binary in ((RELATIONS, False), (ON_BINARY_TABLES, True)):
+        assert known == {(name, r.measure): r.plus for name, r in links if r.is_binary == is_binary}
+
+
+@given(tables(rows=5, arms=4), epsilons)
+def test_the_relations_of_the_checker_follow_from_the_definitions(rows, epsilon):
+    is_binary = all(cell in BITS for row in rows for cell in row)
+    for (small, large), gap in (RELATIONS | (ON_BINARY_TABLES if is_binary else {})).items():
+        if is_binary or not MEASURES[small].instead:
+            assert truth_of(small, rows, epsilon=epsilon) <= truth_of(large, rows, epsilon=epsilon) + gap
+
+
+def test_a_borrowed_bound_carries_the_proof_of_its_source():
+    found = b.compute("steiner:2", ["zero-teaching", "query-complexity"], certify=True)["query-complexity"]
+    (step,) = found.refutations["lower"]
+    assert step["chain"] == ["zero-teaching", "max-queries", "query-complexity"]
+    assert b.verify(found, strict=True)
+
+
+def test_strict_fails_on_a_bound_without_a_proof_and_a_note_says_why(run, tmp_path):
+    (tmp_path / "r.json").write_text(run("compute steiner:2 -m zero-teaching --json").out)
+    assert (run("verify r.json").status, run("verify r.json --strict").status) == (0, 1)
+    done = run("compute steiner:2 -m haystack --certify --time-limit 0 --json")
+    (entry,) = done.json["results"]
+    assert entry["proof"]["upper"] == "search" and "refutations" not in entry
+    assert "time ran out" in entry["notes"][0] and "time ran out" in done.err
+
+
+def test_batches_and_sweeps_are_certified(run, tmp_path):
+    line = "batch steiner:2 warmuth -m portfolio -o out.jsonl"
+    run(line)
+    assert "1 computed, 1 kept" in run(line, "--certify").out
+    assert "2 kept" in run(line, "--certify").out and "2 kept" in run(line).out
+    assert run("verify out.jsonl --strict").status == 0
+    run(line, "nothing.csv")
+    assert (run("verify out.jsonl").status, run("verify out.jsonl --strict").status) == (0, 1)
+    for words in ("random:60,14,20,1", "linear:3 -m max-queries --epsilon 0 1/3"):
+        assert not b.verify(run(f"sweep {words} --json").out, strict=True)
+        assert b.verify(run(f"sweep {words} --certify --json").out, strict=True)
+
+
+JUNK = [None, True, -1, 10**30, 0.5, "x", [], [[]], {}, [10**9], [None], {"rule": 1}]
+
+
+@pytest.mark.parametrize("source", ["steiner:2", "mastermind:2,3"])
+def test_a_damaged_proof_never_gives_a_traceback(source):
+    chance = random.Random(0)
+    for result in b.compute(source, "all", certify=True).values():
+        for _ in range(15 * bool(result.refutations)):
+            place = (document := json.loads(result.to_json()))["results"][0]
+            key = "refutations"
+            while isinstance(place[key], list | dict) and place[key] and chance.random() < 0.85:
+                place = place[key]
+                key = chance.choice(list(place) if isinstance(place, dict) else range(len(place)))
+            place[key] = chance.choice(JUNK)
+            (check,) = b.verify(document, strict=True, explain=True).checks
+            assert check.measure == result.measure
+
+
+def test_an_oversized_proof_is_rejected_before_it_is_followed():
+    document = json.loads(b.zero_teaching("steiner:2", certify=True).to_json())
+    document["results"][0]["refutations"]["lower"].insert(0, {"rule": "count", "cases": [0] * STEP_LIMIT})
+    assert "past the limit" in b.verify(document).checks[0].fault
+
+
+def test_a_large_proof_is_counted_and_names_stay_text():
+    assert "too many to tell" in str(b.verify(b.zero_teaching("steiner:3", certify=True), explain=True))
+    table = b.FunctionClass(b.load("steiner:2").ranks, arms=[f"\x1b[2J{i}" for i in range(9)])
+    told = str(b.verify(b.zero_teaching(table, certify=True), table, explain=True))
+    assert "Step" in told and "\\x1b[2J0" in told and "\x1b" not in told
