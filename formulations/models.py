@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from banditdim.formulations.problems import Cover, PartialCover
 from banditdim.instances.arrays import Bools, Floats, Ints, Whole
+from banditdim.instances.hits import Hits, lists
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +30,11 @@ def row(bound: float, *terms: tuple[ArrayLike, ArrayLike], equal: bool = False) 
     return Row(columns.astype(np.int32), values.astype(np.float64), bound, equal)
 
 
-def rows_of(matrix: Whole, bound: float) -> list[Row]:
-    return [Row(at := np.flatnonzero(line), line[at].astype(np.float64), bound) for line in matrix]
+def rows_of(matrix: Whole | Hits, bound: float) -> list[Row]:
+    if matrix.dtype != bool:
+        return [Row(at := np.flatnonzero(line), line[at].astype(np.float64), bound) for line in matrix]
+    (starts, columns), ones = lists(matrix), np.ones(matrix.shape[1])
+    return [Row(columns[start:end], ones[: end - start], bound) for start, end in pairwise(starts.tolist())]
 
 
 @dataclass(eq=False)

@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Any, Protocol, TypeAlias
 
 from banditdim.instances.arrays import Bools, Ints, Whole
+from banditdim.instances.hits import Hits
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +21,7 @@ class OnRows:
 class Cover(OnRows):
     """The fewest columns such that each row is hit by one. There is a row, and each row has a hit."""
 
-    hits: Bools
+    hits: Hits
     of_functions: bool = False
     """Whether the columns are the table's functions, and not its arms."""
 
@@ -46,7 +47,7 @@ class PartialCover:
 class Game(OnRows):
     """The most that a distribution on columns can pay on every row. Payoffs are over `denominator`."""
 
-    payoffs: Whole
+    payoffs: Whole | Hits
     denominator: int = 1
 
 

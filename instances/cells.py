@@ -13,8 +13,9 @@ import numpy as np
 
 from banditdim.instances.arrays import Bools, Floats, Ints
 from banditdim.instances.errors import InputError, quoted
+from banditdim.instances.hits import Hits, dense, is_sparse, nonzeros
 from banditdim.instances.numbers import EXACT_INTEGERS, Cell, parse
-from banditdim.instances.scale import Scale, ranked
+from banditdim.instances.scale import Scale, ranked, ranked_ratios
 
 _COMMA_NUMBER = re.compile(r"\s*[+\-−]?\d*,\d+(?:[eE][+-]?\d+)?\s*%?\s*")
 _OR_MISSING = "Correct it, or leave it empty and pass --missing worst."
@@ -23,14 +24,24 @@ _GROUPED = re.compile(r"\s*[+\-−]?[1-9]\d{0,2},\d{3}\s*%?\s*")
 
 @dataclass(frozen=True)
 class Grid:
-    """A cell for each row and column. `place` says where a cell stands in the source."""
+    """A cell for each row and column. `place` says where a cell stands in the source.
 
-    ranks: Ints
+    `ranks` may be a sparse matrix of ones, with a 1 in each row.
+    """
+
+    ranks: Ints | Hits
     scale: Scale
     rows: tuple[str, ...] | None = None
     columns: tuple[str, ...] | None = None
     place: Callable[[int, int], str] = lambda row, column: f"row {row + 1}, column {column + 1}"
     notes: tuple[str, ...] = ()
+
+
+def grid_of_ones(hits: Hits, notes: tuple[str, ...] = ()) -> Grid:
+    """A sparse table stays so if its rows' best arms are just their ones."""
+    if is_sparse(hits) and hits.sum(axis=1).all() and nonzeros(hits) < hits.shape[0] * hits.shape[1]:
+        return Grid(hits, Scale(np.array([0.0, 1.0])), notes=notes)
+    return Grid(*ranked_ratios(dense(hits).view(np.int8)), notes=notes)
 
 
 @dataclass(frozen=True)

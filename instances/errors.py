@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 CELL_LIMIT = 200_000_000
+NONZERO_LIMIT, SIDE_LIMIT = 20_000_000, 2_000_000
 
 
 class InputError(ValueError):
@@ -56,3 +57,12 @@ def check_size(functions: float, arms: float) -> None:
     if max(functions, 1) > CELL_LIMIT or max(arms, 1) > CELL_LIMIT or functions * arms > CELL_LIMIT:
         size = f" ({functions} × {arms})" if max(functions, arms) < 10**15 else ""
         raise InputError(f"the table{size} is past the limit of {CELL_LIMIT:,} cells. Use a smaller one.")
+
+
+def check_sparse(functions: int, arms: int, nonzeros: int) -> None:
+    """Refuse a 0/1 table that is too large both as cells and as lists."""
+    if functions * arms > CELL_LIMIT and (nonzeros > NONZERO_LIMIT or max(functions, arms) > SIDE_LIMIT):
+        raise InputError(
+            f"the table is past the limit of {NONZERO_LIMIT:,} ones, or of {SIDE_LIMIT:,} functions or arms. "
+            "Use a smaller one."
+        )

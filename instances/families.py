@@ -3,7 +3,7 @@
 import inspect
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal, localcontext
 from fractions import Fraction
@@ -13,8 +13,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from banditdim.instances.arrays import Ints, Whole
-from banditdim.instances.cells import Grid
-from banditdim.instances.errors import InputError, check_size, unknown
+from banditdim.instances.cells import Grid, grid_of_ones
+from banditdim.instances.errors import InputError, check_size, check_sparse, unknown
+from banditdim.instances.hits import of_pairs
 from banditdim.instances.numbers import exact, whole
 from banditdim.instances.scale import ranked_ratios
 
@@ -265,42 +266,43 @@ def warmuth() -> Grid:
 def steiner(d: int) -> Grid:
     """The lines of the affine space over GF(3) of dimension D, on its points."""
     count = _power(3, d)
-    check_size(count * (count - 1) // 6, count)
+    check_sparse(count * (count - 1) // 6, count, count * (count - 1) // 2)
     points = _words(3, d).astype(np.int64)
     first, second = np.triu_indices(count, 1)
     third = (-(points[first] + points[second]) % 3) @ 3 ** np.arange(d - 1, -1, -1)
     lines = np.column_stack([first, second, third])[third > second]
-    hits = np.zeros((len(lines), count), dtype=np.int8)
-    np.put_along_axis(hits, lines, 1, axis=1)
-    return _table(hits)
+    return grid_of_ones(of_pairs(np.arange(lines.size) // 3, lines.ravel(), (len(lines), count)))
 
 
 @_family
 def hypercube(d: int) -> Grid:
     """The closed neighbourhoods of the D-cube."""
-    check_size(_power(2, d), _power(2, d))
-    return _table(_agreements(_words(2, d)) >= d - 1)
+    count = _power(2, d)
+    check_sparse(count, count, count * (d + 1))
+    near = np.arange(count)[:, None] ^ np.append(0, 1 << np.arange(d))
+    return grid_of_ones(of_pairs(np.arange(near.size) // (d + 1), near.ravel(), (count, count)))
 
 
 @_family
 def grid(n: int) -> Grid:
     """The closed neighbourhoods of the N × N grid."""
-    check_size(n * n, n * n)
-    across, down = _board_distances(n)
-    return _table(across + down <= 1)
+    check_sparse(n * n, n * n, 5 * n * n - 4 * n)
+    return _board(n, [(0, 0), (0, 1), (0, -1), (1, 0), (-1, 0)])
 
 
 @_family
 def queens(n: int) -> Grid:
     """The squares that a queen holds or attacks, from each square of an N × N board."""
-    check_size(n * n, n * n)
-    across, down = _board_distances(n)
-    return _table((across == 0) | (down == 0) | (across == down))
+    check_sparse(n * n, n * n, n * n + 2 * n * (n - 1) * (5 * n - 1) // 3)
+    return _board(n, {move for s in range(1 - n, n) for move in ((0, s), (s, 0), (s, s), (s, -s))})
 
 
-def _board_distances(n: int) -> tuple[Ints, Ints]:
-    down, across = _words(n, 2).astype(np.int16).T
-    return np.abs(across[:, None] - across), np.abs(down[:, None] - down)
+def _board(n: int, moves: Iterable[tuple[int, int]]) -> Grid:
+    squares, starts, ends = np.arange(n * n, dtype=np.int32).reshape(n, n), [], []
+    for down, across in moves:
+        starts.append(squares[max(0, -down) : n - max(0, down), max(0, -across) : n - max(0, across)].ravel())
+        ends.append(starts[-1] + down * n + across)
+    return grid_of_ones(of_pairs(np.concatenate(starts), np.concatenate(ends), (n * n, n * n)))
 
 
 @_family

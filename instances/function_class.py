@@ -7,13 +7,15 @@ import warnings
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from fractions import Fraction
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from banditdim.instances.arrays import Ints
-from banditdim.instances.cells import Grid, Runs, as_among
-from banditdim.instances.errors import InputError, check_size, counted, unknown
+from banditdim.instances.cells import Grid, Runs, as_among, grid_of_ones
+from banditdim.instances.errors import CELL_LIMIT, InputError, check_size, check_sparse, counted, unknown
+from banditdim.instances.hits import Hits, dense, is_sparse, lists, of_pairs
 from banditdim.instances.options import Options
 from banditdim.instances.readers import memory
 from banditdim.instances.scale import MISSING, Scale, rank_type
@@ -33,8 +35,10 @@ class FunctionClass:
 
     # For the other packages. Rewards are held as `ranks` in `scale`, with higher always better, and equal
     # rows merged; `row_of` gives the merged row of each of the `tasks`, the rows as they were read.
-    ranks: Ints
+    # A large table of a cover or a graph has `sparse`, its ones, and makes `ranks` only if they are asked
+    # for.
     scale: Scale
+    sparse: Hits = None
 
     def __init__(
         self,
@@ -57,26 +61,36 @@ class FunctionClass:
         table._fill(cells, options, source)
         return table
 
-    def _fill(self, cells: Grid | Runs, options: Options, source: str | None) -> None:
-        grid = shaped(cells, options)
+    def _fill(self, given: Grid | Runs, options: Options, source: str | None) -> None:
+        grid = shaped(given, options)
         self.source, self.options, self.minimize = source, options, bool(options.minimize)
         self.tasks, self.arms, self.notes = grid.rows or (), grid.columns or (), grid.notes
-        self.ranks, self.scale = np.array(grid.ranks, order="C"), grid.scale
-        self.sha256 = self._digest()
+        cells: Hits = grid.ranks if is_sparse(grid.ranks) else np.array(grid.ranks, order="C")
+        self.scale, self.sha256 = grid.scale, _digest(grid, cells)
+        starts, members = lists(cells) if is_sparse(cells) else (np.zeros(0), cells)
+        rows = (members[start:end] for start, end in pairwise(starts.tolist())) if is_sparse(cells) else cells
         first: dict[bytes, int] = {}
-        self.row_of: Ints = np.array([first.setdefault(row.tobytes(), len(first)) for row in self.ranks])
+        self.row_of: Ints = np.array([first.setdefault(row.tobytes(), len(first)) for row in rows])
         kept = np.unique(self.row_of, return_index=True)[1]
         self.functions = tuple(self.tasks[row] for row in kept.tolist())
-        if len(kept) < len(self.tasks):
-            self.ranks = self.ranks[kept]
+        cells = cells[kept] if len(kept) < len(self.tasks) else cells
         if self.minimize:
-            self.ranks = np.where(self.ranks == MISSING, MISSING, len(grid.scale) - 1 - self.ranks)
+            cells = np.where(cells == MISSING, MISSING, len(grid.scale) - 1 - cells)
             self.scale = grid.scale.negated()
-        self.ranks.flags.writeable = False
-        self.tops: Ints = self.ranks.max(axis=1)
-        self.has_missing = bool(self.ranks.min() == MISSING)
+        self._cells, self.sparse = cells, cells if is_sparse(cells) else None
+        self.tops: Ints = np.ones(len(kept), np.int8) if is_sparse(cells) else cells.max(axis=1)
+        self.has_missing = not is_sparse(cells) and bool(cells.min() == MISSING)
         self.is_binary = len(self.scale) <= 2 and all(self.scale[r] in (0, 1) for r in range(len(self.scale)))
-        self.replies = self._replies()
+
+    @cached_property
+    def ranks(self) -> Ints:
+        ranks: Ints = self._cells if self.sparse is None else dense(self.sparse).view(np.int8)
+        ranks.flags.writeable = False
+        return ranks
+
+    @property
+    def can_be_dense(self) -> bool:
+        return self.sparse is None or len(self.functions) * len(self.arms) <= CELL_LIMIT
 
     @classmethod
     def from_callables(
@@ -121,14 +135,18 @@ class FunctionClass:
         points = (
             sorted(set().union(*members), key=lambda p: (len(str(p)), str(p))) if arms is None else list(arms)
         )
-        check_size(len(members), len(points))
+        check_sparse(len(members), len(points), sum(map(len, members)))
         column_of = {point: column for column, point in enumerate(points)}
-        hits = np.zeros((len(members), len(points)), dtype=np.int8)
-        for row, each in enumerate(members):
-            for point in each - column_of.keys():
-                raise unknown("arm", point, map(str, points))
-            hits[row, [column_of[point] for point in each]] = 1
-        return cls(hits, arms=points, functions=sets if isinstance(sets, Mapping) else None)
+        for point in set().union(*members) - column_of.keys():
+            raise unknown("arm", point, map(str, points))
+        if not members or not points:
+            raise InputError("there are no functions, or no arms.")
+        rows = np.repeat(np.arange(len(members)), [len(each) for each in members])
+        columns = np.array([column_of[point] for each in members for point in each], dtype=np.intp)
+        grid = grid_of_ones(of_pairs(rows, columns, (len(members), len(points))))
+        return cls._from_cells(
+            memory.named(grid, sets if isinstance(sets, Mapping) else None, points), Options(), None
+        )
 
     @classmethod
     def from_graph(cls, graph: Any) -> "FunctionClass":
@@ -154,7 +172,7 @@ class FunctionClass:
 
     def cell(self, function: str, arm: str) -> Fraction | None:
         """The exact value of a cell, in the sign it was given; None if it is missing."""
-        rank = int(self.ranks[self.row(function), self.column(arm)])
+        rank = int(self._cells[self.row(function), self.column(arm)])
         return None if rank == MISSING else self.shown(rank)
 
     @cached_property
@@ -187,7 +205,8 @@ class FunctionClass:
         step = self.options.resolution
         return str(cell if step is None else math.floor(cell / step))
 
-    def _replies(self) -> Ints:
+    @cached_property
+    def replies(self) -> Ints:
         """For each cell, the lowest rank that shows the same reply."""
         step = self.options.resolution
         if step is None:
@@ -200,9 +219,18 @@ class FunctionClass:
             lowest[rank:end], rank = rank, end
         return lowest[self.ranks]
 
-    def _digest(self) -> str:
-        exceptions = [(rank, str(value)) for rank, value in sorted(self.scale.exceptions.items())]
-        digest = hashlib.sha256(json.dumps([self.tasks, self.arms, exceptions]).encode())
-        digest.update(self.scale.doubles.astype("<f8", order="C", copy=False).data)
-        digest.update(self.ranks.astype(self.ranks.dtype.newbyteorder("<"), copy=False).data)
-        return digest.hexdigest()
+
+def _digest(grid: Grid, cells: Ints | Hits) -> str:
+    """A table that could be dense has the digest of its dense form, however it is held."""
+    exceptions = [(rank, str(value)) for rank, value in sorted(grid.scale.exceptions.items())]
+    digest = hashlib.sha256(json.dumps([grid.rows, grid.columns, exceptions]).encode())
+    digest.update(grid.scale.doubles.astype("<f8", order="C", copy=False).data)
+    count, width = cells.shape
+    if not is_sparse(cells):
+        digest.update(cells.astype(cells.dtype.newbyteorder("<"), copy=False).data)
+    elif count * width <= CELL_LIMIT:
+        for start in range(0, count, step := max(1, 2**21 // width)):
+            digest.update(dense(cells[start : start + step]).data)
+    else:
+        digest.update(b"".join(each.astype("<i8").tobytes() for each in lists(cells)))
+    return digest.hexdigest()

@@ -43,6 +43,12 @@ class Options:
                 raise unknown("reading option", name, OPTION_NAMES)
         return cls(**{name: _checked(name, value) for name, value in keywords.items() if value is not None})
 
+    @property
+    def changes_cells(self) -> bool:
+        numbers = (self.cutoff, self.resolution, self.round)
+        switches = (self.minimize, self.transpose, self.superlevel, self.exclude_function, self.exclude_arm)
+        return any(switches) or any(number is not None for number in numbers)
+
     def to_dict(self) -> dict[str, Any]:
         """The options that differ from their defaults, as JSON values."""
         given = {f.name: getattr(self, f.name) for f in fields(self) if getattr(self, f.name) != f.default}

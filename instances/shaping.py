@@ -11,6 +11,7 @@ import numpy as np
 from banditdim.instances.arrays import Bools, Ints
 from banditdim.instances.cells import Grid, Runs, as_among, composed
 from banditdim.instances.errors import InputError, check_size, counted, listed, quoted, unknown
+from banditdim.instances.hits import dense, is_sparse
 from banditdim.instances.numbers import Cell, cell_of, spelled
 from banditdim.instances.options import Options
 from banditdim.instances.rounding import noise_warning, rounded_cells
@@ -24,6 +25,14 @@ def shaped(cells: Grid | Runs, options: Options) -> Grid:
     """The cells with the options applied: named, with a value in each row, on a scale with no spares."""
     if options.long and isinstance(cells, Grid):
         raise InputError("--long needs named columns, as in CSV, xlsx, ARFF or a DataFrame.")
+    if isinstance(cells, Grid) and is_sparse(cells.ranks):
+        if not options.changes_cells:
+            rows, columns = (
+                _names(cells.rows, "f", cells.ranks.shape[0]),
+                _names(cells.columns, "x", cells.ranks.shape[1]),
+            )
+            return replace(cells, rows=rows, columns=columns)
+        cells = replace(cells, ranks=dense(cells.ranks).view(np.int8))
     grid = _wide(cells, options) if isinstance(cells, Grid) else _pivoted(cells, options)
     functions, arms, notes = grid.rows or (), grid.columns or (), list(grid.notes)
     for kind, names, dropped in (
@@ -57,6 +66,10 @@ def shaped(cells: Grid | Runs, options: Options) -> Grid:
     return _superlevel(grid, options) if options.superlevel else grid
 
 
+def _names(given: tuple[str, ...] | None, letter: str, count: int) -> tuple[str, ...]:
+    return given or tuple(f"{letter}{number}" for number in range(1, count + 1))
+
+
 def _where(names: Sequence[str], kept: Bools) -> tuple[str, ...]:
     return tuple(names[place] for place in np.flatnonzero(kept).tolist())
 
@@ -86,8 +99,7 @@ def _wide(grid: Grid, options: Options) -> Grid:
     ranks, rows, columns = grid.ranks, grid.rows, grid.columns
     if options.transpose:
         ranks, rows, columns = ranks.T, columns, rows
-    functions = rows or tuple(f"f{i + 1}" for i in range(ranks.shape[0]))
-    arms = columns or tuple(f"x{i + 1}" for i in range(ranks.shape[1]))
+    functions, arms = _names(rows, "f", ranks.shape[0]), _names(columns, "x", ranks.shape[1])
     kept_rows = _kept(functions, options.exclude_function, "function")
     kept_arms = _kept(arms, options.exclude_arm, "arm")
     if options.exclude_function or options.exclude_arm:

@@ -1,16 +1,33 @@
 """Covering benchmarks as 0/1 tables: a row for each thing to hit, an arm for each way to hit it."""
 
-from collections.abc import Iterator, Sequence
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import BinaryIO
 
-import numpy as np
-
-from banditdim.instances.cells import Grid
-from banditdim.instances.errors import InputError, check_size, quoted
+from banditdim.instances.cells import Grid, grid_of_ones
+from banditdim.instances.errors import InputError, check_sparse, quoted
+from banditdim.instances.hits import of_pairs
 from banditdim.instances.options import Options
 from banditdim.instances.readers.text import decoded
-from banditdim.instances.scale import ranked_ratios
+
+
+class _Ones:
+    """The ones of a table, as they are read."""
+
+    def __init__(self, rows: int, columns: int, least: int) -> None:
+        check_sparse(rows, columns, least)
+        if not rows or not columns:
+            raise InputError("the header declares no rows or no arms.")
+        self._shape, self._rows, self._columns = (rows, columns), array("i"), array("i")
+
+    def add(self, rows: Iterable[int], columns: Iterable[int]) -> None:
+        self._rows.extend(rows)
+        self._columns.extend(columns)
+        check_sparse(*self._shape, len(self._rows))
+
+    def grid(self, *notes: str) -> Grid:
+        return grid_of_ones(of_pairs(self._rows, self._columns, self._shape), notes)
 
 
 def read_hitting_set(stream: BinaryIO, options: Options) -> Grid:
@@ -18,10 +35,10 @@ def read_hitting_set(stream: BinaryIO, options: Options) -> Grid:
     with decoded(stream, options.encoding) as text:
         lines = _pace_lines(text)
         vertices, sets = _pace_header(lines, "hs")
-        hits = _zeros(sets, vertices)
+        ones = _Ones(sets, vertices, sets)
         for row, (line, words) in enumerate(_exactly(sets, lines, "sets")):
-            hits[row, _indices(words, vertices, f"line {line}")] = 1
-    return Grid(*ranked_ratios(hits))
+            ones.add([row] * len(words), _indices(words, vertices, f"line {line}"))
+    return ones.grid()
 
 
 def read_dominating_set(stream: BinaryIO, options: Options) -> Grid:
@@ -29,14 +46,14 @@ def read_dominating_set(stream: BinaryIO, options: Options) -> Grid:
     with decoded(stream, options.encoding) as text:
         lines = _pace_lines(text)
         vertices, edges = _pace_header(lines, "ds")
-        hits = _zeros(vertices, vertices)
-        np.fill_diagonal(hits, 1)
+        ones = _Ones(vertices, vertices, vertices + 2 * edges)
+        ones.add(range(vertices), range(vertices))
         for line, words in _exactly(edges, lines, "edges"):
             if len(words) != 2:
                 raise InputError(f"line {line}: an edge is two vertices, not {len(words)}. Is it truncated?")
-            one, other = _indices(words, vertices, f"line {line}")
-            hits[one, other] = hits[other, one] = 1
-    return Grid(*ranked_ratios(hits))
+            ends = _indices(words, vertices, f"line {line}")
+            ones.add(ends, reversed(ends))
+    return ones.grid()
 
 
 def read_orlib(stream: BinaryIO, options: Options) -> Grid:
@@ -51,24 +68,17 @@ def read_orlib(stream: BinaryIO, options: Options) -> Grid:
             return taken
 
         rows, columns = (_count(word, "the header") for word in take(2, "the header"))
-        hits = _zeros(rows, columns)
+        ones = _Ones(rows, columns, rows)
         take(columns, "the costs")
         for row in range(rows):
             where = f"row {row + 1}"
             count = _count(take(1, where)[0], where)
             if not 0 < count <= columns:
                 raise InputError(f"{where} declares {count} columns. It needs from 1 to {columns}.")
-            hits[row, _indices(take(count, where), columns, where)] = 1
+            ones.add([row] * count, _indices(take(count, where), columns, where))
         if next(words, None) is not None:
             raise InputError(f"there is more after the {rows} rows that the header declares.")
-    return Grid(*ranked_ratios(hits), notes=("ignored the costs: every column counts 1",))
-
-
-def _zeros(rows: int, columns: int) -> np.typing.NDArray[np.int8]:
-    check_size(rows, columns)
-    if not rows or not columns:
-        raise InputError("the header declares no rows or no arms.")
-    return np.zeros((rows, columns), dtype=np.int8)
+    return ones.grid("ignored the costs: every column counts 1")
 
 
 def _pace_lines(text: Iterator[str]) -> Iterator[tuple[int, list[str]]]:

@@ -16,7 +16,8 @@ from banditdim.solver.search.budget import Budget, OutOfTime
 class Program:
     """A model held by HiGHS, which restarts from its last basis after a change."""
 
-    def __init__(self, model: Model, cutoff: float | None = None) -> None:
+    def __init__(self, model: Model, cutoff: float | None = None, is_interior: bool = False) -> None:
+        """Interior points suit a large sparse LP. They give no basis."""
         try:
             import highspy
         except ImportError as error:
@@ -29,6 +30,8 @@ class Program:
         options = {"output_flag": False, "mip_rel_gap": 0.0, "parallel": "off"}
         if len(model.costs) + len(model.rows) > 10_000:  # Presolve cannot be interrupted.
             options["presolve"] = "off"
+        if is_interior:
+            options |= {"solver": "ipm", "run_crossover": "off", "ipm_optimality_tolerance": 1e-7}
         for name, value in (options | ({} if cutoff is None else {"objective_bound": cutoff})).items():
             self._highs.setOptionValue(name, value)
         self._cutoff = math.inf if cutoff is None else cutoff

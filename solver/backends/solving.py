@@ -3,13 +3,14 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
 
 from banditdim.formulations.models import Model
-from banditdim.instances.arrays import Bools
 from banditdim.instances.errors import SolverError
+from banditdim.instances.hits import Hits, lists
 from banditdim.solver.backends.cbc import Cbc
 from banditdim.solver.backends.child import POLL_SECONDS, Child, owned_child
 from banditdim.solver.backends.highs import Program
@@ -56,9 +57,10 @@ class _Highs:
 
 
 class _MaxSat:
-    def __init__(self, child: Child, hits: Bools, budget: Budget, known: int) -> None:
+    def __init__(self, child: Child, hits: Hits, budget: Budget, known: int) -> None:
         self._child, self._columns, self._known = child, hits.shape[1], known
-        rows = [np.flatnonzero(row).tolist() for row in hits]
+        starts, columns = lists(hits)
+        rows = [columns[start:end].tolist() for start, end in pairwise(starts.tolist())]
         child.start_job("banditdim.solver.backends.maxsat", budget, rows, self._columns, known)
 
     def result(self) -> Solution:
@@ -87,7 +89,7 @@ def solving(model: Model, budget: Budget, cutoff: float | None = None, nodes: in
 
 
 @contextmanager
-def solving_by_maxsat(hits: Bools, budget: Budget, known: int) -> Iterator[Solving]:
+def solving_by_maxsat(hits: Hits, budget: Budget, known: int) -> Iterator[Solving]:
     """Start a search for a cover with fewer than `known` columns."""
     budget.check()
     with owned_child() as child:

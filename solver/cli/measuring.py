@@ -52,7 +52,9 @@ def compute(
 
             used = {name: value for result in done for name, value in result.parameters.items()}
             show([f"  at {settings(used)}", "", results_table(done)])
-        if skipped := [f"{name} {why}." for name, why in selection.skipped.items() if measures]:
+        if skipped := [
+            f"{name} {why}." for name, why in selection.skipped.items() if measures or not table.can_be_dense
+        ]:
             click.echo("\n  ".join(["\nThese do not apply:", *skipped]), err=as_json)
         for each in text.advice(table, done):
             note(each)

@@ -3,6 +3,8 @@
 from banditdim.solver.kernels.words import FOUND, PAUSED, UNTIL, WORK, Cells, Numbers
 
 SIZE, UNHIT, STEP, SEED, STATE = range(2, 7)
+_SAMPLE = 60
+"""Of a large cover, only so many columns are looked at for each removal."""
 
 
 def walk(
@@ -32,7 +34,12 @@ def walk(
         step += 1
         shrinking = count == 0
         place = -1
-        for i in range(size):
+        looks = size if shrinking or size <= 2 * _SAMPLE else _SAMPLE
+        for look in range(looks):
+            i = look
+            if looks < size:
+                random = (random * 1103515245 + 12345) & 0x7FFFFFFF
+                i = random * size >> 31
             column = chosen[i]
             if not shrinking and size > 2 and moved[column] >= step - 2 and moved[column] > 0:
                 continue
@@ -48,7 +55,7 @@ def walk(
         dropped = chosen[place]
         size -= 1
         chosen[place] = chosen[size]
-        work += size + column_start[dropped + 1] - column_start[dropped]
+        work += looks + column_start[dropped + 1] - column_start[dropped]
         for i in range(column_start[dropped], column_start[dropped + 1]):
             row = column_rows[i]
             times[row] -= 1
@@ -65,8 +72,8 @@ def walk(
                     is_open[row_columns[j]] = 1
         is_open[dropped], moved[dropped] = 0, step
         if not shrinking:
-            random = random * 48271 % 2147483647
-            row = unhit[random % count]
+            random = (random * 1103515245 + 12345) & 0x7FFFFFFF
+            row = unhit[random * count >> 31]
             added = -1
             for j in range(row_start[row], row_start[row + 1]):
                 column = row_columns[j]

@@ -25,7 +25,7 @@ class Runner:
     def __init__(self, kernel: Callable[..., int], stride: int, *arrays: NDArray[Any]) -> None:
         for array, kind in zip(arrays, machine_code.types_of(kernel), strict=True):
             assert array.flags.c_contiguous and array.dtype in (kind, object)
-        self._kernel, self._stride, self._arrays = kernel, stride, arrays
+        self._kernel, self.stride, self._arrays = kernel, stride, arrays
         self._can_compile = not any(array.dtype == object for array in arrays)
         self._views: list[Any] = [
             each.ravel() if each.dtype == object else each.ravel().data for each in arrays
@@ -36,21 +36,14 @@ class Runner:
         """How the kernel ends. If the effort runs out first, it can be run again."""
         global _interpreted_steps
         state, budget = self._views[0], effort.budget
-        while effort.steps >= self._stride:
+        while effort.steps >= self.stride:
             budget.check()
             began, patience = int(state[WORK]), budget.strategy.interpreted_steps
             compiled = self._compiled(patience)
-            if (
-                compiled is None
-                and self._can_compile
-                and self._stride > patience
-                and machine_code.is_coming()
-            ):
+            if compiled is None and self._can_compile and self.stride > patience and machine_code.is_coming():
                 time.sleep(0.02)  # One interpreted stride could outlast the deadline.
                 continue
-            allowed = min(
-                effort.steps - self._stride + 1, _COMPILED_SLICE if compiled else _INTERPRETED_SLICE
-            )
+            allowed = min(effort.steps - self.stride + 1, _COMPILED_SLICE if compiled else _INTERPRETED_SLICE)
             state[UNTIL] = began + int(allowed)
             ending = compiled(*self._pointers) if compiled else self._kernel(*self._views)
             effort.steps -= state[WORK] - began
@@ -61,8 +54,8 @@ class Runner:
 
     def _compiled(self, patience: float) -> Callable[..., int] | None:
         global _interpreted_steps
-        if not self._can_compile or _interpreted_steps + self._stride <= patience:
+        if not self._can_compile or _interpreted_steps + self.stride <= patience:
             return None
-        _interpreted_steps += self._stride  # So that every later kernel takes the machine code too.
+        _interpreted_steps += self.stride  # So that every later kernel takes the machine code too.
         self._pointers = self._pointers or [ctypes.c_void_p(array.ctypes.data) for array in self._arrays]
         return machine_code.of(self._kernel)

@@ -20,8 +20,9 @@ from banditdim.solver.kernels.words import (
 DEPTH, EVENT, PULLS, WIDTH, ARMS, ROW_WORDS, SLOTS, STORED, IS_PULLED, IS_NAMED, STATE = range(2, 13)
 # A frame: its rows' span, the arm that is being tried, where its next part starts, the arms left and tried,
 # the
-# key of the last one, and whether the width has cut anything off below.
-START, END, ARM, NEXT, LEFT, TRIED, KEY, IS_CUT, FRAME = range(9)
+# key of the last one, whether the width has cut anything off below, and the most rows that one last node
+# serves.
+START, END, ARM, NEXT, LEFT, TRIED, KEY, IS_CUT, SERVED, FRAME = range(10)
 # An entry of the cache: the least pulls that may do; the most that are needed, plus 1; and a failure at a
 # width.
 HASH, LOWER, UPPER, CUT_PULLS, CUT_WIDTH, ENTRY = range(6)
@@ -53,11 +54,13 @@ def fit(
         start, end = frames[at + START], frames[at + END]
         if event == ENTERED:
             event = _known(state, cells, salts, rows, entries, keys, start, end, pulls) if depth else ENTERED
+            if event == ENTERED and depth and pulls == 1 and frames[at - FRAME + SERVED] == 1:
+                event = _separated(state, cells, rows, counts, start, end)
             if event != ENTERED:
                 state[DEPTH], state[EVENT] = depth - 1, event
                 continue
             frames[at + TRIED], frames[at + KEY], frames[at + IS_CUT] = 0, -1, 0
-            frames[at + LEFT] = _rank_arms(state, cells, rows, heaps, counts, scratch, removed, start, end)
+            frames[at + LEFT] = _rank_arms(state, cells, rows, frames, heaps, counts, scratch, removed)
             if frames[at + LEFT] < 0:  # One last node serves them all.
                 frames[at + NEXT], event = end, FITTED
         elif event != FITTED:
@@ -150,6 +153,24 @@ def _known(
     return ENTERED
 
 
+def _separated(state: Numbers, cells: Cells, rows: Numbers, counts: Numbers, start: int, end: int) -> int:
+    """Where a last node serves one row, the last pull must tell all apart. Most arms fail within a
+    few rows.
+    """
+    arms = state[ARMS]
+    for arm in range(arms):
+        stop = start
+        while stop < end and not counts[cells[rows[stop] * arms + arm] >> 1]:
+            code = cells[rows[stop] * arms + arm] >> 1
+            counts[code], stop = code, stop + 1
+        for i in range(start, stop):
+            counts[cells[rows[i] * arms + arm] >> 1] = 0
+        state[WORK] += 2 + 2 * (stop - start)
+        if stop == end:
+            return FITTED
+    return FAILED
+
+
 def _remember(
     state: Numbers,
     salts: Numbers,
@@ -182,16 +203,16 @@ def _rank_arms(
     state: Numbers,
     cells: Cells,
     rows: Numbers,
+    frames: Numbers,
     heaps: Numbers,
     counts: Numbers,
     largest: Numbers,
     removed: Numbers,
-    start: int,
-    end: int,
 ) -> int:
     """Make a heap of the arms whose parts there may be room for, the most even first. Return its size;
     −1 if no pull is needed.
     """
+    start, end = frames[state[DEPTH] * FRAME + START], frames[state[DEPTH] * FRAME + END]
     arms, count, pulls = state[ARMS], end - start, state[PULLS] - state[DEPTH]
     base, served, replies = state[DEPTH] * arms, 1, 1
     for place in range(pulls):
@@ -213,7 +234,7 @@ def _rank_arms(
             removed[place], place = removed[place - 1], place - 1
         removed[place] = count - most
     state[WORK] += arms * (4 + 2 * count)
-    settled, left = served * state[IS_PULLED], 0
+    settled, left, frames[state[DEPTH] * FRAME + SERVED] = served * state[IS_PULLED], 0, served
     if served == count or room(served, settled, replies, removed, pulls, count) < count:
         return -1 if served == count else 0
     allowed = min(count - 1, room(served, settled, replies, removed, pulls - 1, count))

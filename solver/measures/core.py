@@ -11,6 +11,7 @@ from banditdim.solver.measures.run import Run
     "fewest arms that show a 1 of every non-zero function",
     instead="level-set-teaching",
     model=True,
+    is_sparse=True,
     at_most=[
         AtMost("level-set-teaching", is_binary=True),
         AtMost("max-queries", is_binary=True),
@@ -25,7 +26,7 @@ def zero_teaching(run: Run) -> Cover:
 
     HY, Definition 2.
     """
-    return Cover(core.ones(run.table), rows=core.nonzero_rows(run.table))
+    return Cover(run.hits(core.ones), rows=core.nonzero_rows(run.table))
 
 
 @measure(
@@ -33,6 +34,7 @@ def zero_teaching(run: Run) -> Cover:
     "best guaranteed chance that one random pull shows a 1",
     instead="level-set-volume",
     model=True,
+    is_sparse=True,
 )
 def maximin_volume(run: Run) -> Game:
     """The largest v such that one distribution on arms gives each non-zero function a 1 with probability v.
@@ -42,7 +44,7 @@ def maximin_volume(run: Run) -> Game:
 
     HY, Definition 3.
     """
-    return Game(core.ones(run.table), rows=core.nonzero_rows(run.table))
+    return Game(run.hits(core.ones), rows=core.nonzero_rows(run.table))
 
 
 @measure(
@@ -50,6 +52,7 @@ def maximin_volume(run: Run) -> Game:
     "fewest arms that reach a level wherever it can be reached",
     TOLERANCE,
     model=True,
+    is_sparse=True,
     at_most=[AtMost("portfolio")],
 )
 def level_set_teaching(run: Run) -> Levels:
@@ -61,10 +64,14 @@ def level_set_teaching(run: Run) -> Levels:
     HY, Definition 6.
     """
     table, tolerance = run.table, run.tolerance
-    return Levels(lambda level: Cover(core.reaches(table, tolerance, level), rows=core.rows_at(table, level)))
+    return Levels(
+        lambda level: Cover(run.hits(core.reaches, tolerance, level), rows=core.rows_at(table, level))
+    )
 
 
-@measure(Group.CORE, "best guaranteed chance that one random pull is good", TOLERANCE, model=True)
+@measure(
+    Group.CORE, "best guaranteed chance that one random pull is good", TOLERANCE, model=True, is_sparse=True
+)
 def level_set_volume(run: Run) -> Game:
     """The largest v such that one distribution on arms gives each function a good arm with probability v.
 
@@ -73,7 +80,7 @@ def level_set_volume(run: Run) -> Game:
 
     HY, Definition 7.
     """
-    return Game(core.good(run.table, run.tolerance))
+    return Game(run.hits(core.good, run.tolerance))
 
 
 @measure(
@@ -81,6 +88,7 @@ def level_set_volume(run: Run) -> Game:
     "fewest arms that hold a good one for every function",
     TOLERANCE,
     model=True,
+    is_sparse=True,
     at_most=[AtMost("zero-teaching", is_binary=True)],
 )
 def portfolio(run: Run) -> Cover:
@@ -89,7 +97,7 @@ def portfolio(run: Run) -> Cover:
     >>> portfolio([[0.8, 0.7], [0.1, 0.9]], epsilon=0.1).witness.arms
     ('x2',)
     """
-    return Cover(core.good(run.table, run.tolerance))
+    return Cover(run.hits(core.good, run.tolerance))
 
 
 @measure(

@@ -12,7 +12,7 @@ from types import MappingProxyType
 from typing import Any, Protocol, TypeAlias, TypedDict, Unpack
 
 from banditdim.formulations.problems import Levels, Problem
-from banditdim.instances.errors import InputError, unknown
+from banditdim.instances.errors import CELL_LIMIT, InputError, unknown
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import Number
 from banditdim.instances.sources import load
@@ -73,6 +73,7 @@ class Facts(TypedDict, total=False):
     refuses: tuple[str, ...]
     at_most: Sequence[AtMost]
     is_maximum: bool
+    is_sparse: bool
     model: Statement | bool
 
 
@@ -94,6 +95,7 @@ class Measure:
     refuses: tuple[str, ...] = ()
     at_most: Sequence[AtMost] = ()
     is_maximum: bool = False
+    is_sparse: bool = False
     model: Statement | bool = False
 
     def claims(self, run: Run) -> Claims:
@@ -104,6 +106,10 @@ class Measure:
         """Why the measure does not apply, if it does not."""
         if self.instead and not table.is_binary:
             return f"is for 0/1 tables{' in which 1 is better' * table.minimize}. Use {self.instead}"
+        if not self.is_sparse and not table.can_be_dense:
+            return (
+                f"needs the dense table, which is past the limit of {CELL_LIMIT:,} cells. Use a smaller one"
+            )
         if "missing" in self.refuses and table.has_missing:
             return "needs a value in every cell. Fill in or exclude the missing and cut-off ones"
         if "relative" in self.refuses and parameters.relative:

@@ -6,8 +6,9 @@ from fractions import Fraction
 from functools import cached_property
 
 from banditdim.formulations.problems import Goal
-from banditdim.instances.arrays import Ints
+from banditdim.instances.arrays import Bools, Ints
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.hits import Hits
 from banditdim.instances.numbers import Tolerance
 from banditdim.solver.backends.exact import Weights
 from banditdim.solver.engines.tree.nodes import Node
@@ -55,6 +56,13 @@ class Run:
     @property
     def tolerance(self) -> Tolerance:
         return self.parameters.tolerance
+
+    def hits(self, cells: Callable[..., Bools], *given: object) -> Hits:
+        """Those cells of the table. In a sparse one they are its ones, unless the tolerance lets in the
+        zeros.
+        """
+        is_listed = self.table.sparse is not None and (not given or self.tolerance.floor(Fraction(1)) > 0)
+        return self.table.sparse if is_listed else cells(self.table, *given)
 
     def capped(self, upper: Value) -> Value:
         return upper if self.ceiling is None else min(upper, self.ceiling)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from banditdim.formulations import core
 from banditdim.formulations.problems import Adversary, Cover, Decision, Game, Goal, Levels, Problem, SetGame
-from banditdim.instances.arrays import Bools
+from banditdim.instances.hits import Hits, covered
 from banditdim.solver.engines.adversary.search import search_adversary
 from banditdim.solver.engines.cover.search import search_cover
 from banditdim.solver.engines.game.matrix import search_game
@@ -53,8 +53,8 @@ def search(run: Run, problem: Problem, enough: Value = 0, hint: Sequence[int] = 
             return search_tree(problem, run.budget, max(enough, run.floor), hint)
 
 
-def _known_cover(run: Run, hits: Bools) -> Sequence[int]:
-    return min((arms for arms in run.covers if hits[:, arms].any(axis=1).all()), key=len, default=())
+def _known_cover(run: Run, hits: Hits) -> Sequence[int]:
+    return min((arms for arms in run.covers if covered(hits, arms).all()), key=len, default=())
 
 
 def hardest_of(
@@ -83,7 +83,7 @@ def hardest_of(
 
 
 def _over_levels(run: Run, problem: Levels) -> Claims:
-    table, good = run.table, core.good(run.table, run.tolerance)
+    table, good = run.table, run.hits(core.good, run.tolerance)
     levels = core.levels(table).tolist()
     # An arm that is good for a function reaches each of its levels.
     everywhere = first_answer(search(run, Cover(good))).columns

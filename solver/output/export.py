@@ -14,6 +14,7 @@ from banditdim.formulations.problems import Cover, Game, Levels
 from banditdim.instances.errors import InputError, listed, quoted
 from banditdim.instances.files import check_writable, replacing, suffix_of
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.hits import dense
 from banditdim.instances.numbers import Number, exact, spelled
 from banditdim.instances.sources import load
 from banditdim.solver.measures.parameters import Parameters
@@ -50,7 +51,7 @@ def export(
     else:
         import pulp
 
-        model = as_pulp(game_model(problem.payoffs.astype(np.float64)), names=[*variables, "volume"])
+        model = as_pulp(game_model(dense(problem.payoffs).astype(np.float64)), names=[*variables, "volume"])
         model.sense, model.objective = pulp.LpMaximize, -model.objective
     beside = Path(f"{os.fspath(path)}.json")
     check_writable(beside, ".json")

@@ -30,8 +30,14 @@ class Strategy:
     exact_model_nonzeros: int = 3_000_000
     """A larger model of costs or regrets would fill the memory long before it was solved."""
 
-    dominance_work: float = 2e10
-    """Row dominance costs non-zeros × rows bit operations. Past this it takes seconds, and is left out."""
+    row_comparisons: int = 100_000_000
+    """Past so many pairs of rows, their dominance takes seconds, and is left out."""
+
+    listed_nonzeros: int = 30_000_000
+    """Reductions and local search hold a cover as lists. Past this, those would take over a gigabyte."""
+
+    large_columns: int = 1000
+    """The LP of a wider, sparse cover takes seconds, so interior points solve it while local search runs."""
 
     short_branching: int = 100_000
     """Tried on every cover: even interpreted, it costs less than starting a solver."""
@@ -84,6 +90,14 @@ class Strategy:
 
     symmetry_patience: int = 2
     """After so many levels of branching with no symmetry, none is sought below. It seldom comes back."""
+
+    before_symmetry: int = 1
+    """How many times the cost of finding a set's symmetries a tree's kernel gets first. Equal shares lose at
+    most half.
+    """
+
+    least_orbit: int = 3
+    """Branching on a smaller orbit of columns gains less than a solver's quicker nodes do."""
 
     counted_nodes: int = 30
     """For each thousand non-zeros, how long a proof by counting may be. That checks as fast as an

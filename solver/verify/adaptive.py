@@ -11,6 +11,7 @@ import numpy as np
 
 from banditdim.instances.arrays import Bools, Ints, Whole
 from banditdim.instances.errors import quoted
+from banditdim.instances.hits import Hits, dense
 from banditdim.solver.proofs import can_list_trees
 from banditdim.solver.verify.covers import cover_size, no_random_set
 from banditdim.solver.verify.definitions import Evidence, Proved, Subject, Weights
@@ -57,7 +58,8 @@ def _no_tree(
     return NoTree.of(Game(subject.table.replies, good, last), rows, depth - (last == "pull"))
 
 
-def pulling_tree(subject: Subject, evidence: Evidence, good: Bools, rows: Ints) -> Proved:
+def pulling_tree(subject: Subject, evidence: Evidence, hits: Hits, rows: Ints) -> Proved:
+    good = dense(hits)
     lower = subject.lower_by(evidence, partial(_no_tree, subject, good, "pull", rows))
     lower = max(lower, 1 if good[rows].all(axis=0).any() else 2)
     if "tree" not in evidence:
@@ -66,7 +68,7 @@ def pulling_tree(subject: Subject, evidence: Evidence, good: Bools, rows: Ints) 
 
 
 def naming_tree(subject: Subject, evidence: Evidence) -> Proved:
-    good = subject.good()
+    good = dense(subject.good())
     lower = subject.lower_by(evidence, partial(_no_tree, subject, good, "name", subject.rows))
     lower = max(lower, 0 if good.all(axis=0).any() else 1)
     if "tree" not in evidence:  # After pulling a cover, its best arm is good.
@@ -124,7 +126,7 @@ def random_trees(subject: Subject, evidence: Evidence) -> Proved:
         """
         epsilon = subject.parameters["epsilon"]
         if not epsilon:
-            return _no_tree(subject, subject.good(), "name", subject.rows, pulls)
+            return _no_tree(subject, dense(subject.good()), "name", subject.rows, pulls)
         if subject.table.is_binary:
             return no_random_set(subject, evidence, *subject.ones(), pulls + 1, 1 - epsilon)
         prior = subject.prior(evidence, subject.rows)[0]
@@ -161,7 +163,7 @@ def _least_regret(subject: Subject, weights: Weights, regrets: Whole, pulls: int
 
 
 def haystack(subject: Subject, evidence: Evidence) -> Proved:
-    return _haystack(subject, evidence, subject.good(), subject.table.replies, subject.table.replies)
+    return _haystack(subject, evidence, dense(subject.good()), subject.table.replies, subject.table.replies)
 
 
 def upper_haystack(subject: Subject, evidence: Evidence) -> Proved:

@@ -9,6 +9,7 @@ import numpy as np
 
 from banditdim.instances.arrays import Bools, Ints
 from banditdim.instances.errors import check_size
+from banditdim.instances.hits import covered, dense
 from banditdim.solver.proofs import can_list_sets
 from banditdim.solver.verify.definitions import Evidence, Proved, Subject, Weights, number
 from banditdim.solver.verify.faults import Rejected, require
@@ -19,7 +20,7 @@ HitCheck = Callable[[Subject, Evidence, Bools, Ints], Proved]
 
 
 def cover_size(subject: Subject, columns: list[int], hits: Bools, rows: Ints) -> int:
-    missed = rows[~hits[:, columns][rows].any(axis=1)]
+    missed = rows[~covered(hits, columns)[rows]]
     require(not len(missed), lambda: f"nothing in the witness serves the function {subject.name(missed[0])}")
     return len(columns)
 
@@ -52,7 +53,7 @@ def volume(subject: Subject, evidence: Evidence, hits: Bools, rows: Ints) -> Pro
 
 
 def random_sets(subject: Subject, evidence: Evidence, hits: Bools, rows: Ints) -> Proved:
-    target = 1 - subject.parameters["delta"]
+    target, hits = 1 - subject.parameters["delta"], dense(hits)
     sets = [subject.arms(entry["arms"]) for entry in evidence["sets"]]
     chances = Weights.of(
         list(range(len(sets))), [entry["weight"] for entry in evidence["sets"]]
@@ -110,7 +111,7 @@ def over_levels(check: HitCheck) -> Callable[[Subject, Evidence], Proved]:
             if number(entry["level"]) not in rank_of:
                 raise Rejected("a level is the maximum of no function")
             level = rank_of[number(entry["level"])]
-            hits = subject.ranks >= subject.threshold(level)
+            hits = subject.at_least(subject.threshold(level))
             proved = check(subject, entry, hits, np.flatnonzero(subject.maxima >= level))
             lower, uppers[level] = max(lower, proved.lower), min(uppers[level], float(proved.upper))
         upper = max(uppers.values())

@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from banditdim.instances.arrays import Bools, Ints, Whole
+from banditdim.instances.arrays import Ints, Whole
 from banditdim.instances.errors import quoted
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.hits import Hits, is_sparse, loads
 from banditdim.solver.verify.faults import Rejected, require
 from banditdim.solver.verify.refutations.steps import Claim
 
@@ -68,6 +69,8 @@ class Weights:
 
     def sums(self, matrix: Whole) -> Whole:
         """For each column, its weighted sum over these rows, in units."""
+        if is_sparse(matrix):
+            return loads(self.amounts, matrix[self.places])
         starts = range(0, len(self.places), 256)
         blocks = (self.amounts[s : s + 256] @ matrix[self.places[s : s + 256]] for s in starts)
         return sum(blocks, np.zeros(matrix.shape[1], dtype=self.amounts.dtype))
@@ -88,10 +91,18 @@ class Subject:
         # A definition is evaluated only for a bound that is called a certificate, and has no other.
         self.has_refutation = "lower" in entry.get("refutations", {})
         self.wants_listing = entry["proof"]["lower"] == "certificate" and not self.has_refutation
-        self.ranks = table.ranks
-        self.count, self.width = table.ranks.shape
+        self.count, self.width = len(table.functions), len(table.arms)
         self.rows = np.arange(self.count)
-        self.maxima = table.ranks.max(axis=1)
+        self.maxima = table.ranks.max(axis=1) if table.sparse is None else np.sign(table.sparse.sum(axis=1))
+
+    @property
+    def ranks(self) -> Ints:
+        return self.table.ranks
+
+    def at_least(self, ranks: Ints | int) -> Hits:
+        """The cells of at least this rank, or of one for each row. A sparse table's ones stay sparse."""
+        is_listed = self.table.sparse is not None and np.all(np.equal(ranks, 1))
+        return self.table.sparse if is_listed else self.ranks >= np.reshape(ranks, (-1, 1))
 
     def lower_by(self, evidence: Evidence, claim: Callable[[int], Claim]) -> int:
         """The lower bound, if a refutation shows the claim that one less does not suffice; else 0.
@@ -116,18 +127,18 @@ class Subject:
     def threshold(self, level: int) -> int:
         return self.rank_of(self._aim(level) - self.parameters["epsilon"])
 
-    def good(self) -> Bools:
+    def good(self) -> Hits:
         return self._at_least(self.threshold)
 
-    def good_below(self, epsilon: Fraction | None) -> Bools:
+    def good_below(self, epsilon: Fraction | None) -> Hits:
         """The cells that are good at some smaller ε; with None, at any."""
         return self._at_least(
             lambda top: 0 if epsilon is None else self.table.scale.first_above(self._aim(top) - epsilon)
         )
 
-    def _at_least(self, threshold: Callable[[int], int]) -> Bools:
+    def _at_least(self, threshold: Callable[[int], int]) -> Hits:
         thresholds = {top: threshold(top) for top in set(self.maxima.tolist())}
-        return self.ranks >= np.array([thresholds[top] for top in self.maxima.tolist()])[:, None]
+        return self.at_least(np.array([thresholds[top] for top in self.maxima.tolist()]))
 
     def lowest_within(self, distance: Fraction) -> Ints:
         """For each rank, the first whose value is no more than the distance below its own."""
@@ -139,11 +150,11 @@ class Subject:
             lowest[rank] = at
         return lowest
 
-    def ones(self) -> tuple[Bools, Ints]:
+    def ones(self) -> tuple[Hits, Ints]:
         """Where a 0/1 table is 1, and its non-zero rows."""
         require(self.table.is_binary, "the table is not of zeros and ones")
-        ones = self.ranks >= self.rank_of(Fraction(1))
-        return ones, np.flatnonzero(ones.any(axis=1))
+        ones = self.at_least(self.rank_of(Fraction(1)))
+        return ones, np.flatnonzero(ones.sum(axis=1))
 
     def whole_values(self) -> tuple[Whole, int]:
         """The cells as whole numbers of one unit."""

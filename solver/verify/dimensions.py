@@ -8,6 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Whole
+from banditdim.instances.hits import dense
 from banditdim.solver.proofs import can_list_sets
 from banditdim.solver.verify.adaptive import identifying_depth
 from banditdim.solver.verify.covers import cover, cover_size
@@ -29,7 +30,7 @@ from banditdim.solver.verify.refutations.steps import Claim, bits_of
 
 def vc(subject: Subject, evidence: Evidence) -> Proved:
     arms = subject.arms(evidence["arms"])
-    patterns = subject.ones()[0][:, arms][(subject.ranks[:, arms] >= 0).all(axis=1)]
+    patterns = dense(subject.ones()[0])[:, arms][(subject.ranks[:, arms] >= 0).all(axis=1)]
     require(
         len({row.tobytes() for row in patterns}) == 2 ** len(arms), "a pattern does not occur on the arms"
     )
@@ -41,7 +42,7 @@ def vc(subject: Subject, evidence: Evidence) -> Proved:
 
 
 def _sides(subject: Subject) -> list[tuple[int, int]]:
-    ones = subject.ones()[0]
+    ones = dense(subject.ones()[0])
     return [
         (bits_of(zero), bits_of(one))
         for zero, one in zip((~ones & (subject.ranks >= 0)).T, ones.T, strict=True)
@@ -49,7 +50,7 @@ def _sides(subject: Subject) -> list[tuple[int, int]]:
 
 
 def littlestone(subject: Subject, evidence: Evidence) -> Proved:
-    ones = subject.ones()[0]
+    ones = dense(subject.ones()[0])
     sides = {"0": ~ones & (subject.ranks >= 0), "1": ones}
     depths, waiting = set(), [(evidence["tree"], subject.rows, 0)]
     while waiting:

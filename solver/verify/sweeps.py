@@ -51,7 +51,8 @@ def _check_stretch(step: Evidence, end: Fraction | None, checked: Checker) -> Ch
         nearly = subject.good_below(end)
         # Whatever the lower bound rests on, one arm that serves all the rows refutes it.
         require(
-            subject.lower <= 1 or not nearly.all(axis=0).any(), "a step is missing: one arm comes to suffice"
+            subject.lower <= 1 or nearly.sum(axis=0).max() < subject.count,
+            "a step is missing: one arm comes to suffice",
         )
         return Proved(covers.cover_bound(subject, evidence, nearly, subject.rows), size)
 

@@ -14,6 +14,7 @@ from banditdim.formulations.models import sparing_model
 from banditdim.formulations.problems import Cover
 from banditdim.instances.arrays import Bools, Floats, Ints
 from banditdim.instances.errors import SolverError
+from banditdim.instances.hits import Hits, block, dense, is_sparse, lists, loads, nonzeros
 from banditdim.solver.backends.cores import cores_against
 from banditdim.solver.backends.highs import Program
 from banditdim.solver.engines.cover.branching import Branching
@@ -40,7 +41,7 @@ class _Claim:
 
 
 def refute_cover(
-    hits: Bools,
+    hits: Hits,
     size: int,
     budget: Budget,
     rows: Ints | None = None,
@@ -50,7 +51,7 @@ def refute_cover(
     """Any `size` columns miss rows whose `prior` is over `spare`. `rows` are the numbers that they have in
     the proof.
     """
-    prover = _Prover(hits, np.arange(len(hits)) if rows is None else rows, prior, spare, budget)
+    prover = _Prover(hits, np.arange(hits.shape[0]) if rows is None else rows, prior, spare, budget)
     count, width = hits.shape
     return trampoline(
         prover.refute(_Claim(np.arange(count), np.arange(width), size, budget.strategy.symmetry_patience))
@@ -66,7 +67,7 @@ class _Prover:
         self._shown: dict[tuple[bytes, bytes, int], Step | None] = {}
         self._least: dict[tuple[bytes, bytes], int] = {}
         self._relaxed: tuple[Ints, Ints, Program] | None = None
-        self._has_sought = np.zeros(len(hits), bool)
+        self._has_sought = np.zeros(hits.shape[0], bool)
         self._gains = np.zeros((2, 2, hits.shape[1]))
         """For leaving out and for taking each column: the LP's rises for a unit of change, and
         their number.
@@ -74,14 +75,12 @@ class _Prover:
 
     def refute(self, claim: _Claim, is_reduced: bool = False) -> Recursion[Step | None]:
         self._budget.check()
-        hits, strategy = self._hits[claim.rows][:, claim.columns], self._budget.strategy
+        hits, strategy = block(self._hits, claim.rows, claim.columns), self._budget.strategy
         if claim.size < 0:
             return None
         if not is_reduced:
             with suppress(Undecided):
-                return self._counted(
-                    claim, hits, strategy.counted_nodes * (1 + np.count_nonzero(hits) / 1000)
-                )
+                return self._counted(claim, hits, strategy.counted_nodes * (1 + nonzeros(hits) / 1000))
             if not self._spare:
                 step: Step | None = yield from self._reduced(claim, hits)
                 return step
@@ -102,11 +101,15 @@ class _Prover:
         if self._suits_cores(claim, hits, value):
             with suppress(Undecided):
                 return self._by_cores(claim, hits)
+        if is_sparse(hits):  # Branching on so large a cover would never end.
+            raise OutOfTime
         step = yield from self._branched(claim, hits, amounts, value)
         return step
 
     def _counted(self, claim: _Claim, hits: Bools, nodes: float) -> Step | None:
-        branching = Branching(hits, None if self._prior is None else self._prior[claim.rows].tolist())
+        if is_sparse(hits) and claim.size > self._budget.strategy.counted_size:
+            raise Undecided
+        branching = Branching(dense(hits), None if self._prior is None else self._prior[claim.rows].tolist())
         path = branching.trace(claim.size, int(nodes), self._spare, self._budget)
         if path is None:
             raise SolverError(_FALSE)
@@ -135,7 +138,11 @@ class _Prover:
         return is_local(hits, strategy) and suits_maxsat(hits, math.ceil(claim.size + 1 - value), strategy)
 
     def _by_cores(self, claim: _Claim, hits: Bools) -> Step:
-        rows, budget = [(claim.columns[row] + 1).tolist() for row in hits], self._budget
+        starts, columns = lists(hits)
+        rows, budget = (
+            [each.tolist() for each in np.split(claim.columns[columns] + 1, starts[1:-1])],
+            self._budget,
+        )
         found = cores_against(rows, self._hits.shape[1], claim.size, budget.strategy.proof_conflicts, budget)
         if found is None:
             raise SolverError(_FALSE)
@@ -155,11 +162,7 @@ class _Prover:
             step = yield self.refute(parts[0], is_reduced=True)
         else:
             step = yield from self._split(parts, size)
-        numbering = {"row": [names], "column": [claim.columns] * 2, "take": [names, claim.columns]}
-        moves = [
-            [move, *(int(own[place]) for own, place in zip(numbering[move], places, strict=True))]
-            for move, *places in reduced.moves
-        ]
+        moves = reduced.told(names, claim.columns)
         return Step("reduce", {"moves": moves}, [step]) if moves else step
 
     def _split(self, parts: list[_Claim], size: int) -> Recursion[Step]:
@@ -170,7 +173,9 @@ class _Prover:
         for part in parts:
             key = (part.rows.tobytes(), part.columns.tobytes())
             if part is not parts[-1] and key not in self._least:
-                found = last_answer(search_cover(Cover(self._hits[part.rows][:, part.columns]), self._budget))
+                found = last_answer(
+                    search_cover(Cover(block(self._hits, part.rows, part.columns)), self._budget)
+                )
                 if found.lower < found.upper:
                     raise OutOfTime
                 self._least[key] = found.lower
@@ -221,14 +226,14 @@ class _Prover:
         """
         for grid in (12, 1000, 10**7) if duals.sum() > claim.size else (1000,):
             weights = np.rint(duals.clip(0, 100) * grid).astype(np.int64)
-            loads, needed = np.einsum("i,ij->j", weights, hits), Fraction(int(weights.sum()))
+            own, needed = loads(weights, hits), Fraction(int(weights.sum()))
             if self._spare:
                 priors = [1] * len(weights) if self._prior is None else self._prior[claim.rows]
                 needed -= self._spare * max(map(Fraction, weights.tolist(), priors))
-            best = np.sort(loads)[::-1][: claim.size].tolist()
+            best = np.sort(own)[::-1][: claim.size].tolist()
             if sum(best) < needed:
                 return weights // np.gcd.reduce(weights), None
-        return weights, claim.columns[loads < math.ceil(needed) - sum(best[: claim.size - 1])]
+        return weights, claim.columns[own < math.ceil(needed) - sum(best[: claim.size - 1])]
 
     def _branched(self, claim: _Claim, hits: Bools, amounts: Floats, value: float) -> Recursion[Step]:
         orbits, cycles = np.arange(len(claim.columns)), []

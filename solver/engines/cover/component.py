@@ -1,16 +1,20 @@
 """One component of a reduced cover, and the stages that narrow its bounds in this process."""
 
-from collections.abc import Collection, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
-from banditdim.instances.arrays import Bools
+from banditdim.instances.arrays import Bools, Floats
+from banditdim.instances.errors import CELL_LIMIT
+from banditdim.instances.hits import Hits, block, covered, dense, nonzeros
 from banditdim.solver.engines.cover import bounds, routes
 from banditdim.solver.engines.cover.branching import Branching
 from banditdim.solver.engines.cover.local_search import LocalSearch
+from banditdim.solver.engines.cover.orbits import within_by_orbits
 from banditdim.solver.engines.cover.reductions import Block
-from banditdim.solver.search.budget import Budget, Effort, Undecided
+from banditdim.solver.search.budget import Budget, Effort, OutOfTime, Undecided
 
 Stage = Generator[None, None, None]
 """It yields whenever a bound may have moved."""
@@ -19,14 +23,18 @@ Stage = Generator[None, None, None]
 class Component:
     """`duals` are weights on the rows that prove `certified`. A cover of `enough` columns need not shrink."""
 
-    def __init__(self, hits: Bools, block: Block, hint: Collection[int], budget: Budget) -> None:
-        self.block, self.budget, self.enough = block, budget, 0
-        self.hits = hits[np.ix_(block.rows, block.columns)]
+    def __init__(self, hits: Hits, own: Block, is_hinted: Bools, budget: Budget) -> None:
+        self.block, self.budget, self.enough = own, budget, 0
+        self.hits = block(hits, own.rows, own.columns)
+        self.cells, self.is_large = (
+            len(own.rows) * len(own.columns),
+            routes.is_large(self.hits, budget.strategy),
+        )
         self.cover = bounds.greedy(self.hits, budget)
-        self.offer(np.flatnonzero(np.isin(block.columns, list(hint))).tolist())
-        disjoint = bounds.disjoint_rows(self.hits, budget)
-        self.duals = np.isin(np.arange(len(block.rows)), list(disjoint.weights)).astype(float)
-        self.lower = self.certified = disjoint.bound()
+        self.offer(np.flatnonzero(is_hinted[own.columns]).tolist())
+        quick, self.duals = bounds.quick_packing(self.hits, budget), np.zeros(len(own.rows))
+        self.duals[list(quick.weights)] = np.array(list(quick.weights.values())) / quick.load
+        self.lower = self.certified = quick.bound()
 
     @property
     def target(self) -> int:
@@ -37,21 +45,24 @@ class Component:
         return len(self.cover) > self.target
 
     def offer(self, columns: list[int]) -> None:
-        if len(columns) < len(self.cover) and self.hits[:, columns].any(axis=1).all():
+        if len(columns) < len(self.cover) and covered(self.hits, columns).all():
             self.cover = columns
+
+    def take_relaxation(self, amounts: Floats, duals: Floats) -> None:
+        if (certified := bounds.Packing.of_duals(self.hits, duals).bound()) >= self.lower:
+            self.lower, self.certified, self.duals = certified, certified, duals
+        self.offer(bounds.greedy(self.hits, self.budget, amounts + 1e-3))
 
 
 def walk_if_large(part: Component) -> Stage:
-    if part.hits.size > part.budget.strategy.walk_first_cells:
+    if part.cells > part.budget.strategy.walk_first_cells and not part.is_large:
         yield from _walk(part, part.budget.strategy.short_walk)
 
 
 def relax(part: Component) -> Stage:
-    amounts, duals = bounds.relaxation(part.hits, part.budget)
-    if (certified := bounds.Packing.of_duals(part.hits, duals).bound()) >= part.lower:
-        part.lower, part.certified, part.duals = certified, certified, duals
-    part.offer(bounds.greedy(part.hits, part.budget, amounts + 1e-3))
-    yield None
+    if not part.is_large:  # The race solves that LP.
+        part.take_relaxation(*bounds.relaxation(part.hits, part.budget))
+        yield None
 
 
 def branch_briefly(part: Component) -> Stage:
@@ -59,7 +70,7 @@ def branch_briefly(part: Component) -> Stage:
 
 
 def walk_if_small(part: Component) -> Stage:
-    if part.hits.size <= part.budget.strategy.walk_first_cells:
+    if part.cells <= part.budget.strategy.walk_first_cells:
         yield from _walk(part, part.budget.strategy.short_walk)
 
 
@@ -72,24 +83,40 @@ def branch_at_length(part: Component) -> Stage:
         yield from _branch(part, strategy.long_branching)
 
 
+def branch_on_orbits(part: Component, finish: Callable[..., Sequence[int] | None]) -> Stage:
+    """It raises the bound only as it ends. So it leaves some of the time to a solver, which raises it by
+    steps.
+    """
+    if part.is_large or not routes.suits_orbits(part.hits, part.budget):
+        return
+    yield from _walk(part, part.budget.strategy.raced_walk, is_patient=True)
+    with suppress(OutOfTime):
+        budget = part.budget.share(0.8)
+        while part.is_open:
+            smaller = within_by_orbits(part.hits, len(part.cover) - 1, partial(finish, budget=budget), budget)
+            part.lower = len(part.cover) if smaller is None else part.lower
+            part.offer(part.cover if smaller is None else smaller)
+            yield None
+
+
 def _walk(part: Component, steps: int, is_patient: bool = False) -> Stage:
     """Unless it is patient, the walk ends early once it has long found nothing."""
-    if not part.is_open or (nonzeros := int(np.count_nonzero(part.hits))) > steps // 3:
+    if not part.is_open or (size := nonzeros(part.hits)) > steps // 3:
         return
     search = LocalSearch(part.hits, part.cover)
     while len(part.cover) > max(part.target, 2) and search.work < (
-        steps if is_patient else min(steps, 4 * search.found_at + 120 * nonzeros)
+        steps if is_patient else min(steps, 4 * search.found_at + 120 * size)
     ):
         search.run(steps // 50 + 1, part.target, part.budget)
-        if len(search.cover) < len(part.cover):
+        if search.size < len(part.cover):
             part.offer(search.cover)
             yield None
 
 
 def _branch(part: Component, steps: int) -> Stage:
-    if not part.is_open or part.hits.size > 64 * steps:
+    if not part.is_open or part.cells > min(64 * steps, CELL_LIMIT):
         return
-    branching, effort = Branching(part.hits), Effort(steps, part.budget)
+    branching, effort = Branching(dense(part.hits)), Effort(steps, part.budget)
     with suppress(Undecided):
         while part.is_open:
             if (smaller := branching.within(len(part.cover) - 1, effort)) is None:

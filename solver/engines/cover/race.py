@@ -11,8 +11,9 @@ import numpy as np
 
 from banditdim.formulations.models import cover_model
 from banditdim.formulations.problems import Cover
-from banditdim.instances.arrays import Bools, Ints
+from banditdim.instances.arrays import Ints
 from banditdim.instances.errors import SolverError
+from banditdim.instances.hits import Hits, covered, loads, nonzeros
 from banditdim.solver.backends.solution import Ending, Solution
 from banditdim.solver.backends.solving import Solving, solving, solving_by_maxsat
 from banditdim.solver.engines.cover import bounds, routes
@@ -29,14 +30,17 @@ class _Walk:
     """
 
     def __init__(self, part: Component) -> None:
-        self._part, self._target, self._limit = part, part.target, part.budget.strategy.raced_walk
-        self._order = (-(part.duals @ part.hits)).argsort(kind="stable")
-        self.cover, self._found_at, self._done, self._rounds = part.cover, 0, 0, 0
+        self._part, self._limit = part, part.budget.strategy.raced_walk
+        self._done, self._rounds, self._won_at = 0, 0, 0
         self._search = LocalSearch(part.hits, part.cover)
 
     @property
+    def cover(self) -> list[int]:
+        return self._search.cover
+
+    @property
     def has_won(self) -> bool:
-        return len(self.cover) <= self._target and self._found_at <= self._limit
+        return self._search.size <= self._part.target and self._won_at <= self._limit
 
     @property
     def may_win(self) -> bool:
@@ -44,27 +48,40 @@ class _Walk:
 
     @property
     def is_active(self) -> bool:
-        return self._limit > 0 and len(self.cover) > max(self._target, 2)
+        return self._limit > 0 and self._search.size > max(self._part.target, 2)
 
     def step(self) -> None:
-        search, hits = self._search, self._part.hits
-        search.run(200_000, self._target, self._part.budget.with_grace(0.1))
-        if len(search.cover) < len(self.cover):
-            self.cover, self._found_at = search.cover, self._done + search.found_at
-        if search.work >= _ROUND and hits.shape[1] > 3 * len(hits):
+        search, part = self._search, self._part
+        before = search.size
+        with suppress(OutOfTime):
+            search.run(1_000_000, part.target, part.budget)
+        self._won_at = self._done + search.found_at if search.size < before else self._won_at
+        if search.work >= _ROUND and part.hits.shape[1] > 3 * part.hits.shape[0]:
             self._done, self._rounds = self._done + search.work, self._rounds + 1
-            columns = self._order[: len(self._order) // (1, 2, 3, 2)[self._rounds % 4]]
-            self._search = LocalSearch(hits, self.cover, columns, 1 + self._done % 2**30)
+            order = (-loads(part.duals, part.hits)).argsort(kind="stable")
+            columns = order[: len(order) // (1, 2, 3, 2)[self._rounds % 4]]
+            self._search = LocalSearch(part.hits, self.cover, columns, 1 + self._done % 2**30)
 
 
 def race(part: Component) -> Stage:
+    if nonzeros(part.hits) > part.budget.strategy.listed_nonzeros:
+        return
     walk = _Walk(part)
     try:
+        if part.is_large:
+            yield from _relax(part, walk)
         yield from _solve(part, walk)
     except OutOfTime:
         part.offer(walk.cover)
         yield None
         raise
+
+
+def _relax(part: Component, walk: _Walk) -> Stage:
+    part.take_relaxation(
+        *bounds.relaxation_apart(part.hits, part.budget, walk.step if walk.is_active else None)
+    )
+    yield None
 
 
 def _solve(part: Component, walk: _Walk) -> Stage:
@@ -74,8 +91,7 @@ def _solve(part: Component, walk: _Walk) -> Stage:
     while part.is_open:
         with _solver(part, part.hits[rows], nodes) as solver:
             while not walk.has_won and (solution := solver.poll(wait=not walk.is_active)) is None:
-                with suppress(OutOfTime):
-                    walk.step()
+                walk.step()
         if walk.has_won:
             part.offer(walk.cover)
             yield None
@@ -91,7 +107,7 @@ def _solve(part: Component, walk: _Walk) -> Stage:
             rows = np.append(rows, unhit[:: 1 + len(unhit) // max(50, len(rows) // 2)])
 
 
-def _solver(part: Component, hits: Bools, nodes: int) -> AbstractContextManager[Solving]:
+def _solver(part: Component, hits: Hits, nodes: int) -> AbstractContextManager[Solving]:
     if not nodes and routes.suits_maxsat(hits, len(part.cover) - part.certified, part.budget.strategy):
         return solving_by_maxsat(hits, part.budget, len(part.cover))
     return solving(cover_model(Cover(hits)), part.budget, len(part.cover) - 0.99, nodes)
@@ -100,7 +116,7 @@ def _solver(part: Component, hits: Bools, nodes: int) -> AbstractContextManager[
 def _accept(part: Component, walk: _Walk, solution: Solution, rows: Ints) -> Ints:
     """Take the solver's cover and bound. Return the rows that its columns miss."""
     found = [] if solution.values is None else np.flatnonzero(solution.values > 0.5).tolist()
-    unhit, known = np.flatnonzero(~part.hits[:, found].any(axis=1)), len(part.cover)
+    unhit, known = np.flatnonzero(~covered(part.hits, found)), len(part.cover)
     if solution.ending is Ending.OPTIMAL:
         if np.isin(unhit, rows).any() or (not len(unhit) and len(found) < part.lower):
             raise SolverError("The solver called a set optimal that is not a cover. Try the other --solver.")

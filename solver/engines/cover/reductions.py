@@ -1,13 +1,16 @@
 """Reductions of a cover that keep its optimum: forced columns, dominance, and components."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from banditdim.formulations.bitsets import bitsets, everything, first, members
-from banditdim.instances.arrays import Bools, Ints
-from banditdim.solver.search.budget import Budget
+from banditdim.instances.arrays import Ints
+from banditdim.instances.hits import Hits, lists, nonzeros
+from banditdim.solver.kernels import reductions as queue
+from banditdim.solver.kernels.running import Runner
+from banditdim.solver.search.budget import Budget, Effort
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,96 +21,86 @@ class Block:
     columns: Ints
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Kernel:
-    """`forced` maps a row to the one column left to hit it. The blocks share no row and no column.
-
-    `moves` says how it came about, as a proof's `reduce` step does.
+    """The blocks share no row and no column, and the largest is last. Each of the `moves` is three
+    numbers.
     """
 
-    forced: dict[int, int]
     blocks: list[Block]
-    moves: list[tuple[Any, ...]]
+    moves: Ints
+
+    @property
+    def forced(self) -> Ints:
+        """Pairs of a row, and the one column that was left to hit it."""
+        return self.moves[self.moves[:, 0] == queue.TAKE, 1:]
+
+    def told(self, rows: Ints, columns: Ints) -> list[list[Any]]:
+        """The moves of a proof's `reduce` step, with these numbers for the rows and the columns."""
+        row_of, column_of = rows.tolist(), columns.tolist()
+        return [
+            ["row", row_of[one]]
+            if kind == queue.ROW
+            else ["take", row_of[one], column_of[other]]
+            if kind == queue.TAKE
+            else ["column", column_of[one], column_of[other]]
+            for kind, one, other in self.moves.tolist()
+        ]
 
 
-class _Incidence:
-    def __init__(self, hits: Bools, budget: Budget) -> None:
-        self._budget = budget
-        self.moves: list[tuple[Any, ...]] = []
-        self.of_row = bitsets(hits)
-        budget.check()
-        self.of_column = bitsets(hits.T)
-        self.rows, self.columns = everything(hits.shape[0]), everything(hits.shape[1])
-        self._affordable = int(np.count_nonzero(hits)) * len(hits) <= budget.strategy.dominance_work
-
-    def _supersets(self, one: int, own: int, holders: list[int], among: int) -> int:
-        """The others that hold everything in `own`."""
-        self._budget.check()
-        found = among ^ (1 << one)
-        for element in members(own):
-            found &= holders[element]
-            if not found:
-                break
-        return found
-
-    def drop_dominated(self, rows_too: bool = True) -> None:
-        """Hitting a row hits those that contain it; and a column within another is never needed."""
-        if rows_too and self._affordable:
-            for row in sorted(members(self.rows), key=lambda r: (self.of_row[r] & self.columns).bit_count()):
-                if self.rows >> row & 1:
-                    wider = self._supersets(row, self.of_row[row] & self.columns, self.of_column, self.rows)
-                    self.rows ^= wider
-                    self.moves += [("row", each) for each in members(wider)]
-        for column in reversed(list(members(self.columns))):
-            own = self.of_column[column] & self.rows
-            if (better := self._supersets(column, own, self.of_row, self.columns)) or not own:
-                self.columns ^= 1 << column
-                self.moves += [("column", column, first(better))] if better else []
-
-    def take_forced(self, forced: dict[int, int]) -> None:
-        for row, columns in enumerate(self.of_row):
-            if (columns & self.columns).bit_count() == 1 and self.rows >> row & 1:
-                self._budget.check()
-                forced[row] = first(columns & self.columns)
-                self.rows &= ~self.of_column[forced[row]]
-                self.columns ^= 1 << forced[row]
-                self.moves.append(("take", row, forced[row]))
-
-    def components(self) -> list[Block]:
-        blocks, left = [], self.columns
-        while left:
-            rows, columns, fresh = 0, 0, left & -left
-            while fresh:
-                self._budget.check()
-                columns |= fresh
-                for column in members(fresh):
-                    rows |= self.of_column[column] & self.rows
-                fresh = sum(1 << c for c in members(left & ~columns) if self.of_column[c] & rows)
-            left ^= columns
-            blocks.append(Block(_indices(rows), _indices(columns)))
-        return blocks
+def kernel(hits: Hits, budget: Budget) -> Kernel:
+    left, moves = _reduced(hits, budget, rows_too=True, takes=True)
+    return Kernel(
+        sorted(_components(hits, left, budget), key=lambda each: len(each.rows) * len(each.columns)), moves
+    )
 
 
-def _indices(bits: int) -> Ints:
-    packed = np.frombuffer(bits.to_bytes(bits.bit_length() // 8 + 1, "little"), dtype=np.uint8)
-    return np.flatnonzero(np.unpackbits(packed, bitorder="little"))
-
-
-def kernel(hits: Bools, budget: Budget) -> Kernel:
-    incidence, before = _Incidence(hits, budget), None
-    forced: dict[int, int] = {}
-    while before != (incidence.rows, incidence.columns):
-        before = incidence.rows, incidence.columns
-        incidence.take_forced(forced)
-        incidence.drop_dominated()
-    blocks = sorted(incidence.components(), key=lambda block: len(block.rows) * len(block.columns))
-    return Kernel(forced, blocks, incidence.moves)
-
-
-def undominated(hits: Bools, budget: Budget, rows_too: bool = True) -> Block:
+def undominated(hits: Hits, budget: Budget, rows_too: bool = True) -> Block:
     """What dominance alone leaves. That keeps the value of the 0/1 game too."""
-    incidence, before = _Incidence(hits, budget), None
-    while before != (incidence.rows, incidence.columns):
-        before = incidence.rows, incidence.columns
-        incidence.drop_dominated(rows_too)
-    return Block(_indices(incidence.rows), _indices(incidence.columns))
+    return _reduced(hits, budget, rows_too, takes=False)[0]
+
+
+def _reduced(hits: Hits, budget: Budget, rows_too: bool, takes: bool) -> tuple[Block, Ints]:
+    (count, width), size = hits.shape, nonzeros(hits)
+    if size > budget.strategy.listed_nonzeros:
+        return Block(np.arange(count), np.flatnonzero(hits.sum(axis=0))), np.zeros((0, 3), np.int64)
+    (row_starts, columns), (column_starts, rows) = lists(hits), lists(hits.T)
+    starts, neighbours = np.append(row_starts, size + column_starts[1:]), np.append(columns + count, rows)
+    degrees, moves = np.diff(starts), np.zeros((count + width, 3), np.int64)
+    # A row is compared with those of its rarest column. Of equal columns, the first is to stay.
+    comparisons = int(
+        np.minimum.reduceat(degrees[neighbours[:size]], row_starts[:-1].clip(max=size - 1)).sum()
+    )
+    rows_too = rows_too and comparisons <= budget.strategy.row_comparisons
+    state = np.array([0, 0, count, count + width, 0, count + width, 0, rows_too, takes])
+    waiting = np.append(np.arange(count), count + np.arange(width)[::-1])
+    runner = Runner(
+        queue.reduce, 1, state, starts, neighbours, degrees, waiting, np.ones_like(waiting), moves
+    )
+    runner.run(Effort(math.inf, budget))
+    moves = moves[: state[queue.MOVES]]
+    moves[:, 1:] -= count * (moves[:, 1:] >= count)
+    return Block(np.flatnonzero(degrees[:count] > 0), np.flatnonzero(degrees[count:] > 0)), moves
+
+
+def _components(hits: Hits, left: Block, budget: Budget) -> list[Block]:
+    """Each column takes the least label among those that share a row with it, and labels are followed up."""
+    if not len(left.rows):
+        return []
+    starts, columns = lists(hits[left.rows][:, left.columns])
+    labels = np.arange(len(left.columns))
+    while True:
+        budget.check()
+        own = labels[columns]
+        of_rows = np.minimum.reduceat(own, starts[:-1])
+        if ((least := np.repeat(of_rows, np.diff(starts))) == own).all():
+            break
+        np.minimum.at(labels, own, least)
+        while (labels[labels] != labels).any():
+            labels = labels[labels]
+
+    def grouped(places: Ints, keys: Ints) -> list[Ints]:
+        order = keys.argsort(kind="stable")
+        return np.split(places[order], 1 + np.flatnonzero(np.diff(keys[order])))
+
+    return list(map(Block, grouped(left.rows, of_rows), grouped(left.columns, labels)))

@@ -4,15 +4,29 @@ import math
 
 import numpy as np
 
-from banditdim.instances.arrays import Bools
+from banditdim.instances.hits import Hits, is_sparse, nonzeros
 from banditdim.solver.kernels.words import packed
+from banditdim.solver.search.budget import Budget
 from banditdim.solver.search.strategy import Strategy
+from banditdim.solver.symmetry import symmetries
 
 
-def is_local(hits: Bools, strategy: Strategy) -> bool:
+def is_large(hits: Hits, strategy: Strategy) -> bool:
+    count, width = hits.shape
+    return bool(min(count, width) > strategy.large_columns and nonzeros(hits) < 20 * (count + width))
+
+
+def suits_orbits(hits: Hits, budget: Budget) -> bool:
+    """Whether orbits hold ten columns on average. The few mirror images of a grid do not repay the
+    branching.
+    """
+    return not is_sparse(hits) and 10 * len(np.unique(symmetries(hits, budget).orbits)) <= hits.shape[1]
+
+
+def is_local(hits: Hits, strategy: Strategy) -> bool:
     """Whether columns are far apart, as on a map: from a typical one, a few steps leave others unreached."""
-    if np.count_nonzero(hits) * hits.shape[1] > 2e9:  # The sets below would take too much memory.
-        return bool(hits.mean() < 0.002)
+    if is_sparse(hits) or nonzeros(hits) * hits.shape[1] > 2e9:  # The sets below would take too much memory.
+        return bool(hits.sum(axis=1).mean() < 10)
     hits = hits[:, hits.any(axis=0)]
     of_row, of_column = (np.nonzero(each) for each in (hits, hits.T))
     near = packed(np.eye(hits.shape[1], dtype=bool))
@@ -21,7 +35,7 @@ def is_local(hits: Bools, strategy: Strategy) -> bool:
     return bool(2 * (np.bitwise_count(near).sum(axis=1) == len(near)).sum() < len(near))
 
 
-def suits_branching(hits: Bools, upper: int, strategy: Strategy) -> bool:
+def suits_branching(hits: Hits, upper: int, strategy: Strategy) -> bool:
     """Whether there are few sets of columns to try. The last column of a smaller cover costs no branching."""
     return (
         min(upper, hits.shape[1] - upper) <= 30
@@ -29,12 +43,12 @@ def suits_branching(hits: Bools, upper: int, strategy: Strategy) -> bool:
     )
 
 
-def plain_nodes(hits: Bools, strategy: Strategy) -> int:
+def plain_nodes(hits: Hits, strategy: Strategy) -> int:
     """How long CBC may branch with no cuts."""
-    return 0 if is_local(hits, strategy) else strategy.plain_work // int(np.count_nonzero(hits))
+    return 0 if is_local(hits, strategy) else strategy.plain_work // nonzeros(hits)
 
 
-def suits_maxsat(hits: Bools, gap: int, strategy: Strategy) -> bool:
+def suits_maxsat(hits: Hits, gap: int, strategy: Strategy) -> bool:
     """Short clauses propagate well, and a wide gap leaves the LP nothing to prune with."""
     longest = strategy.local_maxsat_row if is_local(hits, strategy) else strategy.maxsat_row
     return bool(hits.sum(axis=1).mean() <= longest and gap >= 2)

@@ -1,25 +1,26 @@
 """The cover engine: bound, reduce, and take each component through the stages until its bounds meet."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from banditdim.formulations.problems import Cover
 from banditdim.instances.arrays import Bools
 from banditdim.instances.errors import SolverError
+from banditdim.instances.hits import Hits, covered
 from banditdim.solver.engines.cover import bounds, component
 from banditdim.solver.engines.cover.bounds import Packing
 from banditdim.solver.engines.cover.branching import Branching
-from banditdim.solver.engines.cover.component import Component
+from banditdim.solver.engines.cover.component import Component, Stage
 from banditdim.solver.engines.cover.race import race
-from banditdim.solver.engines.cover.reductions import Kernel, kernel
+from banditdim.solver.engines.cover.reductions import kernel
 from banditdim.solver.search.anytime import Search, Value, last_answer
 from banditdim.solver.search.budget import Budget, Effort, OutOfTime, Undecided
 
 _QUICK_STAGES = (component.walk_if_large, component.relax, component.branch_briefly, component.walk_if_small)
-_SLOW_STAGES = (component.branch_at_length, race)
 
 
 @dataclass(frozen=True)
@@ -41,25 +42,27 @@ def search_cover(
     """`hint` may be a cover. One of `enough` columns ends the search; one of `spared`, its slow stages."""
     hits = problem.hits
     cover = bounds.greedy(hits, budget)
-    if hint and len(hint) <= len(cover) and hits[:, hint].any(axis=1).all():
+    if hint and len(hint) <= len(cover) and covered(hits, hint).all():
         cover = list(hint)
     yield (best := CoverAnswer(tuple(cover), 1, Packing({0: 1})))
-    disjoint = bounds.disjoint_rows(hits, budget)
-    yield (best := CoverAnswer(best.columns, disjoint.bound(), disjoint))
+    quick = bounds.quick_packing(hits, budget)
+    yield (best := CoverAnswer(best.columns, quick.bound(), quick))
     if best.upper <= max(enough, best.lower):
         return
-    reduced = kernel(hits, budget)
-    parts = [Component(hits, block, best.columns, budget) for block in reduced.blocks]
-    yield (best := _joined(hits, reduced, parts, best, with_duals=True))
-    for stage in (*_QUICK_STAGES, *_SLOW_STAGES):
-        goal = int(enough if stage in _QUICK_STAGES else min(max(enough, spared), best.upper))
-        for part in parts:
-            # The whole is small enough once this part is.
-            part.enough = goal - len(reduced.forced) - sum(len(p.cover) for p in parts if p is not part)
-            if part.is_open:
-                with closing(stage(part)) as steps:
-                    for _ in steps:
-                        yield (best := _joined(hits, reduced, parts, best, stage is component.relax))
+    whole = _Whole(hits, best, budget)
+    yield whole.answer()
+    for stage in _QUICK_STAGES:
+        yield from whole.run(stage, whole.parts, int(enough))
+    # A large part goes first, since a hard small one could take all the time.
+    for part in sorted(whole.parts, key=lambda each: not each.is_large):
+        for stage in (component.branch_at_length, partial(component.branch_on_orbits, finish=_finish), race):
+            yield from whole.run(stage, [part], int(min(max(enough, spared), whole.size)))
+
+
+def _finish(hits: Bools, size: int, budget: Budget) -> Sequence[int] | None:
+    return cover_within(
+        Cover(hits), size, replace(budget, strategy=replace(budget.strategy, symmetry_edges=0))
+    )
 
 
 def cover_within(problem: Cover, size: int, budget: Budget) -> Sequence[int] | None:
@@ -74,17 +77,55 @@ def cover_within(problem: Cover, size: int, budget: Budget) -> Sequence[int] | N
     return answer.columns if answer.upper <= size else None
 
 
-def _joined(
-    hits: Bools, reduced: Kernel, parts: list[Component], best: CoverAnswer, with_duals: bool
-) -> CoverAnswer:
-    columns = [*reduced.forced.values(), *(c for p in parts for c in p.block.columns[p.cover].tolist())]
-    if not hits[:, columns].any(axis=1).all():
-        raise SolverError("A solver returned a set of arms that is not a cover.")
-    if with_duals:  # A dropped column hits no more of these rows than one that stayed.
-        duals = np.zeros(len(hits))
-        duals[list(reduced.forced)] = 1
-        for part in parts:
-            duals[part.block.rows] = part.duals
-        best = replace(best, packing=max(best.packing, Packing.of_duals(hits, duals), key=Packing.bound))
-    lower = max(best.lower, len(reduced.forced) + sum(part.lower for part in parts))
-    return CoverAnswer(min(best.columns, tuple(sorted(columns)), key=len), lower, best.packing)
+class _Whole:
+    """The components of a reduced cover, and the answer that they add up to."""
+
+    def __init__(self, hits: Hits, best: CoverAnswer, budget: Budget) -> None:
+        reduced, is_hinted = kernel(hits, budget), np.bincount(best.columns, minlength=hits.shape[1]) > 0
+        self._hits, self._best, self._forced, self._certified = hits, best, reduced.forced, 0
+        self.parts: list[Component] = []
+        for own in reduced.blocks:
+            budget.check()
+            self.parts.append(Component(hits, own, is_hinted, budget))
+        self.size = len(self._forced) + sum(len(part.cover) for part in self.parts)
+
+    def run(
+        self, stage: Callable[[Component], Stage], parts: list[Component], enough: int
+    ) -> Search[CoverAnswer]:
+        """An answer costs a pass over the whole, so after a small part among many there is none until the
+        end.
+        """
+        is_stale = False
+        try:
+            for part in parts:
+                others = self.size - len(part.cover)
+                part.enough = enough - others  # The whole is small enough once this part is.
+                if part.is_open:
+                    with closing(stage(part)) as steps:
+                        for _ in steps:
+                            self.size, is_stale = others + len(part.cover), len(parts) > 10
+                            if not is_stale:
+                                yield self.answer()
+        except OutOfTime:
+            yield self.answer()
+            raise
+        if is_stale:
+            yield self.answer()
+
+    def answer(self) -> CoverAnswer:
+        best, forced, hits = self._best, self._forced, self._hits
+        columns = np.sort(np.concatenate([forced[:, 1], *(p.block.columns[p.cover] for p in self.parts)]))
+        if not covered(hits, columns).all():
+            raise SolverError("A solver returned a set of arms that is not a cover.")
+        if (certified := len(forced) + sum(part.duals.sum() for part in self.parts)) > self._certified:
+            # A dropped column hits no more of these rows than one that stayed.
+            duals, self._certified = (
+                np.bincount(forced[:, 0], minlength=hits.shape[0]).astype(float),
+                certified,
+            )
+            for part in self.parts:
+                duals[part.block.rows] = part.duals
+            best = replace(best, packing=max(best.packing, Packing.of_duals(hits, duals), key=Packing.bound))
+        lower = max(best.lower, len(forced) + sum(part.lower for part in self.parts))
+        self._best = CoverAnswer(min(best.columns, tuple(columns.tolist()), key=len), lower, best.packing)
+        return self._best

@@ -9,13 +9,15 @@ import numpy as np
 from banditdim.formulations.models import game_model, game_rows
 from banditdim.formulations.problems import Game
 from banditdim.instances.arrays import Floats, Ints, Whole
-from banditdim.instances.errors import SolverError
+from banditdim.instances.errors import CELL_LIMIT, SolverError
+from banditdim.instances.hits import dense, is_sparse, loads
 from banditdim.solver.backends.exact import Weights, equalizer, simplex, weights_of
 from banditdim.solver.backends.highs import Program
 from banditdim.solver.backends.solution import Ending, Solution
 from banditdim.solver.backends.solving import solve
-from banditdim.solver.engines.cover.bounds import disjoint_rows, greedy
+from banditdim.solver.engines.cover.bounds import greedy, quick_packing, relaxation_apart
 from banditdim.solver.engines.cover.reductions import undominated
+from banditdim.solver.engines.cover.routes import is_large
 from banditdim.solver.search.anytime import Search
 from banditdim.solver.search.budget import Budget
 
@@ -34,25 +36,30 @@ def search_game(problem: Game, budget: Budget, is_inner: bool = False) -> Search
     """An inner game is one of many within a search, and is solved in this process."""
     board = _Board(problem)
     count, arms = problem.payoffs.shape
-    safest = int(problem.payoffs.min(axis=0).argmax())
-    meanest = int(problem.payoffs.max(axis=1).argmin())
+    safest = meanest = 0
+    if not is_sparse(problem.payoffs):
+        safest, meanest = int(problem.payoffs.min(axis=0).argmax()), int(problem.payoffs.max(axis=1).argmin())
     yield (best := board.answer({safest: 1}, {meanest: 1}))
     budget.check()
     yield (best := board.improved(best, dict.fromkeys(range(arms), 1), dict.fromkeys(range(count), 1)))
     rows, columns = np.arange(count), np.arange(arms)
     if (hits := problem.payoffs).dtype == bool and best.lower > 0:
-        hits = hits.view(bool)
         cover = dict.fromkeys(greedy(hits, budget), 1)
-        yield (best := board.improved(best, cover, disjoint_rows(hits, budget).weights))
-        block = undominated(hits, budget)
-        rows, columns = block.rows, block.columns
+        yield (best := board.improved(best, cover, quick_packing(hits, budget).weights))
+        left = undominated(hits, budget)
+        rows, columns = left.rows, left.columns
+        if is_large(own := hits[rows][:, columns], budget.strategy):
+            ours, theirs = (on_grid(shares, 10**7) for shares in relaxation_apart(own, budget))
+            yield (best := board.improved(best, _named(ours, columns), _named(theirs, rows)))
+        if len(rows) * len(columns) > CELL_LIMIT:  # The exact solution needs the dense game.
+            return
     if len(rows) * len(columns) > budget.strategy.tiny_game_cells:
         for strategies in _proposals(board, rows, columns, budget, is_inner):
             yield (best := board.improved(best, *strategies))
         rows, columns = np.array(list(best.rows)), np.array(list(best.columns))
     # Floats cannot tell apart payoffs that differ in the tenth digit. Add best replies, all in whole numbers.
     while best.lower < best.upper:
-        amounts, weights = simplex(problem.payoffs[np.ix_(rows, columns)], budget)
+        amounts, weights = simplex(board.cells(rows, columns), budget)
         ours, theirs = weights_of(columns, amounts), weights_of(rows, weights)
         yield (best := board.improved(best, ours, theirs))
         rows, columns = (
@@ -78,6 +85,9 @@ def extreme(payoffs: Whole, weighting: Weights, sign: int) -> tuple[int, Fractio
     exactly.
     """
     total, weights = sum(weighting.values()), list(weighting.values())
+    if is_sparse(payoffs):
+        sums = loads(np.array(weights, np.int64 if total < 2**62 else object), payoffs.T[list(weighting)])
+        return (place := int((sign * sums).argmax())), Fraction(int(sums[place]), total)
     block = payoffs if len(weighting) == payoffs.shape[1] else payoffs[:, sorted(weighting)]
     if block.dtype == bool and set(weights) == {1}:
         near, sums = np.arange(len(block)), block.sum(axis=1, dtype=np.int32)
@@ -102,6 +112,9 @@ class _Board:
     def __init__(self, problem: Game) -> None:
         self.payoffs, self._denominator = problem.payoffs, problem.denominator
 
+    def cells(self, rows: Ints, columns: Ints) -> Whole:
+        return dense(self.payoffs[np.ix_(rows, columns)])
+
     def worst_row(self, columns: Weights) -> tuple[int, Fraction]:
         return extreme(self.payoffs, columns, -1)
 
@@ -123,7 +136,7 @@ def _proposals(
     board: _Board, rows: Ints, columns: Ints, budget: Budget, is_inner: bool
 ) -> Iterator[tuple[Weights, Weights]]:
     """Strategies from LPs. A large game starts from some rows and columns, and takes best replies."""
-    block = board.payoffs[np.ix_(rows, columns)]
+    block = board.cells(rows, columns)
     # A positive value keeps the constraint that the shares sum to 1 out of the basis.
     floats = block if block.dtype == bool else 1 + scaled(block)
     small, large = budget.strategy.inner_game_nonzeros, budget.strategy.model_nonzeros
@@ -163,7 +176,7 @@ def _proposals(
             program = None
     rows, columns = rows[some_rows], columns[some_columns]
     yield _named(on_grid(ours, 10**6), columns), _named(on_grid(theirs, 10**6), rows)
-    yield _from_basis(board.payoffs, solution, rows, columns, budget)
+    yield _from_basis(board, solution, rows, columns, budget)
 
 
 def _best(gains: Floats, taken: Ints) -> Ints:
@@ -176,11 +189,11 @@ def _named(weighting: Weights, places: Ints) -> Weights:
 
 
 def _from_basis(
-    payoffs: Whole, solution: Solution, rows: Ints, columns: Ints, budget: Budget
+    board: _Board, solution: Solution, rows: Ints, columns: Ints, budget: Budget
 ) -> tuple[Weights, Weights]:
     basic = [int(columns[c]) for c in solution.basic_columns if c < len(columns)]
     tight = [int(rows[r - 1]) for r in solution.tight_rows if r]
     if len(basic) != len(tight) or not basic:
         return {}, {}
-    block = payoffs[np.ix_(tight, basic)]
+    block = board.cells(np.array(tight), np.array(basic))
     return equalizer(block, basic, budget), equalizer(block.T, tight, budget)

@@ -12,13 +12,16 @@ from banditdim.solver.engines.cover.branching import Branching
 from banditdim.solver.engines.cover.certify import refute_cover
 from banditdim.solver.engines.cover.search import search_cover
 from banditdim.solver.engines.tree.bounds import counting_bound
-from banditdim.solver.engines.tree.depth_limited import DepthLimited
 from banditdim.solver.engines.tree.nodes import Builder
+from banditdim.solver.engines.tree.orbits import TreeSearch
 from banditdim.solver.engines.tree.partitions import commonest
 from banditdim.solver.proofs import Step
 from banditdim.solver.search.anytime import last_answer
 from banditdim.solver.search.budget import Budget, Effort, Undecided
 from banditdim.solver.search.recursion import Recursion, trampoline
+
+_FALSE = "A bound that a search reported is false: its proof ran into a shallower tree."
+_FEW_ARMS = 10
 
 
 def refute_tree(problem: Decision, depth: int, budget: Budget) -> Step | None:
@@ -54,21 +57,41 @@ def _against_fixed_replies(builder: Builder, pulls: int, names: Ints) -> Step | 
 
 
 def _reply_by_reply(builder: Builder, pulls: int, names: Ints) -> Step | None:
-    search, shown = DepthLimited(builder, pulls + 1), dict[tuple[bytes, int], Step | None]()
+    search, shown = TreeSearch(builder, pulls + 1), dict[tuple[bytes, int], Step | None]()
+    width, codes, effort = builder.codes.shape[1], builder.codes, Effort(math.inf, builder.budget)
 
-    def refute(rows: Ints, left: int) -> Recursion[Step | None]:
-        if (obstacles := search.obstacles_to(rows, left)) is None:
-            raise SolverError("A bound that a search reported is false: its proof ran into a shallower tree.")
-        arms, givers, cycles = obstacles
+    def refute(rows: Ints, left: int, may_be_symmetric: bool) -> Recursion[Step | None]:
+        """Few arms are simply listed. Many are worth the search for their orbits."""
+        arms: list[int] | None = None
+        with suppress(Undecided):
+            steps = (
+                builder.budget.strategy.before_symmetry * 30 * codes[rows].size
+                if may_be_symmetric
+                else math.inf
+            )
+            if search.kernel.first_pull(rows, left, width, Effort(steps, builder.budget)) is not None:
+                raise SolverError(_FALSE)
+            arms = np.flatnonzero(search.kernel.obstacles >= 0).tolist()
+            givers, arguments = search.kernel.obstacles[arms].tolist(), {}
+        if may_be_symmetric and (arms is None or len(arms) > _FEW_ARMS):
+            if not (choices := search.choices(rows)).group:
+                step: Step | None = yield refute(rows, left, False)
+                return step
+            arms, givers, arguments = choices.arms, [], {"symmetries": choices.group.cycles(choices.distinct)}
+            for arm in arms:
+                if (part := (yield from search.obstacle(rows, arm, left, effort))) is None:
+                    raise SolverError(_FALSE)
+                givers.append(int(part[0]))
         cases = []
-        for arm, giver in zip(arms, givers, strict=True):
-            part = rows[builder.codes[rows, arm] == builder.codes[giver, arm]]
+        for arm, giver in zip(arms or (), givers, strict=True):
+            part = rows[codes[rows, arm] == codes[giver, arm]]
             if (key := (part.tobytes(), left - 1)) not in shown:
-                shown[key] = (yield refute(part, left - 1)) if left > 1 else None
+                shown[key] = (yield refute(part, left - 1, may_be_symmetric)) if left > 1 else None
             cases.append(shown[key])
-        arguments = {"arms": arms, "replies": names[givers].tolist()} | (
-            {"symmetries": cycles} if cycles else {}
+        return (
+            Step("count", {"arms": arms, "replies": names[givers].tolist()} | arguments, cases)
+            if arms
+            else None
         )
-        return Step("count", arguments, cases) if arms else None
 
-    return trampoline(refute(builder.rows, pulls))
+    return trampoline(refute(builder.rows, pulls, True))

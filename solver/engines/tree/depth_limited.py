@@ -1,12 +1,10 @@
-"""The search for a tree within a given depth."""
-
-import math
+"""The kernel that fits a set of rows under a given depth, with its arrays and its cache."""
 
 import numpy as np
 
 from banditdim.formulations.problems import Goal
 from banditdim.instances.arrays import Ints
-from banditdim.solver.engines.tree.nodes import Builder, Node
+from banditdim.solver.engines.tree.nodes import Builder
 from banditdim.solver.kernels import trees as kernel
 from banditdim.solver.kernels.running import Runner
 from banditdim.solver.kernels.words import FOUND, FULL
@@ -21,7 +19,7 @@ class DepthLimited:
     def __init__(self, builder: Builder, deepest: int) -> None:
         problem, self._builder, self._strategy = builder.problem, builder, builder.budget.strategy
         (count, self._arms), self._is_pulled = problem.good.shape, problem.goal is Goal.PULL
-        self._span, self._widths = -(-count // 64), dict[int, int]()
+        self._span = -(-count // 64)
         self._cells = builder.codes.astype(np.int32, order="C")
         self._cells += self._cells + problem.good
         self._salts = np.array(np.random.RandomState(0).randint(2**62, size=count, dtype=np.int64))
@@ -41,49 +39,20 @@ class DepthLimited:
         )
         self._grow()
 
-    def within(self, depth: int, effort: Effort) -> Node | None:
-        """A tree of at most this depth, or None if there is none."""
-        pulls, rows = depth - self._is_pulled, self._builder.rows
-        if pulls < 1 or self._builder.last_node(rows):
-            return self._builder.last_node(rows) if pulls >= 0 else None
-        self._widths.setdefault(pulls, self._strategy.first_width)
-        while (arm := self.first_pull(rows, pulls, self._widths[pulls], effort)) is None:
-            if self._state[kernel.EVENT] != kernel.CUT:
-                return None
-            self._widths[pulls] = self._wider(self._widths[pulls])
-
-        def choose(part: Ints, made: int, _: int) -> int:
-            width, found = self._widths[pulls], None if made else arm
-            while found is None:
-                found = self.first_pull(part, pulls - made, width, Effort(math.inf, effort.budget))
-                assert found is not None or width < self._arms
-                width = self._wider(width)
-            return found
-
-        return self._builder.built(choose)
-
-    def _wider(self, width: int) -> int:
-        return 4 * width if 8 * width < self._arms else self._arms
+    @property
+    def was_cut(self) -> bool:
+        """Whether the last failure may be due to its width."""
+        return bool(self._state[kernel.EVENT] == kernel.CUT)
 
     def first_pull(self, rows: Ints, pulls: int, width: int, effort: Effort) -> int | None:
         """The root of a tree with so many pulls before its last nodes, each among the `width` most even."""
+        self.obstacles[:] = -1
+        self._runner.stride = 2 * len(rows) * self._arms
         self._rows[: len(rows)], self._frames[[kernel.START, kernel.END]] = rows, (0, len(rows))
         self._state[kernel.DEPTH : kernel.WIDTH + 1] = 0, kernel.ENTERED, pulls, width
         while (ending := self._runner.run(effort)) == FULL:
             self._grow()
         return int(self._frames[kernel.ARM]) if ending == FOUND else None
-
-    def obstacles_to(
-        self, rows: Ints, pulls: int
-    ) -> tuple[list[int], list[int], list[list[list[int]]]] | None:
-        """The arms that counting leaves open, each with a row of a part that does not fit; None if a tree
-        does.
-        """
-        self.obstacles[:] = -1
-        if self.first_pull(rows, pulls, self._arms, Effort(math.inf, self._builder.budget)) is not None:
-            return None
-        arms = np.flatnonzero(self.obstacles >= 0)
-        return arms.tolist(), self.obstacles[arms].tolist(), []
 
     def _grow(self) -> None:
         """Once the cache may grow no more, each new set takes the place of an old one."""

@@ -10,8 +10,8 @@ import numpy as np
 from banditdim.formulations.problems import Cover, Decision, Goal
 from banditdim.solver.engines.cover.search import search_cover
 from banditdim.solver.engines.tree.bounds import counting_bound
-from banditdim.solver.engines.tree.depth_limited import DepthLimited
 from banditdim.solver.engines.tree.nodes import Builder, Node
+from banditdim.solver.engines.tree.orbits import TreeSearch
 from banditdim.solver.engines.tree.partitions import commonest, reply_codes
 from banditdim.solver.search.anytime import Search, Value, least
 from banditdim.solver.search.budget import Budget, Effort
@@ -72,7 +72,7 @@ def search_tree(
             if cover.lower == cover.upper:
                 break
 
-    exhaustive = DepthLimited(builder, best.upper)
+    exhaustive = TreeSearch(builder, best.upper)
 
     def test(answer: TreeAnswer, depth: int, effort: Effort) -> TreeAnswer:
         tree = exhaustive.within(depth, effort)

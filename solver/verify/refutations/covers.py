@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
-from banditdim.instances.arrays import Bools, Ints, Whole
+from banditdim.instances.arrays import Ints, Whole
+from banditdim.instances.hits import Hits, dense, is_sparse
 from banditdim.solver.verify.faults import Rejected, require
 from banditdim.solver.verify.refutations.clauses import Clauses
 from banditdim.solver.verify.refutations.steps import (
@@ -25,11 +26,12 @@ from banditdim.solver.verify.refutations.steps import (
 class Matrix:
     """Which columns hit which rows. Each row has a `prior`, a whole weight; by default 1."""
 
-    def __init__(self, hits: Bools, prior: Sequence[int] | None = None, of_functions: bool = False) -> None:
+    def __init__(self, hits: Hits, prior: Sequence[int] | None = None, of_functions: bool = False) -> None:
         self.hits, self.prior, self.of_functions = hits, prior, of_functions
         self.count, self.width = hits.shape
-        self.of_row = cache(lambda row: bits_of(hits[row]))
-        self.of_column = cache(lambda column: bits_of(hits[:, column]))
+        columns = hits.T.tocsr() if is_sparse(hits) else hits.T
+        self.of_row = lru_cache(20_000)(lambda row: bits_of(dense(hits[row : row + 1])))
+        self.of_column = lru_cache(20_000)(lambda column: bits_of(dense(columns[column : column + 1])))
 
     def weight(self, rows: int) -> int:
         return (
@@ -191,7 +193,7 @@ class NoCover(Claim):
     def _cells(self) -> Whole:
         """What is left, with a row's prior in place of each of its hits."""
         rows = members(self.rows)
-        hits: Whole = self.matrix.hits[np.ix_(rows, members(self.columns))]
+        hits: Whole = dense(self.matrix.hits[np.ix_(rows, members(self.columns))])
         if self.matrix.prior is None:
             return hits
         kinds = np.unique(np.array(self.matrix.prior, object)[rows], return_inverse=True)[1]

@@ -70,7 +70,7 @@ class NoTree(Claim):
                 .tolist()
             )
             if "symmetries" in step:
-                orbit_of = orbits(self._cells, np.arange(game.width), step["symmetries"])
+                orbit_of = self._orbits(step["symmetries"])
                 fitting, arms_done = [orbit_of[arm] for arm in fitting], [orbit_of[arm] for arm in arms]
             else:
                 arms_done = arms
@@ -91,12 +91,14 @@ class NoTree(Claim):
             held, subtree = held + min(most, aside), min(self.game.count, subtree + aside)
         return held
 
-    def _cells(self) -> Whole:
-        rows, game = self.places, self.game
-        cells: Whole = (
-            2 * (game.ranks[rows].astype(np.int64) + 2) * (game.replies[rows] > 0) + game.good[rows]
-        )
-        return cells
+    def _orbits(self, symmetries: list[list[list[int]]]) -> list[int]:
+        """Arms that are equal on these rows are alike, and symmetries permute the first of each kind."""
+        rows, game, first = self.places, self.game, dict[bytes, int]()
+        cells = 2 * (game.ranks[rows].astype(np.int32) + 2) * (game.replies[rows] > 0) + game.good[rows]
+        stands_for = [first.setdefault(column.tobytes(), arm) for arm, column in enumerate(cells.T.copy())]
+        distinct = np.array(list(first.values()))
+        orbit_of = orbits(lambda: cells[:, distinct], distinct, symmetries)
+        return [orbit_of[arm] for arm in stands_for]
 
     def adversary(self, step: Step) -> Claims:
         """Against one fixed reply to each arm, the arms on a path must rule out or serve the rows."""

@@ -27,7 +27,7 @@ ROUTES = {
     "lazy rows": replace(SOLVER_ALONE, model_nonzeros=60),
     "race": replace(SOLVER_ALONE, raced_walk=10**6),
     "walk first": Strategy(walk_first_cells=0),
-    "no row dominance": Strategy(dominance_work=0),
+    "no row dominance": Strategy(row_comparisons=0),
 }
 FORMS = pytest.mark.parametrize("steps", [0, math.inf], ids=["compiled", "interpreted"])
 

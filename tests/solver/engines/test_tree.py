@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 import banditdim as b
 from banditdim.formulations.problems import Decision, Goal
 from banditdim.solver.engines.tree.bounds import counting_bound
-from banditdim.solver.engines.tree.depth_limited import DepthLimited
 from banditdim.solver.engines.tree.nodes import Builder
+from banditdim.solver.engines.tree.orbits import TreeSearch
 from banditdim.solver.search.budget import Budget, Effort
 from banditdim.solver.search.strategy import Strategy
 from tests import reference
@@ -30,7 +30,7 @@ def assert_depth_is_least(rows, goal, strategy):
     ranks, budget, truth = b.load(rows).ranks, Budget(strategy=strategy), TRUTH[goal](rows)
     good = (ranks == ranks.max(axis=1, keepdims=True)) & (goal is not Goal.IDENTIFY)
     builder = Builder(Decision(goal, ranks, good), budget)
-    search = DepthLimited(builder, truth + 1)
+    search = TreeSearch(builder, truth + 1)
     assert counting_bound(builder) <= truth
     for depth in (truth - 1, truth, truth + 1, truth - 1):
         tree = search.within(depth, Effort(math.inf, budget))
