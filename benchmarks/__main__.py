@@ -9,27 +9,11 @@ from fractions import Fraction
 from pathlib import Path
 
 import click
-import numpy as np
 
 from benchmarks import standings
 from benchmarks.baselines import METHODS
 from benchmarks.contest import OURS, Attempt, Contest
-from benchmarks.make_instances import wordle
-
-HERE = Path(__file__).parent
-COMMAND = [sys.executable, "-c", "from banditdim.solver.cli.main import main; main()"]
-
-
-def _public_manifest(data: Path, folder: Path) -> Path:
-    """A manifest's files lie beside it, so this puts a copy beside links to the data."""
-    for part in data.resolve().iterdir():
-        (folder / part.name).symlink_to(part)
-    answers, guesses = (
-        (data / "wordle" / f"{n}.txt").read_text("ascii").split() for n in ("answers", "guesses")
-    )
-    np.save(folder / "wordle.npy", wordle(answers, guesses))
-    (folder / "public.toml").write_bytes((HERE / "public.toml").read_bytes())
-    return folder / "public.toml"
+from benchmarks.suites import COMMAND, HERE, SUITES, manifests
 
 
 def _contests(results: Path) -> list[Contest]:
@@ -46,16 +30,18 @@ def _contests(results: Path) -> list[Contest]:
 
 @click.command()
 @click.option("--quick", is_flag=True, help="Only check the values of the small instances.")
+@click.option("--suite", type=click.Choice(list(SUITES)), default="main")
+@click.option("--baseline", "baselines", multiple=True, help="Run only these. Repeat for several.")
 @click.option("--data", type=click.Path(exists=True, path_type=Path), help="A folder of public instances.")
-@click.option("--manifest", type=click.Path(exists=True, path_type=Path), help="Run this manifest alone.")
 @click.option("--time-limit", default=10.0, help="Seconds for each attempt, unless a manifest sets it.")
 @click.option("-o", "--output", default=HERE / "results", type=click.Path(path_type=Path))
-def main(quick: bool, data: Path | None, manifest: Path | None, time_limit: float, output: Path) -> None:
+def main(
+    quick: bool, suite: str, baselines: tuple[str, ...], data: Path | None, time_limit: float, output: Path
+) -> None:
     """Check every value, run the baselines, and write a table and a plot. Exit 1 if a value is wrong."""
-    manifests = [manifest] if manifest else [HERE / "quick.toml", *[HERE / "suite.toml"] * (not quick)]
     with tempfile.TemporaryDirectory() as name:
         folder, contests, is_wrong = Path(name), list[Contest](), False
-        for each in manifests + ([_public_manifest(data, folder)] if data else []):
+        for each in manifests("quick" if quick else suite, data, folder):
             results = folder / f"{each.stem}.jsonl"
             batch = ["batch", "--manifest", str(each), "-o", str(results), "--time-limit", str(time_limit)]
             is_wrong |= bool(subprocess.run([*COMMAND, *batch]).returncode)
@@ -71,15 +57,21 @@ def main(quick: bool, data: Path | None, manifest: Path | None, time_limit: floa
         )
         for contest in contests:
             problem = contest.problem()
-            contest.attempts.update({m: contest.attempt(m, problem, folder) for m in METHODS[contest.kind]})
+            contest.attempts.update(
+                {
+                    m: contest.attempt(m, problem, folder)
+                    for m in METHODS[contest.kind]
+                    if m in (baselines or [m])
+                }
+            )
             click.echo(standings.line(contest), err=True)
             if not contest.is_consistent:
                 click.echo(f"error: the methods disagree: {contest.attempts}", err=True)
                 is_wrong = True
     output.mkdir(exist_ok=True, parents=True)
     page = "\n".join([*standings.table(contests), f"- banditdim's largest process took {peak:.0f} MB.\n"])
-    (output / "table.md").write_text(page, encoding="utf-8")
-    standings.plot(contests, output / "proved.png")
+    (output / f"{suite}.md").write_text(page, encoding="utf-8")
+    standings.plot(contests, output / f"{suite}.png")
     click.echo(page)
     sys.exit(int(is_wrong))
 

@@ -20,6 +20,9 @@ TECHNIQUES: dict[str, tuple[str | Path, str, Strategy]] = {
     "MaxSAT": ("grid:13", "zero-teaching", Strategy(maxsat_row=0, local_maxsat_row=0)),
     "local search beside the solver": (FILES / "sets-300x400.hgr", "zero-teaching", Strategy(raced_walk=0)),
     "branching on packings": (FILES / "sets-300x60.hgr", "haystack", Strategy(packing_nodes=0)),
+    "orbits in a cover": ("steiner:4", "zero-teaching", Strategy(symmetry_edges=0)),
+    "orbits in a tree": ("mastermind:2,12", "max-queries", Strategy(symmetry_edges=0)),
+    "orbits in a haystack": ("mastermind:3,4", "haystack", Strategy(symmetry_edges=0)),
     "machine code": (FILES / "many-hints-110x30.csv", "max-queries", Strategy(interpreted_steps=math.inf)),
 }
 
@@ -30,7 +33,7 @@ def main() -> None:
         table, cells = banditdim.load(source), []
         for strategy in (Strategy(), without):
             result = MEASURES[measure].result(
-                Run(table, Parameters(), replace(Budget.start(20), strategy=strategy))
+                Run(table, Parameters(), replace(Budget.start(10), strategy=strategy))
             )
             cells.append(
                 f"{result.seconds:.1f} s" if result.is_optimal else interval(result.lower, result.upper)

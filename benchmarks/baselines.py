@@ -20,7 +20,12 @@ import numpy as np
 
 Interval = tuple[float, float]
 Problem = dict[str, Any]
+Rows = list[list[int]]
 CORES = os.cpu_count() or 1
+
+
+def _width(rows: Rows) -> int:
+    return 1 + max(map(max, rows))
 
 
 def _left(deadline: float) -> float:
@@ -36,17 +41,17 @@ def _pulp_solver(name: str, deadline: float) -> Any:
     return pulp.COIN_CMD(path=pulp.PULP_CBC_CMD.pulp_cbc_path, **settings)
 
 
-def pulp_cover(solver: str, hits: Any, deadline: float) -> Interval:
+def pulp_cover(solver: str, rows: Rows, deadline: float) -> Interval:
     import pulp
 
     model = pulp.LpProblem("cover", pulp.LpMinimize)
-    taken = [model.add_variable(f"x{arm}", cat="Binary") for arm in range(hits.shape[1])]
+    taken = [model.add_variable(f"x{arm}", cat="Binary") for arm in range(_width(rows))]
     model += pulp.lpSum(taken)
-    for row in hits:
-        model += pulp.lpSum(taken[arm] for arm in np.flatnonzero(row)) >= 1
+    for row in rows:
+        model += pulp.lpSum(taken[arm] for arm in row) >= 1
     model.solve(_pulp_solver(solver, deadline))
-    cover = [arm for arm, variable in enumerate(taken) if (variable.value() or 0) > 0.5]
-    upper = len(cover) if hits[:, cover].any(axis=1).all() else math.inf
+    cover = {arm for arm, variable in enumerate(taken) if (variable.value() or 0) > 0.5}
+    upper = len(cover) if all(map(cover.intersection, rows)) else math.inf
     return upper if model.sol_status == pulp.LpSolutionOptimal else 0, upper
 
 
@@ -74,25 +79,25 @@ def _solve_cp(model: Any, deadline: float) -> tuple[Any, str]:
     return solver, solver.status_name(solver.solve(model))
 
 
-def cp_sat_cover(hits: Any, deadline: float) -> Interval:
+def cp_sat_cover(rows: Rows, deadline: float) -> Interval:
     from ortools.sat.python import cp_model
 
     model = cp_model.CpModel()
-    taken = [model.new_bool_var(f"x{arm}") for arm in range(hits.shape[1])]
-    for row in hits:
-        model.add_bool_or([taken[arm] for arm in np.flatnonzero(row)])
+    taken = [model.new_bool_var(f"x{arm}") for arm in range(_width(rows))]
+    for row in rows:
+        model.add_bool_or([taken[arm] for arm in row])
     model.minimize(sum(taken))
     solver, status = _solve_cp(model, deadline)
     return (0, math.inf) if status == "UNKNOWN" else (solver.best_objective_bound, solver.objective_value)
 
 
-def rc2_cover(hits: Any, deadline: float) -> Interval:
+def rc2_cover(rows: Rows, deadline: float) -> Interval:
     from pysat.examples.rc2 import RC2
     from pysat.formula import WCNF
 
     formula = WCNF()
-    formula.extend([(np.flatnonzero(row) + 1).tolist() for row in hits])
-    formula.extend([[-arm - 1] for arm in range(hits.shape[1])], weights=[1] * hits.shape[1])
+    formula.extend([[arm + 1 for arm in row] for row in rows])
+    formula.extend([[-arm - 1] for arm in range(_width(rows))], weights=[1] * _width(rows))
     with RC2(formula, adapt=True, exhaust=True, minz=True) as rc2:
         rc2.compute()
         return rc2.cost, rc2.cost
@@ -101,8 +106,8 @@ def rc2_cover(hits: Any, deadline: float) -> Interval:
 def each_cover(solve: Callable[[Any, float], Interval], problem: Problem, deadline: float) -> Interval:
     """One model for each level; a plain cover has one level."""
     lower, upper = 0.0, 0.0
-    for hits in problem["levels"]:
-        low, high = solve(hits, deadline) if time.monotonic() < deadline else (0, math.inf)
+    for rows in problem["levels"]:
+        low, high = solve(rows, deadline) if time.monotonic() < deadline else (0, math.inf)
         lower, upper = max(lower, low), max(upper, high)
     return lower, upper
 

@@ -16,12 +16,18 @@ from typing import Any
 import numpy as np
 
 from banditdim.formulations import core
+from banditdim.instances.hits import Hits, lists
 from banditdim.instances.numbers import Tolerance, spelled
 from banditdim.instances.sources import load
 from banditdim.solver.measures.registry import MEASURES, Group
 
 OURS = "banditdim"
 _KINDS = {"maximin-volume": "game", "level-set-volume": "game", "haystack": "haystack", "max-queries": "tree"}
+
+
+def _rows(hits: Hits) -> list[list[int]]:
+    starts, columns = lists(hits)
+    return [each.tolist() for each in np.split(columns, starts[1:-1])]
 
 
 @dataclass(frozen=True)
@@ -67,13 +73,17 @@ class Contest:
         """What a baseline is handed: the table, already compared with its thresholds."""
         table = load(self.source, **self.options)
         tolerance = Tolerance(self.parameters.get("epsilon", Fraction(0)))
+        if self.measure == "zero-teaching" and table.sparse is not None:
+            return {"levels": [_rows(table.sparse)]}
         hits = core.ones(table) if MEASURES[self.measure].instead else core.good(table, tolerance)
         if self.measure == "level-set-teaching":
             return {
-                "levels": [core.reaches(table, tolerance, level) for level in core.levels(table).tolist()]
+                "levels": [
+                    _rows(core.reaches(table, tolerance, level)) for level in core.levels(table).tolist()
+                ]
             }
         if self.kind in ("cover", "game"):
-            return {"hits": hits, "levels": [hits]}
+            return {"hits": hits} if self.kind == "game" else {"levels": [_rows(hits)]}
         values = [
             int(v) if v.denominator == 1 else v for v in map(table.scale.__getitem__, range(len(table.scale)))
         ]

@@ -8,7 +8,9 @@ import time
 from pathlib import Path
 from statistics import median
 
-COMMAND = "from banditdim.solver.cli.main import main; main()"
+from benchmarks import suites
+
+COMMAND = suites.COMMAND[-1]
 _WRITE = """
 import numpy as np
 cells = np.random.RandomState(0).rand({rows}, 1000)
@@ -23,7 +25,10 @@ def measured(title: str, folder: str, program: str, *arguments: str, repeats: in
         Path(folder, "out.jsonl").unlink(missing_ok=True)
         began = time.monotonic()
         process = subprocess.Popen(
-            [sys.executable, "-c", program, *arguments], cwd=folder, stdout=subprocess.DEVNULL
+            [sys.executable, "-c", program, *arguments],
+            cwd=folder,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
         )
         _, status, usage = os.wait4(process.pid, 0)
         if status:
@@ -47,6 +52,10 @@ def main() -> None:
             for jobs in ("1", "2"):
                 arguments = ["batch", *words.split(), "--jobs", jobs]
                 measured(f"`{' '.join(arguments)}`", folder, COMMAND, *arguments, "-o", "out.jsonl")
+        for family in ("grid:100", "grid:300"):
+            for limit in ("0", "10"):
+                words = f"compute {family} -m zero-teaching --time-limit {limit}"
+                measured(f"`{words}`", folder, COMMAND, *words.split(), repeats=1)
         words = "simulate random:100,100,4,1 --learner greedy-mab ucb"
         words += " --horizon 10000 --runs 1000 --noise bernoulli"
         measured(f"`{words}`", folder, COMMAND, *words.split())

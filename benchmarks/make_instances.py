@@ -65,6 +65,20 @@ def main(folder: Path) -> None:
         _table(folder / f"hints-{rows}x{arms}.csv", hints(rows, arms, 0.1 if rows < 50 else 3 / arms))
     for rows, arms in ((30, 12), (110, 30)):
         _table(folder / f"many-hints-{rows}x{arms}.csv", hints(rows, arms, 0.25 if rows < 50 else 0.3))
+    random = np.random.RandomState(2026)
+    for rows, arms, size in ((220, 70, 4), (90, 160, 7)):
+        _sets(
+            folder / f"held-out-sets-{rows}x{arms}.hgr",
+            [random.choice(arms, size, replace=False) for _ in range(rows)],
+            arms,
+        )
+    spots = random.rand(900, 2)
+    _sets(
+        folder / "held-out-disks-900.hgr",
+        [np.flatnonzero(np.hypot(*(spots - s).T) < 0.065) for s in spots],
+        900,
+    )
+    _table(folder / "held-out-hints-250x45.csv", hints(250, 45, 0.08))
     _table(folder / "scores-300x150.csv", scores(300, 150))
 
 

@@ -1,16 +1,18 @@
 """The symmetries of a matrix: permutations of its columns that only reorder its rows. BLISS finds them."""
 
 import sys
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec
 from typing import Any
 
 import numpy as np
 
-from banditdim.instances.arrays import Ints, Whole
-from banditdim.solver.search.budget import Budget
+from banditdim.instances.arrays import Bools, Ints, Whole
+from banditdim.solver.search.budget import Budget, OutOfTime
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +66,11 @@ def symmetries(matrix: Whole, budget: Budget) -> Group:
     """Cells are small whole numbers. The group may be too small where the matrix is large, but it is never
     wrong.
     """
-    cells = matrix.view(np.int8) if matrix.dtype == bool else matrix - matrix.min(initial=0)
+    cells = (
+        matrix.view(np.int8)
+        if matrix.dtype == bool
+        else matrix - matrix.min(initial=0).astype(np.int16 if matrix.itemsize == 1 else matrix.dtype)
+    )
     found = Group(np.zeros((0, cells.shape[1]), np.intp))
     if not budget.strategy.symmetry_edges or not cells.size:
         return found
@@ -75,20 +81,23 @@ def symmetries(matrix: Whole, budget: Budget) -> Group:
     counts = np.bincount(cells.ravel())
     values = np.flatnonzero(counts)[counts[counts > 0].argsort(kind="stable")][:-1]
     edges, taken = counts[values].cumsum(), 0
-    hashes = np.sort(_hashes(cells, _salts(cells.shape[1], 0)))
     while True:
         budget.check()
-        wanted = max(8 * sum(cells.shape), 2 * edges[taken - 1] if taken else 0)
+        wanted = max(8 * sum(cells.shape), 1.5 * edges[taken - 1] if taken else 0)
         taken = min(len(values), max(taken + 1, int(edges.searchsorted(wanted, "right"))))
         if taken and edges[taken - 1] > budget.strategy.symmetry_edges:
             return found
-        guesses = _automorphisms(cells, values[:taken], row_colours, colours)
+        is_kept = (np.bincount(values[:taken], minlength=len(counts)) > 0)[cells]
         if taken == len(values):
-            return Group(guesses)
-        if all(_keeps(cells, images, hashes, budget) for images in guesses):
-            return Group(guesses)
+            return Group(_automorphisms(cells, is_kept, row_colours, colours))
+        # While these values leave two columns equal, the guess would be wrong.
+        if len(np.unique(_hashes(((cells + 1) * is_kept).T, _salts(len(cells), 0)))) == len(colours):
+            guesses = _automorphisms(cells, is_kept, row_colours, colours)
+            if _keep(cells, guesses, budget):
+                return Group(guesses)
 
 
+@lru_cache(64)
 def _salts(count: int, seed: int) -> Whole:
     return np.random.RandomState(seed).randint(2**63, size=count, dtype=np.uint64)
 
@@ -114,13 +123,22 @@ def _refined(cells: Whole, budget: Budget) -> tuple[Ints, Ints]:
     return rows, columns
 
 
-def _keeps(cells: Whole, images: Ints, hashes: Whole, budget: Budget) -> bool:
-    """Hashes pair the rows, and the cells are then compared."""
-    budget.check()
-    salts = _salts(cells.shape[1], 0)
-    if (np.sort(moved := _hashes(cells, salts[images])) != hashes).any():
-        return False
-    return bool((cells[_hashes(cells, salts).argsort()][:, images] == cells[moved.argsort()]).all())
+def _keep(cells: Whole, generators: Ints, budget: Budget) -> bool:
+    """Whether all are symmetries. Sums pair the rows, and the cells are then compared."""
+    salts = np.random.RandomState(0).randint(
+        2**52 // (cells.shape[1] * (int(cells.max()) + 1)), size=cells.shape[1]
+    )
+    orders = (
+        (cells.astype(np.float64) @ np.vstack([salts, salts[generators]]).T.astype(np.float64))
+        .argsort(axis=0)
+        .T
+    )
+    ordered = cells[orders[0]]
+    for images, order in zip(generators, orders[1:], strict=True):
+        budget.check()
+        if (ordered.take(images, axis=1) != cells[order]).any():
+            return False
+    return True
 
 
 @cache
@@ -137,14 +155,14 @@ def _igraph() -> Any:
     return sys.modules[name]
 
 
-def _automorphisms(cells: Whole, values: Ints, row_colours: Ints, colours: Ints) -> Ints:
-    """The graph has the columns, the rows, and for each row a vertex for each of these values that it has."""
+def _automorphisms(cells: Whole, is_kept: Bools, row_colours: Ints, colours: Ints) -> Ints:
+    """The graph has the columns, the rows, and for each row a vertex for each value among its kept cells."""
     count, width = cells.shape
-    rows, columns = np.nonzero(np.isin(cells, values))
+    rows, columns = is_kept.nonzero()
     kinds = int(cells.max()) + 1
     ends, shades = width + rows, [colours, width + row_colours]
     links = np.zeros((0, 2), np.intp)
-    if len(values) > 1:
+    if len(rows) and np.ptp(cells[rows, columns]):
         pairs, places = np.unique(rows * kinds + cells[rows, columns], return_inverse=True)
         ends, shades = width + count + places, [*shades, width + count + pairs % kinds]
         links = np.column_stack([width + pairs // kinds, width + count + np.arange(len(pairs))])
@@ -154,3 +172,29 @@ def _automorphisms(cells: Whole, values: Ints, row_colours: Ints, colours: Ints)
     generators = np.array(found, np.intp).reshape(-1, width)
     moving: Ints = generators[(generators != np.arange(width)).any(axis=1)]
     return moving
+
+
+class RowOrbits:
+    """The orbits of a table's distinct rows. A value around a row is the same around each one of
+    its orbit.
+    """
+
+    def __init__(self, cells: Ints, budget: Budget) -> None:
+        self._arms = np.zeros((0, cells.shape[1]), np.intp)
+        if len(cells) >= budget.strategy.symmetric_rows and cells.size <= budget.strategy.symmetry_edges:
+            with suppress(OutOfTime):
+                self._arms = symmetries(cells, budget.share(1 / 2)).generators
+        place_of = {row.tobytes(): place for place, row in enumerate(cells)} if len(self._arms) else {}
+        moved = [[place_of[row.tobytes()] for row in cells[:, images.argsort()]] for images in self._arms]
+        self._rows = np.array(moved, np.intp).reshape(-1, len(cells))
+        self.firsts: list[int] = np.unique(Group(self._rows).orbits).tolist()
+
+    def images(self, first: int, arms: Sequence[int]) -> dict[int, list[int]]:
+        """For each row of an orbit, the arms that are to it what these are to the first."""
+        found, waiting = {first: list(arms)}, [first]
+        for row in waiting:
+            for other, images in zip(self._rows[:, row].tolist(), self._arms, strict=True):
+                if other not in found:
+                    found[other] = images[found[row]].tolist()
+                    waiting.append(other)
+        return found

@@ -73,12 +73,17 @@ class Program:
     def reduced_costs(self) -> Floats:
         return np.array(self._highs.getSolution().col_dual)
 
-    def solve(self, budget: Budget, basis: bool = False) -> Solution:
-        """Solve within the budget. Only an ILP returns when it is stopped; an LP then has nothing to give."""
+    def solve(self, budget: Budget, basis: bool = False, enough: float | None = None) -> Solution:
+        """Solve within the budget. Only an ILP returns when it is stopped; an LP then has nothing to give.
+
+        An LP may end once its bound is `enough`. Its duals then show that, and its values mean nothing.
+        """
         highs = self._highs
         budget.check()
         # The limit for an LP counts from the first solve of this model.
         highs.setOptionValue("time_limit", budget.remaining + (0 if self._integers else highs.getRunTime()))
+        if enough is not None:
+            highs.setOptionValue("objective_bound", enough)
         self._run(budget)
         status = highs.getModelStatus().name
         if status in ("kTimeLimit", "kInterrupt") and not self._integers:
@@ -87,6 +92,8 @@ class Program:
         values = np.array(found.col_value) if found.value_valid else None
         if status in ("kTimeLimit", "kInterrupt"):
             return Solution(Ending.STOPPED, values, info.mip_dual_bound if info.valid else -math.inf)
+        if status == "kObjectiveBound" and enough is not None:
+            return Solution(Ending.STOPPED, np.array(found.col_value), enough, np.array(found.row_dual))
         if status in ("kInfeasible", "kObjectiveBound"):
             return Solution(Ending.INFEASIBLE, bound=math.inf)
         # After a failure the objective is infinite too, and so it means nothing without this status.

@@ -10,9 +10,10 @@ import numpy as np
 from banditdim.formulations import classical, distances
 from banditdim.formulations.problems import Decision, Goal, Subset
 from banditdim.solver.engines.cover.bounds import Packing
-from banditdim.solver.engines.cover.certify import refute_cover
+from banditdim.solver.engines.cover.branch_and_bound import refute_cover
 from banditdim.solver.engines.cover.search import CoverAnswer
 from banditdim.solver.engines.dimensions import certify
+from banditdim.solver.engines.dimensions.centres import Images, over_rows
 from banditdim.solver.engines.dimensions.labellings import Labelling, search_labelling
 from banditdim.solver.engines.dimensions.mistake_tree import search_mistake_tree
 from banditdim.solver.engines.dimensions.peeling import Peeling, search_peeling
@@ -25,7 +26,8 @@ from banditdim.solver.measures.registry import AtMost, Group, measure
 from banditdim.solver.measures.run import Run
 from banditdim.solver.measures.solving import claims, hardest_of, search
 from banditdim.solver.proofs import Step, can_list_sets
-from banditdim.solver.search.anytime import Answer, Largest, Search, Value, largest
+from banditdim.solver.search.anytime import Answer, Largest, Search, Value
+from banditdim.solver.symmetry import RowOrbits
 from banditdim.solver.witness import Evidence
 
 _EXACT = ("resolution",)
@@ -112,7 +114,14 @@ def teaching(run: Run) -> Claims:
             yield CoverAnswer((), 0, Packing({}))
         yield from search(run, problem(row), enough)
 
-    answers = largest(count, of_row, run.budget, 0, min(len(run.table.arms), max(count - 1, 1)))
+    def moved(found: CoverAnswer, images: Images) -> dict[int, CoverAnswer]:
+        return {
+            row: replace(found, columns=tuple(sorted(arms))) for row, arms in images(found.columns).items()
+        }
+
+    answers = over_rows(
+        run.table.ranks, run.budget, of_row, min(len(run.table.arms), max(count - 1, 1)), moved
+    )
     return claims(
         answers,
         lambda found: hardest_of(run, found, problem, _around(run), lambda sets: Parts(teaching_sets=sets)),
@@ -267,7 +276,7 @@ def _around_centres(run: Run, problem: Callable[[int], Subset]) -> Claims:
         return search_subset(problem(centre), run.budget, enough)
 
     count, arms = run.table.ranks.shape
-    return claims(largest(count, around, run.budget, 0, min(arms, count - 1)), claim)
+    return claims(over_rows(run.table.ranks, run.budget, around, min(arms, count - 1)), claim)
 
 
 @measure(
@@ -298,7 +307,7 @@ def disagreement(run: Run) -> Claims:
 
     most = run.capped(min(len(table.arms), len(table.functions) - 1))
     yield (best := claim(0, 1, []))
-    for row in range(len(table.functions)):
+    for row in RowOrbits(table.ranks, run.budget).firsts:
         run.budget.check()
         if (found := claim(row, *classical.widest_dispute(table, row))).lower > best.lower:
             yield (best := found)
@@ -332,7 +341,14 @@ def dec(run: Run) -> Claims:
         for found in search_game(problem(row), run.budget, is_inner=True):
             yield replace(found, lower=-found.upper, upper=-found.lower)
 
-    answers = largest(len(table.functions), of_row, run.budget, 0, span)
+    def moved(found: GameAnswer, images: Images) -> dict[int, GameAnswer]:
+        weights = list(found.columns.values())
+        return {
+            row: replace(found, columns=dict(zip(arms, weights, strict=True)))
+            for row, arms in images(list(found.columns)).items()
+        }
+
+    answers = over_rows(run.table.ranks, run.budget, of_row, span, moved)
     yield from claims(
         answers,
         lambda found: hardest_of(run, found, problem, _around(run), lambda games: Parts(references=games)),

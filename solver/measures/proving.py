@@ -6,7 +6,7 @@ from fractions import Fraction
 from banditdim.formulations.problems import Adversary, Cover, Decision, Goal, Problem, SetGame
 from banditdim.solver.backends.exact import Weights
 from banditdim.solver.engines.adversary.certify import refute_subset
-from banditdim.solver.engines.cover.certify import refute_cover
+from banditdim.solver.engines.cover.branch_and_bound import refute_cover
 from banditdim.solver.engines.game.certify import refute_random_set
 from banditdim.solver.engines.tree.certify import refute_tree
 from banditdim.solver.engines.tree.nodes import Node

@@ -70,7 +70,9 @@ def hardest_of(
         return replace(label(part), evidence=claim_of(run, answer, posed).evidence())
 
     def evidence() -> Evidence:
-        parts = listed(tuple(evidence_of(part, None, answer) for part, answer in sorted(found.parts.items())))
+        parts = listed(
+            tuple(evidence_of(part, None, answer) for part, answer in sorted(found.parts().items()))
+        )
         if found.hardest is None:
             return parts
         part, answer = found.hardest
@@ -89,13 +91,14 @@ def _over_levels(run: Run, problem: Levels) -> Claims:
     everywhere = first_answer(search(run, Cover(good))).columns
 
     def claim(found: Largest[Any]) -> Claim:
-        rest = run.arms(everywhere) if len(found.parts) < len(levels) else None
         return hardest_of(
             run,
             found,
             lambda part: problem.at(levels[part]),
             lambda part: Part(level=table.shown(levels[part])),
-            lambda parts: Parts(levels=parts, fallback_arms=rest),
+            lambda parts: Parts(
+                levels=parts, fallback_arms=run.arms(everywhere) if len(parts) < len(levels) else None
+            ),
         )
 
     def at_level(part: int, enough: Value) -> Search[Any]:

@@ -50,7 +50,7 @@ class Largest(Generic[A]):
 
     lower: Value
     upper: Value
-    parts: Mapping[int, A]
+    parts: Callable[[], Mapping[int, A]]
     hardest: tuple[int, A] | None
 
 
@@ -72,13 +72,13 @@ def largest(
         if answer.lower > lower or (answer.lower == lower and (hardest is None or hardest[0] == part)):
             lower, hardest = answer.lower, (part, answer)
 
-    yield Largest(lower, most, answers, hardest)
+    yield Largest(lower, most, answers.copy, hardest)
     for part in range(parts):
         budget.check()
         note(part, first_answer(search(part, lower)))
         # Bounds that meet would end the search, and leave the other parts unlisted.
         if lower < most or budget.is_over:
-            yield Largest(lower, most, answers, hardest)
+            yield Largest(lower, most, answers.copy, hardest)
     order = sorted(answers, key=lambda part: -answers[part].upper)
     done = least
     for place, part in enumerate(order):
@@ -90,12 +90,12 @@ def largest(
             for answer in steps:
                 note(part, answer)
                 yield Largest(
-                    lower, min(most, max(lower, done, waiting, answers[part].upper)), answers, hardest
+                    lower, min(most, max(lower, done, waiting, answers[part].upper)), answers.copy, hardest
                 )
                 if answers[part].upper <= lower:
                     break
         done = max(done, answers[part].upper)
-    yield Largest(lower, min(most, max(lower, done)), answers, hardest)
+    yield Largest(lower, min(most, max(lower, done)), answers.copy, hardest)
 
 
 def least(answer: A, test: Callable[[A, int, Effort], A], budget: Budget, enough: Value = 0) -> Search[A]:

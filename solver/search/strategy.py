@@ -79,6 +79,9 @@ class Strategy:
     inner_game_nonzeros: int = 20_000
     """A larger game within a search, or a lopsided one, grows by best replies, since few of them matter."""
 
+    dense_cells_a_second: int = 5_000_000
+    """A large game's exact solution passes over the dense game, which cannot be broken off."""
+
     pricing_steps: int = 20_000_000
     """Branching with rows to spare gets about as long as an ILP solver needs, and then that takes over."""
 
@@ -91,18 +94,16 @@ class Strategy:
     symmetry_patience: int = 2
     """After so many levels of branching with no symmetry, none is sought below. It seldom comes back."""
 
+    symmetric_rows: int = 30
+    """A maximum over fewer rows is done before their orbits could be found."""
+
     before_symmetry: int = 1
     """How many times the cost of finding a set's symmetries a tree's kernel gets first. Equal shares lose at
     most half.
     """
 
-    least_orbit: int = 3
-    """Branching on a smaller orbit of columns gains less than a solver's quicker nodes do."""
-
-    counted_nodes: int = 30
-    """For each thousand non-zeros, how long a proof by counting may be. That checks as fast as an
-    LP solves.
-    """
+    counted_nodes: int = 300
+    """For each thousand non-zeros, how long a proof by counting may be. It checks in a few LPs' time."""
 
     counted_size: int = 8
     """A proof against a cover this small counts at any length, if the LP is far below it."""

@@ -179,7 +179,7 @@ class Story:
                 return f"Either k is at most {step['at']} ({cases[0]}), or more ({cases[1]})"
             case "replies", _:
                 ways = each(f"as for {self._rows([row])}" for row in step["replies"])
-                return f"{arm(step['arm'])} replies {ways or 'in no way that leaves enough'}"
+                return f"{arm(step['arm'])}{alike} replies {ways or 'in no way that leaves enough'}"
             case "each", _:
                 return f"Take each{alike}: {each(self._rows([row]) for row in step['rows'])}"
             case "label", _:

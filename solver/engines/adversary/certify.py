@@ -1,6 +1,6 @@
 """A proof that no set of rows has a larger ratio. It follows the search, with whole weights at each leaf."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
@@ -10,7 +10,7 @@ from banditdim.formulations.problems import Adversary
 from banditdim.instances.arrays import Bools, Floats, Ints
 from banditdim.instances.errors import SolverError
 from banditdim.solver.backends.highs import Program
-from banditdim.solver.engines.adversary.replies import Replies
+from banditdim.solver.engines.adversary.replies import Given, Replies
 from banditdim.solver.proofs import Step
 from banditdim.solver.search.budget import Budget
 from banditdim.solver.search.recursion import Recursion, trampoline
@@ -22,12 +22,18 @@ class _Claim:
     most: int
     allowed: Bools
     taken: Bools
-    decided: dict[int, int] = field(default_factory=dict)
+    given: Given
 
 
 def refute_subset(problem: Adversary, ratio: Fraction, budget: Budget) -> Step:
     count = len(problem.good)
-    claim = _Claim(1, count, np.ones(count, bool), np.zeros(count, bool))
+    claim = _Claim(
+        1,
+        count,
+        np.ones(count, bool),
+        np.zeros(count, bool),
+        Given({}, (), budget.strategy.symmetry_patience),
+    )
     return trampoline(_Prover(Replies(problem, budget), ratio, budget).refute(claim))
 
 
@@ -40,7 +46,7 @@ class _Prover:
     def refute(self, claim: _Claim) -> Recursion[Step]:
         self._budget.check()
         k, unsettled = claim.least, int(self._needed[claim.least]) - claim.least
-        settles = self._replies.settles(claim.decided, unsettled)
+        settles = self._replies.settles(claim.given, unsettled)
         amounts, prices = self._relaxation(claim, settles)
         arguments, gains, slacks = self._weights(claim, settles, prices)
         if slacks[0] < 0:
@@ -52,11 +58,20 @@ class _Prover:
                 {"at": last},
                 [Step("weights", arguments), (yield self.refute(replace(claim, least=last + 1)))],
             )
-        if (arm := self._replies.overloaded(amounts / k, claim.decided, unsettled)) is not None:
-            givers, cases = self._replies.ranked(arm, amounts, unsettled), []
-            for giver in givers:
-                cases.append((yield self.refute(replace(claim, decided=claim.decided | {arm: giver}))))
-            return Step("replies", {"arm": arm, "replies": givers}, cases)
+        if (arm := self._replies.overloaded(amounts / k, claim.given.decided, unsettled)) is not None:
+            is_whole = claim.allowed.all() and not claim.taken.any()
+            (branches, group), cases = (
+                self._replies.branches(
+                    claim.given if is_whole else replace(claim.given, patience=0), arm, amounts, unsettled
+                ),
+                [],
+            )
+            for given in branches:
+                cases.append((yield self.refute(replace(claim, given=given))))
+            alike = {"symmetries": group.cycles(np.arange(settles.shape[1]))} if group else {}
+            return Step(
+                "replies", {"arm": arm, "replies": [each.decided[arm] for each in branches]} | alike, cases
+            )
         if k < claim.most:
             cases = [
                 (yield self.refute(replace(claim, most=k))),
@@ -88,9 +103,9 @@ class _Prover:
         loads = settles[claim.taken].sum(axis=0)
         if loads.max() > claim.least:
             return claim.taken.astype(float), (np.arange(len(loads)) == loads.argmax()) * float(len(settles))
-        if self._held is None or self._held[0] != (claim.least, claim.decided):
+        if self._held is None or self._held[0] != (claim.least, claim.given):
             self._held = (
-                (claim.least, claim.decided),
+                (claim.least, claim.given),
                 Program(packing_model(settles, claim.least, 1, integral=False)),
             )
         self._held[1].set_bounds(claim.taken.astype(float), claim.allowed.astype(float))

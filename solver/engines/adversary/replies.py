@@ -1,14 +1,27 @@
 """The adversary's replies: which rows each one leaves unsettled."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from banditdim.formulations.problems import Adversary
 from banditdim.instances.arrays import Bools, Floats, Ints
 from banditdim.solver.search.budget import Budget
+from banditdim.solver.symmetry import Group, symmetries
 
 _GREEDY_CELLS = 30_000_000
+
+
+@dataclass(frozen=True)
+class Given:
+    """The replies of some arms, and those that others cannot give. For `patience` more levels, symmetry is
+    sought.
+    """
+
+    decided: dict[int, int]
+    banned: tuple[tuple[int, int], ...]
+    patience: int
 
 
 class Replies:
@@ -31,6 +44,7 @@ class Replies:
             starts = values.searchsorted(own if problem.lowest is None else problem.lowest[own])
             self._to[arm], self._from[arm] = np.where(good, -1, ends - 1), np.where(good, 0, starts)
             self._sizes[arm] = np.where(good, 0, ends - starts)
+        self._cells = np.where(problem.good, 0, problem.replies.astype(np.int32) + 4)
         self._certain: tuple[int, Bools] | None = None
 
     def left_by(self, arm: int, reply: int) -> Bools:
@@ -75,13 +89,38 @@ class Replies:
         usable: Ints = rows[np.unique(self._from[arm, rows], return_index=True)[1]]
         return usable
 
-    def ranked(self, arm: int, shares: Floats, least: int) -> list[int]:
+    def _ranked(self, arm: int, shares: Floats, least: int) -> list[int]:
         """The usable replies, with the one that leaves most of the shares last."""
         return sorted(
             self._usable(arm, least).tolist(), key=lambda reply: shares[self.left_by(arm, reply)].sum()
         )
 
-    def settles(self, decided: dict[int, int], least: int) -> Bools:
+    def branches(
+        self, given: Given, arm: int, shares: Floats, least: int
+    ) -> tuple[list[Given], Group | None]:
+        """One branch for each usable reply, the likeliest first; and the symmetries that they rest on.
+
+        If any arm of the orbit has a reply, so has this one. So the later branches ban it on all of them.
+        """
+        group, patience, banned = None, 0, given.banned
+        if given.patience and self._is_exact:
+            cells = self._cells.copy()
+            for other, reply in given.decided.items():
+                cells[:, other] = 1 + self.left_by(other, reply)
+            for other, reply in banned:
+                cells[self.left_by(other, reply) & (other not in given.decided), other] = 0
+            group = symmetries(cells, self._budget)
+            patience = self._budget.strategy.symmetry_patience if group else given.patience - 1
+        orbit = np.flatnonzero(group.orbits == group.orbits[arm]).tolist() if group else []
+        orbit *= len(orbit) > 1
+        branches, gone = [], {int(self._cells[reply, arm]) for other, reply in banned if other == arm}
+        for reply in reversed(self._ranked(arm, shares, least)):
+            if (value := int(self._cells[reply, arm])) not in gone:
+                branches.append(Given(given.decided | {arm: reply}, banned, patience))
+                banned += tuple((other, int((self._cells[:, other] == value).argmax())) for other in orbit)
+        return branches, group if orbit else None
+
+    def settles(self, given: Given, least: int) -> Bools:
         """Rows by arms: those that the decided reply settles, or that every usable reply does."""
         if self._certain is None or self._certain[0] != least:
             certain = self._sizes < least
@@ -92,7 +131,9 @@ class Replies:
                 certain[arm] = self._to[arm] > np.append(-2, self._to[arm, replies])[opened]
             self._certain = least, certain
         settles = self._certain[1].copy()
-        for arm, reply in decided.items():
+        for arm, reply in given.banned:
+            settles[arm] |= self.left_by(arm, reply)
+        for arm, reply in given.decided.items():
             settles[arm] = ~self.left_by(arm, reply)
         return settles.T
 

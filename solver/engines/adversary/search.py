@@ -15,7 +15,7 @@ import numpy as np
 from banditdim.formulations.problems import Adversary, Cover, Decision, Goal
 from banditdim.instances.arrays import Floats, Ints
 from banditdim.solver.engines.adversary import packing
-from banditdim.solver.engines.adversary.replies import Replies
+from banditdim.solver.engines.adversary.replies import Given, Replies
 from banditdim.solver.engines.cover.search import search_cover
 from banditdim.solver.engines.tree.nodes import Node
 from banditdim.solver.engines.tree.search import search_tree
@@ -36,7 +36,7 @@ class AdversaryAnswer:
 class _Node:
     """Replies for some arms. Smaller k than `least` are done with, and `bound` holds for the rest."""
 
-    decided: dict[int, int]
+    given: Given
     least: int
     bound: Fraction
 
@@ -91,7 +91,7 @@ class _Search:
                 yield k, most
 
     def run(self) -> Search[AdversaryAnswer]:
-        stack, done = [_Node({}, 1, self.best.upper)], 0
+        stack, done = [_Node(Given({}, (), self._budget.strategy.symmetry_patience), 1, self.best.upper)], 0
         while stack:
             self._budget.check()
             stack += self._expand(stack.pop())
@@ -108,9 +108,9 @@ class _Search:
         if not k:
             return []
         unsettled = self._needed(k) - k
-        settles = self.replies.settles(node.decided, unsettled)
+        settles = self.replies.settles(node.given, unsettled)
         shares, bound = packing.relaxation(settles, k, self._budget)
-        node = _Node(node.decided, k, min(bound, node.bound))
+        node = _Node(node.given, k, min(bound, node.bound))
         if next(self._live(k, node.bound), (0, 0))[0] != k:
             return [node]
         rows = packing.rounded(settles, k, shares)
@@ -127,10 +127,10 @@ class _Search:
         return self._branched(node, np.isin(np.arange(len(shares)), rows) / k, unsettled) or [node]
 
     def _branched(self, node: _Node, shares: Floats, unsettled: int) -> list[_Node]:
-        if (arm := self.replies.overloaded(shares, node.decided, unsettled)) is None:
+        if (arm := self.replies.overloaded(shares, node.given.decided, unsettled)) is None:
             return []
-        replies = self.replies.ranked(arm, shares, unsettled)
+        branches = self.replies.branches(node.given, arm, shares, unsettled)[0]
         # With no reply left there is no child, and a bound of 0 says so.
-        return [replace(node, decided=node.decided | {arm: reply}) for reply in replies] or [
+        return [replace(node, given=given) for given in reversed(branches)] or [
             replace(node, bound=Fraction(0))
         ]

@@ -1,8 +1,7 @@
 """One component of a reduced cover, and the stages that narrow its bounds in this process."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator
 from contextlib import suppress
-from functools import partial
 
 import numpy as np
 
@@ -12,7 +11,6 @@ from banditdim.instances.hits import Hits, block, covered, dense, nonzeros
 from banditdim.solver.engines.cover import bounds, routes
 from banditdim.solver.engines.cover.branching import Branching
 from banditdim.solver.engines.cover.local_search import LocalSearch
-from banditdim.solver.engines.cover.orbits import within_by_orbits
 from banditdim.solver.engines.cover.reductions import Block
 from banditdim.solver.search.budget import Budget, Effort, OutOfTime, Undecided
 
@@ -30,8 +28,10 @@ class Component:
             len(own.rows) * len(own.columns),
             routes.is_large(self.hits, budget.strategy),
         )
-        self.cover = bounds.greedy(self.hits, budget)
-        self.offer(np.flatnonzero(is_hinted[own.columns]).tolist())
+        hinted = np.flatnonzero(is_hinted[own.columns]).tolist()
+        is_enough = self.is_large and covered(self.hits, hinted).all()
+        self.cover = hinted if is_enough else bounds.greedy(self.hits, budget)
+        self.offer(hinted)
         quick, self.duals = bounds.quick_packing(self.hits, budget), np.zeros(len(own.rows))
         self.duals[list(quick.weights)] = np.array(list(quick.weights.values())) / quick.load
         self.lower = self.certified = quick.bound()
@@ -79,23 +79,23 @@ def branch_at_length(part: Component) -> Stage:
     strategy = part.budget.strategy
     if routes.suits_branching(part.hits, len(part.cover), strategy):
         yield from _branch(part, min(strategy.raced_walk, strategy.long_branching))
-        yield from _walk(part, strategy.raced_walk // 4, is_patient=True)
+        yield from _walk(part, strategy.raced_walk // 10, is_patient=True)
         yield from _branch(part, strategy.long_branching)
 
 
-def branch_on_orbits(part: Component, finish: Callable[..., Sequence[int] | None]) -> Stage:
-    """It raises the bound only as it ends. So it leaves some of the time to a solver, which raises it by
+def branch_on_orbits(part: Component) -> Stage:
+    """It proves the walk's cover least, or nothing. So it leaves time to a solver, which raises the bound by
     steps.
     """
     if part.is_large or not routes.suits_orbits(part.hits, part.budget):
         return
-    yield from _walk(part, part.budget.strategy.raced_walk, is_patient=True)
-    with suppress(OutOfTime):
-        budget = part.budget.share(0.8)
-        while part.is_open:
-            smaller = within_by_orbits(part.hits, len(part.cover) - 1, partial(finish, budget=budget), budget)
-            part.lower = len(part.cover) if smaller is None else part.lower
-            part.offer(part.cover if smaller is None else smaller)
+    from banditdim.solver.engines.cover.branch_and_bound import CoverExists, refute_cover
+
+    yield from _walk(part, part.budget.strategy.raced_walk // 10, is_patient=True)
+    with suppress(OutOfTime, CoverExists):
+        if part.is_open:
+            refute_cover(part.hits, len(part.cover) - 1, part.budget.share(0.9))
+            part.lower = len(part.cover)
             yield None
 
 

@@ -3,12 +3,10 @@
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
 from banditdim.formulations.problems import Cover
-from banditdim.instances.arrays import Bools
 from banditdim.instances.errors import SolverError
 from banditdim.instances.hits import Hits, covered
 from banditdim.solver.engines.cover import bounds, component
@@ -21,6 +19,7 @@ from banditdim.solver.search.anytime import Search, Value, last_answer
 from banditdim.solver.search.budget import Budget, Effort, OutOfTime, Undecided
 
 _QUICK_STAGES = (component.walk_if_large, component.relax, component.branch_briefly, component.walk_if_small)
+_SLOW_STAGES = (component.branch_at_length, component.branch_on_orbits, race)
 
 
 @dataclass(frozen=True)
@@ -55,14 +54,8 @@ def search_cover(
         yield from whole.run(stage, whole.parts, int(enough))
     # A large part goes first, since a hard small one could take all the time.
     for part in sorted(whole.parts, key=lambda each: not each.is_large):
-        for stage in (component.branch_at_length, partial(component.branch_on_orbits, finish=_finish), race):
+        for stage in _SLOW_STAGES:
             yield from whole.run(stage, [part], int(min(max(enough, spared), whole.size)))
-
-
-def _finish(hits: Bools, size: int, budget: Budget) -> Sequence[int] | None:
-    return cover_within(
-        Cover(hits), size, replace(budget, strategy=replace(budget.strategy, symmetry_edges=0))
-    )
 
 
 def cover_within(problem: Cover, size: int, budget: Budget) -> Sequence[int] | None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from banditdim.formulations.problems import Decision, SetGame, TreeGame
 from banditdim.solver.backends.exact import Weights
-from banditdim.solver.engines.cover.certify import refute_cover
+from banditdim.solver.engines.cover.branch_and_bound import refute_cover
 from banditdim.solver.engines.game.best_tree import Trees
 from banditdim.solver.engines.tree.certify import refute_tree
 from banditdim.solver.proofs import Step

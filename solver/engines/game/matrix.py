@@ -51,7 +51,9 @@ def search_game(problem: Game, budget: Budget, is_inner: bool = False) -> Search
         if is_large(own := hits[rows][:, columns], budget.strategy):
             ours, theirs = (on_grid(shares, 10**7) for shares in relaxation_apart(own, budget))
             yield (best := board.improved(best, _named(ours, columns), _named(theirs, rows)))
-        if len(rows) * len(columns) > CELL_LIMIT:  # The exact solution needs the dense game.
+        if len(rows) * len(columns) > min(
+            CELL_LIMIT, (budget.remaining + 5) * budget.strategy.dense_cells_a_second
+        ):
             return
     if len(rows) * len(columns) > budget.strategy.tiny_game_cells:
         for strategies in _proposals(board, rows, columns, budget, is_inner):

@@ -8,8 +8,8 @@ import numpy as np
 from banditdim.formulations.problems import Cover, Decision, Goal
 from banditdim.instances.arrays import Ints
 from banditdim.instances.errors import SolverError
+from banditdim.solver.engines.cover.branch_and_bound import refute_cover
 from banditdim.solver.engines.cover.branching import Branching
-from banditdim.solver.engines.cover.certify import refute_cover
 from banditdim.solver.engines.cover.search import search_cover
 from banditdim.solver.engines.tree.bounds import counting_bound
 from banditdim.solver.engines.tree.nodes import Builder

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 import numpy as np
 
@@ -165,11 +165,16 @@ class NoCover(Claim):
             yield NoCover(self.matrix, rows & self.rows, columns, size - 1)
 
     def branch(self, step: Step) -> Claims:
-        """If a cover has any column of an orbit, a symmetry moves it to one that has this column."""
+        """If a cover has any column of an orbit, a symmetry moves it to one that has this column.
+
+        The same holds for a column that it leaves out.
+        """
         column, columns = whole(step["column"], self.matrix.width), members(self.columns)
         orbit_of = orbits(self._cells, columns, step.get("symmetries", []))
-        yield self._taking(column)
-        yield self._without(sum(1 << other for other in orbit_of if orbit_of[other] == orbit_of[column]))
+        orbit = [other for other in orbit_of if orbit_of[other] == orbit_of[column]]
+        taken, out = (orbit, [column]) if step.get("is_left_out") else ([column], orbit)
+        yield reduce(NoCover._taking, taken, self)
+        yield self._without(sum(1 << other for other in out))
 
     def cores(self, step: Step) -> Claims:
         """A cover's size is the number of cores so far, plus that of the `paid` variables that are true.

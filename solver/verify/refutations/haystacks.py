@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Ints, Whole
-from banditdim.solver.verify.faults import require
+from banditdim.solver.verify.faults import Rejected, require
 from banditdim.solver.verify.refutations.steps import (
     Claim,
     Claims,
@@ -63,6 +63,8 @@ class NoSubset(Claim):
     allowed: int
     taken: int = 0
     decided: tuple[tuple[int, int], ...] = ()
+    banned: frozenset[tuple[int, int]] = frozenset()
+    """Pairs of an arm, and a value that is not that reply."""
 
     @property
     def _unsettled(self) -> int:
@@ -82,6 +84,8 @@ class NoSubset(Claim):
         for place, arm in enumerate(arms):
             if arm in decided:
                 settles[:, place] = ~table.left_by(arm, decided[arm])
+            elif self.banned:
+                settles[:, place] |= self._is_banned(arm)
         gains = (unit - settles @ np.array(weights, np.int64)) * self._marks(self.allowed)
         is_taken = self._marks(self.taken)
         rest = sum(gains[is_taken | (gains > 0)].tolist())
@@ -110,31 +114,46 @@ class NoSubset(Claim):
         return replace(self, most=k), replace(self, least=k + 1)
 
     def replies(self, step: Step) -> Claims:
-        table, arm = self.table, whole(step["arm"], self.table.width)
-        givers = wholes(step["replies"], table.count)
-        usable = np.flatnonzero(table.sizes[:, arm] >= self._unsettled)
-        # Of two replies with one lowest value that any row has, the higher leaves all that the other does.
-        own = np.sort(table.values[~table.good[:, arm], arm])
-        starts, is_within = own.searchsorted(table.lowest[:, arm]), np.zeros(len(usable), bool)
+        """If any arm of an orbit has a reply, a symmetry moves it to this one. So later cases ban it on them
+        all.
+        """
+        table, arm, banned = self.table, whole(step["arm"], self.table.width), self.banned
+        givers, own = wholes(step["replies"], table.count), table.values[:, arm]
+        usable = np.flatnonzero((table.sizes[:, arm] >= self._unsettled) & ~self._is_banned(arm))
+        starts, is_within = (
+            np.sort(own[~table.good[:, arm]]).searchsorted(table.lowest[:, arm]),
+            np.zeros(len(usable), bool),
+        )
         for giver in givers:
-            is_within |= (starts[giver] <= starts[usable]) & (
-                table.values[usable, arm] <= table.values[giver, arm]
-            )
+            is_within |= (starts[giver] <= starts[usable]) & (own[usable] <= own[giver])
         require(is_within.all(), "a reply is left out")
-        return (replace(self, decided=(*self.decided, (arm, giver))) for giver in givers)
+        if arm in dict(self.decided):
+            raise Rejected("an arm is decided twice")
+        orbit: list[int] = []
+        if "symmetries" in step:
+            if not np.array_equal(table.lowest, table.values):
+                raise Rejected("only exact replies can be banned")
+            orbit_of = orbits(self._cells, np.arange(table.width + 1), step["symmetries"])
+            orbit = [other for other in orbit_of if orbit_of[other] == orbit_of[arm]]
+        for giver in givers:
+            yield replace(self, decided=(*self.decided, (arm, giver)), banned=banned)
+            banned = banned | {(other, int(own[giver])) for other in orbit}
 
     def branch(self, step: Step) -> Claims:
-        """If a set has any row of an orbit, a symmetry moves it to one that has this row."""
         row = whole(step["row"], self.table.count)
-        orbit_of = orbits(self._cells, np.arange(self.table.count), step.get("symmetries", []))
-        return self._with({row}, set()), self._with(
-            set(), {f for f in orbit_of if orbit_of[f] == orbit_of[row]}
-        )
+        return self._with({row}, set()), self._with(set(), {row})
+
+    def _is_banned(self, arm: int) -> Bools:
+        return np.isin(self.table.values[:, arm], [value for other, value in self.banned if other == arm])
 
     def _cells(self) -> Whole:
-        """A line for each arm, and one for the rows' standing. The three kinds of line share no value."""
-        table = self.table
-        cells: Whole = np.where(table.good, 8, table.values.astype(np.int64) + 10).T
+        """0 for a cell that is always settled, 1 and 2 on a decided arm, and above those, the replies.
+
+        A last column, which no symmetry can move, has the standing of each row.
+        """
+        cells: Whole = np.where(self.table.good, 0, self.table.values.astype(np.int64) + 4)
+        for arm in {arm for arm, _ in self.banned}:
+            cells[self._is_banned(arm), arm] = 0
         for arm, giver in self.decided:
-            cells[arm] = 4 + table.left_by(arm, giver)
-        return np.vstack([cells, self._marks(self.allowed) + 2 * self._marks(self.taken)])
+            cells[:, arm] = 1 + self.table.left_by(arm, giver)
+        return np.column_stack([cells, -1 - self._marks(self.allowed) - 2 * self._marks(self.taken)])

@@ -85,13 +85,13 @@ def test_a_cluster_without_workers_or_with_another_banditdim_is_refused(run, clu
 def test_a_stop_ends_the_solvers_on_the_workers_and_a_lost_scheduler_is_one_line(cluster):
     (scratch := cluster.folder / "scratch").mkdir()
     cluster.workers(1, TMPDIR=str(scratch))
-    words = "hypercube:9 -m zero-teaching --time-limit 600"
+    words = "grid:22 -m zero-teaching --time-limit 600"
     batch = cluster.batch(words)
     wait_for(lambda: processes_in(scratch))
     batch.send_signal(signal.SIGINT)
     assert batch.wait(90) == 130
     wait_for(lambda: not processes_in(scratch))
-    batch = cluster.batch("hypercube:9 -m zero-teaching --time-limit 20")
+    batch = cluster.batch("grid:22 -m zero-teaching --time-limit 20")
     wait_for(lambda: processes_in(scratch))
     cluster.scheduler.kill()
     assert batch.wait(90) == 1

@@ -54,7 +54,7 @@ def rules_in(result):
 @pytest.mark.parametrize(
     ("family", "value", "strategy", "rules"),
     [
-        ("steiner:3", 18, Strategy(), {"branch+", "weights", "count"}),
+        ("steiner:3", 18, Strategy(), {"branch+", "reduce", "count"}),
         ("hypercube:6", 12, Strategy(), {"branch+"}),
         ("grid:8", 16, Strategy(counted_nodes=0, proof_conflicts=0, symmetry_edges=0), {"branch", "weights"}),
         ("grid:9", 20, Strategy(), {"cores"}),

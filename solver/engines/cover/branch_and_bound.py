@@ -1,5 +1,7 @@
-"""A proof that no cover is so small: by counting where that is short, and else by reductions, LPs and
-branching.
+"""Branch and bound that writes its proof: by counting where that is short, and else by reductions, LPs and
+orbits.
+
+It is the prover for covers, and also the search for those that are very symmetric.
 """
 
 import math
@@ -11,23 +13,27 @@ from fractions import Fraction
 import numpy as np
 
 from banditdim.formulations.models import sparing_model
-from banditdim.formulations.problems import Cover
 from banditdim.instances.arrays import Bools, Floats, Ints
 from banditdim.instances.errors import SolverError
-from banditdim.instances.hits import Hits, block, dense, is_sparse, lists, loads, nonzeros
+from banditdim.instances.hits import Hits, block, covered, dense, is_sparse, lists, loads, nonzeros
 from banditdim.solver.backends.cores import cores_against
 from banditdim.solver.backends.highs import Program
+from banditdim.solver.engines.cover.bounds import greedy
 from banditdim.solver.engines.cover.branching import Branching
+from banditdim.solver.engines.cover.local_search import LocalSearch
 from banditdim.solver.engines.cover.reductions import kernel
 from banditdim.solver.engines.cover.routes import is_local, suits_maxsat
-from banditdim.solver.engines.cover.search import search_cover
 from banditdim.solver.proofs import STEP_LIMIT, Step
-from banditdim.solver.search.anytime import last_answer
 from banditdim.solver.search.budget import Budget, OutOfTime, Undecided
 from banditdim.solver.search.recursion import Recursion, trampoline
 from banditdim.solver.symmetry import symmetries
 
-_FALSE = "A bound that a search reported is false: its proof ran into a smaller cover."
+_REWARD = 20
+
+
+class CoverExists(SolverError):
+    def __init__(self) -> None:
+        super().__init__("A bound that a search reported is false: its proof ran into a smaller cover.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +44,14 @@ class _Claim:
     columns: Ints
     size: int
     patience: int
+
+    def without(self, places: Ints) -> "_Claim":
+        return replace(self, columns=np.delete(self.columns, places))
+
+    def taking(self, hits: Bools, places: Ints) -> "_Claim":
+        return replace(
+            self.without(places), rows=self.rows[~covered(hits, places)], size=self.size - len(places)
+        )
 
 
 def refute_cover(
@@ -64,9 +78,9 @@ class _Prover:
     ) -> None:
         self._hits, self._names, self._spare, self._budget = hits, names, spare, budget
         self._prior = None if prior is None or max(prior) == 1 else np.array(prior, object)
-        self._shown: dict[tuple[bytes, bytes, int], Step | None] = {}
-        self._least: dict[tuple[bytes, bytes], int] = {}
+        self._solved: dict[tuple[bytes, bytes], tuple[int, Step | None]] = {}
         self._relaxed: tuple[Ints, Ints, Program] | None = None
+        self._credit = dict.fromkeys(("counting", "reducing"), 5 * _REWARD)
         self._has_sought = np.zeros(hits.shape[0], bool)
         self._gains = np.zeros((2, 2, hits.shape[1]))
         """For leaving out and for taking each column: the LP's rises for a unit of change, and
@@ -76,15 +90,20 @@ class _Prover:
     def refute(self, claim: _Claim, is_reduced: bool = False) -> Recursion[Step | None]:
         self._budget.check()
         hits, strategy = block(self._hits, claim.rows, claim.columns), self._budget.strategy
-        if claim.size < 0:
+        narrowest = hits.sum(axis=1).min(initial=2)
+        if claim.size < 0 or not (self._spare or narrowest):
             return None
-        if not is_reduced:
+        if not is_reduced and (self._is_worth("counting") or not min(hits.shape) or claim.size < 2):
             with suppress(Undecided):
-                return self._counted(claim, hits, strategy.counted_nodes * (1 + nonzeros(hits) / 1000))
-            if not self._spare:
-                step: Step | None = yield from self._reduced(claim, hits)
+                step = self._counted(claim, hits, strategy.counted_nodes * (1 + nonzeros(hits) / 1000))
+                self._credit["counting"] += _REWARD
                 return step
+        if not is_reduced and not self._spare and (narrowest == 1 or self._is_worth("reducing")):
+            step = yield from self._reduced(claim, hits)
+            return step
         amounts, duals, value = self._relaxation(claim)
+        if value == math.inf:  # The rows that no column hits are more than can be spared.
+            return None
         weights, dropped = self._weights(claim, hits, duals)
         arguments = {
             "rows": self._names[claim.rows[weights > 0]].tolist(),
@@ -98,6 +117,8 @@ class _Prover:
         if len(dropped) * 20 > len(claim.columns):
             rest = yield self.refute(replace(claim, columns=np.setdiff1d(claim.columns, dropped, True)))
             return Step("weights", arguments | {"drop": dropped.tolist()}, [rest])
+        if len(taken := np.flatnonzero(amounts > 0.5)) <= claim.size and covered(hits, taken).all():
+            raise CoverExists
         if self._suits_cores(claim, hits, value):
             with suppress(Undecided):
                 return self._by_cores(claim, hits)
@@ -106,13 +127,18 @@ class _Prover:
         step = yield from self._branched(claim, hits, amounts, value)
         return step
 
+    def _is_worth(self, method: str) -> bool:
+        """A method that has not helped for some time is tried at only one node in ten."""
+        self._credit[method] += 1 - _REWARD * (is_due := self._credit[method] >= 0) // 2
+        return is_due
+
     def _counted(self, claim: _Claim, hits: Bools, nodes: float) -> Step | None:
         if is_sparse(hits) and claim.size > self._budget.strategy.counted_size:
             raise Undecided
         branching = Branching(dense(hits), None if self._prior is None else self._prior[claim.rows].tolist())
         path = branching.trace(claim.size, int(nodes), self._spare, self._budget)
         if path is None:
-            raise SolverError(_FALSE)
+            raise CoverExists
         # Backwards, each node's children are known before it, in reverse.
         below: list[list[tuple[int, Step | None]]] = [
             [] for _ in range(min(claim.size, len(claim.columns)) + 2)
@@ -145,19 +171,22 @@ class _Prover:
         )
         found = cores_against(rows, self._hits.shape[1], claim.size, budget.strategy.proof_conflicts, budget)
         if found is None:
-            raise SolverError(_FALSE)
+            raise CoverExists
         return Step("cores", {"cores": found[0], "clauses": found[1]})
 
     def _reduced(self, claim: _Claim, hits: Bools) -> Recursion[Step | None]:
         reduced, names = kernel(hits, self._budget), self._names[claim.rows]
         size = claim.size - len(reduced.forced)
+        self._credit["reducing"] += _REWARD * (
+            10 * len(reduced.moves) > sum(hits.shape) or len(reduced.blocks) > 1
+        )
         parts = [
             _Claim(claim.rows[b.rows], claim.columns[b.columns], size, claim.patience) for b in reduced.blocks
         ]
         if size < 0:
             step = None
         elif not parts:
-            raise SolverError(_FALSE)
+            raise CoverExists
         elif len(parts) == 1:
             step = yield self.refute(parts[0], is_reduced=True)
         else:
@@ -166,28 +195,29 @@ class _Prover:
         return Step("reduce", {"moves": moves}, [step]) if moves else step
 
     def _split(self, parts: list[_Claim], size: int) -> Recursion[Step]:
-        """The smaller parts are solved, and the largest has to make up the rest. Equal parts share their
-        proof.
-        """
+        """The smaller parts are solved, and the largest has to make up the rest."""
         sizes, cases = list[int](), []
-        for part in parts:
-            key = (part.rows.tobytes(), part.columns.tobytes())
-            if part is not parts[-1] and key not in self._least:
-                found = last_answer(
-                    search_cover(Cover(block(self._hits, part.rows, part.columns)), self._budget)
-                )
-                if found.lower < found.upper:
-                    raise OutOfTime
-                self._least[key] = found.lower
-            sizes.append(
-                size + 1 - sum(sizes) if part is parts[-1] else min(self._least[key], size + 1 - sum(sizes))
-            )
-            if (*key, sizes[-1]) not in self._shown:
-                self._shown[*key, sizes[-1]] = yield self.refute(replace(part, size=sizes[-1] - 1))
-            cases.append(self._shown[*key, sizes[-1]])
+        for part in parts[:-1]:
+            least, step = self._least(part)
+            sizes.append(least)
+            cases.append(step)
+        sizes.append(max(0, size + 1 - sum(sizes)))
+        cases.append((yield self.refute(replace(parts[-1], size=sizes[-1] - 1), is_reduced=True)))
         return Step(
             "split", {"groups": [self._names[part.rows].tolist() for part in parts], "sizes": sizes}, cases
         )
+
+    def _least(self, part: _Claim) -> tuple[int, Step | None]:
+        """The size of a part's least cover, and its proof. Equal parts share it."""
+        if (key := (part.rows.tobytes(), part.columns.tobytes())) not in self._solved:
+            hits = block(self._hits, part.rows, part.columns)
+            walk = LocalSearch(hits, greedy(hits, self._budget))
+            walk.run(300 * nonzeros(hits), 0, self._budget)
+            for size in range(walk.size, 0, -1):
+                with suppress(CoverExists):
+                    self._solved[key] = size, trampoline(self.refute(replace(part, size=size - 1)))
+                    break
+        return self._solved[key]
 
     def _relaxation(self, claim: _Claim) -> tuple[Floats, Floats, float]:
         """One LP serves many nodes, from its last basis, until it is far too large or lacks a part of the
@@ -199,7 +229,7 @@ class _Prover:
         if (
             self._relaxed is None
             or (has_rows.sum(), has_columns.sum()) != (len(claim.rows), len(claim.columns))
-            or (3 * len(claim.rows) < len(rows))
+            or (3 * len(claim.rows) < 2 * len(rows))
         ):
             rows, columns = claim.rows, claim.columns
             has_rows, has_columns = np.ones(len(rows), bool), np.ones(len(columns), bool)
@@ -211,7 +241,7 @@ class _Prover:
             self._relaxed = rows, columns, program
         program.set_bounds(np.zeros(len(columns)), np.where(has_columns, np.inf, 0))
         program.set_least(has_rows.astype(float))
-        solution = program.solve(self._budget)
+        solution = program.solve(self._budget, enough=claim.size + 0.02)
         if solution.values is None or solution.duals is None:
             return np.zeros(len(claim.columns)), np.zeros(len(claim.rows)), math.inf
         return (
@@ -236,7 +266,7 @@ class _Prover:
         return weights, claim.columns[own < math.ceil(needed) - sum(best[: claim.size - 1])]
 
     def _branched(self, claim: _Claim, hits: Bools, amounts: Floats, value: float) -> Recursion[Step]:
-        orbits, cycles = np.arange(len(claim.columns)), []
+        arguments: dict[str, object] = {}
         if claim.patience:
             kinds = (
                 0
@@ -244,45 +274,39 @@ class _Prover:
                 else np.unique(self._prior[claim.rows], return_inverse=True)[1][:, None]
             )
             group = symmetries(hits * (1 + kinds), self._budget)
-            orbits, cycles = group.orbits, group.cycles(claim.columns)
             claim = replace(
                 claim, patience=self._budget.strategy.symmetry_patience if group else claim.patience - 1
             )
+            arguments = {"symmetries": group.cycles(claim.columns)} if group else {}
+        if arguments:
+            place = int((np.bincount(group.orbits)[group.orbits] * hits.sum(axis=0)).argmax())
+            taken, out = np.array([place]), np.flatnonzero(group.orbits == place)
+            if 2 * claim.size > len(claim.columns):  # The few columns that are left out tell more.
+                taken, out, arguments = out, taken, arguments | {"is_left_out": True}
+        else:
+            taken = out = np.array([place := self._most_telling(claim, hits, amounts, value)])
+        cases = [(yield self.refute(claim.taking(hits, taken))), (yield self.refute(claim.without(out)))]
+        return Step("branch", {"column": int(claim.columns[place])} | arguments, cases)
 
-        def children(place: int) -> tuple[_Claim, _Claim]:
-            taken = replace(claim, rows=claim.rows[~hits[:, place]], columns=np.delete(claim.columns, place))
-            return replace(claim, columns=claim.columns[orbits != orbits[place]]), replace(
-                taken, size=claim.size - 1
-            )
-
-        # Pseudo-costs: an LP's rise on each side is foreseen from earlier ones, once there have been some.
-        sums = np.bincount(orbits, amounts, len(orbits))[orbits]
-        changes = np.array([sums, 1 - sums / np.bincount(orbits)[orbits]]).clip(1e-3)
+    def _most_telling(self, claim: _Claim, hits: Bools, amounts: Floats, value: float) -> int:
+        """Pseudo-costs: the LP's rise on each side is foreseen from earlier ones, once there have
+        been some.
+        """
+        changes, degrees = np.array([amounts, 1 - amounts]).clip(1e-3), hits.sum(axis=0)
         rises, times = self._gains[:, :, claim.columns]
         usual = (self._gains[0].sum(axis=1, keepdims=True) + 0.1) / (
             self._gains[1].sum(axis=1, keepdims=True) + 1
         )
-        degrees = hits.sum(axis=0)
         foreseen = np.where(times > 0, rises / times.clip(1), usual * degrees / degrees.mean()) * changes
-        scores = foreseen.clip(1e-3).prod(axis=0) * (orbits == np.arange(len(orbits)))
-        tried, gap = (
-            (-scores).argsort(kind="stable")[: self._budget.strategy.strong_branches],
-            claim.size + 1e-3 - value,
-        )
-        for place in tried[(scores[tried] > 0) & ((times[0, tried] < 2) | bool(cycles))].tolist():
-            found = [
-                self._relaxation(child)[2] + claim.size - child.size - value for child in children(place)
-            ]
-            rise = np.clip(found, 0, 2 * max(gap, 0.1))
-            self._gains[:, :, claim.columns[place]] += [rise / changes[:, place].clip(0.05), [1, 1]]
+        scores = foreseen.clip(1e-3).prod(axis=0)
+        tried = (-scores).argsort(kind="stable")[: self._budget.strategy.strong_branches]
+        for place in tried[times[0, tried] < 2].reshape(-1, 1):
+            children = claim.without(place), claim.taking(hits, place)
+            found = [self._relaxation(child)[2] + claim.size - child.size - value for child in children]
+            rise = np.clip(found, 0, max(claim.size - value, 0.1))
+            self._gains[:, :, claim.columns[place[0]]] += [rise / changes[:, place[0]].clip(0.05), [1, 1]]
             scores[place] = rise.clip(1e-3).prod()
-        out, taken = children(place := int(tried[scores[tried].argmax()]))
-        cases = [(yield self.refute(taken)), (yield self.refute(out))]
-        return Step(
-            "branch",
-            {"column": int(claim.columns[place])} | ({"symmetries": cycles} if cycles else {}),
-            cases,
-        )
+        return int(tried[scores[tried].argmax()] if len(tried) else scores.argmax())
 
 
 def _among(ordered: Ints, some: Ints) -> Bools:

@@ -1,0 +1,122 @@
+"""No rule takes true cases to a false claim. Steps are drawn at random, and claims decided by brute force."""
+
+import random
+from contextlib import suppress
+from fractions import Fraction
+from functools import cache
+
+import numpy as np
+import pytest
+
+from banditdim.solver.verify.faults import Rejected
+from banditdim.solver.verify.refutations.haystacks import Haystack, NoSubset
+from banditdim.solver.verify.refutations.trees import Game, NoTree, Regret
+from tests import reference
+
+
+def accepted(claim, rule, step, is_true):
+    """Whether the rule leaves only true cases."""
+    with suppress(Rejected):
+        return all(is_true(case) for case in list(getattr(claim, rule)(step)) if case)
+    return False
+
+
+def small_table(chance, rows, arms):
+    return np.array(reference.distinct(chance.randint(chance.randint(2, 4), size=(rows, arms)).tolist()))
+
+
+@pytest.mark.parametrize("last", ["pull", "name", "identify"])
+def test_counting_never_rules_out_a_tree_that_exists(last):
+    chance, taken = np.random.RandomState(0), 0
+
+    @cache
+    def is_true(claim):
+        rows, game = claim.places, claim.game
+        if claim.pulls < 0 or len(rows) < 2 or game.good[rows].all(axis=0).any():
+            return claim.pulls < 0
+        parts = ([rows[own == reply] for reply in set(own) - {0}] for own in game.replies[rows].T)
+        return not claim.pulls or all(
+            any(is_true(NoTree.of(game, part, claim.pulls - 1)) for part in each) for each in parts
+        )
+
+    for _ in range(150):
+        table = small_table(chance, chance.randint(3, 12), 5)
+        good = (chance.rand(*table.shape).argsort(axis=1) == 0) & (last != "identify")
+        game = Game(table, good, last)
+        for pulls in range(4):
+            claim = NoTree.of(game, np.arange(len(table)), pulls)
+            taken += (is_taken := accepted(claim, "count", {}, is_true))
+            assert is_true(claim) or not is_taken
+    assert taken > 100
+
+
+def test_entries_never_claim_more_loss_than_the_best_tree_has():
+    chance, taken = np.random.RandomState(0), 0
+    for _ in range(150):
+        table = small_table(chance, 5, 3)
+        losses, entries = table.max(axis=1, keepdims=True) - table, []
+
+        @cache
+        def least(rows, pulls, table=table, losses=losses, entries=entries):
+            options = [
+                sum(least(tuple(row for row in rows if own[row] == y), pulls - 1) for y in set(own[[*rows]]))
+                for own in (table.T if pulls else ())
+            ]
+            value = int(min([*losses[[*rows]].sum(axis=0), *options]))
+            entries.append([list(rows), pulls, str(value)])
+            return value
+
+        truth = least(tuple(range(len(table))), pulls := chance.randint(2))
+        claim = Regret(table, losses, 1, pulls, Fraction(truth))
+        taken += accepted(
+            Regret(table, losses, 1, pulls, truth - Fraction(1, 2)), "values", {"entries": entries}, bool
+        )
+        assert not accepted(claim, "values", {"entries": entries}, bool)
+        entries[-1][2] = str(truth + 1)
+        assert not accepted(claim, "values", {"entries": entries}, bool)
+    assert taken == 150
+
+
+def has_no_subset(claim):
+    table, decided = claim.table, dict(claim.decided)
+
+    def leaves(arm, giver, rows):
+        low, high = table.lowest[giver, arm], table.values[giver, arm]
+        return sum(not table.good[row, arm] and low <= table.values[row, arm] <= high for row in rows)
+
+    for rows in reference.subsets(row for row in range(table.count) if claim.allowed >> row & 1):
+        if claim.taken & ~sum(1 << row for row in rows):
+            continue
+        settled = len(rows) - min(
+            max(
+                leaves(arm, giver, rows)
+                for giver in ([decided[arm]] if arm in decided else range(table.count))
+            )
+            for arm in range(table.width)
+        )
+        if any(settled <= k and table.needed(k) <= len(rows) for k in range(claim.least, claim.most + 1)):
+            return False
+    return True
+
+
+@pytest.mark.parametrize("window", [0, 1])
+def test_no_haystack_step_loses_a_set(window):
+    chance, numbers, taken = random.Random(0), np.random.RandomState(0), 0
+    for _ in range(500):
+        values = small_table(numbers, 5, 3)
+        count, k = len(values), chance.randint(1, 2)
+        table = Haystack(
+            numbers.rand(count, 3) < 0.25, values, values - window, Fraction(chance.choice([2, 3]), 2)
+        )
+        decided = tuple((arm, chance.randrange(count)) for arm in (1, 2) if chance.random() < 0.5)
+        claim = NoSubset(table, k, k + chance.randrange(2), 2**count - 1, chance.choice([0, 1]), decided)
+        weights = {"unit": chance.randint(1, 2), "arms": [0, 1, 2], "weights": chance.choices(range(3), k=3)}
+        fixing = {
+            "drop": chance.sample(range(count), 1),
+            "take": chance.sample(range(count), chance.randrange(2)),
+        }
+        replies = {"arm": 0, "replies": chance.sample(range(count), chance.randint(1, 2))}
+        for rule, step in (("weights", weights), ("weights", weights | fixing), ("replies", replies)):
+            taken += (is_taken := accepted(claim, rule, step, has_no_subset))
+            assert not is_taken or has_no_subset(claim)
+    assert taken > 50
