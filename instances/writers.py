@@ -1,9 +1,10 @@
-"""Writing a family to a file that reads back exactly."""
+"""Writing a table to a file that reads back exactly."""
 
 import csv
 import json
 import os
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
@@ -16,13 +17,26 @@ from banditdim.instances.options import Options
 from banditdim.instances.readers.json_table import FORMAT
 from banditdim.instances.sources import is_family, load_named
 
+_SUFFIXES = (".csv", ".json", ".npy")
+
 
 def generate(family: str, path: str | os.PathLike[str]) -> FunctionClass:
     """Write a family such as `needle:8` as .csv, .json or .npy, and return it."""
-    suffix = suffix_of(path, ".csv", ".json", ".npy")
+    suffix_of(path, *_SUFFIXES)
     if not is_family(family):
         raise unknown("family", family, families.FAMILIES)
-    table = load_named(family, Options())
+    write_table(table := load_named(family, Options()), path)
+    return table
+
+
+def json_table(table: FunctionClass) -> dict[str, Any]:
+    values = [_json_value(table.scale[rank]) for rank in range(len(table.scale))]
+    rewards = np.array(values, dtype=object)[table.ranks[table.row_of]].tolist()
+    return {"format": FORMAT, "arms": table.arms, "functions": table.tasks, "rewards": rewards}
+
+
+def write_table(table: FunctionClass, path: str | os.PathLike[str]) -> None:
+    suffix = suffix_of(path, *_SUFFIXES)
     values = [table.scale[rank] for rank in range(len(table.scale))]
     ranks = table.ranks[table.row_of]
     with replacing(path) as target:
@@ -30,21 +44,18 @@ def generate(family: str, path: str | os.PathLike[str]) -> FunctionClass:
             if table.scale.exceptions:
                 value = next(iter(table.scale.exceptions.values()))
                 raise InputError(
-                    f"{family} has the reward {value}, which .npy cannot hold. Write .csv or .json."
+                    f"{table.source} has the reward {value}, which .npy cannot hold. Write .csv or .json."
                 )
             with target.open("wb") as binary:
                 np.save(binary, table.scale.doubles[ranks])
         elif suffix == ".json":
-            rewards = np.array([_json_value(value) for value in values], dtype=object)[ranks].tolist()
-            document = {"format": FORMAT, "arms": table.arms, "functions": table.tasks, "rewards": rewards}
-            target.write_text(json.dumps(document) + "\n", encoding="utf-8")
+            target.write_text(json.dumps(json_table(table)) + "\n", encoding="utf-8")
         else:
             texts = np.array([spelled(value) for value in values], dtype=object)
             with target.open("w", encoding="utf-8", newline="") as stream:
                 writer = csv.writer(stream, lineterminator="\n")
                 writer.writerow(["function", *table.arms])
                 writer.writerows([name, *texts[row]] for name, row in zip(table.tasks, ranks, strict=True))
-    return table
 
 
 def _json_value(value: Fraction) -> int | float | str:

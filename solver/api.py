@@ -7,6 +7,7 @@ from banditdim.instances.writers import generate
 from banditdim.solver.batch.running import batch
 from banditdim.solver.decisions.choosing import choose
 from banditdim.solver.decisions.sweeping import sweep
+from banditdim.solver.hunting.hunting import hunt
 from banditdim.solver.learners.driving import learner
 from banditdim.solver.learners.simulation import simulate
 from banditdim.solver.measures.registry import FUNCTIONS
@@ -29,7 +30,7 @@ __all__ += [
     "simulate",
     "sweep",
 ]
-__all__ += ["verify"]
+__all__ += ["hunt", "verify"]
 
 # Registering a measure makes it public.
 __all__.extend(FUNCTIONS)

@@ -6,10 +6,10 @@ import threading
 import time
 import uuid
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,7 @@ from banditdim.instances.errors import InputError, SolverError, printable
 from banditdim.instances.sources import files_of, is_family
 from banditdim.solver.batch.journal import error_line
 from banditdim.solver.batch.tasks import Task
-from banditdim.solver.batch.workers import Lines, answer
+from banditdim.solver.batch.workers import Lines, Submit, answer
 
 PATIENCE_SECONDS = 10
 """How long to wait for the scheduler, or for a worker."""
@@ -28,12 +28,24 @@ _STOPS: dict[str, threading.Event] = {}
 
 
 def on_cluster(tasks: Sequence[Task], address: str, stop: threading.Event) -> Lines:
+    with _session(address, stop) as (client, submit):
+        yield from _lines(client, submit, tasks, stop)
+
+
+@contextmanager
+def workers_at(address: str, stop: threading.Event) -> Iterator[Submit]:
+    with _session(address, stop) as (_, submit):
+        yield submit
+
+
+@contextmanager
+def _session(address: str, stop: threading.Event) -> Iterator[tuple[Any, Submit]]:
     with _connected(address) as client:
         name = uuid.uuid4().hex
         try:
             if _has_workers(client, stop, InputError):
                 _check_installations(client)
-                yield from _lines(client, tasks, name, stop)
+            yield client, partial(client.get_executor(pure=False).submit, _call, name, _release())
         except (OSError, CancelledError, RuntimeError) as error:
             if isinstance(error, SolverError):
                 raise
@@ -126,19 +138,18 @@ def _check_installations(client: Any) -> None:
                 )
 
 
-def _answer(task: Task, contents: Sequence[bytes], batch: str, release: str) -> str:
+def _call(batch: str, release: str, function: Callable[..., Any], *arguments: object) -> Any:
     if release != _release():  # A worker may join after the check.
-        return error_line(task, f"a worker has banditdim {_release()}, and this is version {release}.")
-    return answer(task, contents, _STOPS.setdefault(batch, threading.Event()))
+        raise SolverError(f"a worker has banditdim {_release()}, and this is version {release}.")
+    return function(*arguments, stop=_STOPS.setdefault(batch, threading.Event()))
 
 
 def _halt(batch: str) -> None:
     _STOPS.setdefault(batch, threading.Event()).set()
 
 
-def _lines(client: Any, tasks: Sequence[Task], name: str, stop: threading.Event) -> Lines:
+def _lines(client: Any, submit: Submit, tasks: Sequence[Task], stop: threading.Event) -> Lines:
     waiting, running = list(reversed(tasks)), dict[Future[Any], Task]()
-    executor = client.get_executor(pure=False)
     while (waiting or running) and (threads := _has_workers(client, stop, SolverError)):
         while waiting and len(running) < max(2 * threads, 8):
             task = waiting.pop()
@@ -148,7 +159,7 @@ def _lines(client: Any, tasks: Sequence[Task], name: str, stop: threading.Event)
             except OSError:
                 yield task, answer(task)  # It says why the file cannot be read here.
             else:
-                running[executor.submit(_answer, task, contents, name, _release())] = task
+                running[submit(answer, task, contents)] = task
         for future in wait(running, 0.1, FIRST_COMPLETED).done:
             task, fault = running.pop(future), future.cancelled() or future.exception()
             if fault and not _has_workers(client, stop, SolverError):

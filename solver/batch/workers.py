@@ -7,9 +7,10 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
 
 from banditdim.instances.errors import InputError, SolverError, printable
 from banditdim.instances.sources import load_named
@@ -21,6 +22,8 @@ from banditdim.solver.result import Result, document, instance_of
 from banditdim.solver.search.budget import Budget
 
 Lines = Generator[tuple[Task, str], None, None]
+Submit = Callable[..., Future[Any]]
+"""Starts a function with these arguments on a worker. It may also be passed `stop`."""
 
 
 def answer(task: Task, contents: Sequence[bytes] = (), stop: threading.Event | None = None) -> str:
@@ -46,17 +49,17 @@ def in_this_process(tasks: Sequence[Task], stop: threading.Event) -> Lines:
 
 
 class _Worker:
-    """A process that answers tasks in turn. It leads its own group, so that its solvers end with it."""
+    """A process that calls functions in turn. It leads its own group, so that its solvers end with it."""
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
         self._folder = private_folder()
         self._lock, self._is_closed = threading.Lock(), False
 
-    def answer(self, task: Task) -> str:
+    def call(self, function: Callable[..., Any], *arguments: object) -> Any:
         with self._lock:
             if self._is_closed:
-                return ""
+                return None
             process = self._process = self._process or subprocess.Popen(
                 python_command(__name__, "serve"),
                 stdin=subprocess.PIPE,
@@ -65,16 +68,17 @@ class _Worker:
                 start_new_session=True,
             )
         assert process.stdin and process.stdout
-        with suppress(OSError):
-            pickle.dump(task, process.stdin)
+        with suppress(OSError, EOFError, pickle.UnpicklingError):
+            pickle.dump((function, arguments), process.stdin)
             process.stdin.flush()
-        if (line := process.stdout.readline()).endswith(b"\n"):
-            return line.decode().strip()
+            if isinstance(reply := pickle.load(process.stdout), Exception):
+                raise reply
+            return reply
         self.kill()
         self._process = None
         with suppress(OSError), process:
             pass
-        return error_line(task, f"the worker {ending(process.wait())}; it may have run out of memory.")
+        raise SolverError(f"the worker {ending(process.wait())}; it may have run out of memory.")
 
     def kill(self, for_good: bool = False) -> None:
         with self._lock, suppress(OSError):
@@ -90,37 +94,51 @@ class _Worker:
 
 def serve() -> None:
     """A worker's life: answer until the input ends."""
-    with suppress(EOFError, BrokenPipeError), os.fdopen(os.dup(1), "w") as lines:
+    with suppress(EOFError, BrokenPipeError), os.fdopen(os.dup(1), "wb") as replies:
         os.dup2(2, 1)  # Whatever a library prints must not pass for a result.
         while True:
-            print(answer(pickle.load(sys.stdin.buffer)), file=lines, flush=True)
+            function, arguments = pickle.load(sys.stdin.buffer)
+            try:
+                reply = function(*arguments)
+            except (InputError, SolverError) as error:
+                reply = error
+            pickle.dump(reply, replies)
+            replies.flush()
 
 
-def in_processes(tasks: Sequence[Task], jobs: int, stop: threading.Event) -> Lines:
-    workers, idle = [_Worker() for _ in range(min(jobs, len(tasks)))], queue.SimpleQueue[_Worker]()
-    finished = queue.SimpleQueue[Future[tuple[Task, str]]]()
+@contextmanager
+def processes(count: int) -> Iterator[Submit]:
+    """Local workers. They start when first needed, and are killed at the end."""
+    workers, idle = [_Worker() for _ in range(count)], queue.SimpleQueue[_Worker]()
 
-    def run(task: Task) -> tuple[Task, str]:
+    def run(function: Callable[..., Any], *arguments: object) -> Any:
         worker = idle.get()
         try:
-            return task, worker.answer(task)
+            return worker.call(function, *arguments)
         finally:
             idle.put(worker)
 
-    threads = ThreadPoolExecutor(len(workers))
+    threads = ThreadPoolExecutor(count)
     try:
         for worker in workers:
             idle.put(worker)
-        for task in tasks:
-            threads.submit(run, task).add_done_callback(finished.put)
-        left = len(tasks)
-        while left and not stop.is_set():
-            with suppress(queue.Empty):
-                yield finished.get(timeout=0.05).result()
-                left -= 1
+        yield lambda *call: threads.submit(run, *call)
     finally:
         for worker in workers:
             worker.kill(for_good=True)
         threads.shutdown(cancel_futures=True)
         for worker in workers:
             worker.close()
+
+
+def in_processes(tasks: Sequence[Task], jobs: int, stop: threading.Event) -> Lines:
+    finished = queue.SimpleQueue[Future[str]]()
+    with processes(min(jobs, len(tasks))) as submit:
+        running = {submit(answer, task): task for task in tasks}
+        for future in running:
+            future.add_done_callback(finished.put)
+        while running and not stop.is_set():
+            with suppress(queue.Empty):
+                task = running.pop(future := finished.get(timeout=0.05))
+                fault = future.exception()
+                yield task, error_line(task, str(fault)) if fault else future.result()

@@ -5,7 +5,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -93,17 +93,21 @@ def stoppable() -> Iterator[threading.Event]:
 
 
 @contextmanager
-def live_bounds() -> Iterator[Callable[["Bounds"], None] | None]:
-    """On a terminal, a line that follows the bounds."""
+def live_line(text: Callable[[Any], str]) -> Iterator[Callable[[Any], None] | None]:
+    """On a terminal, a line that follows the progress."""
     if not (sys.stderr and sys.stderr.isatty()):
         yield None
         return
     from rich.console import Console
 
+    with Console(stderr=True).status("starting") as status:
+        yield lambda progress: status.update(text(progress))
+
+
+def live_bounds() -> AbstractContextManager[Callable[["Bounds"], None] | None]:
     from banditdim.solver.result import interval
 
-    with Console(stderr=True).status("starting") as status:
-        yield lambda bounds: status.update(f"{bounds.measure}: {interval(bounds.lower, bounds.upper)}")
+    return live_line(lambda bounds: f"{bounds.measure}: {interval(bounds.lower, bounds.upper)}")
 
 
 @contextmanager

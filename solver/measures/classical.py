@@ -40,6 +40,7 @@ _EXACT = ("resolution",)
     refuses=_EXACT,
     is_maximum=True,
     at_most=[AtMost("littlestone")],
+    ignores_labels=True,
 )
 def vc(run: Run) -> Claims:
     """The most arms on which every 0/1 pattern occurs.
@@ -70,6 +71,7 @@ def _maximum(run: Run, found: Answer, evidence: Callable[[], Evidence], prove: P
     instead="--superlevel",
     refuses=_EXACT,
     is_maximum=True,
+    ignores_labels=True,
 )
 def littlestone(run: Run) -> Claims:
     """The depth of the deepest complete tree of arms in which some function follows each path.
@@ -98,6 +100,7 @@ def littlestone(run: Run) -> Claims:
     "most arms needed to tell one function from all others",
     refuses=_EXACT,
     at_most=[AtMost("extended-teaching"), AtMost("star")],
+    ignores_labels=True,
 )
 def teaching(run: Run) -> Claims:
     """Over the functions, the largest of: the fewest arms that tell it from every other.
@@ -137,6 +140,7 @@ def _around(run: Run) -> Callable[[int], Part]:
     "most arms needed when the easiest function goes first",
     refuses=_EXACT,
     at_most=[AtMost("teaching")],
+    ignores_labels=True,
 )
 def recursive_teaching(run: Run) -> Claims:
     """Remove a function that is easiest to teach among those left, until none is; the largest set used.
@@ -174,6 +178,7 @@ def recursive_teaching(run: Run) -> Claims:
     refuses=_EXACT,
     is_maximum=True,
     at_most=[AtMost("membership-queries")],
+    ignores_labels=True,
 )
 def extended_teaching(run: Run) -> Claims:
     """Over all vectors of labels, the largest of: the fewest arms that leave at most one function agreeing.
@@ -212,7 +217,12 @@ def extended_teaching(run: Run) -> Claims:
     yield from claims(search_labelling(table.ranks, int(run.capped(identified.upper)), run.budget), claim)
 
 
-@measure(Group.CLASSICAL, "fewest adaptive pulls that are sure to identify the function", refuses=_EXACT)
+@measure(
+    Group.CLASSICAL,
+    "fewest adaptive pulls that are sure to identify the function",
+    refuses=_EXACT,
+    ignores_labels=True,
+)
 def membership_queries(run: Run) -> Decision:
     """The fewest adaptive pulls that are sure to identify the function.
 
@@ -230,6 +240,7 @@ def membership_queries(run: Run) -> Decision:
     refuses=_EXACT,
     is_maximum=True,
     at_most=[AtMost("eluder")],
+    ignores_labels=True,
 )
 def star(run: Run) -> Claims:
     """The most arms such that, around some function, another differs from it on each of them alone.
@@ -243,7 +254,11 @@ def star(run: Run) -> Claims:
 
 
 @measure(
-    Group.CLASSICAL, "longest sequence of arms that each hold a surprise", refuses=_EXACT, is_maximum=True
+    Group.CLASSICAL,
+    "longest sequence of arms that each hold a surprise",
+    refuses=_EXACT,
+    is_maximum=True,
+    ignores_labels=True,
 )
 def eluder(run: Run) -> Claims:
     """The longest sequence of arms on each of which a function first differs from one centre.
@@ -285,6 +300,7 @@ def _around_centres(run: Run, problem: Callable[[int], Subset]) -> Claims:
     refuses=_EXACT,
     is_maximum=True,
     at_most=[AtMost("star")],
+    ignores_labels=True,
 )
 def disagreement(run: Run) -> Claims:
     """Over functions f and radii r, the largest of: the arms disputed within distance r of f, over r.

@@ -35,6 +35,7 @@ def zero_teaching(run: Run) -> Cover:
     instead="level-set-volume",
     model=True,
     is_sparse=True,
+    falls=True,
 )
 def maximin_volume(run: Run) -> Game:
     """The largest v such that one distribution on arms gives each non-zero function a 1 with probability v.
@@ -70,7 +71,12 @@ def level_set_teaching(run: Run) -> Levels:
 
 
 @measure(
-    Group.CORE, "best guaranteed chance that one random pull is good", TOLERANCE, model=True, is_sparse=True
+    Group.CORE,
+    "best guaranteed chance that one random pull is good",
+    TOLERANCE,
+    model=True,
+    is_sparse=True,
+    falls=True,
 )
 def level_set_volume(run: Run) -> Game:
     """The largest v such that one distribution on arms gives each function a good arm with probability v.

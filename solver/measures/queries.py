@@ -184,6 +184,7 @@ def _nearness(run: Run) -> Cover:
     ("epsilon",),
     refuses=("missing", "relative", "resolution"),
     model=_nearness,
+    ignores_labels=True,
 )
 def covering_number(run: Run) -> Claims:
     """The fewest functions such that each function is within ε of one of them on every arm.

@@ -74,6 +74,8 @@ class Facts(TypedDict, total=False):
     at_most: Sequence[AtMost]
     is_maximum: bool
     is_sparse: bool
+    ignores_labels: bool
+    falls: bool
     model: Statement | bool
 
 
@@ -84,6 +86,7 @@ class Measure:
     `instead` marks a measure of 0/1 tables, and says what to use on others. `refuses` may hold "missing",
     "relative" and "resolution". The witness of a maximum always proves the lower bound, and that of any other
     measure the upper. `model` is true, or gives the problem, if the measure can be exported as one LP or ILP.
+    It `ignores_labels` if swapping 0 and 1 on an arm keeps its value, and `falls` if more rows lower it.
     """
 
     name: str
@@ -96,6 +99,8 @@ class Measure:
     at_most: Sequence[AtMost] = ()
     is_maximum: bool = False
     is_sparse: bool = False
+    ignores_labels: bool = False
+    falls: bool = False
     model: Statement | bool = False
 
     def claims(self, run: Run) -> Claims:

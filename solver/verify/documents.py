@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -16,6 +17,7 @@ from banditdim.solver.verify.choices import check_choice
 from banditdim.solver.verify.definitions import Evidence
 from banditdim.solver.verify.explaining import Story
 from banditdim.solver.verify.faults import require
+from banditdim.solver.verify.findings import check_finding
 from banditdim.solver.verify.measures import Definition
 from banditdim.solver.verify.results import Check, attempted, check_result
 from banditdim.solver.verify.sweeps import check_sweep
@@ -85,12 +87,14 @@ def verdicts_in(text: str, table: Any, strict: bool, explain: bool) -> Iterator[
         documents, lambda each: (each["instance"], _has_claims(each))
     ):
         if has_claims:
-            verdict = Verdict(tuple(_checks(list(group), _table_of(instance, table), explain)), (), strict)
+            own = list(group)
+            loaded = _table_of(instance, _table_in(own[0]) if table is None else table)
+            verdict = Verdict(tuple(_checks(own, loaded, explain)), (), strict)
         else:
             verdict = Verdict(
                 (), tuple(str(each.get("error", "the list is empty")) for each in group), strict
             )
-        yield str(instance.get("source")), verdict
+        yield str(instance.get("source") or "the table"), verdict
 
 
 def _has_claims(document: Evidence) -> bool:
@@ -128,6 +132,12 @@ def _document(document: object) -> Evidence:
     )
 
 
+def _table_in(document: Evidence) -> Any:
+    """The rows that a hunt's document holds."""
+    table = document.get("counterexample") or document.get("closest")
+    return table.get("rewards") if isinstance(table, dict) else None
+
+
 def _table_of(instance: Evidence, table: Any = None) -> FunctionClass:
     """The table that a document speaks of, read as it was then, whatever now lies beside the file."""
     options = {"minimize": False, **instance.get("options", {})}
@@ -162,6 +172,8 @@ def _checks(documents: list[Evidence], table: FunctionClass, explain: bool) -> I
             yield from check_choice(document, table)
         else:
             yield from (checked(entry, None) for entry in document["results"])
+        if "verdict" in document:
+            yield attempted("claim", partial(check_finding, document, table))
 
 
 def _check_instance(instance: Evidence, table: FunctionClass) -> Check:

@@ -25,6 +25,7 @@ class Check:
     unchecked: tuple[str, ...] = ()
     claim: str = ""
     explanation: tuple[str, ...] = ()
+    outcome: str = ""
 
     def __str__(self) -> str:
         return f"{self.measure}: {self._outcome()}" + (f" ({self.claim})" if self.claim else "")
@@ -32,8 +33,8 @@ class Check:
     def _outcome(self) -> str:
         if self.fault:
             return f"REJECTED: {self.fault}"
-        if not self.unchecked:
-            return "both bounds checked"
+        if self.outcome or not self.unchecked:
+            return self.outcome or "both bounds checked"
         checked = "".join(f"{side} bound checked; " for side in BOTH if side not in self.unchecked)
         rests = "both bounds rest" if not checked else f"the {self.unchecked[0]} bound rests"
         return f"{checked}{rests} on search, and could not be checked"

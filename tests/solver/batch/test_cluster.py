@@ -96,3 +96,12 @@ def test_a_stop_ends_the_solvers_on_the_workers_and_a_lost_scheduler_is_one_line
     cluster.scheduler.kill()
     assert batch.wait(90) == 1
     assert batch.stderr.read() == "error: the scheduler has gone. Run the same command again to go on.\n"
+
+
+def test_a_hunt_on_a_cluster_finds_what_it_finds_here(run, cluster):
+    cluster.workers(1)
+    here, far = (
+        run("hunt teaching<=vc+1 --arms 4 --json", *more).json
+        for more in ([], ["--scheduler", cluster.address])
+    )
+    assert (far["counterexample"], far["classes"]) == (here["counterexample"], here["classes"])

@@ -302,5 +302,13 @@ def of_relations():
     yield "a plain ε", portfolio({"relative": 0.5}, relative=0.5, is_false=False)
 
 
+def of_findings():
+    found = b.hunt("portfolio <= 1 + epsilon", arms=2)
+    true = partial(changed, found, found.counterexample)
+    yield "do not break the claim", true("claim", "portfolio <= 2")
+    yield "other parameters", true("range.parameters.epsilon", "1/2")
+    yield "another number of functions", true("functions", 1)
+
+
 KINDS = [of_witnesses, of_results, of_sweeps, of_choices, of_cover_proofs, of_tree_proofs]
-KINDS += [of_haystack_proofs, of_dimension_proofs, of_relations]
+KINDS += [of_haystack_proofs, of_dimension_proofs, of_relations, of_findings]

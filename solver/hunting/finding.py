@@ -1,0 +1,56 @@
+"""What a hunt returns."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from banditdim.instances.errors import counted
+from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.writers import json_table
+from banditdim.solver.result import FORMAT, Result, document, instance_of
+
+
+@dataclass(frozen=True)
+class Headway:
+    """What a `progress` callback receives: the classes tried, and the rows up to which all of them hold."""
+
+    classes: int
+    settled: int
+
+
+@dataclass(frozen=True, repr=False)
+class Finding(Headway):
+    """`results` are the measures of the `counterexample`, or else of the class that came `closest`."""
+
+    claim: str
+    verdict: Literal["refuted", "holds", "open"]
+    undefined: int
+    undecided: int
+    range: Mapping[str, Any]
+    counterexample: FunctionClass | None
+    closest: FunctionClass | None
+    results: Mapping[str, Result]
+    seconds: float = field(compare=False)
+
+    @property
+    def functions(self) -> int | None:
+        return len(self.counterexample.functions) if self.counterexample else None
+
+    @property
+    def smallest(self) -> bool | None:
+        """Whether no class on the arms of the range breaks the claim with fewer rows."""
+        return None if self.functions is None else self.functions <= self.settled + 1
+
+    def to_json(self) -> str:
+        """The document that `hunt --json` prints, and `verify` reads."""
+        names = ("claim", "verdict", "classes", "settled", "undefined", "undecided", "functions", "smallest")
+        found = {"format": FORMAT, **{name: getattr(self, name) for name in names}, "range": self.range}
+        for name in ("counterexample", "closest"):
+            if table := getattr(self, name):
+                found |= {name: json_table(table)} | document(instance_of(table), self.results.values())
+        return json.dumps(found | {"seconds": round(self.seconds, 3)})
+
+    def __repr__(self) -> str:
+        size = f" by {counted(self.functions, 'function')}" if self.functions else ""
+        return f"<Finding: {self.claim}: {self.verdict}{size}, after {self.classes:,} classes>"

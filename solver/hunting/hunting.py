@@ -1,0 +1,141 @@
+"""The hunt, from the user's words to a certified finding."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from functools import partial
+from typing import Any, Literal
+
+import numpy as np
+
+from banditdim.instances.errors import InputError, SolverError, unknown
+from banditdim.instances.numbers import Number, spelled, whole
+from banditdim.solver.batch import cluster, workers
+from banditdim.solver.conjecture.claim import Conjecture, Standing
+from banditdim.solver.conjecture.reals import Real
+from banditdim.solver.hunting.finding import Finding, Headway
+from banditdim.solver.hunting.growth import shrunk
+from banditdim.solver.hunting.judging import Judge
+from banditdim.solver.hunting.rounds import Rounds
+from banditdim.solver.hunting.scope import Scope, Test
+from banditdim.solver.measures.parameters import Parameters
+from banditdim.solver.measures.registry import MEASURES
+from banditdim.solver.measures.several import next_result
+from banditdim.solver.result import Result
+from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, seed_in
+
+
+def hunt(
+    claim: str | Test,
+    *,
+    arms: int,
+    functions: int | None = None,
+    values: str | Iterable[Number] = (0, 1),
+    symmetry: str | None = None,
+    seed: int | None = 0,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    time_limit: Number | None = DEFAULT_TIME_LIMIT,
+    solver: str | None = None,
+    stop: threading.Event | None = None,
+    progress: Callable[[Headway], object] | None = None,
+    **parameters: Number,
+) -> Finding:
+    """The smallest class that breaks a claim, which is text or a function that says whether a table obeys it.
+
+    >>> hunt("littlestone <= vc", arms=3)
+    <Finding: littlestone <= vc: refuted by 4 functions, after 10 classes>
+    """
+    if symmetry not in (None, "cyclic"):
+        raise unknown("--symmetry", symmetry, ["cyclic"])
+    scope = Scope.of(claim, arms, functions, values, Parameters.of(parameters), symmetry is not None)
+    began, budget, seed = time.monotonic(), Budget.start(time_limit, solver, stop), seed_in(seed)
+    pool = _workers(scope, jobs, scheduler, stop or threading.Event())
+    rounds = Rounds(scope, budget, seed, pool, progress, is_eager=bool(scheduler))
+    rounds.search()
+    within, rows = scope, np.array(rounds.tally.broken)
+    if rounds.random.tally.broken:
+        within, rows = shrunk(scope, rows, Judge(scope, budget, rounds.seconds))
+        rounds.seek_smaller(len(rows))
+    if smaller := rounds.enumeration.tally.broken:
+        within, rows = scope, np.array(smaller)
+
+    counts, verdict = rounds.tally.counts, _verdict(rounds, scope)
+    rows = rows if len(rows) else np.array(rounds.tally.closest)
+    results = _results(within, rows, budget, certify=verdict == "refuted")
+    if verdict == "refuted" and not _is_confirmed(within, len(rows), results):
+        verdict = "open"
+    table = within.table(rows) if len(rows) else None
+    return Finding(
+        classes=counts.total(),
+        settled=rounds.settled,
+        claim=scope.claim.text
+        if isinstance(scope.claim, Conjecture)
+        else getattr(claim, "__name__", "claim"),
+        verdict=verdict,
+        undefined=counts[Standing.UNDEFINED],
+        undecided=counts[Standing.UNDECIDED],
+        range=_range(scope, seed),
+        counterexample=table if verdict == "refuted" else None,
+        closest=None if verdict == "refuted" else table,
+        results=results,
+        seconds=time.monotonic() - began,
+    )
+
+
+def _workers(
+    scope: Scope, jobs: int | None, scheduler: str | None, stop: threading.Event
+) -> Callable[[], AbstractContextManager[workers.Submit]] | None:
+    count = min(os.cpu_count() or 1, 8) if jobs is None else whole(jobs, "--jobs", 1)
+    if scheduler and jobs is not None and count > 1:
+        raise InputError("pass --jobs or --scheduler, not both.")
+    if not isinstance(scope.claim, Conjecture):
+        if scheduler or (jobs and count > 1):
+            raise InputError("a claim that is a function runs in this process. Leave out jobs and scheduler.")
+        return None
+    if scheduler:
+        return partial(cluster.workers_at, scheduler, stop)
+    return partial(workers.processes, count) if count > 1 else None
+
+
+def _verdict(rounds: Rounds, scope: Scope) -> Literal["refuted", "holds", "open"]:
+    if rounds.tally.broken:
+        return "refuted"
+    return "holds" if rounds.settled == scope.functions and rounds.tally.counts[Standing.HOLDS] else "open"
+
+
+def _results(scope: Scope, rows: Any, budget: Budget, certify: bool) -> dict[str, Result]:
+    """By the ordinary measures. A counterexample is worth its own time limit, unless the user has
+    had enough.
+    """
+    done: list[Result] = []
+    for name in scope.measures if len(rows) else ():
+        own = budget.with_grace(DEFAULT_TIME_LIMIT) if certify and not budget.is_stopped else None
+        own = own or replace(Budget.start(1), solver=budget.solver)
+        done.append(next_result(MEASURES[name], scope.table(rows), scope.parameters, own, done, certify))
+    return {result.measure: result for result in done}
+
+
+def _is_confirmed(scope: Scope, size: int, results: dict[str, Result]) -> bool:
+    if not isinstance(scope.claim, Conjecture):
+        return True
+    values = scope.named(
+        size, {name: Real.of(result.lower, result.upper) for name, result in results.items()}
+    )
+    if (standing := scope.claim.judge(values)[0]) in (Standing.HOLDS, Standing.UNDEFINED):
+        raise SolverError("The ordinary measures do not confirm a counterexample of the quick ones.")
+    return standing is Standing.BROKEN
+
+
+def _range(scope: Scope, seed: int) -> dict[str, Any]:
+    return {
+        "arms": scope.arms,
+        "functions": scope.functions,
+        "values": [spelled(value) for value in scope.values],
+        "parameters": {name: str(value) for name, value in vars(scope.parameters).items()},
+        "symmetry": "cyclic" if scope.is_cyclic else None,
+        "seed": seed,
+    }

@@ -1,0 +1,91 @@
+"""What a hunt is about: the claim, and the range of classes. A row is a number, with a digit for each arm."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from banditdim.instances.arrays import Ints
+from banditdim.instances.errors import InputError
+from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.numbers import exact, whole
+from banditdim.instances.options import names_of
+from banditdim.solver.conjecture.claim import Conjecture
+from banditdim.solver.conjecture.reals import Real
+from banditdim.solver.measures.parameters import PARAMETER_NAMES, Parameters
+from banditdim.solver.measures.registry import MEASURES
+
+Test = Callable[[FunctionClass], object]
+ROW_BITS, VALUE_LIMIT = 60, 1000
+
+
+@dataclass(frozen=True)
+class Scope:
+    claim: Conjecture | Test
+    arms: int
+    functions: int
+    values: tuple[Fraction, ...]
+    parameters: Parameters
+    is_cyclic: bool = False
+
+    @classmethod
+    def of(
+        cls,
+        claim: str | Test,
+        arms: object,
+        functions: object,
+        values: object,
+        parameters: Parameters,
+        is_cyclic: bool,
+    ) -> "Scope":
+        given = values.split(",") if isinstance(values, str) else names_of(values)
+        cells = tuple(sorted({exact(value, "--values") for value in given}))
+        if not 2 <= len(cells) <= VALUE_LIMIT:
+            raise InputError(f"--values needs 2 to {VALUE_LIMIT:,} different numbers, such as 0,1/2,1.")
+        if (width := whole(arms, "--arms", 1)) > ROW_BITS or len(cells) ** width > 2**ROW_BITS:
+            raise InputError(f"the range is past the limit of 2^{ROW_BITS} different rows. Use fewer --arms.")
+        if not isinstance(claim, str) and not callable(claim):
+            raise InputError("the claim must be text, or a function of a table.")
+        stated = Conjecture(claim, MEASURES, PARAMETER_NAMES) if isinstance(claim, str) else claim
+        most = len(cells) ** width if functions is None else whole(functions, "--functions", 1)
+        scope = cls(stated, width, min(most, len(cells) ** width), cells, parameters, is_cyclic)
+        for name in scope.measures:
+            if reason := MEASURES[name].refusal(FunctionClass([cells]), parameters):
+                raise InputError(f"the claim does not apply to these --values: {name} {reason}.")
+        return scope
+
+    @property
+    def measures(self) -> list[str]:
+        return self.claim.measures if isinstance(self.claim, Conjecture) else []
+
+    @property
+    def rows(self) -> int:
+        return int(len(self.values) ** self.arms)
+
+    @cached_property
+    def is_binary(self) -> bool:
+        return self.values == (Fraction(0), Fraction(1))
+
+    @property
+    def swaps_labels(self) -> bool:
+        """Whether swapping 0 and 1 on an arm leaves the claim as it is."""
+        return (
+            self.is_binary and bool(self.measures) and all(MEASURES[n].ignores_labels for n in self.measures)
+        )
+
+    @property
+    def places(self) -> Ints:
+        return len(self.values) ** np.arange(self.arms, dtype=np.int64)[::-1]
+
+    def digits(self, rows: Ints) -> Ints:
+        return rows.astype(np.int64)[..., None] // self.places % len(self.values)
+
+    def table(self, rows: Iterable[int]) -> FunctionClass:
+        return FunctionClass([[self.values[d] for d in row] for row in self.digits(np.array(rows)).tolist()])
+
+    def named(self, size: int, measures: Mapping[str, Real]) -> dict[str, Real]:
+        """All that a claim may name, for a class of so many rows."""
+        constants = {"functions": size, "arms": self.arms, **vars(self.parameters)}
+        return {name: Real.of(value) for name, value in constants.items()} | dict(measures)

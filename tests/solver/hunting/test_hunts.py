@@ -1,0 +1,162 @@
+import json
+import random
+import threading
+from fractions import Fraction
+from itertools import permutations, product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import banditdim as b
+from banditdim.solver.hunting import enumeration, judging, rounds
+from banditdim.solver.hunting.scope import Scope
+from banditdim.solver.kernels.small_classes import UNIT
+from banditdim.solver.measures.parameters import Parameters
+from banditdim.solver.measures.registry import MEASURES
+from banditdim.solver.search.budget import Budget
+from banditdim.solver.search.strategy import Strategy
+from tests import reference
+from tests.tables import BITS, tables
+
+
+@pytest.mark.parametrize(("arms", "ordered", "swapped"), [(1, 3, 2), (2, 11, 5), (3, 79, 21), (4, 3983, 401)])
+def test_the_counts_of_classes_are_the_published_ones(arms, ordered, swapped):
+    """OEIS A003180 and A000616, less one."""
+    for claim, count in (("portfolio <= arms", ordered), ("vc <= littlestone", swapped)):
+        found = b.hunt(claim, arms=arms)
+        assert (found.verdict, found.classes, found.settled) == ("holds", count, 2**arms)
+
+
+def orbit_of(rows):
+    return min(
+        tuple(sorted(tuple(row[x] for x in p) for row in rows)) for p in permutations(range(len(rows[0])))
+    )
+
+
+@pytest.mark.parametrize("cells", [10**7, 60], ids=["all arms move", "two arms move"])
+def test_each_orbit_of_a_range_is_tried(cells, monkeypatch):
+    monkeypatch.setattr(enumeration, "_IMAGE_CELLS", cells)
+    seen = []
+
+    def note(table):
+        seen.append(orbit_of([[table.cell(f, x) for x in table.arms] for f in table.tasks]))
+        return True
+
+    found = b.hunt(note, arms=3, functions=2, values=[-1, 0, "1/3"])
+    rows = list(product([-1, 0, Fraction(1, 3)], repeat=3))
+    every = {orbit_of(list({one, other})) for one, other in product(rows, repeat=2)}
+    assert found.verdict == "holds" and set(seen) == every and (len(seen) == len(every)) == (cells > 60)
+
+
+@pytest.mark.parametrize("name", [name for name, each in MEASURES.items() if each.ignores_labels])
+@given(tables(palettes=(BITS,)), st.sampled_from([0, Fraction(1, 2), 1]))
+def test_swapping_labels_keeps_each_measure_that_says_so(name, rows, epsilon):
+    definition, given = getattr(reference, name.replace("-", "_")), [epsilon] * len(MEASURES[name].takes)
+    rows = reference.distinct(rows)
+    assert definition(rows, *given) == definition([(1 - row[0], *row[1:]) for row in rows], *given)
+
+
+@pytest.mark.parametrize("name", judging._METHODS)
+@pytest.mark.parametrize("steps", [0, float("inf")], ids=["compiled", "interpreted"])
+def test_the_quick_values_are_those_of_the_ordinary_measures(name, steps):
+    chance = random.Random(steps)
+    for arms in (1, 2, 3, 4, 5, 6):
+        scope = Scope.of(f"{name} >= 0", arms, None, (0, 1), Parameters(), False)
+        judge = judging.Judge(scope, Budget(strategy=Strategy(interpreted_steps=steps)), 60)
+        classes = np.array([chance.sample(range(2**arms), 2**arms) for _ in range(4)])
+        sizes = np.array([chance.randint(1, min(2**arms, 20)) for _ in classes])
+        truths = [
+            b.compute(scope.table(rows[:n]), name)[name].value for rows, n in zip(classes, sizes, strict=True)
+        ]
+        assert judge.compiled(name, classes, sizes).tolist() == [truth * UNIT for truth in truths]
+        for limit in map(Fraction, range(4)):
+            assert judge.stay_within(name, limit, classes, sizes).tolist() == [t <= limit for t in truths]
+
+
+def test_a_tolerance_that_makes_every_arm_good_leaves_the_quick_values():
+    assert b.hunt("portfolio == 1", arms=3, epsilon=1).verdict == "holds"
+    assert b.hunt("portfolio == 1", arms=3, epsilon="0.9").functions == 2
+
+
+def test_warmuths_class_is_the_smallest_with_its_gap(run, tmp_path):
+    """Doliwa, Fan, Simon and Zilles: ten functions on five arms."""
+    done = run("hunt recursive-teaching<=vc --arms 5 --jobs 1 --json -o c.csv")
+    assert [done.json[key] for key in ("verdict", "functions", "smallest")] == ["refuted", 10, True]
+    (tmp_path / "r.json").write_text(done.out)
+    assert run("verify r.json --strict").status == 0
+    assert [r.value for r in b.compute("c.csv", ["vc", "recursive-teaching"]).values()] == [2, 3]
+
+
+@pytest.mark.parametrize(
+    ("claim", "settings"),
+    [
+        ("littlestone <= vc + 1", {"arms": 7}),
+        ("star <= 4 * teaching", {"arms": 12, "symmetry": "cyclic"}),
+        ("portfolio <= max-queries", {"arms": 11, "values": "0,1,2", "functions": 6}),
+        ("level-set-volume >= 1/3", {"arms": 20}),
+    ],
+)
+def test_a_class_found_at_random_is_certified_and_needs_each_of_its_rows(claim, settings, monkeypatch):
+    monkeypatch.setattr(enumeration, "ROW_LIMIT", 0)
+    found = b.hunt(claim, jobs=1, **settings)
+    assert found.verdict == "refuted" and not found.smallest and b.verify(found.to_json(), strict=True)
+    scope, ranks = Scope.of(claim, 1, 1, (0, 1), Parameters(), False), found.counterexample.ranks
+    for row in range(len(ranks)):
+        results = b.compute(np.delete(ranks, row, axis=0), scope.measures)
+        assert (
+            scope.claim.judge({name: judging.Real.of(r.value) for name, r in results.items()})[0] == "holds"
+        )
+
+
+def test_workers_change_nothing_and_the_seed_does(monkeypatch):
+    monkeypatch.setattr(enumeration, "ROW_LIMIT", 0)
+    monkeypatch.setattr(rounds, "_SECOND", 0)
+    found = [
+        json.loads(b.hunt("littlestone <= vc + 1", arms=8, jobs=jobs, seed=seed).to_json())
+        for jobs, seed in ((1, 1), (2, 1), (1, 2))
+    ]
+    one, other, third = ((each["counterexample"], each["classes"]) for each in found)
+    assert one == other != third
+
+
+def test_a_value_that_is_only_bounded_leaves_the_claim_open(monkeypatch):
+    value = judging.Judge.value
+    wide = judging.Real.of(1, 9)
+    monkeypatch.setattr(judging.Judge, "value", lambda *given: wide if len(given[2]) == 3 else value(*given))
+    found = b.hunt("haystack <= 2", arms=2)
+    assert (found.verdict, found.settled, found.undecided) == ("open", 2, 3)
+    assert b.hunt("haystack <= 9", arms=2).verdict == "holds"
+
+
+def test_a_stop_gives_the_closest_class_so_far():
+    stop = threading.Event()
+    found = b.hunt(
+        "vc <= littlestone", arms=6, stop=stop, progress=lambda now: now.settled == 3 and stop.set()
+    )
+    assert (found.verdict, found.settled) == ("open", 3) and found.closest and not found.counterexample
+    assert b.verify(found.to_json()) and not b.verify(found.to_json(), strict=True)
+    assert b.hunt("vc <= littlestone", arms=3, time_limit=0).verdict == "open"
+
+
+def test_classes_with_no_value_are_counted(run):
+    found = b.hunt("teaching / vc <= 3", arms=3)
+    assert (found.verdict, found.undefined) == ("holds", 1)
+    assert "undefined on 1 of them" in run("hunt teaching/vc<=3 --arms 3").out
+    assert b.hunt("vc / 0 <= 1", arms=2).verdict == "open"
+
+
+@pytest.mark.parametrize(
+    ("flags", "word"),
+    [
+        ("--arms 1000000000", "limit"),
+        ("--arms 0", "--arms"),
+        ("--arms 2 --values 0,1,2", "vc is for 0/1"),
+        ("--arms 2 --values 0,x", "--values"),
+        ("--arms 2 --symmetry round", "cyclic"),
+        ("--arms 2 -o c.txt", ".csv"),
+    ],
+)
+def test_a_bad_range_is_refused(run, flags, word):
+    assert run(f"hunt vc<=star {flags}").refuses(word)
