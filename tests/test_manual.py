@@ -4,6 +4,7 @@ import doctest
 import importlib
 import pkgutil
 import re
+import shlex
 import shutil
 
 import pytest
@@ -33,7 +34,7 @@ def test_the_examples_give_what_the_page_shows(page, run, tmp_path):
         for example in re.split(r"^\$ ", text, flags=re.M)[1:] if kind == "console" else ():
             line, _, expected = example.partition("\n")
             line, _, target = line.removeprefix("uv run ").removeprefix("banditdim ").partition(" > ")
-            done = run(line)
+            done = run("", *shlex.split(line))
             assert done.status == (2 if expected.startswith("error:") else 0), done.err
             if target:
                 (tmp_path / target).write_text(done.out, encoding="utf-8")
@@ -61,3 +62,14 @@ def test_every_measure_is_public_and_in_the_manual():
     page = (ROOT / "docs/measures.md").read_text(encoding="utf-8")
     for name in MEASURES:
         assert f"| `{name}` |" in page and name.replace("-", "_") in banditdim.__all__
+
+
+def test_the_separating_classes_are_what_hunt_finds():
+    page = (ROOT / "docs/hunting.md").read_text(encoding="utf-8")
+    lines = re.findall(r"^\| `(.*)` \| (\d) \| (\S+) \| (.*) \| (.*) \|$", page, re.M)
+    assert len(lines) == 7
+    for claim, arms, values, rows, measures in lines:
+        found = banditdim.hunt(claim, arms=arms, values=values, jobs=1)
+        table = found.counterexample
+        assert found.smallest and ", ".join(str(each.value) for each in found.results.values()) == measures
+        assert " ".join("".join(str(table.cell(f, x)) for x in table.arms) for f in table.tasks) == rows

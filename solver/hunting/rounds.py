@@ -4,6 +4,7 @@ Jobs are made in rounds and taken back in order, and effort is counted in steps.
 the same answer on any number of workers.
 """
 
+import math
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import wait
@@ -66,35 +67,33 @@ class Rounds:
         """Until the range is done, or a class breaks the claim. An enumeration that can finish goes alone."""
         listing, random, most = self.enumeration, self.random, self._scope.functions
         is_listable = listing.steps_until(most) <= self._affordable
-        self._run(
-            lambda: (
-                None
-                if listing.finished == most or self.tally.broken
-                else listing
-                if listing.is_possible and (is_listable or listing.tally.steps <= random.tally.steps)
-                else random
-            )
-        )
+
+        def sides() -> Iterator[Enumeration | RandomSearch]:
+            while listing.finished < most and not self.tally.broken:
+                is_behind = listing.tally.steps <= random.tally.steps
+                yield listing if listing.is_possible and (is_listable or is_behind) else random
+
+        self._run(sides())
 
     def seek_smaller(self, size: int) -> None:
-        """Go on enumerating below a counterexample's size: to the end if that is in reach, else briefly."""
-        listing = self.enumeration
-        most = self._affordable if listing.steps_until(size - 1) <= self._affordable else 2 * _SECOND
-        self._run(
-            lambda: (
-                listing
-                if listing.is_possible
-                and listing.finished < size - 1
-                and listing.tally.steps < most
-                and not listing.tally.broken
-                else None
-            )
-        )
+        """Go on enumerating below a counterexample's size: to the end if that is in reach, else briefly.
 
-    def _run(self, next_side: Callable[[], Any]) -> None:
+        If it is quick, that size is listed too, since the first class in order is the simplest to read.
+        """
+        listing = self.enumeration
+        last = size if listing.steps_until(size) <= min(self._affordable, 10 * _SECOND) else size - 1
+        most = math.inf if listing.steps_until(last) <= self._affordable else 2 * _SECOND
+
+        def sides() -> Iterator[Enumeration]:
+            while listing.is_possible and listing.finished < last and listing.tally.steps < most:
+                yield listing
+
+        self._run(sides())
+
+    def _run(self, sides: Iterator[Any]) -> None:
         with suppress(OutOfTime), ExitStack() as stack:
             submit = None
-            while (side := next_side()) is not None:
+            for side in sides:
                 steps = self.tally.steps
                 if submit is None and self._workers and steps >= self._alone:
                     submit = stack.enter_context(self._workers())
