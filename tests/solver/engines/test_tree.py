@@ -30,11 +30,21 @@ def assert_depth_is_least(rows, goal, strategy):
     ranks, budget, truth = b.load(rows).ranks, Budget(strategy=strategy), TRUTH[goal](rows)
     good = (ranks == ranks.max(axis=1, keepdims=True)) & (goal is not Goal.IDENTIFY)
     builder = Builder(Decision(goal, ranks, good), budget)
-    search = TreeSearch(builder, truth + 1)
     assert counting_bound(builder) <= truth
-    for depth in (truth - 1, truth, truth + 1, truth - 1):
-        tree = search.within(depth, Effort(math.inf, budget))
-        assert tree is None if depth < truth else truth <= tree.depth <= depth
+    for depths in ((truth - 1, truth, truth + 1), (truth, truth - 1)):  # Each leaves other bounds in the cache.
+        search = TreeSearch(builder, truth + 1)
+        for depth in depths:
+            tree = search.within(depth, Effort(math.inf, budget))
+            assert tree is None if depth < truth else truth <= tree.depth <= depth
+
+
+@pytest.mark.parametrize("goal", Goal)
+def test_counting_goes_by_the_best_arm(goal):
+    """One arm tells all rows apart, one is good for most, and one is of no use."""
+    told = [[row, 0, *(9 * (row == arm) for arm in range(9))] for row in range(9)]
+    served = [[row % 2, 0, 9 * (row < 8), *(9 * (row == arm) for arm in range(9))] for row in range(9)]
+    for rows in (told, served):
+        assert_depth_is_least(rows, goal, STRATEGIES["interpreted"])
 
 
 @pytest.mark.parametrize("route", STRATEGIES)
