@@ -3,6 +3,8 @@
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
+from operator import or_
 
 import numpy as np
 
@@ -60,12 +62,13 @@ class Builder:
 
     def along(self, cover: Sequence[int]) -> Node:
         """A tree that pulls the arms of a cover in order, passing over those that tell or serve nothing."""
-        arms = sorted(cover)
+        arms, members = sorted(cover), sum(1 << int(arm) for arm in set(cover))
 
         def choose(rows: Ints, _: int, after: int) -> int:
-            later = arms[bisect_right(arms, after) :]
             if self.problem.goal is Goal.PULL:
-                return next(arm for arm in later if self.problem.good[rows, arm].any())
+                serving = reduce(or_, map(self._good_arms.__getitem__, rows.tolist()))
+                return after + 1 + first((serving & members) >> after + 1)
+            later = arms[bisect_right(arms, after) :]
             return next(arm for arm in later if np.ptp(self.codes[rows, arm]))
 
         return self.built(choose)

@@ -31,7 +31,10 @@ def assert_depth_is_least(rows, goal, strategy):
     good = (ranks == ranks.max(axis=1, keepdims=True)) & (goal is not Goal.IDENTIFY)
     builder = Builder(Decision(goal, ranks, good), budget)
     assert counting_bound(builder) <= truth
-    for depths in ((truth - 1, truth, truth + 1), (truth, truth - 1)):  # Each leaves other bounds in the cache.
+    for depths in (
+        (truth - 1, truth, truth + 1),
+        (truth, truth - 1),
+    ):  # Each leaves other bounds in the cache.
         search = TreeSearch(builder, truth + 1)
         for depth in depths:
             tree = search.within(depth, Effort(math.inf, budget))
