@@ -101,9 +101,9 @@ def test_a_small_command_imports_nothing_heavy(line, absent):
 @pytest.mark.parametrize(
     ("number", "send", "family"),
     [
-        (signal.SIGINT, os.killpg, "hypercube:9"),
-        (signal.SIGTERM, os.kill, "hypercube:8"),
-        (signal.SIGINT, os.kill, "steiner:4"),
+        (signal.SIGINT, os.killpg, "grid:22"),
+        (signal.SIGTERM, os.kill, "grid:21"),
+        (signal.SIGINT, os.kill, "grid:20"),
     ],
 )
 def test_a_signal_prints_the_bounds_and_leaves_nothing_behind(tmp_path, number, send, family):
