@@ -12,6 +12,7 @@ from typing import Any, Literal
 import numpy as np
 
 from banditdim.instances.errors import InputError, SolverError, unknown
+from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import Number, spelled, whole
 from banditdim.solver.batch import cluster, workers
 from banditdim.solver.conjecture.claim import Conjecture, Standing
@@ -65,10 +66,10 @@ def hunt(
 
     counts, verdict = rounds.tally.counts, _verdict(rounds, scope)
     rows = rows if len(rows) else np.array(rounds.tally.closest)
-    results = _results(within, rows, budget, certify=verdict == "refuted")
+    table = within.table(rows) if len(rows) else None
+    results = _results(within, table, budget, certify=verdict == "refuted") if table else {}
     if verdict == "refuted" and not _is_confirmed(within, len(rows), results):
         verdict = "open"
-    table = within.table(rows) if len(rows) else None
     return Finding(
         classes=counts.total(),
         settled=rounds.settled,
@@ -107,15 +108,15 @@ def _verdict(rounds: Rounds, scope: Scope) -> Literal["refuted", "holds", "open"
     return "holds" if rounds.settled == scope.functions and rounds.tally.counts[Standing.HOLDS] else "open"
 
 
-def _results(scope: Scope, rows: Any, budget: Budget, certify: bool) -> dict[str, Result]:
+def _results(scope: Scope, table: FunctionClass, budget: Budget, certify: bool) -> dict[str, Result]:
     """By the ordinary measures. A counterexample is worth its own time limit, unless the user has
     had enough.
     """
     done: list[Result] = []
-    for name in scope.measures if len(rows) else ():
+    for name in scope.measures:
         own = budget.with_grace(DEFAULT_TIME_LIMIT) if certify and not budget.is_stopped else None
         own = own or replace(Budget.start(1), solver=budget.solver)
-        done.append(next_result(MEASURES[name], scope.table(rows), scope.parameters, own, done, certify))
+        done.append(next_result(MEASURES[name], table, scope.parameters, own, done, certify))
     return {result.measure: result for result in done}
 
 

@@ -6,8 +6,7 @@ from banditdim.instances.errors import counted
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import spelled
 from banditdim.solver.hunting.finding import Finding, Headway
-from banditdim.solver.output.text import standing
-from banditdim.solver.result import interval
+from banditdim.solver.output.text import value_line
 
 _ROWS = 40
 
@@ -41,8 +40,7 @@ def finding_lines(found: Finding) -> Iterator[str]:
     if table:
         yield from _rows(table)
         for result in found.results.values():
-            sign = "=" if result.is_optimal else "is"
-            yield f"{result.measure} {sign} {interval(result.lower, result.upper)} ({standing(result)})"
+            yield value_line(result)
             yield from (f"  {each}" for each in result.notes)
 
 

@@ -46,9 +46,13 @@ def standing(result: Result) -> str:
     return "proved by search" if searched else "proved"
 
 
-def result_lines(result: Result) -> Iterator[str]:
+def value_line(result: Result) -> str:
     sign = "=" if result.is_optimal else "is"
-    yield f"{result.measure} {sign} {interval(result.lower, result.upper)} ({standing(result)})"
+    return f"{result.measure} {sign} {interval(result.lower, result.upper)} ({standing(result)})"
+
+
+def result_lines(result: Result) -> Iterator[str]:
+    yield value_line(result)
     own = settings(result.parameters)
     yield f"  {MEASURES[result.measure].meaning}" + (f", at {own}" if own else "")
     yield from (f"  {line}" for line in _witness_lines(result.witness))
