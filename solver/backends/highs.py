@@ -60,6 +60,7 @@ class Program:
         """A variable of cost 0, from 0 up, with this coefficient in each row."""
         rows = np.flatnonzero(coefficients).astype(np.int32)
         self._highs.addCol(0.0, 0.0, np.inf, len(rows), rows, coefficients[rows])
+        self._highs.setOptionValue("simplex_strategy", 4)  # The primal method, as the basis stays feasible.
 
     def set_bounds(self, lows: Floats, highs: Floats) -> None:
         """New bounds for the first variables."""

@@ -73,6 +73,14 @@ class Strategy:
     local_maxsat_row: float = 5
     """On a local cover, cores stay small even with longer rows."""
 
+    frontier_rows: int = 38
+    """A local cover with a frontier no wider has at most a few million states on it. 0 leaves it to
+    a solver.
+    """
+
+    frontier_steps: int = 20_000_000_000
+    """Then a solver takes over, in case the width has misled."""
+
     tiny_game_cells: int = 144
     """Up to here, pivoting in whole numbers is quicker than starting a solver."""
 

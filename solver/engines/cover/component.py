@@ -8,7 +8,7 @@ import numpy as np
 from banditdim.instances.arrays import Bools, Floats
 from banditdim.instances.errors import CELL_LIMIT
 from banditdim.instances.hits import Hits, block, covered, dense, nonzeros
-from banditdim.solver.engines.cover import bounds, routes
+from banditdim.solver.engines.cover import bounds, frontier, routes
 from banditdim.solver.engines.cover.branching import Branching
 from banditdim.solver.engines.cover.local_search import LocalSearch
 from banditdim.solver.engines.cover.reductions import Block
@@ -81,6 +81,24 @@ def branch_at_length(part: Component) -> Stage:
         yield from _branch(part, min(strategy.raced_walk, strategy.long_branching))
         yield from _walk(part, strategy.raced_walk // 10, is_patient=True)
         yield from _branch(part, strategy.long_branching)
+
+
+def follow_frontier(part: Component) -> Stage:
+    """It gives the least size but no cover, so the walk has to find one."""
+    strategy = part.budget.strategy
+    if not routes.suits_frontier(part.hits, len(part.cover) - part.certified, strategy):
+        return
+    if (order := frontier.narrow_order(part.hits, part.budget)) is None:
+        return
+    for steps in (strategy.frontier_steps // 400, strategy.frontier_steps):  # A better cover prunes more.
+        least = 0
+        with suppress(OutOfTime, Undecided):
+            effort = Effort(steps, part.budget.share(0.9))
+            part.lower = least = frontier.least_size(part.hits[:, order], part.duals, len(part.cover), effort)
+            yield None
+        yield from _walk(part, strategy.raced_walk // 10, is_patient=True)
+        if least or not part.is_open:
+            return
 
 
 def branch_on_orbits(part: Component) -> Stage:

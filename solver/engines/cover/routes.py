@@ -43,6 +43,12 @@ def suits_branching(hits: Hits, upper: int, strategy: Strategy) -> bool:
     )
 
 
+def suits_frontier(hits: Hits, gap: int, strategy: Strategy) -> bool:
+    """A solver soon closes a small gap, and a cover that is not local is never narrow."""
+    is_small = not is_sparse(hits) and hits.shape[1] <= strategy.large_columns
+    return bool(strategy.frontier_rows and gap >= 2 and is_small and is_local(hits, strategy))
+
+
 def plain_nodes(hits: Hits, strategy: Strategy) -> int:
     """How long CBC may branch with no cuts."""
     return 0 if is_local(hits, strategy) else strategy.plain_work // nonzeros(hits)

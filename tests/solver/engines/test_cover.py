@@ -9,21 +9,25 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import banditdim as b
-from banditdim.solver.engines.cover import routes
+from banditdim.solver.engines.cover import frontier, routes
+from banditdim.solver.engines.cover.bounds import relaxation
 from banditdim.solver.engines.cover.branching import Branching
 from banditdim.solver.engines.cover.local_search import LocalSearch
-from banditdim.solver.search.budget import Budget, Effort
+from banditdim.solver.search.budget import Budget, Effort, Undecided
 from banditdim.solver.search.strategy import Strategy
 from tests import reference
 from tests.forcing import assert_finds, sparse
 
-SOLVER_ALONE = Strategy(short_branching=0, short_walk=0, branching_sets=0, raced_walk=0, maxsat_row=0)
+SOLVER_ALONE = Strategy(
+    short_branching=0, short_walk=0, branching_sets=0, raced_walk=0, maxsat_row=0, frontier_rows=0
+)
 ROUTES = {
     "plain cbc": SOLVER_ALONE,
     "cbc": replace(SOLVER_ALONE, plain_work=200),
     "highs": SOLVER_ALONE,
     "maxsat": replace(SOLVER_ALONE, plain_work=0, maxsat_row=99),
     "branching": replace(SOLVER_ALONE, branching_sets=10**20),
+    "frontier": replace(SOLVER_ALONE, frontier_rows=55, local_steps=0),
     "lazy rows": replace(SOLVER_ALONE, model_nonzeros=60),
     "race": replace(SOLVER_ALONE, raced_walk=10**6),
     "walk first": Strategy(walk_first_cells=0),
@@ -67,6 +71,31 @@ def test_branching_hits_the_most_weight_that_any_set_does(steps, seed, size, uni
     found = branching.within(size, effort, least)
     assert len(found) <= size and missed(found) == least
     assert not least or branching.within(size, effort, least - 1) is None
+
+
+@given(seed=st.integers(0, 10**6), slack=st.integers(-1, 3), scale=st.sampled_from([0, 0.5, 1]))
+def test_the_frontier_finds_the_least_size_in_any_order_with_any_weights(seed, slack, scale):
+    chance = np.random.RandomState(seed)
+    hits = np.array(sparse(seed, chance.choice([8, 30, 50]), 14, chance.choice([2, 3])), bool)
+    least = reference.zero_teaching(hits.astype(int).tolist())
+    duals = relaxation(hits, Budget())[1] * scale + (scale == 0.5) * chance.rand(len(hits))
+    found = frontier.least_size(hits, duals, least + slack, Effort(math.inf, Budget()))
+    assert found == min(least, least + slack)
+
+
+@pytest.mark.parametrize(("side", "least"), [(9, 20), (10, 24), (11, 29)])
+def test_the_frontier_of_a_shuffled_grid_gives_its_published_domination_number(side, least):
+    chance, hits = np.random.RandomState(side), b.load(f"grid:{side}").ranks == 1
+    hits = hits[chance.permutation(side**2)][:, chance.permutation(side**2)]
+    ordered, effort = hits[:, frontier.narrow_order(hits, Budget())], Effort(math.inf, Budget())
+    assert frontier.least_size(ordered, relaxation(hits, Budget())[1], least + 1, effort) == least
+
+
+def test_the_frontier_counts_past_a_byte_and_gives_up_when_too_wide():
+    path = sum(np.eye(900, k=k, dtype=int) for k in (-1, 0, 1)) > 0
+    assert frontier.least_size(path, np.zeros(900), 900, Effort(math.inf, Budget())) == 300
+    with pytest.raises(Undecided):
+        frontier.least_size(np.ones((60, 3), bool), np.zeros(60), 3, Effort(math.inf, Budget()))
 
 
 def test_compiled_local_search_takes_the_same_steps_as_the_interpreted():
