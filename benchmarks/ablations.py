@@ -17,7 +17,8 @@ FILES = Path(__file__).with_name("instances")
 TECHNIQUES: dict[str, tuple[str | Path, str, Strategy]] = {
     "branching on bitsets": ("cofinite:40,4", "zero-teaching", Strategy(branching_sets=0)),
     "CBC with no cuts": (FILES / "sets-150x100.hgr", "zero-teaching", Strategy(plain_work=0)),
-    "MaxSAT": ("grid:13", "zero-teaching", Strategy(maxsat_row=0, local_maxsat_row=0)),
+    "MaxSAT": ("grid:10", "zero-teaching", Strategy(maxsat_row=0, local_maxsat_row=0)),
+    "the frontier": ("grid:14", "zero-teaching", Strategy(frontier_rows=0)),
     "local search beside the solver": (FILES / "sets-300x400.hgr", "zero-teaching", Strategy(raced_walk=0)),
     "branching on packings": (FILES / "sets-300x60.hgr", "haystack", Strategy(packing_nodes=0)),
     "orbits in a cover": ("steiner:4", "zero-teaching", Strategy(symmetry_edges=0)),

@@ -1,5 +1,6 @@
 """0/1 matrices, held as an array or, if large, as a SciPy sparse array. SciPy is imported only for those."""
 
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -55,6 +56,12 @@ def lists(matrix: Hits) -> tuple[Ints, Ints]:
         return np.append(0, matrix.sum(axis=1).cumsum()), matrix.nonzero()[1].astype(np.int32)
     (rows := matrix.tocsr()).sort_indices()
     return rows.indptr.astype(np.int64), rows.indices.astype(np.int32)
+
+
+def members(matrix: Hits) -> list[list[int]]:
+    """Each row's columns."""
+    starts, columns = lists(matrix)
+    return [columns[start:end].tolist() for start, end in pairwise(starts.tolist())]
 
 
 def covered(matrix: Hits, columns: ArrayLike) -> Bools:

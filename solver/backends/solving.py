@@ -3,14 +3,13 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
 
 from banditdim.formulations.models import Model
 from banditdim.instances.errors import SolverError
-from banditdim.instances.hits import Hits, lists
+from banditdim.instances.hits import Hits, members
 from banditdim.solver.backends.cbc import Cbc
 from banditdim.solver.backends.child import POLL_SECONDS, Child, owned_child
 from banditdim.solver.backends.highs import Program
@@ -59,9 +58,7 @@ class _Highs:
 class _MaxSat:
     def __init__(self, child: Child, hits: Hits, budget: Budget, known: int) -> None:
         self._child, self._columns, self._known = child, hits.shape[1], known
-        starts, columns = lists(hits)
-        rows = [columns[start:end].tolist() for start, end in pairwise(starts.tolist())]
-        child.start_job("banditdim.solver.backends.maxsat", budget, rows, self._columns, known)
+        child.start_job("banditdim.solver.backends.maxsat", budget, members(hits), self._columns, known)
 
     def result(self) -> Solution:
         bound, cover = self._child.latest() or (0, None)

@@ -73,6 +73,9 @@ class Strategy:
     local_maxsat_row: float = 5
     """On a local cover, cores stay small even with longer rows."""
 
+    short_conflicts: int = 2000
+    """MaxSAT on a local cover before anything slow: about the time that its own process needs to start."""
+
     frontier_rows: int = 38
     """A local cover with a frontier no wider has at most a few million states on it. 0 leaves it to
     a solver.

@@ -15,14 +15,14 @@ import numpy as np
 from banditdim.formulations.models import sparing_model
 from banditdim.instances.arrays import Bools, Floats, Ints
 from banditdim.instances.errors import SolverError
-from banditdim.instances.hits import Hits, block, covered, dense, is_sparse, lists, loads, nonzeros
+from banditdim.instances.hits import Hits, block, covered, dense, is_sparse, loads, members, nonzeros
 from banditdim.solver.backends.cores import cores_against
 from banditdim.solver.backends.highs import Program
 from banditdim.solver.engines.cover.bounds import greedy
 from banditdim.solver.engines.cover.branching import Branching
 from banditdim.solver.engines.cover.local_search import LocalSearch
 from banditdim.solver.engines.cover.reductions import kernel
-from banditdim.solver.engines.cover.routes import is_local, suits_maxsat
+from banditdim.solver.engines.cover.routes import suits_cores
 from banditdim.solver.proofs import STEP_LIMIT, Step
 from banditdim.solver.search.budget import Budget, OutOfTime, Undecided
 from banditdim.solver.search.recursion import Recursion, trampoline
@@ -161,14 +161,10 @@ class _Prover:
         if self._spare or self._has_sought[claim.rows].any():
             return False
         self._has_sought[claim.rows], strategy = True, self._budget.strategy
-        return is_local(hits, strategy) and suits_maxsat(hits, math.ceil(claim.size + 1 - value), strategy)
+        return suits_cores(hits, math.ceil(claim.size + 1 - value), strategy)
 
     def _by_cores(self, claim: _Claim, hits: Bools) -> Step:
-        starts, columns = lists(hits)
-        rows, budget = (
-            [each.tolist() for each in np.split(claim.columns[columns] + 1, starts[1:-1])],
-            self._budget,
-        )
+        rows, budget = [(claim.columns[row] + 1).tolist() for row in members(hits)], self._budget
         found = cores_against(rows, self._hits.shape[1], claim.size, budget.strategy.proof_conflicts, budget)
         if found is None:
             raise CoverExists

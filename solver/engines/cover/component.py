@@ -7,7 +7,8 @@ import numpy as np
 
 from banditdim.instances.arrays import Bools, Floats
 from banditdim.instances.errors import CELL_LIMIT
-from banditdim.instances.hits import Hits, block, covered, dense, nonzeros
+from banditdim.instances.hits import Hits, block, covered, dense, members, nonzeros
+from banditdim.solver.backends.cores import cores_against
 from banditdim.solver.engines.cover import bounds, frontier, routes
 from banditdim.solver.engines.cover.branching import Branching
 from banditdim.solver.engines.cover.local_search import LocalSearch
@@ -81,6 +82,19 @@ def branch_at_length(part: Component) -> Stage:
         yield from _branch(part, min(strategy.raced_walk, strategy.long_branching))
         yield from _walk(part, strategy.raced_walk // 10, is_patient=True)
         yield from _branch(part, strategy.long_branching)
+
+
+def seek_cores(part: Component) -> Stage:
+    """MaxSAT for a moment in this process, which costs less than starting it in another."""
+    strategy = part.budget.strategy
+    if not part.is_large and routes.suits_cores(part.hits, len(part.cover) - part.certified, strategy):
+        with suppress(Undecided):
+            rows = [[column + 1 for column in row] for row in members(part.hits)]
+            if cores_against(
+                rows, part.hits.shape[1], len(part.cover) - 1, strategy.short_conflicts, part.budget
+            ):
+                part.lower = len(part.cover)
+                yield None
 
 
 def follow_frontier(part: Component) -> Stage:

@@ -54,6 +54,11 @@ def plain_nodes(hits: Hits, strategy: Strategy) -> int:
     return 0 if is_local(hits, strategy) else strategy.plain_work // nonzeros(hits)
 
 
+def suits_cores(hits: Hits, gap: int, strategy: Strategy) -> bool:
+    """On a local cover, MaxSAT often needs few conflicts."""
+    return is_local(hits, strategy) and suits_maxsat(hits, gap, strategy)
+
+
 def suits_maxsat(hits: Hits, gap: int, strategy: Strategy) -> bool:
     """Short clauses propagate well, and a wide gap leaves the LP nothing to prune with."""
     longest = strategy.local_maxsat_row if is_local(hits, strategy) else strategy.maxsat_row

@@ -19,7 +19,13 @@ from banditdim.solver.search.anytime import Search, Value, last_answer
 from banditdim.solver.search.budget import Budget, Effort, OutOfTime, Undecided
 
 _QUICK_STAGES = (component.walk_if_large, component.relax, component.branch_briefly, component.walk_if_small)
-_SLOW_STAGES = (component.branch_at_length, component.follow_frontier, component.branch_on_orbits, race)
+_SLOW_STAGES = (
+    component.branch_at_length,
+    component.seek_cores,
+    component.follow_frontier,
+    component.branch_on_orbits,
+    race,
+)
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,13 @@ from tests import reference
 from tests.forcing import assert_finds, sparse
 
 SOLVER_ALONE = Strategy(
-    short_branching=0, short_walk=0, branching_sets=0, raced_walk=0, maxsat_row=0, frontier_rows=0
+    short_branching=0,
+    short_walk=0,
+    branching_sets=0,
+    raced_walk=0,
+    maxsat_row=0,
+    frontier_rows=0,
+    short_conflicts=-1,
 )
 ROUTES = {
     "plain cbc": SOLVER_ALONE,
@@ -28,6 +34,7 @@ ROUTES = {
     "maxsat": replace(SOLVER_ALONE, plain_work=0, maxsat_row=99),
     "branching": replace(SOLVER_ALONE, branching_sets=10**20),
     "frontier": replace(SOLVER_ALONE, frontier_rows=55, local_steps=0),
+    "cores": replace(SOLVER_ALONE, local_steps=0, short_walk=10**4, short_conflicts=10**4),
     "lazy rows": replace(SOLVER_ALONE, model_nonzeros=60),
     "race": replace(SOLVER_ALONE, raced_walk=10**6),
     "walk first": Strategy(walk_first_cells=0),
