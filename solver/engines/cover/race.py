@@ -21,7 +21,7 @@ from banditdim.solver.engines.cover.component import Component, Stage
 from banditdim.solver.engines.cover.local_search import LocalSearch
 from banditdim.solver.search.budget import OutOfTime
 
-_ROUND = 500_000_000
+_ROUND = 250_000_000
 
 
 class _Walk:
@@ -59,7 +59,7 @@ class _Walk:
         if search.work >= _ROUND and part.hits.shape[1] > 3 * part.hits.shape[0]:
             self._done, self._rounds = self._done + search.work, self._rounds + 1
             order = (-loads(part.duals, part.hits)).argsort(kind="stable")
-            columns = order[: len(order) // (1, 2, 3, 2)[self._rounds % 4]]
+            columns = order[: len(order) // (1, 2, 3, 2, 3, 2)[self._rounds % 6]]
             self._search = LocalSearch(part.hits, self.cover, columns, 1 + self._done % 2**30)
 
 
