@@ -12,9 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from banditdim.instances.arrays import Ints
+from banditdim.instances.arrays import Floats, Ints
 from banditdim.instances.cells import Grid, Runs, as_among, grid_of_ones
 from banditdim.instances.errors import CELL_LIMIT, InputError, check_size, check_sparse, counted, unknown
+from banditdim.instances.graphs import of_networkx
 from banditdim.instances.hits import Hits, dense, is_sparse, lists, of_pairs
 from banditdim.instances.options import Options
 from banditdim.instances.readers import memory
@@ -35,6 +36,7 @@ class FunctionClass:
 
     # For the other packages. Rewards are held as `ranks` in `scale`, with higher always better, and equal
     # rows merged; `row_of` gives the merged row of each of the `tasks`, the rows as they were read.
+    # With a penalty, `is_priced` marks the tasks' cells in which no run finished.
     # A large table of a cover or a graph has `sparse`, its ones, and makes `ranks` only if they are asked
     # for.
     scale: Scale
@@ -53,7 +55,7 @@ class FunctionClass:
         cells = memory.read(rewards, options)
         assert isinstance(cells, Grid)
         self._fill(memory.named(cells, functions, arms), options, None)
-        self.warn_of_noise()
+        self.warn()
 
     @classmethod
     def _from_cells(cls, cells: Grid | Runs, options: Options, source: str | None) -> "FunctionClass":
@@ -63,7 +65,8 @@ class FunctionClass:
 
     def _fill(self, given: Grid | Runs, options: Options, source: str | None) -> None:
         grid = shaped(given, options)
-        self.source, self.options, self.minimize = source, options, bool(options.minimize)
+        self.source, self.options, self.is_priced = source, options, grid.is_priced
+        self.minimize = options.normalize == "rank" if options.normalize else bool(options.minimize)
         self.tasks, self.arms, self.notes = grid.rows or (), grid.columns or (), grid.notes
         cells: Hits = grid.ranks if is_sparse(grid.ranks) else np.array(grid.ranks, order="C")
         self.scale, self.sha256 = grid.scale, _digest(grid, cells)
@@ -153,14 +156,22 @@ class FunctionClass:
         """The closed neighbourhoods of a networkx graph, whose zero-teaching is its domination number."""
         if not hasattr(graph, "adj"):
             raise InputError(f"from_graph takes a networkx graph, not {type(graph).__name__}.")
-        neighbours = graph.pred if graph.is_directed() else graph.adj
-        return cls.from_sets({node: {node, *neighbours[node]} for node in graph}, graph)
+        return cls._from_cells(of_networkx(graph), Options(), None)
 
-    def warn_of_noise(self) -> None:
-        """A program shows no `notes`, and this one changes answers."""
+    def warn(self) -> None:
+        """A program shows no `notes`, and the warnings among them may change answers."""
         for note in self.notes:
-            if "--round 12" in note:
+            if note.startswith("warning:") and "looks like a summary" not in note:
                 warnings.warn(note.removeprefix("warning: ").replace("--round ", "round="), stacklevel=3)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
+        """A row of doubles for each of `functions`, in the sign of `cell`, with NaN where a cell is
+        missing.
+        """
+        if copy is False:
+            raise ValueError("the rewards are held exactly, so an array of them is always a copy")
+        doubles = 0.0 - self.scale.doubles if self.minimize else self.scale.doubles
+        return np.asarray(np.append(doubles, np.nan)[self.ranks], dtype)
 
     def __repr__(self) -> str:
         return f"<FunctionClass: {self}>"

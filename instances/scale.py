@@ -103,7 +103,7 @@ def ranked(doubles: Floats, fractions: Mapping[int, Fraction] | None = None) -> 
     ranks = np.full(flat.size, MISSING, dtype=np.int32)
     ranks[order[:present]] = np.cumsum(starts, dtype=np.int32) - 1
     if fractions:
-        extra = sorted(set(fractions.values()))
+        extra = sorted(set(fractions.values()), key=lambda value: (float(value), value))
         places = np.array([scale.first_at_least(value) for value in extra])
         ranks += places.searchsorted(ranks, "right").astype(np.int32)
         rank_of = {value: int(place) + i for i, (value, place) in enumerate(zip(extra, places, strict=True))}
@@ -141,3 +141,14 @@ def compacted(ranks: Ints, scale: Scale) -> tuple[Ints, Scale]:
     renumbered = np.append(np.cumsum(used) - 1, MISSING).astype(rank_type(int(used.sum())))
     exceptions = {int(renumbered[rank]): value for rank, value in scale.exceptions.items() if used[rank]}
     return renumbered[ranks], Scale(scale.doubles[used], exceptions)
+
+
+def with_value(ranks: Ints, scale: Scale, value: Fraction) -> tuple[Ints, Scale, int]:
+    """The same cells on a scale that holds this value too, and its rank."""
+    place = scale.first_at_least(value)
+    if place < len(scale) and scale[place] == value:
+        return ranks, scale, place
+    exceptions = {rank + (rank >= place): each for rank, each in scale.exceptions.items()}
+    exceptions |= {place: value} if isinstance(cell_of(value), Fraction) else {}
+    wider = Scale(np.insert(scale.doubles, place, float(value)), exceptions)
+    return ranks.astype(rank_type(len(wider))) + (ranks >= place), wider, place

@@ -1,4 +1,6 @@
-"""The one path from cells to a table: transpose, exclude, cutoff, aggregate, missing, round, superlevel."""
+"""The one path from cells to a table: graph, transpose, exclude, cutoff, penalty, aggregate, missing, round,
+and normalize or superlevel.
+"""
 
 import math
 import re
@@ -9,22 +11,26 @@ from fractions import Fraction
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Ints
-from banditdim.instances.cells import Grid, Runs, as_among, composed
+from banditdim.instances.cells import Grid, Runs, as_among, composed, matches
 from banditdim.instances.errors import InputError, check_size, counted, listed, quoted, unknown
+from banditdim.instances.graphs import of_matrix
 from banditdim.instances.hits import dense, is_sparse
+from banditdim.instances.normalizing import by_range, by_rank
 from banditdim.instances.numbers import Cell, cell_of, spelled
 from banditdim.instances.options import Options
 from banditdim.instances.rounding import noise_warning, rounded_cells
-from banditdim.instances.scale import MISSING, Scale, compacted, ranked_cells, ranked_ratios
+from banditdim.instances.scale import MISSING, Scale, compacted, ranked_cells, ranked_ratios, with_value
 
 _SUMMARY = re.compile(r"(?:grand |overall )?(?:mean|average|avg|total)s?[.:]?", re.IGNORECASE)
-_EMPTY = "the cell is empty or marked as missing. Fill it in, or pass --missing worst."
+_UNSHARED = "no arm is shared by two functions, so --long may name a column of run ids where the arms belong"
+_EMPTY = "the cell is empty or marked as missing. Fill it in, or pass --missing worst or --penalty."
 
 
 def shaped(cells: Grid | Runs, options: Options) -> Grid:
     """The cells with the options applied: named, with a value in each row, on a scale with no spares."""
-    if options.long and isinstance(cells, Grid):
-        raise InputError("--long needs named columns, as in CSV, xlsx, ARFF or a DataFrame.")
+    if isinstance(cells, Grid):
+        _check_applicable(cells, options)
+        cells = of_matrix(cells) if options.graph else cells
     if isinstance(cells, Grid) and is_sparse(cells.ranks):
         if not options.changes_cells:
             rows, columns = (
@@ -62,8 +68,30 @@ def shaped(cells: Grid | Runs, options: Options) -> Grid:
         notes.append(f"rounded each cell to {counted(options.round, 'significant digit')}")
     elif warning := noise_warning(scale):
         notes.append(warning)
-    grid = Grid(ranks, scale, functions, arms, notes=tuple(notes))
+    if options.normalize == "range":
+        ranks, scale = by_range(ranks, scale, bool(options.minimize))
+        notes.append("scaled each row so that its best is 1 and its worst 0")
+    elif options.normalize:
+        ranks, scale = by_rank(ranks, bool(options.minimize))
+        notes.append("replaced each cell by its rank in its row, 1 the best")
+    elif (
+        scale.doubles.tolist() == [0, 1]
+        and not options.minimize
+        and (is_zero := ranks.max(axis=1) == 0).any()
+    ):
+        zeros = listed([quoted(name) for name in _where(functions, is_zero)], 5)
+        notes.append(f"every arm is best for a row of zeros, so nothing has to cover {zeros}")
+    grid = Grid(ranks, scale, functions, arms, notes=tuple(notes), is_priced=grid.is_priced)
     return _superlevel(grid, options) if options.superlevel else grid
+
+
+def _check_applicable(grid: Grid, options: Options) -> None:
+    if options.long or (options.name_column and not grid.has_layout):
+        flag = "--long" if options.long else "--name-column"
+        raise InputError(f"{flag} needs named columns, as in CSV, xlsx, ARFF or a DataFrame.")
+    if options.where or options.minimize_where:
+        flag = "--where" if options.where else "--minimize-where"
+        raise InputError(f"{flag} picks lines of a long table. Pass --long FUNCTION,ARM,REWARD too.")
 
 
 def _names(given: tuple[str, ...] | None, letter: str, count: int) -> tuple[str, ...]:
@@ -102,14 +130,39 @@ def _wide(grid: Grid, options: Options) -> Grid:
     functions, arms = _names(rows, "f", ranks.shape[0]), _names(columns, "x", ranks.shape[1])
     kept_rows = _kept(functions, options.exclude_function, "function")
     kept_arms = _kept(arms, options.exclude_arm, "arm")
-    if options.exclude_function or options.exclude_arm:
+    if options.columns:
+        names, kept = (functions, kept_rows) if options.transpose else (arms, kept_arms)
+        kept &= np.array([matches(name, options.columns) for name in names])
+        if not kept.any():
+            raise unknown("column of rewards that matches --columns", options.columns[0], names)
+    if not (kept_rows.all() and kept_arms.all()):
         ranks = ranks[np.ix_(kept_rows, kept_arms)]
         functions, arms = _where(functions, kept_rows), _where(arms, kept_arms)
-    if not options.missing and ranks.min() == MISSING:
+    if not options.allows_gaps and ranks.min() == MISSING:
         row, arm = divmod(int(ranks.argmin()), len(arms))
         at = int(np.flatnonzero(kept_rows)[row]), int(np.flatnonzero(kept_arms)[arm])
-        raise InputError(f"{grid.place(*(at[::-1] if options.transpose else at))}: {_EMPTY}")
-    return replace(grid, ranks=_cut(ranks, grid.scale, options), rows=functions, columns=arms)
+        column, own = (functions[row], ranks[row]) if options.transpose else (arms[arm], ranks[:, arm])
+        leaving = f" The whole column is, and {options.exclusion(column)} leaves it out." * bool(
+            own.max() == MISSING
+        )
+        raise InputError(f"{grid.place(*(at[::-1] if options.transpose else at))}: {_EMPTY}{leaving}")
+    ranks = _cut(ranks, grid.scale, options)
+    is_priced = None if options.penalty is None else ranks == MISSING
+    ranks, scale, notes = _priced(ranks, grid.scale, options, "cell")
+    return Grid(ranks, scale, functions, arms, notes=grid.notes + notes, is_priced=is_priced)
+
+
+def _priced(ranks: Ints, scale: Scale, options: Options, kind: str) -> tuple[Ints, Scale, tuple[str, ...]]:
+    """The penalty in place of each missing cell."""
+    if options.penalty is None or not (count := int((is_missing := ranks == MISSING).sum())):
+        return ranks, scale, ()
+    notes = [f"counted {counted(count, f'missing or cut-off {kind}')} as {spelled(options.penalty)}"]
+    if count < ranks.size:
+        middle = scale[int(np.median(ranks[~is_missing]))]
+        if options.penalty < middle if options.minimize else options.penalty > middle:
+            notes.append("warning: the penalty is better than most rewards; check --penalty and --minimize")
+    ranks, scale, rank = with_value(ranks, scale, options.penalty)
+    return np.where(is_missing, rank, ranks), scale, tuple(notes)
 
 
 def _pivoted(runs: Runs, options: Options) -> Grid:
@@ -118,7 +171,7 @@ def _pivoted(runs: Runs, options: Options) -> Grid:
     if not kept.any():
         raise InputError("--exclude-function and --exclude-arm leave no runs.")
     empty = kept & (runs.ranks == MISSING) & ~runs.cut_off
-    if empty.any() and not options.missing:
+    if empty.any() and not options.allows_gaps:
         raise InputError(f"{runs.place(int(empty.argmax()))}: {_EMPTY}")
     (rows, row_of), (columns, column_of) = _numbered(_where(functions, kept)), _numbered(_where(arms, kept))
     check_size(len(rows), len(columns))
@@ -129,7 +182,18 @@ def _pivoted(runs: Runs, options: Options) -> Grid:
     def pair(place: int) -> str:
         return f"{quoted(rows[place // len(columns)])} on {quoted(columns[place % len(columns)])}"
 
-    scale, notes = runs.scale, runs.notes
+    is_priced = None
+    if options.penalty is not None:
+        is_priced = (
+            np.bincount(cell_of_run[ranks != MISSING], minlength=len(rows) * len(columns)).reshape(
+                len(rows), -1
+            )
+            == 0
+        )
+    ranks, scale, notes = _priced(ranks, runs.scale, options, "run")
+    notes = runs.notes + notes
+    is_unshared = len(rows) > 1 and len(places) == len(columns)
+    notes += (f"warning: {_UNSHARED}",) * is_unshared
     ranks = ranks[cell_of_run.argsort(kind="stable")]
     if counts.max() > 1:
         if not options.aggregate:
@@ -137,20 +201,23 @@ def _pivoted(runs: Runs, options: Options) -> Grid:
             again = int(np.flatnonzero(kept)[cell_of_run == repeated][1])
             raise InputError(
                 f"{runs.place(again)}: there are {counts.max()} runs of {pair(repeated)}. "
-                "Join them with --aggregate mean, median, best or worst."
+                "Join them with --aggregate mean, median, best or worst. If another column tells them apart, "
+                "pick lines with --where, or join it with +, as in --long F,A+B,R."
             )
         groups = np.split(ranks, np.cumsum(counts)[:-1])
-        ranks, scale = ranked_cells([_joined(group.tolist(), runs.scale, options) for group in groups])
+        ranks, scale = ranked_cells([_joined(group.tolist(), scale, options) for group in groups])
         notes += (f"joined up to {counts.max()} runs to a cell by their {options.aggregate}",)
-    if len(places) < len(rows) * len(columns) and not options.missing:
+    if len(places) < len(rows) * len(columns) and not options.allows_gaps:
         absent = int((places == np.arange(len(places))).sum())
         raise InputError(
             f"there is no run of {pair(absent)}. "
-            "Check how both are spelled in each line, add the run, or pass --missing worst."
+            + (f"In fact {_UNSHARED}. " if is_unshared else "")
+            + "Check how both are spelled in each line, add the run, or pass --missing worst or --penalty."
         )
     table = np.full((len(rows), len(columns)), MISSING, dtype=ranks.dtype)
     table.flat[places] = ranks
-    return Grid(table, scale, rows, columns, notes=notes)
+    table, scale, more = _priced(table, scale, options, "cell")
+    return Grid(table, scale, rows, columns, notes=tuple(dict.fromkeys(notes + more)), is_priced=is_priced)
 
 
 def _numbered(names: Sequence[str]) -> tuple[tuple[str, ...], Ints]:

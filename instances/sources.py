@@ -10,10 +10,11 @@ from typing import Any, BinaryIO
 
 from banditdim.instances import families
 from banditdim.instances.cells import Grid, Runs
+from banditdim.instances.doubts import doubted
 from banditdim.instances.errors import InputError, printable
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.options import FORMATS, Options
-from banditdim.instances.readers import aslib, memory
+from banditdim.instances.readers import arff_table, aslib, compressed, memory
 from banditdim.instances.readers.text import decoded
 
 # Imported on use, since some readers bring a large library with them.
@@ -23,15 +24,23 @@ _READERS = {
     "json": ("json_table", "read"),
     "npy": ("npy", "read"),
     "xlsx": ("xlsx", "read"),
+    "md": ("markdown", "read"),
+    "parquet": ("parquet", "read"),
     "arff": ("arff_table", "read"),
+    "mtx": ("matrix_market", "read"),
     "hgr": ("covers", "read_hitting_set"),
     "gr": ("covers", "read_dominating_set"),
     "orlib": ("covers", "read_orlib"),
+    "edgelist": ("edges", "read"),
+    "edges": ("edges", "read"),
+    "col": ("covers", "read_dimacs"),
+    "clq": ("covers", "read_dimacs"),
 }
 
 
 def load(source: Any, **options: Any) -> FunctionClass:
-    """Read a table from a file, `-` (standard input), a family, an array, nested lists or a DataFrame.
+    """Read a table from a file, an ASlib scenario's folder, `-` (standard input) or a family; or from an
+    array, nested lists, a data frame, a sparse matrix or a networkx graph.
 
     The keywords are the command line's reading options, with underscores: `minimize=True`,
     `long=("task", "model", "score")`, `missing="worst"`, `row_names=False`, and so on.
@@ -47,15 +56,21 @@ def load(source: Any, **options: Any) -> FunctionClass:
             )
         return source
     if isinstance(source, str | os.PathLike):
-        return load_named(os.fspath(source), checked)
-    table = FunctionClass._from_cells(memory.read(source, checked), checked, None)
-    table.warn_of_noise()
+        table = load_named(os.fspath(source), checked)
+    else:
+        table = FunctionClass._from_cells(memory.read(source, checked), checked, None)
+    table.warn()
     return table
 
 
 def load_named(source: str, options: Options, contents: Sequence[bytes] = ()) -> FunctionClass:
     """Read a named source. `contents` stand in for its `files_of`, if those are on another machine."""
     try:
+        # Only a scenario has two files and no format.
+        if is_scenario(source) or (len(contents) == 2 and format_of(source, options) != "arff"):
+            runs, description = contents or map(_bytes_in, files_of(source, options))
+            labels, lines = arff_table.columns_and_lines(io.BytesIO(runs), options.encoding)
+            return FunctionClass._from_cells(*aslib.scenario(labels, lines, description, options), source)
         cells = _cells(source, options, contents[0] if contents else None)
         if isinstance(cells, Runs):
             beside = contents[1:] if contents else [*map(_bytes_in, files_of(source, options)[1:])]
@@ -72,12 +87,26 @@ def is_family(source: str) -> bool:
     return families.looks_like(source) and not os.path.isfile(source)  # noqa: PTH113 (Path raises on long names)
 
 
+def is_scenario(source: str) -> bool:
+    return all(os.path.isfile(Path(source, name)) for name in (aslib.RUNS, aslib.DESCRIPTION))  # noqa: PTH113
+
+
 def files_of(source: str, options: Options) -> list[Path]:
     """The source's file, and the description beside it if that may give the direction."""
     path = Path(source)
-    is_open = (options.format or path.suffix.lower()[1:]) == "arff" and options.minimize is None
+    if is_scenario(source):
+        return [path / aslib.RUNS, path / aslib.DESCRIPTION]
+    is_open = format_of(source, options) == "arff" and options.minimize is None
     description = path.parent / aslib.DESCRIPTION
     return [path, description] if is_open and source != "-" and description.is_file() else [path]
+
+
+def format_of(source: str, options: Options) -> str | None:
+    path = Path(source.lower())
+    suffix = Path(path.stem).suffix if path.suffix in compressed.OPENERS else path.suffix
+    if options.format or suffix[1:] in FORMATS:
+        return options.format or suffix[1:]
+    return "csv" if source == "-" or options.graph else None
 
 
 def _bytes_in(path: Path) -> bytes:
@@ -101,36 +130,32 @@ def text_in(source: str) -> str:
 
 
 def _cells(source: str, options: Options, content: bytes | None) -> Grid | Runs:
-    if source == "-":
-        return _read(io.BytesIO(_standard_input()), options.format or "csv", options)
-    if content is not None:
-        return _read(io.BytesIO(content), _format_of(source, options), options)
+    if source == "-" or content is not None:
+        return _read(io.BytesIO(_standard_input() if content is None else content), source, options)
     if is_family(source):
         return families.build(source)
     try:
         with Path(source).open("rb") as stream:
-            whole = stream if stream.seekable() else io.BytesIO(stream.read())
-            return _read(whole, _format_of(source, options), options)
+            return _read(stream if stream.seekable() else io.BytesIO(stream.read()), source, options)
     except FileNotFoundError:
         raise InputError("there is no such file, and no such family (see `banditdim families`).") from None
     except IsADirectoryError:
-        raise InputError("this is a folder. Name a file in it, or use `banditdim batch`.") from None
+        raise InputError(
+            f"this is a folder, and not an ASlib scenario with {aslib.RUNS} and {aslib.DESCRIPTION}. "
+            "Name a file in it, or use `banditdim batch`."
+        ) from None
     except OSError as error:
         raise InputError(f"the file cannot be read: {error.strerror}.") from None
 
 
-def _format_of(source: str, options: Options) -> str:
-    name = options.format or Path(source).suffix.lower().removeprefix(".")
-    if name not in FORMATS:
+def _read(stream: BinaryIO, source: str, options: Options) -> Grid | Runs:
+    if (name := format_of(source, options)) is None:
         raise InputError(
             f"the extension does not tell the format. Pass --format with one of {', '.join(FORMATS)}."
         )
-    return name
-
-
-def _read(stream: BinaryIO, name: str, options: Options) -> Grid | Runs:
+    if (suffix := Path(source.lower()).suffix) in compressed.OPENERS:
+        stream = compressed.unpacked(stream, suffix)
     module, function = _READERS[name]
-    cells: Grid | Runs = getattr(import_module(f"banditdim.instances.readers.{module}"), function)(
-        stream, options
+    return doubted(
+        getattr(import_module(f"banditdim.instances.readers.{module}"), function)(stream, options), options
     )
-    return cells

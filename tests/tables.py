@@ -35,3 +35,21 @@ def loaded(rows, **options):
 
 def cells(table):
     return [[table.cell(function, arm) for arm in table.arms] for function in table.tasks]
+
+
+def scenario(parent, measure="time", kind="runtime", maximize="false", cutoff=10):
+    """An ASlib scenario of three instances, of which no algorithm solves v."""
+    (folder := parent / "scenario").mkdir()
+    (folder / "description.txt").write_text(
+        f"performance_measures: [{measure}]\nmaximize: [{maximize}]\nperformance_type: [{kind}]\n"
+        f"algorithm_cutoff_time: {cutoff}\n"
+    )
+    start = "@relation r\n@attribute instance_id string\n@attribute repetition numeric\n"
+    (folder / "algorithm_runs.arff").write_text(
+        f"{start}@attribute algorithm string\n@attribute time numeric\n@attribute quality numeric\n"
+        "@attribute runstatus {ok, timeout, crash}\n@data\n"
+        "u,1,a,2,1,ok\nu,2,a,10,0,timeout\nu,1,b,4,0.75,ok\nv,1,a,10,0.25,timeout\nv,1,b,?,0,crash\n"
+        "w,1,a,1,1,ok\nw,1,b,0.5,0.5,crash\n"
+    )
+    (folder / "cv.arff").write_text(f"{start}@attribute fold numeric\n@data\nu,1,1\nv,1,2\nw,1,2\n")
+    return folder

@@ -10,7 +10,8 @@ from banditdim.instances.errors import InputError, counted, quoted
 from banditdim.instances.numbers import parse
 from banditdim.instances.options import Options
 from banditdim.instances.readers import aslib
-from banditdim.instances.readers.layout import Line, grid_of, runs_of
+from banditdim.instances.readers.layout import table_under
+from banditdim.instances.readers.lines import Line
 from banditdim.instances.readers.text import decoded
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -44,7 +45,12 @@ class _Attribute:
 
 
 def read(stream: BinaryIO, options: Options) -> Grid | Runs:
-    with decoded(stream, options.encoding) as text:
+    labels, lines = columns_and_lines(stream, options.encoding)
+    return (aslib.runs if aslib.is_runs_file(labels) else table_under)(labels, lines, options)
+
+
+def columns_and_lines(stream: BinaryIO, encoding: str | None) -> tuple[list[str], list[Line]]:
+    with decoded(stream, encoding) as text:
         stripped = ((number, line.strip()) for number, line in enumerate(text, 1))
         content = ((number, line) for number, line in stripped if line[:1] not in ("", "%"))
         attributes = _header(content)
@@ -54,10 +60,7 @@ def read(stream: BinaryIO, options: Options) -> Grid | Runs:
                 lines.append(Line(number, _cells(line, attributes)))
             except InputError as error:
                 raise InputError(f"line {number}: {error}") from None
-    labels = [attribute.name for attribute in attributes]
-    if aslib.is_runs_file(labels):
-        return aslib.runs(labels, lines, options)
-    return runs_of(labels, lines, options) if options.long else grid_of(labels, lines, options)
+    return [attribute.name for attribute in attributes], lines
 
 
 def _header(content: Iterator[tuple[int, str]]) -> list[_Attribute]:

@@ -5,11 +5,13 @@ from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
 
-from banditdim.instances.cells import Collector, check_distinct
+from banditdim.instances.cells import check_distinct
 from banditdim.instances.errors import InputError, counted, printable, quoted
 from banditdim.instances.numbers import exact
+from banditdim.instances.options import Options
+from banditdim.instances.readers.collector import Collector, is_text
 from banditdim.instances.readers.delimited import separated
-from banditdim.instances.readers.layout import is_empty, is_text, name_in, without_titles
+from banditdim.instances.readers.lines import Body, is_empty, name_in
 from banditdim.instances.readers.text import decoded
 from banditdim.instances.scale import MISSING
 
@@ -38,7 +40,7 @@ def _object(text: str) -> list[tuple[str, Fraction]]:
 
 def _lines(text: Iterable[str]) -> list[tuple[str, Fraction]]:
     separator, every = separated(text)
-    lines = list(without_titles(every)[0])
+    lines = list(Body(every).lines)
     if len(first := lines[0].cells) != 2:
         cells = counted(len(first), "cell")
         raise InputError(f"line {lines[0].number} has {cells}. Write one arm and its cost to a line.")
@@ -46,9 +48,9 @@ def _lines(text: Iterable[str]) -> list[tuple[str, Fraction]]:
         del lines[0]
     if not lines:
         raise InputError("there are no costs. Write one arm and its cost to a line.")
-    collector = Collector(commas_are_decimal=separator == ";")
-    collector.add([line.cells[1] for line in lines], 0)
-    ranks, scale = collector.finish(0, lambda _, place: f"line {lines[place].number}", "Correct it.")
+    collector = Collector(Options(decimal_comma=separator == ";"))
+    collector.add([line.cells[1] for line in lines], 0, [0])
+    ranks, scale = collector.finish(len(lines), [0], lambda row, _: f"line {lines[row].number}")
     if ranks.min() == MISSING:
         raise InputError(f"line {lines[int(ranks.argmin())].number}: the cost is missing. Fill it in.")
-    return [(name_in(line.cells[0]), scale[rank]) for line, rank in zip(lines, ranks[0], strict=True)]
+    return [(name_in(line.cells[0]), scale[rank]) for line, rank in zip(lines, ranks[:, 0], strict=True)]

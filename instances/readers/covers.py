@@ -46,14 +46,39 @@ def read_dominating_set(stream: BinaryIO, options: Options) -> Grid:
     with decoded(stream, options.encoding) as text:
         lines = _pace_lines(text)
         vertices, edges = _pace_header(lines, "ds")
-        ones = _Ones(vertices, vertices, vertices + 2 * edges)
-        ones.add(range(vertices), range(vertices))
-        for line, words in _exactly(edges, lines, "edges"):
-            if len(words) != 2:
-                raise InputError(f"line {line}: an edge is two vertices, not {len(words)}. Is it truncated?")
-            ends = _indices(words, vertices, f"line {line}")
-            ones.add(ends, reversed(ends))
-    return ones.grid()
+        return _graph(vertices, edges, _exactly(edges, lines, "edges")).grid()
+
+
+def read_dimacs(stream: BinaryIO, options: Options) -> Grid:
+    """`p edge VERTICES EDGES`, then lines `e U V`. Published files count each edge once or twice."""
+    with decoded(stream, options.encoding) as text:
+        lines, seen = _pace_lines(text), 0
+        vertices, edges = _pace_header(lines, "edge", "edges", "col", "clq")
+
+        def ends() -> Iterator[tuple[int, list[str]]]:
+            nonlocal seen
+            for line, words in lines:
+                if words[0] not in ("e", "n"):  # The second gives a vertex a weight.
+                    raise InputError(f'line {line}: expected an edge, "e U V".')
+                if words[0] == "e":
+                    seen += 1
+                    yield line, words[1:3]
+
+        ones = _graph(vertices, edges, ends())
+    if edges not in (seen, 2 * seen, seen / 2):
+        raise InputError(f"the file has {seen} edges, but the header declares {edges}. Is it truncated?")
+    return ones.grid(*["warning: the file has half the edges that its header declares"] * (0 < seen < edges))
+
+
+def _graph(vertices: int, edges: int, lines: Iterable[tuple[int, list[str]]]) -> _Ones:
+    ones = _Ones(vertices, vertices, vertices + 2 * edges)
+    ones.add(range(vertices), range(vertices))
+    for line, words in lines:
+        if len(words) != 2:
+            raise InputError(f"line {line}: an edge is two vertices, not {len(words)}. Is it truncated?")
+        ends = _indices(words, vertices, f"line {line}")
+        ones.add(ends, reversed(ends))
+    return ones
 
 
 def read_orlib(stream: BinaryIO, options: Options) -> Grid:
@@ -85,10 +110,10 @@ def _pace_lines(text: Iterator[str]) -> Iterator[tuple[int, list[str]]]:
     return ((n, line.split()) for n, line in enumerate(text, 1) if line.strip()[:1] not in ("", "c"))
 
 
-def _pace_header(lines: Iterator[tuple[int, list[str]]], problem: str) -> tuple[int, int]:
+def _pace_header(lines: Iterator[tuple[int, list[str]]], *problems: str) -> tuple[int, int]:
     line, words = next(lines, (1, []))
-    if len(words) != 4 or words[:2] != ["p", problem]:
-        raise InputError(f'line {line}: expected the header "p {problem} VERTICES COUNT".')
+    if len(words) != 4 or words[0] != "p" or words[1] not in problems:
+        raise InputError(f'line {line}: expected the header "p {problems[0]} VERTICES COUNT".')
     return _count(words[2], f"line {line}"), _count(words[3], f"line {line}")
 
 

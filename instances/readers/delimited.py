@@ -1,6 +1,7 @@
 """CSV and its relatives."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
@@ -9,7 +10,8 @@ from typing import BinaryIO
 from banditdim.instances.cells import Grid, Runs
 from banditdim.instances.errors import InputError
 from banditdim.instances.options import Options
-from banditdim.instances.readers.layout import SAMPLE_LINES, Line, filled, table_of, titles_in, usual_width
+from banditdim.instances.readers.layout import table_of
+from banditdim.instances.readers.lines import SAMPLE_LINES, Line, filled, titles_in, usual_width
 from banditdim.instances.readers.text import decoded
 
 _SEPARATORS = "\t;, "
@@ -17,7 +19,9 @@ _SEPARATORS = "\t;, "
 
 def read(stream: BinaryIO, options: Options) -> Grid | Runs:
     with decoded(stream, options.encoding) as text:
-        separator, lines = separated(text)
+        # Lists of edges come with comments.
+        is_comment = re.compile(r"\s*(?:#[^,;]|%)" if options.graph else r"(?!)").match
+        separator, lines = separated("\n" if is_comment(line) else line for line in text)
         if separator == ";":
             # Spreadsheets write semicolons just where the comma is the decimal mark.
             options = replace(options, decimal_comma=True)
@@ -26,12 +30,15 @@ def read(stream: BinaryIO, options: Options) -> Grid | Runs:
 
 def separated(text: Iterable[str]) -> tuple[str, Iterator[Line]]:
     """The separator, and the lines split by it."""
-    sample = list(islice(text, SAMPLE_LINES))
+    sample = list(islice(text := iter(text), SAMPLE_LINES))
     if any("\0" in line for line in sample):
         raise InputError("the file has zero bytes in it. Pass --encoding utf-16, or name its --format.")
-    separator = max(_SEPARATORS, key=lambda candidate: _evenness(sample, candidate))
-    if not _evenness(sample, separator):
-        separator = "\t"
+    evenness = {
+        mark: _evenness(sample, mark)
+        for mark in _SEPARATORS
+        if mark == " " or any(mark in line for line in sample)
+    }
+    separator = max(evenness, key=evenness.__getitem__) if any(evenness.values()) else "\t"
     return separator, _lines(chain(sample, text), separator, strict=True)
 
 
@@ -50,20 +57,26 @@ def _evenness(sample: list[str], separator: str) -> float:
 
 
 def _lines(text: Iterable[str], separator: str, strict: bool) -> Iterator[Line]:
-    ended = False
+    """A line with no quotation mark is simply split, which is several times quicker."""
+    rest = (line.replace("\t", " ").strip() + "\n" for line in text) if separator == " " else iter(text)
+    number, ended = 1, False
 
-    def source() -> Iterator[str]:
+    def ending() -> Iterator[str]:
         nonlocal ended
-        yield from (line.replace("\t", " ").strip() + "\n" for line in text) if separator == " " else text
         ended = True
+        yield from ()
 
-    reader = csv.reader(source(), delimiter=separator, skipinitialspace=True)
-    start = 1
-    try:
-        for cells in reader:
-            if ended and strict:
-                raise InputError(f"line {start}: a quotation mark is never closed. Is the file truncated?")
-            yield Line(start, cells)
-            start = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"line {start}: {error}. Check its quotation marks.") from None
+    for line in rest:
+        if '"' not in line and separator != " ":
+            yield Line(number, line.rstrip("\r\n").split(separator))
+            number += 1
+            continue
+        reader = csv.reader(chain([line], rest, ending()), delimiter=separator, skipinitialspace=True)
+        try:
+            cells = next(reader)
+        except csv.Error as error:
+            raise InputError(f"line {number}: {error}. Check its quotation marks.") from None
+        if ended and strict:
+            raise InputError(f"line {number}: a quotation mark is never closed. Is the file truncated?")
+        yield Line(number, cells)
+        number += reader.line_num

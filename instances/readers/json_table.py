@@ -30,7 +30,7 @@ def read(stream: BinaryIO, options: Options) -> Grid:
         if not isinstance(document.get(key, []), list):
             raise InputError(f'"{key}" must be a list of names.')
     grid = memory.named(
-        memory.rows_grid(document["rewards"]), document.get("functions"), document.get("arms")
+        memory.rows_grid(document["rewards"], options), document.get("functions"), document.get("arms")
     )
     others = [key for key in document if key not in ("format", "rewards", "functions", "arms")]
     return replace(grid, notes=(f"ignored the keys {listed(others)}",) if others else ())

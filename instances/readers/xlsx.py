@@ -12,7 +12,8 @@ import openpyxl
 from banditdim.instances.cells import Grid, Runs
 from banditdim.instances.errors import CELL_LIMIT, InputError, check_size, listed, unknown
 from banditdim.instances.options import Options
-from banditdim.instances.readers.layout import Line, is_empty, table_of
+from banditdim.instances.readers.layout import table_of
+from banditdim.instances.readers.lines import Line, is_empty
 
 _STALE = re.compile(rb"""fullCalcOnLoad=["'](?:1|true)|calcOnSave=["'](?:0|false)""")
 _LEAST_CELL = len("<c><v>0</v></c>")

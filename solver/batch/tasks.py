@@ -7,6 +7,7 @@ import os
 import re
 import tomllib
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
@@ -16,15 +17,16 @@ from typing import Any
 
 from banditdim.instances.errors import InputError, printable, quoted, unknown
 from banditdim.instances.numbers import exact
-from banditdim.instances.options import FORMATS, OPTION_NAMES, Options, names_of
+from banditdim.instances.options import OPTION_NAMES, Options, names_of
 from banditdim.instances.readers.text import decoded
-from banditdim.instances.sources import files_of, is_family
+from banditdim.instances.sources import files_of, format_of, is_family, is_scenario
 from banditdim.solver.measures.parameters import PARAMETER_NAMES, Parameters
 from banditdim.solver.measures.registry import measure_named
 from banditdim.solver.measures.several import named
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, seconds_in
 
 RANGE_LIMIT = 100_000
+_TABLE_RULE = re.compile(rb"-:? *\| *:?-")
 _SETTINGS = ("measures", "time_limit", "solver", "certify", *PARAMETER_NAMES, *OPTION_NAMES)
 
 
@@ -74,7 +76,7 @@ class Task:
     @cached_property
     def fingerprint(self) -> str | None:
         """The hash of the source's files; None for a family, or a file that cannot be read."""
-        if is_family(self.source) or not os.path.isfile(self.source):  # noqa: PTH113 (Path raises on long names)
+        if is_family(self.source) or not (os.path.isfile(self.source) or is_scenario(self.source)):  # noqa: PTH113 (Path raises on long names)
             return None
         digests = []
         try:
@@ -90,22 +92,32 @@ def expanded(task: Task, outputs: Collection[Path]) -> Iterator[Task]:
     """The task for each file of a folder, or each member of a range."""
     if task.source == "-":
         raise InputError("a batch cannot read standard input, since it could not resume. Save it to a file.")
-    if os.path.isdir(task.source):  # noqa: PTH112
-        sources = _files(Path(task.source), task.options.format, outputs)
+    if os.path.isdir(task.source) and not is_scenario(task.source):  # noqa: PTH112
+        sources = _files(Path(task.source), task.options, outputs)
     else:
         sources = _members(task.source) if is_family(task.source) else [task.source]
     return (replace(task, source=source) for source in sources)
 
 
-def _files(folder: Path, format: str | None, outputs: Collection[Path]) -> list[str]:
+def _files(folder: Path, options: Options, outputs: Collection[Path]) -> list[str]:
+    """A scenario counts as one file, and a Markdown page only if it has a table and is no README."""
+    paths = sorted(folder.rglob("*"))
+    scenarios = {path for path in paths if path.is_dir() and is_scenario(str(path))}
+
+    def is_table(path: Path) -> bool:
+        if not path.is_file() or path.resolve() in outputs or scenarios.intersection(path.parents):
+            return False
+        if not options.format and path.suffix.lower() == ".md":
+            with suppress(OSError):
+                return path.stem.lower() != "readme" and bool(_TABLE_RULE.search(path.read_bytes()))
+        return bool(format_of(str(path), Options(format=options.format)))
+
     found = [
         str(path)
-        for path in sorted(folder.rglob("*"))
-        if (format or path.suffix.lower()[1:] in FORMATS)
+        for path in paths
         # Hidden files, and the lock files of a spreadsheet that is open.
-        and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
-        and path.is_file()
-        and path.resolve() not in outputs
+        if not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
+        and (path in scenarios or is_table(path))
     ]
     if not found:
         raise InputError(

@@ -38,9 +38,10 @@ def show_json(document: Any) -> None:
 
 def read_table(source: str, flags: Flags) -> "FunctionClass":
     """Read the table by the reading options in `flags`, which lose them."""
-    from banditdim.instances.sources import load
+    from banditdim.instances.options import Options
+    from banditdim.instances.sources import load_named
 
-    return load(source, **taken(flags))
+    return load_named(source, Options.of(taken(flags)))
 
 
 def check_plot(path: str | None) -> None:

@@ -68,10 +68,13 @@ class Learner:
             return Reply(MISSING, sign * float(cell))
         if (
             value is not None
+            and not table.options.normalize
             and (cutoff := table.options.cutoff) is not None
             and sign * value <= sign * cutoff
         ):
             value = None
+        if value is None and not table.options.normalize:
+            value = table.options.penalty
         ranks = np.unique(table.replies[self._known.possible, arm]).tolist()
         shown = "missing" if value is None else table.reply_to(value)
         matches = [rank for rank in ranks if table.reply(rank) == shown]

@@ -183,7 +183,8 @@ def _check_instance(instance: Evidence, table: FunctionClass) -> Check:
         "the table is not the one that the result was computed on: its hash differs",
     )
     require(
-        (bool(options.minimize), options.resolution) == (table.minimize, table.options.resolution),
+        (bool(options.minimize), options.resolution)
+        == (bool(table.options.minimize), table.options.resolution),
         "the table was read with another direction or resolution",
     )
     counts = [instance.get(key) for key in ("functions", "distinct_functions", "arms")]

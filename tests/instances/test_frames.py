@@ -21,6 +21,7 @@ def test_the_columns_of_a_frame_are_arms(frame):
 
 
 @libraries
+@pytest.mark.filterwarnings("ignore:the column")
 def test_a_frame_keeps_its_names_its_gaps_and_its_precision(frame):
     data = {"task": ["u", "v"], "a": np.array([0.1, 0.7], np.float32), "b": [None, 3.0], "c": [2**60 + 1, 0]}
     table = b.load(frame(data), missing="worst")

@@ -135,6 +135,7 @@ def test_what_is_ambiguous_or_broken_is_refused_with_its_cause(read, content, su
         read(content, suffix)
 
 
+@pytest.mark.filterwarnings("ignore:the column")
 def test_flags_settle_what_is_ambiguous_and_names_stay_text(read):
     text = "id,a,b\n00003,0.1,0.2\n7,0.3,0.1\n12,0.5,0.5\n"
     assert read(text, row_names=True).functions == ("00003", "7", "12")
