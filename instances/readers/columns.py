@@ -171,9 +171,10 @@ class Columns:
         if 0 in cells and 0 not in texts and 0 in self._wanted:
             self._check_first(cells[0], lines, has_fractions, any(_can_name(cells[c]) for c in texts))
             first_reward = first_reward if counts_up(cells[0]) else 0
-        if len(candidates := [c for c in texts if c < first_reward] or texts) > 1 and (
-            self.plain or len(texts) < len(self._wanted)
-        ):
+        candidates = [c for c in texts if c < first_reward]
+        if not candidates or (len(candidates) == 1 and not _can_name(cells[candidates[0]])):
+            candidates = texts
+        if len(candidates) > 1 and (self.plain or len(texts) < len(self._wanted)):
             raise InputError(
                 f"several columns hold text: {listed([self.labels[c] or str(c + 1) for c in candidates])}. "
                 f"Pass --name-column with the one that names the rows, or repeat it. {LONG_FLAG}"

@@ -1,7 +1,7 @@
 """Lists of edges, in a file of their own or as the first two columns of a table."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any, BinaryIO
@@ -10,7 +10,7 @@ from banditdim.instances.cells import Grid
 from banditdim.instances.errors import NONZERO_LIMIT, InputError, quoted
 from banditdim.instances.graphs import of_networkx
 from banditdim.instances.options import Options
-from banditdim.instances.readers.collector import is_text
+from banditdim.instances.readers.collector import is_text, number_in
 from banditdim.instances.readers.lines import Line, name_in
 from banditdim.instances.readers.text import decoded
 
@@ -38,9 +38,7 @@ def read(stream: BinaryIO, options: Options) -> Grid:
 
         def checked() -> Iterator[str]:
             for number, line in chain([first], lines):
-                ends = [word.strip() for word in line.split(separator)[:2]]
-                _check_ends(ends, number)
-                yield "\n".join(ends)
+                yield "\n".join(_ends(line.split(separator), number))
 
         return _without_header(networkx.parse_edgelist(checked(), None, "\n", data=False), first[0], options)
 
@@ -51,7 +49,7 @@ def of_lines(lines: Iterable[Line], options: Options) -> Grid:
     graph, start, width = networkx.Graph(), 0, 0
     for count, line in enumerate(lines, 1):
         _check_count(count)
-        _check_ends(ends := [name_in(cell) for cell in line.cells[:2]], line.number)
+        ends = _ends(line.cells, line.number)
         if count == 1:
             start, width = line.number, len(line.cells)
         if count > 1 or not options.header:
@@ -67,9 +65,15 @@ def _check_count(edges: int) -> None:
         raise InputError(f"the graph is past the limit of {_EDGE_LIMIT:,} edges. Use a smaller one.")
 
 
-def _check_ends(ends: list[str], line: int) -> None:
-    if len(ends) < 2 or not all(ends):
+def _ends(cells: Sequence[Any], line: int) -> list[str]:
+    """A program that holds one column as doubles writes its 7 as 7.0."""
+    ends = [name_in(cell) for cell in cells[:2]]
+    if len(ends) < 2 or {*ends} & {"", "nan", "NaN", "#N/A", "#DIV/0!", "#REF!", "#VALUE!"}:
         raise InputError(f"line {line}: an edge is two vertices. Write a vertex with no neighbour twice.")
+    return [
+        name_in(number_in(end)) if "." in end and (number_in(end) or 0) % 1 == 0 and not is_text(end) else end
+        for end in ends
+    ]
 
 
 def _without_header(graph: Any, line: int, options: Options) -> Grid:

@@ -16,7 +16,7 @@ from banditdim.instances.readers.text import decoded
 
 def read(stream: BinaryIO, options: Options) -> Grid:
     with decoded(stream, options.encoding) as text:
-        content = text.read().strip().replace("\r\n", "\n").replace("\0", "?").encode() + b"\n"
+        content = "\n".join([*text.read().strip().replace("\0", "?").splitlines(), ""]).encode()
     try:
         rows, columns, entries, layout, field, symmetry = mminfo(io.BytesIO(content))
         if layout == "array":

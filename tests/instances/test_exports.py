@@ -147,6 +147,7 @@ def test_columns_are_judged_whole_and_not_by_their_first_lines(tmp_path):
     ("rows", "flag"),
     [
         (LAYOUTS["two labels"][0], "--name-column task"),
+        ([row[::-1] for row in LAYOUTS["remarks"][0]], "--name-column task"),
         (LAYOUTS["a label left out"][0], '--exclude-arm "kind"'),
         (LAYOUTS["a footer left out"][0], '--exclude-function "wins"'),
         (LAYOUTS["picked"][0], '--exclude-arm "time"'),

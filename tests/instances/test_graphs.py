@@ -30,6 +30,7 @@ TEXTS = {
 WITH_FLAG = {
     "snap.txt": "# Nodes: 6\n# From\tTo\n" + edges("{}\t{}"),
     "headed.csv": "one,other,weight\n" + edges("{},{},2.5"),
+    "doubles.csv": edges("{},{}.0"),
     "names.csv": edges("v{},v{}"),
     "bare.csv": "".join(",".join(map(str, row)) + "\n" for row in nx.to_numpy_array(GRAPH, dtype=int)),
     "pandas.csv": nx.to_pandas_adjacency(GRAPH).to_csv(),
