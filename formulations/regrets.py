@@ -1,10 +1,11 @@
 """The regret of each arm on each task. Here equal rows count separately."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from decimal import MAX_PREC, Context, Inexact, localcontext
 from fractions import Fraction
 from functools import cached_property
+from operator import mul
 from typing import TypeAlias
 
 import numpy as np
@@ -24,10 +25,19 @@ _EXACT = Context(prec=MAX_PREC, traps=[Inexact])
 class RegretTable:
     """Exact regrets are worked out only for the cells that are asked about.
 
-    With `relative`, a regret is what is lost beyond that share of the task's best.
+    With `relative`, a regret is what is lost beyond that share of the task's best. `weights` are whole
+    numbers, one for each task of the table, and count in means alone.
     """
 
-    def __init__(self, table: FunctionClass, tasks: Ints | None = None, relative: Fraction = Fraction(0)):
+    def __init__(
+        self,
+        table: FunctionClass,
+        tasks: Ints | None = None,
+        relative: Fraction = Fraction(0),
+        weights: Sequence[int] | None = None,
+    ):
+        own = None if weights is None else np.array(weights, object)[slice(None) if tasks is None else tasks]
+        self._weights = own if own is not None and own.any() else None
         rows = table.row_of if tasks is None else table.row_of[tasks]
         self.ranks, self._tops, self._scale = table.ranks[rows], table.tops[rows], table.scale
         self.count, self.width = self.ranks.shape
@@ -54,7 +64,7 @@ class RegretTable:
         return values, places
 
     def least(self, ranks: Ints, tasks: Ints, count: int) -> tuple[Ints, Regret]:
-        """So many of the tasks on which these cells lose least, and the largest of those regrets.
+        """The places of so many of these cells that lose least, and the largest of those regrets.
 
         Doubles narrow it down to a few tasks, and only those are compared exactly.
         """
@@ -69,16 +79,44 @@ class RegretTable:
         values, places = self.each(ranks[near], tasks[near])
         standing = np.argsort(sorted(range(len(values)), key=values.__getitem__))[places]
         taken = standing.argsort(kind="stable")[: count - len(below)]
-        return tasks[np.append(below, near[taken])], values[places[taken[-1]]]
+        return np.append(below, near[taken]), values[places[taken[-1]]]
 
     def mean(self, ranks: Ints, tasks: Ints) -> Regret:
         """The mean of the plain regrets of one cell for each of the tasks."""
-        if ranks.min() == MISSING:
+        if ranks.min() == MISSING or not (weight := self.weight(tasks)):
             return math.inf
-        loses = ranks != self._tops[tasks]
+        losing = np.flatnonzero(ranks != self._tops[tasks])
+        return (
+            self._total(self._tops[tasks[losing]], tasks[losing]) - self._total(ranks[losing], tasks[losing])
+        ) / weight
+
+    def mean_best(self, tasks: Ints) -> Fraction | None:
+        weight = self.weight(tasks)
+        return self._total(self._tops[tasks], tasks) / weight if weight else None
+
+    def weight(self, tasks: Ints) -> int:
+        return len(tasks) if self._weights is None else sum(self._weights[tasks])
+
+    def _total(self, ranks: Ints, tasks: Ints) -> Fraction:
         with localcontext(_EXACT):
-            aims, cells = (sum(self._scale.exact(each[loses])) for each in (self._tops[tasks], ranks))
-            return Fraction(aims - cells) / len(tasks)
+            values = self._scale.exact(ranks)
+            return Fraction(sum(values if self._weights is None else map(mul, values, self._weights[tasks])))
+
+    @cached_property
+    def shares(self) -> Floats:
+        """The tasks' weights, with a mean of 1."""
+        if self._weights is None:
+            return np.ones(self.count)
+        return np.array(self._weights * self.count / self.weight(self.tasks), float)
+
+    @cached_property
+    def weighted(self) -> Floats:
+        """`rough`, times `shares`. A missing cell stays infinite."""
+        if self._weights is None:
+            return self.rough
+        return np.where(
+            self.ranks == MISSING, np.inf, np.nan_to_num(self.rough, posinf=0) * self.shares[:, None]
+        )
 
     def best(self, columns: Collection[int]) -> Ints:
         """Each task's best rank among the columns."""

@@ -31,6 +31,10 @@ class Grid:
     place: Callable[[int, int], str] = lambda row, column: f"row {row + 1}, column {column + 1}"
     notes: tuple[str, ...] = ()
     is_priced: Bools | None = None
+    costs: tuple[str, ...] = ()
+    """Each column's, as written in the source."""
+    dropped: tuple[str, ...] = ()
+    """The functions that had no value."""
     has_layout: bool = False
     """Whether the source had columns to pick from, as a sheet has and an array has not."""
 

@@ -39,7 +39,7 @@ def _like_a_graph(grid: Grid) -> Iterator[str]:
             yield _EDGES
     elif (
         count == width > 3
-        and values.tolist() == [0, 1]
+        and values[:3].tolist() == [0, 1]
         and not ranks.diagonal().any()
         and (ranks == ranks.T).all()
     ):

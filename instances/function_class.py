@@ -66,6 +66,9 @@ class FunctionClass:
     def _fill(self, given: Grid | Runs, options: Options, source: str | None) -> None:
         grid = shaped(given, options)
         self.source, self.options, self.is_priced = source, options, grid.is_priced
+        self.left_out = (*grid.dropped, *options.exclude_function)
+        own = given.costs if isinstance(given, Grid) and not options.transpose else ()
+        self.own_costs = {f"x{number}": cost for number, cost in enumerate(own, 1)}
         self.minimize = options.normalize == "rank" if options.normalize else bool(options.minimize)
         self.tasks, self.arms, self.notes = grid.rows or (), grid.columns or (), grid.notes
         cells: Hits = grid.ranks if is_sparse(grid.ranks) else np.array(grid.ranks, order="C")

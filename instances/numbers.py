@@ -95,15 +95,17 @@ def spelled(value: Fraction) -> str:
     return str(cell_of(value))
 
 
-def rounded(value: Fraction, digits: int = 6, up: bool = False) -> str:
-    """The value for a reader: exact if that is short, else rounded and marked with ≈."""
+def rounded(value: Fraction, digits: int = 6, up: bool = False, as_ratio: bool = True) -> str:
+    """The value for a reader: exact if that is short, if need be `as_ratio`; else rounded and
+    marked with ≈.
+    """
     with localcontext(prec=digits, rounding=ROUND_CEILING if up else ROUND_HALF_EVEN):
         near = Decimal(value.numerator) / Decimal(value.denominator)
     if value.denominator == 1 and abs(value) < 10**15:
         return str(value)
     if Fraction(near) == value:
         return f"{near:g}"
-    return str(value) if max(value.denominator, abs(value.numerator)) < 1000 else f"≈{near:g}"
+    return str(value) if as_ratio and max(value.denominator, abs(value.numerator)) < 1000 else f"≈{near:g}"
 
 
 @dataclass(frozen=True)

@@ -56,8 +56,7 @@ def shaped(cells: Grid | Runs, options: Options) -> Grid:
     kept = ranks.max(axis=1) != MISSING
     if not kept.any():
         raise InputError("every cell is missing or cut off. Check --cutoff and --minimize.")
-    if not kept.all():
-        empty = _where(functions, ~kept)
+    if empty := _where(functions, ~kept):
         notes.append(f"dropped {counted(len(empty), 'function')} with no value: {listed(empty, 3)}")
         ranks, functions = ranks[kept], _where(functions, kept)
     if ranks.min() == MISSING:
@@ -75,13 +74,13 @@ def shaped(cells: Grid | Runs, options: Options) -> Grid:
         ranks, scale = by_rank(ranks, bool(options.minimize))
         notes.append("replaced each cell by its rank in its row, 1 the best")
     elif (
-        scale.doubles.tolist() == [0, 1]
+        scale.doubles[:3].tolist() == [0, 1]
         and not options.minimize
         and (is_zero := ranks.max(axis=1) == 0).any()
     ):
         zeros = listed([quoted(name) for name in _where(functions, is_zero)], 5)
         notes.append(f"every arm is best for a row of zeros, so nothing has to cover {zeros}")
-    grid = Grid(ranks, scale, functions, arms, notes=tuple(notes), is_priced=grid.is_priced)
+    grid = Grid(ranks, scale, functions, arms, notes=tuple(notes), is_priced=grid.is_priced, dropped=empty)
     return _superlevel(grid, options) if options.superlevel else grid
 
 

@@ -25,6 +25,10 @@ class Kind(Enum):
 
 
 def kind_of(cell: object) -> Kind:
+    if (
+        isinstance(cell, str) and cell.isascii() and cell.replace(".", "", 1).isdigit()
+    ):  # Most cells, quickly.
+        return Kind.NUMBER
     if (number := number_in(cell)) is not None:
         return Kind.MISSING if math.isnan(number) else Kind.NUMBER
     return Kind.MISSING if is_marker(cell) else Kind.ANNOTATED if is_annotated(cell) else Kind.TEXT
@@ -147,8 +151,7 @@ class Columns:
             return True
         if options.first_number and options.columns and column in self._wanted:
             return False
-        kinds = set(map(kind_of, cells)) - {Kind.MISSING}
-        if Kind.NUMBER in kinds or Kind.TEXT not in kinds:
+        if Kind.NUMBER in map(kind_of, cells) or Kind.TEXT not in map(kind_of, cells):
             return False
         # One remark may start with a number, but most rewards do.
         return 2 * sum(kind_of(cell) is Kind.ANNOTATED for cell in cells) < sum(

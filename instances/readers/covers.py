@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import BinaryIO
 
@@ -94,7 +95,7 @@ def read_orlib(stream: BinaryIO, options: Options) -> Grid:
 
         rows, columns = (_count(word, "the header") for word in take(2, "the header"))
         ones = _Ones(rows, columns, rows)
-        take(columns, "the costs")
+        costs = tuple(take(columns, "the costs"))
         for row in range(rows):
             where = f"row {row + 1}"
             count = _count(take(1, where)[0], where)
@@ -103,7 +104,7 @@ def read_orlib(stream: BinaryIO, options: Options) -> Grid:
             ones.add([row] * count, _indices(take(count, where), columns, where))
         if next(words, None) is not None:
             raise InputError(f"there is more after the {rows} rows that the header declares.")
-    return ones.grid("ignored the costs: every column counts 1")
+    return replace(ones.grid("the file's costs count only in choose --own-costs"), costs=costs)
 
 
 def _pace_lines(text: Iterator[str]) -> Iterator[tuple[int, list[str]]]:

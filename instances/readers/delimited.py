@@ -15,13 +15,13 @@ from banditdim.instances.readers.lines import SAMPLE_LINES, Line, filled, titles
 from banditdim.instances.readers.text import decoded
 
 _SEPARATORS = "\t;, "
+_COMMENT = re.compile(r"\s*(?:#[^,;]|%)")
 
 
 def read(stream: BinaryIO, options: Options) -> Grid | Runs:
     with decoded(stream, options.encoding) as text:
-        # Lists of edges come with comments.
-        is_comment = re.compile(r"\s*(?:#[^,;]|%)" if options.graph else r"(?!)").match
-        separator, lines = separated("\n" if is_comment(line) else line for line in text)
+        uncommented = ("\n" if _COMMENT.match(line) else line for line in text)
+        separator, lines = separated(uncommented if options.graph else text)
         if separator == ";":
             # Spreadsheets write semicolons just where the comma is the decimal mark.
             options = replace(options, decimal_comma=True)

@@ -17,19 +17,35 @@ from banditdim.solver.cli.terminal import (
     stoppable,
 )
 
+_choosing = options.together(
+    click.option("--size", metavar="K", help="The best K arms."),
+    options.several("--evaluate", metavar="ARM...", help="Only score these arms."),
+    click.option(
+        "--objective", metavar="worst|mean", help="The regret that --size makes least. Default: worst."
+    ),
+    click.option("--coverage", metavar="SHARE", help="Only this share of the tasks counts, such as 0.95."),
+    click.option("--keep", multiple=True, metavar="ARM", help="An arm that must be in. Repeat for several."),
+    click.option(
+        "--costs", metavar="FILE", help="Lines of arm,cost. The total takes the place of the count."
+    ),
+    click.option("--own-costs", is_flag=True, help="The same with the costs in an OR-Library file."),
+    click.option("--weights", metavar="FILE", help="Lines of function,weight, for the mean."),
+    click.option(
+        "--folds", metavar="K|published|FILE", help="Also choose on some tasks and score on the others."
+    ),
+    click.option("--repeats", metavar="N", help="So many splits into folds."),
+    click.option("--adaptive", is_flag=True, help="Also score adaptive-portfolio on the held-out tasks."),
+    click.option(
+        "--in-every-optimum", is_flag=True, help="Take the time to tell which arms are in every optimum."
+    ),
+    options.seed,
+)
+
 
 @click.command(cls=Command, short_help="Choose a portfolio of arms.")
 @options.source
 @click.option("--epsilon", metavar="E", help="The fewest arms with one within E of the best on each task.")
-@options.relative
-@click.option("--size", metavar="K", help="The best K arms.")
-@options.several("--evaluate", metavar="ARM...", help="Only score these arms.")
-@click.option("--objective", metavar="worst|mean", help="The regret that --size makes least. Default: worst.")
-@click.option("--coverage", metavar="SHARE", help="Only this share of the tasks counts, such as 0.95.")
-@click.option("--keep", multiple=True, metavar="ARM", help="An arm that must be in. Repeat for several.")
-@click.option("--costs", metavar="FILE", help="Lines of arm,cost. The total takes the place of the count.")
-@click.option("--folds", metavar="K", help="Also choose on some tasks and score on the others.")
-@options.together(options.seed, options.limits("in all"), options.as_json, options.reading)
+@options.together(options.relative, _choosing, options.limits("in all"), options.as_json, options.reading)
 def choose(source: str, evaluate: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     """Choose arms of SOURCE that do well on all its rows. Pass --epsilon, --size or --evaluate."""
     from banditdim.solver.decisions.choosing import choose
@@ -42,7 +58,7 @@ def choose(source: str, evaluate: tuple[str, ...], as_json: bool, **flags: Any) 
         if as_json:
             show([choice.to_json()])
         else:
-            from banditdim.solver.output.decisions import choice_lines
+            from banditdim.solver.output.choices import choice_lines
 
             show(choice_lines(choice))
 
@@ -59,7 +75,7 @@ def sweep(source: str, epsilon: tuple[str, ...], plot: str | None, as_json: bool
     """Give a measure of SOURCE as a function of ε."""
     from banditdim.instances.numbers import spelled
     from banditdim.solver.decisions.sweeping import sweep
-    from banditdim.solver.output.decisions import sweep_lines
+    from banditdim.solver.output.sweeps import sweep_lines
     from banditdim.solver.output.text import title
 
     check_plot(plot)
@@ -82,7 +98,7 @@ def sweep(source: str, epsilon: tuple[str, ...], plot: str | None, as_json: bool
 
 @click.command(cls=Command, short_help="Write an HTML page about a table.")
 @options.together(options.source, options.output("An .html file."), options.measures, options.parameters)
-@options.together(options.limits("for each measure, and for the curve"), options.reading)
+@options.together(_choosing, options.limits("for the choice, the curve and each measure"), options.reading)
 def report(source: str, output: str, **flags: Any) -> None:
     """Write one self-contained page about SOURCE."""
     from banditdim.instances.errors import printable
@@ -91,6 +107,7 @@ def report(source: str, output: str, **flags: Any) -> None:
     table = read_table(source, flags)
     with stoppable() as stop:
         with live_bounds() as progress:
+            flags["evaluate"] = flags["evaluate"] or None
             report(table, output, stop=stop, progress=progress, **flags)
         describe(table, is_quiet=True)
         note(f"wrote {printable(output)}: {table}")

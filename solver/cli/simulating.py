@@ -20,6 +20,7 @@ _NAMES = (
 @click.option("--truth", metavar="NAME", help="Run against this function only.")
 @click.option("--runs", metavar="N", help="Runs in all, rounded up to go round the functions evenly.")
 @click.option("--horizon", metavar="T", help="Give the cumulative regret over T rounds.")
+@click.option("--pulls", metavar="K", help="How many arms adaptive-portfolio tries.")
 @click.option("--noise", metavar="gaussian:S|bernoulli", help="Noise on each reward.")
 @click.option("--trace", is_flag=True, help="Show one run, pull by pull.")
 @options.together(options.parameters, options.seed, options.plot)

@@ -19,11 +19,19 @@ def finite(regret: Regret) -> Fraction | None:
 
 @dataclass(frozen=True)
 class Figures:
-    """`epsilon` is the worst regret. `covered` counts the tasks with a good arm, if a tolerance was given."""
+    """`epsilon` is the worst regret. `covered` counts the tasks with a good arm, if a tolerance was given,
+    and `solved` those on which some arm finished. Over several splits, a count is their mean.
+
+    `score` is the mean of the best cell, and `gap_closed` its share of the way from the arm with the best
+    mean to the virtual best.
+    """
 
     epsilon: Fraction | None
     mean_regret: Fraction | None
-    covered: int | None
+    covered: int | Fraction | None
+    score: Fraction | None
+    solved: int | Fraction
+    gap_closed: Fraction | None
 
 
 @dataclass(frozen=True)
@@ -56,27 +64,68 @@ class Served:
 
 
 @dataclass(frozen=True)
+class Tried:
+    """An arm, and the mean regret once it and those before it have been tried."""
+
+    arm: str
+    mean_regret: Fraction | None
+
+
+@dataclass(frozen=True)
 class Fold:
-    """The arms that were chosen without seeing these functions."""
+    """The arms that were chosen without seeing these functions. `order` has `arms` as they would be tried,
+    and `adaptive_arms` has the pulls for each function.
+    """
 
     functions: tuple[str, ...]
     arms: tuple[str, ...]
     greedy_arms: tuple[str, ...] | None
     status: Status
+    split: int
+    order: tuple[str, ...]
+    mean_greedy_arms: tuple[str, ...] | None
+    single_best_arm: str
+    adaptive_arms: tuple[tuple[str, ...], ...] | None
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Mean regret less that of the mean-greedy portfolio, on the same tasks. Noise is two standard errors."""
+
+    mean: Fraction
+    standard_error: float | None
+    is_within_noise: bool
+
+
+@dataclass(frozen=True)
+class Unseen(Figures):
+    """One way of choosing, on tasks that it had not seen. `curve` has the mean regret after each pull."""
+
+    unsolved: int | Fraction
+    difference: Difference | None
+    curve: tuple[Fraction | None, ...]
 
 
 @dataclass(frozen=True)
 class HeldOut:
     """Each task scored by the arms that were chosen without its fold.
 
-    `not_reached` numbers, from 1, the folds that there was no time for. Their tasks are in no figure.
+    `not_reached` numbers, from 1, the folds that there was no time for. Their tasks are in no figure. Those
+    that are `left_out` had no value under some portfolio, and so are only in the counts.
     """
 
     seed: int
-    chosen: Figures
-    greedy: Figures | None
+    chosen: Unseen
+    greedy: Unseen | None
     folds: tuple[Fold, ...]
     not_reached: tuple[int, ...]
+    mean_greedy: Unseen | None
+    single_best: Unseen
+    adaptive: Unseen | None
+    virtual_best: Fraction | None
+    repeats: int
+    is_random: bool
+    left_out: tuple[str, ...]
 
 
 @dataclass(frozen=True, repr=False)
@@ -93,6 +142,10 @@ class Choice(Score):
     greedy: Score | None
     single_best: Score
     held_out: HeldOut | None
+    mean_greedy: Score | None
+    mean_single_best: Score
+    virtual_best: Fraction
+    order: tuple[Tried, ...]
     seconds: float = field(compare=False)
     _instance: Mapping[str, Any] = field(compare=False)
 

@@ -5,24 +5,27 @@ import os
 import threading
 import time
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-import numpy as np
-
-from banditdim.formulations.regrets import Regret, RegretTable
-from banditdim.instances.arrays import Ints
 from banditdim.instances.errors import InputError, counted
 from banditdim.instances.function_class import FunctionClass
-from banditdim.instances.numbers import Number, Tolerance, whole
+from banditdim.instances.numbers import Number
 from banditdim.instances.sources import load
 from banditdim.solver.decisions import baselines
-from banditdim.solver.decisions.choice import Choice, Figures, Fold, HeldOut, Least, Score, Served, finite
+from banditdim.solver.decisions.choice import Choice
 from banditdim.solver.decisions.conditions import Conditions, Objective
-from banditdim.solver.decisions.optimum import Optimum, Show, indispensable, optimum
+from banditdim.solver.decisions.held_out import held_out
+from banditdim.solver.decisions.judge import Judge
+from banditdim.solver.decisions.optimum import indispensable, optimum
+from banditdim.solver.decisions.splits import Splits
+from banditdim.solver.engines.portfolio.adaptive import Units
 from banditdim.solver.measures.registry import Progress
 from banditdim.solver.result import Bounds, Status, instance_of
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, seed_in
+
+_ASIDE_SECONDS = 2
 
 
 def choose(
@@ -36,7 +39,12 @@ def choose(
     coverage: Number | None = None,
     keep: str | Iterable[str] | None = None,
     costs: str | os.PathLike[str] | Mapping[str, Number] | None = None,
-    folds: int | None = None,
+    own_costs: bool = False,
+    weights: str | os.PathLike[str] | Mapping[str, Number] | None = None,
+    folds: int | str | os.PathLike[str] | Mapping[str, object] | None = None,
+    repeats: int | None = None,
+    adaptive: bool = False,
+    in_every_optimum: bool = False,
     seed: int | None = 0,
     time_limit: Number | None = DEFAULT_TIME_LIMIT,
     solver: str | None = None,
@@ -49,153 +57,85 @@ def choose(
     <Choice: 1 arm, worst regret 0.2, optimal>
     """
     loaded, seed = load(table), seed_in(seed)
-    began, budget = time.monotonic(), Budget.start(time_limit, solver, stop)
-    asked: dict[str, object] = {
-        "epsilon": epsilon,
-        "relative": relative,
-        "size": size,
-        "evaluate": evaluate,
-        "keep": keep,
-    }
-    asked |= {"objective": objective, "coverage": coverage, "costs": costs, "folds": folds}
-    conditions = Conditions.of(loaded, asked)
-    if folds is not None and (folds := whole(folds, "--folds", 2)) > len(loaded.tasks):
-        raise InputError(f"--folds {folds} is more than the table's {counted(len(loaded.tasks), 'task')}.")
+    asked: dict[str, object] = {"epsilon": epsilon, "relative": relative, "size": size, "evaluate": evaluate}
+    asked |= {"keep": keep, "objective": objective, "coverage": coverage, "folds": folds}
+    conditions = Conditions.of(loaded, asked | {"costs": costs, "own_costs": own_costs, "weights": weights})
+    if folds is None and (repeats is not None or adaptive):
+        raise InputError(
+            f"{'--adaptive' if adaptive else '--repeats'} is about tasks that are held out. Pass --folds too."
+        )
+    if adaptive and size is None:
+        raise InputError("--adaptive needs the number of pulls. Pass --size.")
+    splits = None if folds is None else Splits.of(loaded, folds, repeats, seed)
+    return choice_of(
+        loaded,
+        conditions,
+        splits,
+        adaptive,
+        in_every_optimum,
+        Budget.start(time_limit, solver, stop),
+        progress,
+    )
+
+
+def choice_of(
+    table: FunctionClass,
+    conditions: Conditions,
+    splits: Splits | None,
+    is_adaptive: bool,
+    is_thorough: bool,
+    budget: Budget,
+    progress: Progress | None,
+) -> Choice:
+    """Unless it `is_thorough`, the arms that are in every optimum get a small share of the time."""
 
     def show(name: Objective, lower: Fraction | float, upper: Fraction | float) -> None:
         if progress:
             progress(Bounds(name, Fraction(lower), Fraction(upper)))
 
-    judge, own = _Judge(loaded, conditions), budget.share(1 / 3 if folds else 1)
-    single = baselines.best_addition(judge.regrets, conditions)
-    greedy = baselines.greedy(judge.regrets, conditions, own.share(1 / 2).with_grace())
-    found = judge.optimum(greedy, own, show) if conditions.objective else None
+    began, judge, own = time.monotonic(), Judge(table, conditions), budget.share(1 / 3 if splits else 1)
+    units, regrets = Units(table) if is_adaptive else None, judge.regrets
+    greedy = baselines.greedy(regrets, conditions, own.share(1 / 2).with_grace())
+    found = optimum(regrets, conditions, greedy or (), own, show) if conditions.objective else None
+    if found and found.lower == math.inf:
+        raise _no_choice(judge, greedy)
     columns = found.columns if found else conditions.keep
     score, (least, tie_break) = judge.score(columns), judge.standing(found)
+    mean_greedy = baselines.mean_greedy(regrets, conditions, len(columns), own.with_grace())
+    order = judge.order(columns, own.with_grace())
     needed, undecided = list[int](), list(columns if found else ())
     if found and least and least.status is Status.OPTIMAL:
-        needed, undecided = indispensable(judge.regrets, conditions, found, own)
+        soon = (now := time.monotonic()) + max(_ASIDE_SECONDS, (now - began) / 4)
+        aside = own if is_thorough else replace(own, deadline=min(own.deadline, soon))
+        needed, undecided = indispensable(regrets, conditions, found, aside)
     return Choice(
         **vars(score),
         least=least,
         tie_break=tie_break,
         conditions=judge.settings(),
         tasks=judge.served(columns),
-        let_go=tuple(loaded.tasks[task] for task in judge.figures_of(columns)[1].tolist()),
+        let_go=tuple(table.tasks[task] for task in judge.figures_of(columns)[1].tolist()),
         in_every_optimum=judge.arms(needed),
         undecided=judge.arms(undecided),
         greedy=None if greedy is None else judge.score(greedy),
-        single_best=judge.score([single]),
-        held_out=_held_out(judge, folds, seed, budget) if folds else None,
+        single_best=judge.score(baselines.single_best(regrets, conditions)),
+        mean_greedy=None if mean_greedy is None else judge.score(mean_greedy),
+        mean_single_best=judge.score(judge.mean_single_best),
+        virtual_best=judge.mean_best * (-1 if table.minimize else 1),
+        order=order,
+        held_out=held_out(judge, splits, units, budget) if splits else None,
         seconds=time.monotonic() - began,
-        _instance=instance_of(loaded),
+        _instance=instance_of(table),
     )
 
 
-class _Judge:
-    """The conditions, on some or all of a table's tasks."""
-
-    def __init__(self, table: FunctionClass, conditions: Conditions, tasks: Ints | None = None) -> None:
-        self.table, self.conditions, self.regrets = table, conditions, RegretTable(table, tasks)
-        self._figures: dict[frozenset[int], tuple[Figures, Ints]] = {}
-
-    def arms(self, columns: Iterable[int]) -> tuple[str, ...]:
-        return tuple(self.table.arms[column] for column in columns)
-
-    def optimum(self, greedy: Sequence[int] | None, budget: Budget, show: Show) -> Optimum:
-        found = optimum(self.regrets, self.conditions, greedy or (), budget, show)
-        if found.lower == math.inf:
-            conditions, count = self.conditions, self.regrets.count
-            kept = ", with those in --keep," if conditions.keep else ""
-            raise InputError(
-                f"with --size {conditions.size}, no choice of arms{kept} has a value on "
-                f"{count - conditions.spare(count)} of the {count} tasks, as cells are missing or cut off. "
-                "Raise --size, or let more tasks go with a lower --coverage."
-            )
-        return found
-
-    def figures(self, ranks: Ints, tasks: Ints) -> tuple[Figures, Ints]:
-        """The figures for one cell of each of these tasks, and the tasks that are let go."""
-        regrets, tolerance = self.regrets, self.conditions.tolerance
-
-        def least(among: Ints, count: int) -> tuple[Ints, Regret]:
-            return regrets.least(ranks[among], among, count) if count else (among[:0], Fraction(0))
-
-        # The tasks that have a good arm count first.
-        is_good = regrets.serves(ranks[tasks], tasks, tolerance) if tolerance else np.zeros(len(tasks), bool)
-        good, others, count = tasks[is_good], tasks[~is_good], len(tasks) - self.conditions.spare(len(tasks))
-        more, worst = least(others, max(0, count - len(good)))
-        counted = np.append(least(good, min(count, len(good)))[0], more)
-        worst = max(worst, least(good, len(good))[1])
-        if tolerance is None:
-            is_lost = worst < math.inf and ~regrets.serves(ranks[tasks], tasks, Tolerance(Fraction(worst)))
-            others = tasks[np.flatnonzero(is_lost)]
-        mean = regrets.mean(ranks[counted], counted)
-        return Figures(finite(worst), finite(mean), len(good) if tolerance else None), others
-
-    def figures_of(self, columns: Sequence[int]) -> tuple[Figures, Ints]:
-        if (key := frozenset(columns)) not in self._figures:
-            self._figures[key] = self.figures(self.regrets.best(key), self.regrets.tasks)
-        return self._figures[key]
-
-    def score(self, columns: Sequence[int]) -> Score:
-        costs, unit = self.conditions.costs, self.conditions.cost_unit
-        cost = None if costs is None else unit * sum(costs[column] for column in columns)
-        figures = self.figures_of(columns)[0]
-        return Score(**vars(figures), arms=self.arms(columns), size=len(columns), cost=cost)
-
-    def standing(self, found: Optimum | None) -> tuple[Least | None, Least | None]:
-        """The bounds on the objective, and on the tie-break."""
-        if found is None or self.conditions.objective is None:
-            return None, None
-        score, objective = self.score(found.columns), self.conditions.objective
-        least = Least.of(objective, found.lower, getattr(score, objective))
-        if found.mean is None or objective is Objective.MEAN:
-            return least, None
-        return least, Least.of(Objective.MEAN, found.mean.lower, score.mean_regret)
-
-    def served(self, columns: Sequence[int]) -> tuple[Served, ...]:
-        serving = self.arms(np.array(columns)[self.regrets.ranks[:, list(columns)].argmax(axis=1)].tolist())
-        regrets, places = self.regrets.each(self.regrets.best(columns), self.regrets.tasks)
-        values = [finite(regret) for regret in regrets]
-        return tuple(
-            Served(task, None if values[place] is None else arm, values[place])
-            for task, arm, place in zip(self.table.tasks, serving, places.tolist(), strict=True)
-        )
-
-    def settings(self) -> dict[str, Any]:
-        conditions = self.conditions
-        aim = vars(conditions.tolerance) if conditions.tolerance else {"size": conditions.size}
-        kept = self.arms(conditions.keep if conditions.objective else ())
-        costs = {
-            arm: cost * conditions.cost_unit
-            for arm, cost in zip(self.table.arms, conditions.costs or (), strict=False)
-        }
-        return aim | {"coverage": conditions.coverage, "keep": kept} | ({"costs": costs} if costs else {})
-
-
-def _held_out(whole_table: _Judge, count: int, seed: int, budget: Budget) -> HeldOut:
-    table, conditions, regrets = whole_table.table, whole_table.conditions, whole_table.regrets
-    fold_of = np.random.RandomState(seed).permutation(regrets.count) % count
-    ours, theirs, folds = regrets.best(()), regrets.best(()), []
-    quick = budget.with_grace(0.5)
-    for number in range(count):
-        if number and quick.is_over:
-            break
-        unseen, own = fold_of == number, budget.share(1 / (count - number))
-        judge = _Judge(table, conditions, np.flatnonzero(~unseen))
-        greedy = baselines.greedy(judge.regrets, conditions, quick.with_grace())
-        found = optimum(judge.regrets, conditions, greedy or (), own, lambda *_: None)
-        ours[unseen], theirs[unseen] = regrets.best(found.columns)[unseen], regrets.best(greedy or ())[unseen]
-        is_proved = found.mean and found.mean.lower == found.mean.upper
-        is_proved = is_proved and all(not p or p.status is Status.OPTIMAL for p in judge.standing(found))
-        names = tuple(table.tasks[task] for task in np.flatnonzero(unseen).tolist())
-        status = Status.OPTIMAL if is_proved else Status.BOUNDED
-        folds.append(Fold(names, judge.arms(found.columns), judge.arms(greedy) if greedy else None, status))
-    has_greedy = all(fold.greedy_arms for fold in folds)
-    scored = np.flatnonzero(fold_of < len(folds))
-    figures = (
-        whole_table.figures(ours, scored)[0],
-        whole_table.figures(theirs, scored)[0] if has_greedy else None,
+def _no_choice(judge: Judge, greedy: Sequence[int] | None) -> InputError:
+    conditions, count = judge.conditions, judge.regrets.count
+    kept = ", with those in --keep," if conditions.keep else ""
+    reach = f" The greedy choice has one on {judge.score(greedy).solved}." if greedy else ""
+    return InputError(
+        f"with --size {conditions.size}, no choice of arms{kept} has a value on all of "
+        f"{counted(count - conditions.spare(count), 'task')}, as cells are missing or cut off.{reach} "
+        "Pass --penalty X to give such a cell a price, as ten cutoffs do in PAR10. "
+        "Or raise --size, or lower --coverage."
     )
-    return HeldOut(seed, *figures, tuple(folds), tuple(range(len(folds) + 1, count + 1)))

@@ -1,23 +1,20 @@
 """What a user asks of a portfolio, checked once."""
 
 import math
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
-from pathlib import Path
 from typing import Any
 
 from banditdim.formulations.problems import PartialCover
 from banditdim.formulations.regrets import RegretTable
-from banditdim.instances.arrays import Bools
-from banditdim.instances.cells import as_among
-from banditdim.instances.errors import InputError, counted, listed, quoted, unknown
+from banditdim.instances.arrays import Bools, Ints
+from banditdim.instances.errors import InputError, counted, quoted, unknown
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import Tolerance, exact, whole
-from banditdim.instances.options import names_of
-from banditdim.instances.readers import costs as cost_files
+from banditdim.instances.options import flag_of, names_of
+from banditdim.instances.readers.pairs import Pairs
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import measure_named
 
@@ -42,10 +39,11 @@ class Conditions:
     keep: tuple[int, ...]
     costs: tuple[int, ...] | None
     cost_unit: Fraction
+    weights: tuple[Fraction, ...] | None = None
 
     @classmethod
     def of(cls, table: FunctionClass, given: Mapping[str, Any]) -> "Conditions":
-        asked = {name: value for name, value in given.items() if value is not None}
+        asked = {name: value for name, value in given.items() if value is not None and value is not False}
         _check_together(asked)
         parameters = Parameters.of({name: asked.get(name) for name in ("epsilon", "relative")})
         measure_named("portfolio").check(table, parameters)
@@ -58,7 +56,7 @@ class Conditions:
             raise InputError(f"--size {size} is more than the table's {counted(len(table.arms), 'arm')}.")
         if size < len(keep):
             raise InputError(f"--keep names {len(keep)} arms, which is more than --size {size}.")
-        costs = _costs(table, asked["costs"]) if "costs" in asked else []
+        costs = _costs(table, asked)
         unit = Fraction(1, math.lcm(*(cost.denominator for cost in costs)))
         objective, tolerance = None, None
         if "size" in asked:
@@ -66,8 +64,23 @@ class Conditions:
         elif "evaluate" not in asked:
             objective, tolerance = Objective.COST if costs else Objective.SIZE, parameters.tolerance
         return cls(
-            objective, tolerance, size, coverage, keep, tuple(int(c / unit) for c in costs) or None, unit
+            objective,
+            tolerance,
+            size,
+            coverage,
+            keep,
+            tuple(int(c / unit) for c in costs) or None,
+            unit,
+            _weights(table, asked["weights"], coverage) if "weights" in asked else None,
         )
+
+    @property
+    def kept(self) -> tuple[int, ...]:
+        return self.keep if self.objective else ()
+
+    def regrets(self, table: FunctionClass, tasks: Ints | None = None) -> RegretTable:
+        unit = math.lcm(*(weight.denominator for weight in self.weights or ()))
+        return RegretTable(table, tasks, weights=[int(each * unit) for each in self.weights or ()] or None)
 
     def spare(self, tasks: int) -> int:
         """How many of the tasks may be let go."""
@@ -95,30 +108,36 @@ def _check_together(asked: Mapping[str, Any]) -> None:
         raise InputError(
             f"--objective mean needs --size. {modes[0]} gives the fewest arms, then the least mean."
         )
-    if "costs" in asked and "size" in asked:
-        raise InputError("--costs takes the place of the count that --size fixes. Use it with --epsilon.")
+    if "costs" in asked and "own_costs" in asked:
+        raise InputError("--costs and --own-costs both give the costs. Pass one of them.")
+    for name in {"costs", "own_costs"} & asked.keys() if "size" in asked else ():
+        raise InputError(
+            f"{flag_of(name)} takes the place of the count that --size fixes. Use it with --epsilon."
+        )
     if "evaluate" in asked:
         if not names_of(asked["evaluate"]):
             raise InputError("--evaluate needs at least one arm.")
         for name in ("keep", "folds"):
-            if asked.get(name):
+            if name in asked and names_of(asked[name]):
                 raise InputError(f"--evaluate scores given arms and chooses none. Leave out --{name}.")
 
 
-def _costs(table: FunctionClass, given: Any) -> list[Fraction]:
-    if isinstance(given, str | os.PathLike):
-        given = cost_files.read(Path(given), table.options.encoding)
-    if not hasattr(given, "items"):
-        raise InputError("costs is a file, or a mapping from each arm to its cost.")
-    known = {*table.arms, *table.options.exclude_arm}
-    costs = {
-        as_among(str(arm), known): exact(cost, f"the cost of {quoted(arm)}") for arm, cost in given.items()
-    }
-    for arm, cost in costs.items():
-        if arm not in known:
-            raise InputError(f"--costs: {unknown('arm', arm, table.arms)}")
-        if cost < 0:
-            raise InputError(f"--costs: the cost of {quoted(arm)} is negative. Costs are 0 or more.")
-    if lacking := [arm for arm in table.arms if arm not in costs]:
-        raise InputError(f"--costs gives no cost for {listed(lacking, 5)}. Give each arm one.")
-    return [costs[arm] for arm in table.arms]
+def _costs(table: FunctionClass, asked: Mapping[str, Any]) -> list[Fraction]:
+    if "own_costs" in asked and not table.own_costs:
+        raise InputError(
+            "--own-costs needs an OR-Library file, read with --format orlib. For others, pass --costs."
+        )
+    given = table.own_costs if "own_costs" in asked else asked.get("costs")
+    pairs = Pairs(
+        "cost", "arm", table.arms, (*table.options.exclude_arm, *table.own_costs), table.options.encoding
+    )
+    return [] if given is None else pairs.amounts(given)
+
+
+def _weights(table: FunctionClass, given: Any, coverage: Fraction) -> tuple[Fraction, ...]:
+    if coverage < 1:
+        raise InputError("--weights and --coverage both say which tasks count. Pass one of them.")
+    weights = Pairs("weight", "function", table.tasks, table.left_out, table.options.encoding).amounts(given)
+    if not any(weights):
+        raise InputError("--weights are all 0. Give some function a weight above 0.")
+    return tuple(weights)

@@ -78,7 +78,12 @@ def optimum(
 def _filled(columns: Sequence[int], size: int, regrets: RegretTable) -> tuple[int, ...]:
     """The columns, and if there is room, those that are best alone."""
     if len(columns) < size:
-        order = np.minimum(regrets.rough, 4).sum(axis=0).argsort(kind="stable").tolist()
+        order = (
+            np.minimum(regrets.weighted, 4 * regrets.shares[:, None])
+            .sum(axis=0)
+            .argsort(kind="stable")
+            .tolist()
+        )
         columns = list(dict.fromkeys([*columns, *order]))[:size]
     return tuple(sorted(columns))
 

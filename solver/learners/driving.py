@@ -25,6 +25,7 @@ class Learner:
         kind = kind_named(name)
         self._name, self._table, self._plan = name, setting.table, kind.plan(setting)
         self._is_exact = kind.uses_class and setting.noise is None
+        self._takes_failures = not kind.uses_class and "missing" in kind.takes
         self._known, self._sums, self._counts = Knowledge(setting.table), dict[int, float](), Counter[int]()
         self._run, self._waiting = self._plan.policy(Chance(seed)), list[float]()
         self._step = advanced(self._run)
@@ -61,10 +62,17 @@ class Learner:
 
     def _reply(self, arm: int, reward: object) -> Reply:
         table, cell = self._table, parse(reward)
-        if cell is None or math.isinf(cell) or (math.isnan(cell) and not self._is_exact):
+        sign = -1 if table.minimize else 1
+        if self._takes_failures and cell == -sign * math.inf:
+            cell = math.nan
+        if (
+            cell is None
+            or math.isinf(cell)
+            or (math.isnan(cell) and not (self._is_exact or self._takes_failures))
+        ):
             raise InputError(f"a reward must be a finite number, not {quoted(reward)}.")
-        value, sign = None if math.isnan(cell) else fraction_of(cell), -1 if table.minimize else 1
-        if not self._is_exact:
+        value = None if math.isnan(cell) else fraction_of(cell)
+        if not (self._is_exact or self._takes_failures):
             return Reply(MISSING, sign * float(cell))
         if (
             value is not None
@@ -75,6 +83,8 @@ class Learner:
             value = None
         if value is None and not table.options.normalize:
             value = table.options.penalty
+        if not self._is_exact:
+            return Reply(MISSING, -math.inf if value is None else sign * float(value))
         ranks = np.unique(table.replies[self._known.possible, arm]).tolist()
         shown = "missing" if value is None else table.reply_to(value)
         matches = [rank for rank in ranks if table.reply(rank) == shown]
@@ -89,7 +99,7 @@ class Learner:
         earlier = f" after the {counted(self._counts.total(), 'earlier reward')}" if self._counts else ""
         return (
             f"no function (row) in the class explains {reward} on {quoted(self._table.arms[arm])}{earlier}. "
-            "The truth is not in the table, or the rewards are noisy; greedy-mab and ucb take noise."
+            "For a task that is not in the table, use adaptive-portfolio. greedy-mab and ucb take noise."
         )
 
     def __repr__(self) -> str:
@@ -103,12 +113,14 @@ def learner(
     *,
     seed: int | None = 0,
     horizon: int | None = None,
+    pulls: int | None = None,
     noise: str | None = None,
     time_limit: Number | None = DEFAULT_TIME_LIMIT,
     solver: str | None = None,
     **parameters: Number,
 ) -> Learner:
     """A learner for this class. It takes `epsilon`, `relative`, `delta` and `gamma` as the measures do.
+    `adaptive-portfolio`, which is for a task that is not in the table, takes `pulls`.
 
     >>> search = learner("optimal-tree", "signpost:4")
     >>> search.propose()
@@ -117,5 +129,5 @@ def learner(
     >>> search.propose()
     'x4'
     """
-    given = {"horizon": horizon, "noise": noise, "time_limit": time_limit, "solver": solver}
+    given = {"horizon": horizon, "pulls": pulls, "noise": noise, "time_limit": time_limit, "solver": solver}
     return Learner(name, setting_for(name, load(table), parameters | given), seed_in(seed))

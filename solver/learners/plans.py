@@ -123,6 +123,7 @@ class Setting:
     noise: Noise | None
     budget: Budget
     allowance: list[float] = field(repr=False)
+    pulls: int | None = None
 
     @contextmanager
     def solving(self, most: float = math.inf) -> Iterator[Budget]:

@@ -9,7 +9,7 @@ from typing import Any
 from banditdim.instances.errors import InputError, listed, unknown
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import whole
-from banditdim.solver.learners import adapters, adaptive, fixed, horizon, level_sets
+from banditdim.solver.learners import adapters, adaptive, fixed, horizon, level_sets, new_task
 from banditdim.solver.learners.noise import Noise
 from banditdim.solver.learners.plans import Plan, Setting
 from banditdim.solver.measures.parameters import Parameters
@@ -21,7 +21,9 @@ DEFAULT_HORIZON, HORIZON_LIMIT = 1000, 10**7
 
 @dataclass(frozen=True)
 class Kind:
-    """`takes` may hold "missing", "noise", "relative" and "resolution"."""
+    """`takes` may hold "missing", "noise", "relative" and "resolution". One that `uses_class` needs a row to
+    explain each reward.
+    """
 
     plan: Callable[[Setting], Plan]
     takes: tuple[str, ...] = ()
@@ -38,6 +40,9 @@ LEARNERS = {
     "randomized-level-set": Kind(level_sets.randomized_level_set),
     "greedy-max": Kind(adaptive.greedy_max, ("missing", "relative", "resolution")),
     "optimal-tree": Kind(adaptive.optimal_tree, ("missing", "relative", "resolution")),
+    "adaptive-portfolio": Kind(
+        new_task.adaptive_portfolio, ("missing", "noise", "relative"), uses_class=False
+    ),
     "greedy-mab": Kind(horizon.greedy_mab, ("noise", "relative"), has_horizon=True),
     "ucb": Kind(horizon.ucb, ("noise", "relative"), has_horizon=True, uses_class=False),
     "e2d": Kind(horizon.e2d, ("relative",), has_horizon=True),
@@ -70,13 +75,16 @@ def kind_named(name: object) -> Kind:
 def setting_for(
     name: str, table: FunctionClass, given: Mapping[str, Any], stop: threading.Event | None = None
 ) -> Setting:
-    """Check what a learner is told. `given` has the parameters, horizon, noise, time_limit and solver."""
+    """Check what a learner is told. `given` has the parameters, horizon, pulls, noise, time_limit
+    and solver.
+    """
     kind, given = kind_named(name), dict(given)
     budget, rounds, noise = (
         Budget.start(given.pop("time_limit"), given.pop("solver"), stop),
         given.pop("horizon"),
         given.pop("noise"),
     )
+    pulls = given.pop("pulls")
     parameters = Parameters.of(given)
     measure_named("portfolio").check(table, parameters)
     if (rounds := whole(DEFAULT_HORIZON if rounds is None else rounds, "--horizon", 1)) > HORIZON_LIMIT:
@@ -92,4 +100,12 @@ def setting_for(
             able = [other for other, entry in LEARNERS.items() if feature in entry.takes]
             raise InputError(f"{name} {_NEEDS[feature]}. Use {', '.join(able[:-1])} or {able[-1]}.")
     checked = None if noise is None else Noise.of(noise, table)
-    return Setting(table, parameters, rounds, checked, budget, [budget.remaining])
+    return Setting(
+        table,
+        parameters,
+        rounds,
+        checked,
+        budget,
+        [budget.remaining],
+        None if pulls is None else whole(pulls, "--pulls", 1),
+    )

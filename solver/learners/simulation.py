@@ -33,6 +33,7 @@ def simulate(
     truth: str | None = None,
     runs: int | None = None,
     horizon: int | None = None,
+    pulls: int | None = None,
     noise: str | None = None,
     trace: bool = False,
     seed: int | None = 0,
@@ -52,7 +53,7 @@ def simulate(
     loaded, names, seed = load(table), list(dict.fromkeys(names_of(learners))), seed_in(seed)
     if not names:
         raise InputError("name at least one --learner.")
-    given = {"horizon": horizon, "noise": noise, "time_limit": time_limit, "solver": solver}
+    given = {"horizon": horizon, "pulls": pulls, "noise": noise, "time_limit": time_limit, "solver": solver}
     settings = [setting_for(name, loaded, parameters | given, stop) for name in names]
     if runs is not None and (runs := whole(runs, "--runs", 1)) > RUN_LIMIT:
         raise InputError(f"--runs is past the limit of {RUN_LIMIT:,}.")

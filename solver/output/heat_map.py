@@ -32,11 +32,11 @@ def heat_map(table: FunctionClass, good: Bools, witness: Sequence[int]) -> HeatM
     """Rows are grouped by the arm that serves them. A large table is thinned evenly."""
     regrets = RegretTable(table, np.unique(table.row_of, return_index=True)[1])
     serving = np.array(witness)[table.ranks[:, list(witness)].argmax(axis=1)]
-    load = np.bincount(serving, minlength=regrets.width)
-    first = sorted(witness, key=lambda column: -load[column])[:_COLUMNS]
+    first, turn = list(witness[:_COLUMNS]), np.zeros(regrets.width)
+    turn[list(witness)] = range(len(witness))
     others = [c for c in (-good.sum(axis=0)).argsort(kind="stable").tolist() if c not in witness]
     columns = first + others[:: math.ceil(len(others) / _COLUMNS) or 1]
-    rows = np.lexsort((-good.sum(axis=1), serving, -load[serving]))[:: math.ceil(regrets.count / _ROWS)]
+    rows = np.lexsort((-good.sum(axis=1), turn[serving]))[:: math.ceil(regrets.count / _ROWS)]
     block = np.ix_(rows, np.array(columns))
     lost = regrets.rough[block]
     is_finite = np.isfinite(lost)
@@ -44,7 +44,7 @@ def heat_map(table: FunctionClass, good: Bools, witness: Sequence[int]) -> HeatM
     shade = np.round(np.minimum(lost / (darkest or 1), 1) * 31) / 31
     pixels = colormaps["Blues"](0.03 + 0.85 * shade, bytes=True)[..., :3]
     pixels[good[block]], pixels[~is_finite] = GOOD, MISSING_CELL
-    pixels[serving[rows, None] == np.array(columns)] = SERVING
+    pixels[(serving[rows, None] == np.array(columns)) & is_finite] = SERVING
     with io.BytesIO() as stream:
         imsave(stream, np.ascontiguousarray(pixels), format="png")
         return HeatMap(

@@ -3,7 +3,9 @@
 import io
 import os
 import warnings
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -64,6 +66,17 @@ def sweep_figure(found: Sweep, title: str) -> Figure:
         axes.yaxis.set_major_locator(MaxNLocator(integer=bool((uppers % 1 == 0).all())))
     if not found.is_optimal:
         axes.legend(frameon=False)
+    return figure
+
+
+def pulls_figure(curves: Mapping[str, Sequence[Fraction | None]]) -> Figure:
+    figure, axes = canvas("", "pulls", "mean regret on held-out tasks")
+    for (title, curve), mark in zip(curves.items(), cycle("os^v")):
+        values = [np.nan if value is None else float(min(value, Fraction(10**300))) for value in curve]
+        axes.plot(range(1, len(curve) + 1), values, marker=mark, ms=5, mfc="none", label=title)
+    axes.set_ylim(bottom=0)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    axes.legend(frameon=False)
     return figure
 
 

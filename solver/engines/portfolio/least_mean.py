@@ -53,6 +53,9 @@ class _Search:
         self._regrets, self._problem, self._limit, self._budget = regrets, problem, limit, budget
         self._ranks = np.where(problem.hits, regrets.ranks, MISSING)
         self._counted: int = regrets.count - problem.spare
+        self._weight = (
+            regrets.weight(regrets.tasks) - problem.spare
+        )  # Tasks are spared or weighted, never both.
         self._best = MeanAnswer(start, Fraction(0), self._mean(start))
 
     def _mean(self, columns: Collection[int]) -> Fraction:
@@ -75,7 +78,7 @@ class _Search:
         """Regrets in which the best total so far is `SCALE`. Past twice that, the size no longer matters."""
         total = float(self._best.upper * self._counted / self._regrets.magnitude)
         with np.errstate(over="ignore"):
-            rough = self._regrets.rough / max(total, 1e-290) * SCALE
+            rough = self._regrets.weighted / max(total, 1e-290) * SCALE
         return np.where(self._problem.hits, np.minimum(rough, 2 * SCALE), 2 * SCALE)
 
     def run(self) -> Search[MeanAnswer]:
@@ -116,7 +119,7 @@ class _Search:
         program, order = Program(replace(model, integers=0)), scaled.argsort(axis=1, kind="stable")
         stack, seen = [_Node(model.lows[:arms], model.highs[:arms], 0)], set[tuple[int, ...]]()
         for visit in itertools.count():
-            margins = Margins(self._best.upper, self._regrets.unit / self._counted)
+            margins = Margins(self._best.upper, self._regrets.unit / self._weight)
             ratio = float(scale / self._best.upper) if self._best.upper > scale / 10 else 0
             if not ratio:  # The numbers in the LP have become too small to trust.
                 yield self._best

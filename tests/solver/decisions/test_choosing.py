@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import banditdim as b
-from banditdim.solver.output.decisions import choice_lines
+from banditdim.solver.output.choices import choice_lines
 from tests import reference
 from tests.tables import BITS, CLOSE, ODD, TENTHS, epsilons, loaded, tables
 

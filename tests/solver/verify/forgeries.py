@@ -195,7 +195,21 @@ def of_choices():
     yield "other tasks are let go", sized("let_go", ["f1"])
     yield "served otherwise", sized("tasks.0.regret", "7")
     yield "do not meet the conditions", sized("conditions.size", 1)
-    yield "do not part the tasks", sized("held_out.folds", lambda folds: folds + folds[:1])
+    yield "a figure is not", sized("gap_closed", "7")
+    yield "a figure is not", sized("order.0.mean_regret", "7")
+    yield "a figure is not", sized("held_out.chosen.difference.mean", "7")
+    yield "a figure is not", sized("held_out.greedy.curve", ["7"])
+    yield "order is of other arms", sized("order", lambda order: order[:1])
+    yield (
+        "more pulls",
+        changed(
+            b.choose(STAIRS, size=2, folds=3, adaptive=True),
+            STAIRS,
+            "held_out.folds.0.adaptive_arms.0",
+            lambda arms: arms * 2,
+        ),
+    )
+    yield "do not part the tasks", sized("held_out.repeats", 2)
 
 
 def of_cover_proofs():

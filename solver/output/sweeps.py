@@ -1,0 +1,30 @@
+"""Sweeps as text."""
+
+from collections.abc import Iterator
+
+from banditdim.instances.numbers import rounded
+from banditdim.solver.decisions.sweeping import Sweep
+from banditdim.solver.measures.registry import MEASURES
+from banditdim.solver.output.tables import table_text
+from banditdim.solver.output.text import name, standing
+from banditdim.solver.result import interval
+
+_STEPS = 200
+
+
+def sweep_lines(found: Sweep) -> Iterator[str]:
+    yield from ("", f"{found.measure}: {MEASURES[found.measure].meaning}")
+    header = ("from ε" if found.is_curve else "at ε", "value", "status")
+    rows = [
+        (rounded(step.epsilon, up=True), interval(step.lower, step.upper), standing(step))
+        for step in found.steps
+    ]
+    if len(rows) > _STEPS:
+        rows[_STEPS // 2 : -_STEPS // 2] = [("…", f"{len(rows) - _STEPS} more", "")]
+    yield table_text(header, rows)
+    last = found.steps[-1]
+    if found.is_curve and last.upper == 1:
+        yield f"From ε = {rounded(last.epsilon, up=True)}, one arm suffices: {name(last.witness.arms[0])}"
+    elif found.is_curve and last.is_optimal:
+        yield "No ε lets fewer arms do, since cells are missing or cut off."
+    yield "--json has each exact ε, with its witness."
