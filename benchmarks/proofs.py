@@ -4,6 +4,7 @@ import json
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -24,7 +25,7 @@ def main(data: Path | None, time_limit: float) -> None:
         for manifest in manifests("main", data, Path(folder)):
             for task in manifest_tasks(manifest, {"time_limit": time_limit}):
                 table = banditdim.load(task.source, **task.options.to_dict())
-                given = vars(task.parameters)
+                given: dict[str, Any] = task.parameters.numbers
                 for name in task.measures:
                     plain = banditdim.compute(table, name, time_limit=task.time_limit, **given)[name]
                     if not plain.is_optimal:

@@ -49,6 +49,8 @@ class Game(OnRows):
 
     payoffs: Whole | Hits
     denominator: int = 1
+    is_loss: bool = False
+    """Whether the measure is the negative of the game's value."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,13 +69,32 @@ class Regrets:
     denominator: int
 
 
+ENDLESS = -1
+"""The depth of a tree that goes on until it has pulled a good arm."""
+
+
 @dataclass(frozen=True, eq=False)
 class TreeGame:
-    """The least depth at which a distribution on decision trees has expected regret `epsilon` on each row."""
+    """A distribution on decision trees against the worst row. The loss is the regret of the answer or, if it
+    `counts_pulls`, of all the pulls. If it `ends_at_good`, a pull with no regret ends it, and the last pull
+    is the answer.
+    """
 
     replies: Ints
     regrets: Regrets
-    epsilon: Fraction
+    counts_pulls: bool = False
+    ends_at_good: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class NoisyGame:
+    """The same for the regret of the answer, when a pull shows 1 with probability `ones /
+    denominator`, or 0.
+    """
+
+    ones: Whole
+    denominator: int
+    regrets: Regrets
 
 
 @dataclass(frozen=True, eq=False)

@@ -126,6 +126,15 @@ def signpost(n: int) -> Grid:
 
 
 @_family
+def whisper(n: int) -> Grid:
+    """needle:N, after one more arm that pays 2^-i to function i: a hint that noise drowns."""
+    if n > 1000:
+        raise InputError("whisper takes N up to 1,000, since 2^-N has to stay above the smallest double.")
+    hints = np.array([2 ** (n - i) for i in range(1, n + 1)], object)
+    return _table(np.column_stack([hints, np.eye(n, dtype=int).astype(object) * 2**n]), 2**n)
+
+
+@_family
 def address(n: int) -> Grid:
     """needle:2^N, after N arms that pay half of each bit of the function's number."""
     check_size(_power(2, n), _power(2, n) + n)

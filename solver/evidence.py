@@ -36,8 +36,30 @@ class DecisionTree(Evidence):
 
 
 @dataclass(frozen=True)
+class State(Evidence):
+    """A pull, with the place of the state that follows each draw; or an answer."""
+
+    arm: str | None = None
+    next: dict[str, int] | None = None
+    answer: str | None = None
+
+
+@dataclass(frozen=True)
+class States(Evidence):
+    """A learner under noise. It starts in the last state."""
+
+    states: tuple[State, ...]
+
+
+@dataclass(frozen=True)
+class EvenPulls(Evidence):
+    pulls_of_each_arm: int
+    function_weights: Shares | None = None
+
+
+@dataclass(frozen=True)
 class Draw(Evidence):
-    drawn: ArmSet | DecisionTree
+    drawn: ArmSet | DecisionTree | States
     weight: Fraction
 
 
@@ -45,7 +67,36 @@ class Draw(Evidence):
 class RandomChoice(Evidence):
     sets: tuple[Draw, ...] | None = None
     trees: tuple[Draw, ...] | None = None
+    learners: tuple[Draw, ...] | None = None
     function_weights: Shares | None = None
+    functions: Names | None = None
+
+
+@dataclass(frozen=True)
+class RowAllocation(Evidence):
+    """`value` is the least cost for this function, if there was time to find it."""
+
+    function: str
+    answer: str | None
+    value: Fraction | None
+    pulls: Shares
+
+
+@dataclass(frozen=True)
+class Rivals(Evidence):
+    answer: str | None
+    function_weights: Shares
+
+
+@dataclass(frozen=True)
+class Allocations(Evidence):
+    """The hardest function's allocation, a prior against each of its answers, and every function's
+    allocation.
+    """
+
+    hardest: RowAllocation | None
+    rivals: tuple[Rivals, ...] | None
+    allocations: tuple[RowAllocation, ...]
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,11 @@ def can_list_trees(rows: int, arms: int, pulls: int) -> bool:
     return not pulls or arms * min(2 ** min(rows, 64), (arms * rows) ** min(pulls - 1, 64)) <= WORK_LIMIT
 
 
+def can_list_noisy_trees(rows: int, arms: int, pulls: int) -> bool:
+    """Each arm is tried after each count of 0s and 1s on the arms."""
+    return pulls <= 100 and rows * arms * math.comb(pulls + 2 * arms, pulls) <= 4 * WORK_LIMIT
+
+
 @dataclass(frozen=True, eq=False, repr=False, slots=True)
 class Step:
     """A rule, its arguments, and the proofs of the claims that it leaves. None stands for a plain count."""

@@ -56,7 +56,7 @@ class Result(Bounds):
     lacking.
     """
 
-    parameters: Mapping[str, Fraction]
+    parameters: Mapping[str, Any]
     proof: Mapping[str, Proof]
     witness: Witness
     seconds: float = field(compare=False)
@@ -69,7 +69,7 @@ class Result(Bounds):
         return json.dumps(document(self._instance, [self]))
 
     def __repr__(self) -> str:
-        settings = ", ".join(f"{name}={spelled(value)}" for name, value in self.parameters.items() if value)
+        settings = ", ".join(f"{name}={_setting(value)}" for name, value in self.parameters.items() if value)
         name = f"{self.measure}({settings})" if settings else self.measure
         return f"<Result: {name} {'= ' * self.is_optimal}{interval(self.lower, self.upper)}, {self.status}>"
 
@@ -80,12 +80,18 @@ def figure(value: Fraction) -> str:
 
 
 def interval(lower: Fraction, upper: Fraction) -> str:
+    if lower < upper and (figure(lower) == figure(upper) or (upper - lower) * 10**9 < 1):
+        return f"between {rounded(lower, 13)} and {rounded(upper, 13)}"
     return figure(lower) if lower == upper else f"between {figure(lower)} and {figure(upper)}"
 
 
-def settings(parameters: Mapping[str, Fraction]) -> str:
+def _setting(value: Any) -> str:
+    return spelled(value) if isinstance(value, Fraction) else "uniform" if value == "uniform" else "as given"
+
+
+def settings(parameters: Mapping[str, Any]) -> str:
     return ", ".join(
-        f"{name} {spelled(value)}" for name, value in parameters.items() if value or name != "relative"
+        f"{name} {_setting(value)}" for name, value in parameters.items() if value or name != "relative"
     )
 
 

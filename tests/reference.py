@@ -289,3 +289,116 @@ def dec(rows, gamma):
         -game([[cell - top(f) + 2 * gamma * (cell != g[x]) for x, cell in enumerate(f)] for f in rows])
         for g in rows
     )
+
+
+def _undominated(found):
+    found = set(found)
+    return [a for a in found if not any(b != a and all(map(lambda p, q: p <= q, b, a)) for b in found)]
+
+
+def _least_worst(outcomes):
+    return -game([[-loss for loss in line] for line in zip(*outcomes, strict=True)])
+
+
+def _every_tree(rows, cost, is_over, at_end):
+    """What each tree of so many pulls loses on each row. It may pull any arm at any time."""
+
+    @cache
+    def outcomes(group, pulls):
+        if not pulls:
+            return [tuple(at_end * (f in group) for f in range(len(rows)))]
+        found = []
+        for x in range(len(rows[0])):
+            own = tuple(cost(f, x) if f in group else 0 for f in range(len(rows)))
+            parts = _parts(rows, tuple(f for f in group if not is_over(f, x)), x)
+            for choice in product(*(outcomes(part, pulls - 1) for part in parts)):
+                found.append(tuple(map(sum, zip(own, *choice, strict=True))))
+        return _undominated(found)
+
+    return lambda pulls: _least_worst(outcomes(tuple(range(len(rows))), pulls))
+
+
+def _is_good(rows, epsilon, relative):
+    return lambda f, x: (
+        rows[f][x] is not None and rows[f][x] >= top(rows[f]) - epsilon - relative * abs(top(rows[f]))
+    )
+
+
+def expected_max_queries(rows, epsilon, relative=0):
+    return _every_tree(rows, lambda f, x: 1, _is_good(rows, epsilon, relative), 10**9)(len(rows[0]))
+
+
+def randomized_max_queries(rows, epsilon, delta, relative=0):
+    failure = _every_tree(rows, lambda f, x: 0, _is_good(rows, epsilon, relative), 1)
+    return next(pulls for pulls in count(1) if failure(pulls) <= delta)
+
+
+def minimax_regret(rows, horizon):
+    return _every_tree(rows, lambda f, x: top(rows[f]) - rows[f][x], lambda f, x: False, 0)(int(horizon))
+
+
+def noisy_regrets(rows):
+    """The least worst expected regret after 0, 1, 2, … Bernoulli draws."""
+    arms = range(len(rows[0]))
+    outcomes = _undominated(tuple(top(row) - row[x] for row in rows) for x in arms)
+    while True:
+        yield _least_worst(outcomes)
+        outcomes = _undominated(
+            tuple(row[x] * one + (1 - row[x]) * zero for row, zero, one in zip(rows, *after, strict=True))
+            for x in arms
+            for after in product(outcomes, repeat=2)
+        )
+
+
+def noisy_query_complexity(rows, epsilon):
+    return next(pulls for pulls, regret in enumerate(noisy_regrets(rows)) if regret <= epsilon)
+
+
+def _cheapest_pulls(f, rivals, costs):
+    """min Σ η·cost with Σ η(f − g)²/2 ≥ 1 for each rival. Shares of the cost make it a game."""
+    paid = [x for x, cost in enumerate(costs) if cost]
+    return 1 / game([[(f[x] - g[x]) ** 2 / 2 / costs[x] for x in paid] for g in rivals]) if rivals else 0
+
+
+def graves_lai(rows):
+    def rivals(f):
+        return [
+            g
+            for g in rows
+            if top(g) > top(f) and all(b == a for a, b in zip(f, g, strict=True) if a == top(f))
+        ]
+
+    return max(_cheapest_pulls(f, rivals(f), [top(f) - cell for cell in f]) for f in rows)
+
+
+def characteristic_time(rows, epsilon, relative=0):
+    good, arms = _is_good(rows, epsilon, relative), range(len(rows[0]))
+    return max(
+        min(
+            _cheapest_pulls(f, [g for j, g in enumerate(rows) if not good(j, a)], [1] * len(f))
+            for a in arms
+            if good(i, a)
+        )
+        for i, f in enumerate(rows)
+    )
+
+
+def square_dec(rows, gamma):
+    return max(
+        -game([[cell - top(f) + gamma * (cell - g[x]) ** 2 for x, cell in enumerate(f)] for f in rows])
+        for g in rows
+    )
+
+
+def mixture_dec(rows, gamma, weights=None):
+    """Right to about fifteen digits."""
+    weights = weights or [Fraction(1, len(rows))] * len(rows)
+
+    def root(x, cell):
+        return Fraction(
+            math.sqrt(sum(weight for weight, g in zip(weights, rows, strict=True) if g[x] == cell))
+        )
+
+    return -game(
+        [[cell - top(f) + 2 * gamma * (1 - root(x, cell)) for x, cell in enumerate(f)] for f in rows]
+    )

@@ -3,7 +3,8 @@ JSON object.
 """
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 from os import PathLike
@@ -39,26 +40,32 @@ class Pairs:
         return self._read(given, are_numbers=False)
 
     def _read(self, given: Any, are_numbers: bool) -> list[Any]:
-        is_file = isinstance(given, str | PathLike)
-        if not is_file and not hasattr(given, "items"):
-            raise InputError(
-                f"{self.value}s is a file, or a mapping from each {self.kind} to its {self.value}."
-            )
+        entries = self.entries(given, are_numbers)
+        with self._naming(given):
+            return self.matched(entries)
+
+    @contextmanager
+    def _naming(self, given: Any) -> Iterator[None]:
+        source = printable(str(given)) if isinstance(given, str | PathLike) else f"{self.value}s"
         try:
-            if not is_file:
-                return self.matched(self._of_mapping(given.items(), are_numbers))
+            yield
+        except OSError as error:
+            raise InputError(f"{source}: the {self.value}s cannot be read: {error.strerror}.") from None
+        except InputError as error:
+            raise InputError(f"{source}: {error}") from None
+
+    def entries(self, given: Any, are_numbers: bool) -> list[tuple[int, str, Any]]:
+        with self._naming(given):
+            if hasattr(given, "items"):
+                return [*self._of_mapping(given.items(), are_numbers)]
+            if not isinstance(given, str | PathLike):
+                raise InputError(f"give a file, or a mapping from each {self.kind} to its {self.value}.")
             with Path(given).open("rb") as stream, decoded(stream, self.encoding) as text:
                 if Path(given).suffix.lower() == ".json":
-                    return self.matched(self._of_mapping(self._object(text.read()), are_numbers))
-                return self.matched(self._of_lines(text, are_numbers))
-        except OSError as error:
-            raise InputError(
-                f"{printable(str(given))}: the {self.value}s cannot be read: {error.strerror}."
-            ) from None
-        except InputError as error:
-            raise InputError(f"{printable(str(given)) if is_file else f'--{self.value}s'}: {error}") from None
+                    return [*self._of_mapping(self._object(text.read()), are_numbers)]
+                return [*self._of_lines(text, are_numbers)]
 
-    def matched(self, entries: Iterable[tuple[int, str, Any]]) -> list[Any]:
+    def matched(self, entries: Iterable[tuple[int, str, Any]], default: Any = None) -> list[Any]:
         """The value of each name, from entries of a line (or 0), a name and a value."""
         own, found, line_of = {*self.names}, dict[str, Any](), dict[str, int]()
         spelling = {composed(name): name for name in (*self.left_out, *self.names)}
@@ -81,12 +88,12 @@ class Pairs:
             if value == "":
                 raise InputError(f"{where}the {self.value} is missing. Fill it in.")
             found[name], line_of[name] = value, line
-        if lacking := [name for name in self.names if name not in found]:
+        if lacking := [name for name in self.names if name not in found and default is None]:
             end = f" by the last line, {last}" if (last := max(line_of.values(), default=0)) else ""
             raise InputError(
                 f"there is no {self.value} for {listed(lacking, 5)}{end}. Give each {self.kind} one."
             )
-        return [found[name] for name in self.names]
+        return [found.get(name, default) for name in self.names]
 
     def _object(self, text: str) -> Iterable[tuple[str, Any]]:
         try:

@@ -16,11 +16,12 @@ COLUMNS = (
     "functions",
     "arms",
     "measure",
-    *PARAMETER_NAMES,
+    *PARAMETER_NAMES[:4],
     *_FIGURES,
     "decimal",
     "witness_arms",
     "error",
+    *PARAMETER_NAMES[4:],
 )
 
 
@@ -29,7 +30,9 @@ def check_is_own(path: Path) -> None:
         if path.is_file():
             with path.open("rb") as stream:
                 header = stream.readline(1000).strip()
-            if path.stat().st_size and header != ",".join(COLUMNS).encode():
+            if path.stat().st_size and not header.startswith(
+                ",".join(COLUMNS[: COLUMNS.index("error")]).encode()
+            ):
                 raise InputError(
                     f"{printable(str(path))} is not the table of a batch, so it is left as it is. "
                     "Name another with --csv."
@@ -57,6 +60,7 @@ def write(path: Path, documents: Iterable[Document]) -> None:
                 writer.writerow(about | {"status": "error", "error": _text(document["error"])})
             for entry in document.get("results", ()):
                 row = about | entry["parameters"] | {key: entry[key] for key in ("measure", *_FIGURES)}
+                row |= {"reference": "as given"} if isinstance(row.get("reference"), dict) else {}
                 decimal = entry["value"] and float(number(entry["value"]))
                 writer.writerow(
                     row | {"decimal": decimal, "witness_arms": " | ".join(map(_text, entry["witness"]))}

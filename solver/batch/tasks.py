@@ -62,7 +62,9 @@ class Task:
     @cached_property
     def key(self) -> str:
         """The same for two tasks that ask the same of the same source."""
-        parameters = [str(getattr(self.parameters, name)) for name in PARAMETER_NAMES]
+        # Later parameters count only if they are given, so that older journals still resume.
+        pairs = zip(vars(self.parameters).values(), vars(Parameters()).values(), strict=True)
+        parameters = [str(own) for place, (own, usual) in enumerate(pairs) if place < 4 or own != usual]
         asked = [
             os.path.normpath(self.source),
             self.options.to_dict(),
@@ -172,6 +174,8 @@ def _entry(entry: Any, folder: Path, defaults: Mapping[str, Any]) -> Task:
         raise InputError("options and expected are tables, as in expected = { portfolio = 3 }.")
     own = {name.replace("-", "_"): value for name, value in (entry | options).items()}
     known = {measure_named(name).name: _interval(name, value) for name, value in expected.items()}
+    if isinstance(own.get("reference"), str) and own["reference"] != "uniform":
+        own["reference"] = folder / own["reference"]
     asked = names_of(own.get("measures") or defaults.get("measures") or ())
     beside = str(folder / source)
     is_named = is_family(source) and not os.path.isfile(beside)  # noqa: PTH113

@@ -30,8 +30,9 @@ def answer(task: Task, contents: Sequence[bytes] = (), stop: threading.Event | N
     """The line for one task. Whatever goes wrong, it is this task's fault alone."""
     try:
         table, done = load_named(task.source, task.options, contents), list[Result]()
-        for measure in several.select(task.measures, table, task.parameters).measures:
-            budget = Budget.start(task.time_limit, task.solver, stop)
+        selection = several.select(task.measures, table, task.parameters)
+        for measure in selection.measures:
+            budget = selection.budget_for(measure, Budget.start(task.time_limit, task.solver, stop))
             done.append(several.next_result(measure, table, task.parameters, budget, done, task.certify))
         return line_of(task, document(instance_of(table), done) | {"notes": table.notes})
     except (InputError, SolverError) as error:

@@ -39,7 +39,7 @@ def compute(
     with stoppable() as stop:
         for measure in selection.measures:
             with live_bounds() as progress:
-                budget = Budget.start(time_limit, solver, stop)
+                budget = selection.budget_for(measure, Budget.start(time_limit, solver, stop))
                 done.append(several.next_result(measure, table, parameters, budget, done, certify, progress))
             if is_listed:
                 show(["", *text.result_lines(done[-1])])

@@ -119,7 +119,11 @@ epsilon = click.option("--epsilon", metavar="E", help="An arm within E of the be
 relative = click.option("--relative", metavar="R", help="Also within this share of the best; 0.1 is 10%.")
 delta = click.option("--delta", metavar="D", help="The allowed chance of failure. Default: 1/20.")
 gamma = click.option("--gamma", metavar="G", help="The weight of information in dec. Default: 1.")
-parameters = together(epsilon, relative, delta, gamma)
+horizon = click.option("--horizon", metavar="T", help="The rounds of minimax-regret. Default: 10.")
+reference = click.option(
+    "--reference", metavar="uniform|FILE", help="Lines of function,weight, for mixture-dec. Default: uniform."
+)
+parameters = together(epsilon, relative, delta, gamma, horizon, reference)
 certify = click.option(
     "--certify", is_flag=True, help="Also prove the bounds that rest on search, within the time limit."
 )

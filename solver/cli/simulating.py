@@ -23,7 +23,7 @@ _NAMES = (
 @click.option("--pulls", metavar="K", help="How many arms adaptive-portfolio tries.")
 @click.option("--noise", metavar="gaussian:S|bernoulli", help="Noise on each reward.")
 @click.option("--trace", is_flag=True, help="Show one run, pull by pull.")
-@options.together(options.parameters, options.seed, options.plot)
+@options.together(options.epsilon, options.relative, options.delta, options.gamma, options.seed, options.plot)
 @options.together(options.limits("for each learner's solves"), options.as_json, options.reading)
 def simulate(source: str, plot: str | None, as_json: bool, **flags: Any) -> None:
     """Run learners against each function of SOURCE. Exit 1 if a sure guarantee is broken."""

@@ -136,7 +136,7 @@ def _range(scope: Scope, seed: int) -> dict[str, Any]:
         "arms": scope.arms,
         "functions": scope.functions,
         "values": [spelled(value) for value in scope.values],
-        "parameters": {name: str(value) for name, value in vars(scope.parameters).items()},
+        "parameters": {name: str(value) for name, value in scope.parameters.numbers.items()},
         "symmetry": "cyclic" if scope.is_cyclic else None,
         "seed": seed,
     }

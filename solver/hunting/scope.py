@@ -14,7 +14,7 @@ from banditdim.instances.numbers import exact, whole
 from banditdim.instances.options import names_of
 from banditdim.solver.conjecture.claim import Conjecture
 from banditdim.solver.conjecture.reals import Real
-from banditdim.solver.measures.parameters import PARAMETER_NAMES, Parameters
+from banditdim.solver.measures.parameters import NUMBER_NAMES, Parameters
 from banditdim.solver.measures.registry import MEASURES
 
 Test = Callable[[FunctionClass], object]
@@ -46,9 +46,11 @@ class Scope:
             raise InputError(f"--values needs 2 to {VALUE_LIMIT:,} different numbers, such as 0,1/2,1.")
         if (width := whole(arms, "--arms", 1)) > ROW_BITS or len(cells) ** width > 2**ROW_BITS:
             raise InputError(f"the range is past the limit of 2^{ROW_BITS} different rows. Use fewer --arms.")
+        if parameters.reference:
+            raise InputError("a hunt has many classes, so its --reference can only be uniform.")
         if not isinstance(claim, str) and not callable(claim):
             raise InputError("the claim must be text, or a function of a table.")
-        stated = Conjecture(claim, MEASURES, PARAMETER_NAMES) if isinstance(claim, str) else claim
+        stated = Conjecture(claim, MEASURES, NUMBER_NAMES) if isinstance(claim, str) else claim
         most = len(cells) ** width if functions is None else whole(functions, "--functions", 1)
         scope = cls(stated, width, min(most, len(cells) ** width), cells, parameters, is_cyclic)
         for name in scope.measures:
@@ -87,5 +89,9 @@ class Scope:
 
     def named(self, size: int, measures: Mapping[str, Real]) -> dict[str, Real]:
         """All that a claim may name, for a class of so many rows."""
-        constants = {"functions": size, "arms": self.arms, **vars(self.parameters)}
+        constants: dict[str, Fraction | int] = {
+            "functions": size,
+            "arms": self.arms,
+            **self.parameters.numbers,
+        }
         return {name: Real.of(value) for name, value in constants.items()} | dict(measures)

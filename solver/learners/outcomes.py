@@ -27,12 +27,15 @@ class Record:
 
 @dataclass(frozen=True)
 class Curve:
-    """Cumulative regret: its mean over the runs, and the 10th and 90th percentiles."""
+    """Cumulative regret: its mean over the runs, the 10th and 90th percentiles, and the `worst` function's
+    mean.
+    """
 
     rounds: tuple[int, ...]
     mean: tuple[float, ...]
     low: tuple[float, ...]
     high: tuple[float, ...]
+    worst: tuple[float, ...]
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,7 @@ class Outcome(Record):
 class Simulation:
     settings: Mapping[str, Any]
     learners: tuple[Outcome, ...]
+    minimax_regret: Fraction | None
     _instance: Mapping[str, Any] = field(compare=False)
 
     def to_json(self) -> str:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from itertools import accumulate
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
@@ -131,7 +131,7 @@ class Setting:
         yield replace(self.budget, deadline=began + min(most, self.allowance[0]))
         self.allowance[0] -= time.monotonic() - began
 
-    def measured(self, name: str, most: float = math.inf, **changes: Fraction) -> Result:
+    def measured(self, name: str, most: float = math.inf, **changes: Any) -> Result:
         with self.solving(most) as budget:
             return measure_named(name).result(Run(self.table, replace(self.parameters, **changes), budget))
 

@@ -16,7 +16,7 @@ from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import measure_named
 from banditdim.solver.search.budget import Budget
 
-DEFAULT_HORIZON, HORIZON_LIMIT = 1000, 10**7
+DEFAULT_HORIZON = 1000
 
 
 @dataclass(frozen=True)
@@ -85,10 +85,8 @@ def setting_for(
         given.pop("noise"),
     )
     pulls = given.pop("pulls")
-    parameters = Parameters.of(given)
+    parameters = Parameters.of(given | {"horizon": DEFAULT_HORIZON if rounds is None else rounds})
     measure_named("portfolio").check(table, parameters)
-    if (rounds := whole(DEFAULT_HORIZON if rounds is None else rounds, "--horizon", 1)) > HORIZON_LIMIT:
-        raise InputError(f"--horizon is past the limit of {HORIZON_LIMIT:,} rounds.")
     if max(abs(table.scale.doubles[[0, -1]])) > 1e100:
         raise InputError("the learners take rewards up to 1e100 in size. Rescale the table.")
     if kind.is_binary and not table.is_binary:
@@ -103,7 +101,7 @@ def setting_for(
     return Setting(
         table,
         parameters,
-        rounds,
+        int(parameters.horizon),
         checked,
         budget,
         [budget.remaining],

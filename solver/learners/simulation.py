@@ -20,10 +20,12 @@ from banditdim.solver.learners.outcomes import Curve, Outcome, Record, Simulatio
 from banditdim.solver.learners.plans import Guarantee, Knowledge, Plan, Pull, Reply, Setting
 from banditdim.solver.learners.registry import kind_named, setting_for
 from banditdim.solver.learners.runs import Arena, Played, marks
+from banditdim.solver.measures.registry import measure_named
 from banditdim.solver.result import instance_of
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, seed_in
 
 RUN_LIMIT, TRACE_LIMIT = 1_000_000, 10_000
+_FLOOR_SECONDS = 2
 
 
 def simulate(
@@ -77,8 +79,16 @@ def simulate(
         outcomes.append(_outcome(name, setting, plan, played, traced))
     first = settings[0]
     shown = {"horizon": first.horizon if has_horizon else None, "noise": first.noise and str(first.noise)}
-    shown = vars(first.parameters) | shown | {"truth": truth, "seed": seed}
-    return Simulation(shown, tuple(outcomes), instance_of(loaded))
+    told = {**first.parameters.numbers, **shown, "truth": truth, "seed": seed}
+    floor = _floor(first) if has_horizon and truth is None and not first.noise else None
+    return Simulation(told, tuple(outcomes), floor, instance_of(loaded))
+
+
+def _floor(setting: Setting) -> Fraction | None:
+    """minimax-regret, if it applies and is quick to find."""
+    if measure_named("minimax-regret").refusal(setting.table, setting.parameters):
+        return None
+    return setting.measured("minimax-regret", _FLOOR_SECONDS).value
 
 
 def _outcome(name: str, setting: Setting, plan: Plan, played: list[Played], trace: Trace | None) -> Outcome:
@@ -92,7 +102,8 @@ def _outcome(name: str, setting: Setting, plan: Plan, played: list[Played], trac
     if len(played[0].regrets) > 1:
         regrets = np.array([run.regrets for run in played])
         lines = [marks(setting.horizon), regrets.mean(axis=0), *np.percentile(regrets, [10, 90], axis=0)]
-        curve = Curve(*(tuple(line.tolist()) for line in lines))
+        worst = np.max([np.mean([run.regrets for run in own], axis=0) for own in by_truth.values()], axis=0)
+        curve = Curve(*(tuple(line.tolist()) for line in (*lines, worst)))
     rate = record.success_rate
     return Outcome(
         **vars(record),

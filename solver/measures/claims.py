@@ -1,6 +1,6 @@
 """Each engine's answer as a claim, in the user's names."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeAlias
@@ -24,7 +24,7 @@ from banditdim.solver.evidence import (
     Shares,
 )
 from banditdim.solver.measures.run import Run, shares
-from banditdim.solver.proofs import Step, can_list_sets, can_list_trees
+from banditdim.solver.proofs import Step, can_list_sets
 from banditdim.solver.search.anytime import Search, Value
 from banditdim.solver.witness import Evidence
 
@@ -48,6 +48,7 @@ class Claim:
     evidence: Callable[[], Evidence] = Evidence
     prove_lower: Prover | None = None
     prove_upper: Prover | None = None
+    notes: tuple[str, ...] = ()
 
 
 Claims: TypeAlias = Search[Claim]
@@ -105,10 +106,6 @@ def _draws(drawn: list[tuple[ArmSet | DecisionTree, int]]) -> tuple[Draw, ...]:
     return tuple(Draw(each, chance) for (each, _), chance in zip(drawn, chances, strict=True))
 
 
-def claim_of_trees(run: Run, found: Mixture[Node], prove: Prover) -> Claim:
-    def evidence() -> Evidence:
-        trees = _draws([(DecisionTree(run.tree(tree, Goal.NAME)), weight) for tree, weight in found.draws])
-        return RandomChoice(trees=trees, function_weights=run.function_weights(found.rows))
-
-    is_listed = bool(found.rows) and can_list_trees(len(found.rows), len(run.table.arms), found.lower - 1)
-    return Claim(found.lower, found.upper, evidence, None if found.lower == 0 or is_listed else prove)
+def random_trees(run: Run, draws: Sequence[tuple[Node, int]], prior: Weights) -> RandomChoice:
+    trees = _draws([(DecisionTree(run.tree(tree, Goal.NAME)), weight) for tree, weight in draws])
+    return RandomChoice(trees=trees, function_weights=run.function_weights(prior))

@@ -8,7 +8,8 @@ from functools import partial
 import numpy as np
 
 from banditdim.formulations import classical, distances
-from banditdim.formulations.problems import Decision, Goal, Subset
+from banditdim.formulations.problems import Decision, Game, Goal, Regrets, Subset
+from banditdim.instances.function_class import FunctionClass
 from banditdim.solver.engines.cover.bounds import Packing
 from banditdim.solver.engines.cover.branch_and_bound import refute_cover
 from banditdim.solver.engines.cover.search import CoverAnswer
@@ -346,12 +347,15 @@ def dec(run: Run) -> Claims:
 
     Foster, Kakade, Qian and Rakhlin (2021).
     """
+    return over_references(run, classical.dec)
+
+
+def over_references(run: Run, game: Callable[[FunctionClass, Regrets, Fraction, int], Game]) -> Claims:
+    """The largest loss among the games of the reference rows."""
     table = run.table
     span = table.scale[len(table.scale) - 1] - table.scale[0]
     yield Claim(0, span)
-    regrets = distances.regrets(table, run.budget.check)
-
-    problem = partial(classical.dec, table, regrets, run.parameters.gamma)
+    problem = partial(game, table, distances.regrets(table, run.budget.check), run.parameters.gamma)
 
     def of_row(row: int, enough: Value) -> Search[GameAnswer]:
         for found in search_game(problem(row), run.budget, is_inner=True):

@@ -1,5 +1,6 @@
 """The randomized and adaptive measures. HY is Hanneke and Yang; AKS is Amin, Kearns and Syed."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -15,11 +16,11 @@ from banditdim.solver.engines.game.over_trees import search_tree_game
 from banditdim.solver.engines.tree.nodes import Node
 from banditdim.solver.engines.tree.search import TreeAnswer
 from banditdim.solver.evidence import FunctionSet
-from banditdim.solver.measures.claims import Claim, Claims, claim_of, claim_of_trees
+from banditdim.solver.measures.claims import Claim, Claims, claim_of, random_trees
 from banditdim.solver.measures.registry import TOLERANCE, AtMost, Group, measure
 from banditdim.solver.measures.run import Run
 from banditdim.solver.measures.solving import claims, solve
-from banditdim.solver.proofs import Step
+from banditdim.solver.proofs import Step, can_list_trees
 from banditdim.solver.witness import Evidence
 
 
@@ -124,7 +125,7 @@ def query_complexity(run: Run) -> Decision:
     "fewest pulls of a randomized learner with expected regret ε",
     ("epsilon",),
     refuses=("missing", "relative", "resolution"),
-    at_most=[AtMost("query-complexity")],
+    at_most=[AtMost("query-complexity"), AtMost("noisy-query-complexity")],
 )
 def randomized_query_complexity(run: Run) -> Claims:
     """The fewest pulls of a randomized learner whose answer has expected regret at most ε on each function.
@@ -139,19 +140,29 @@ def randomized_query_complexity(run: Run) -> Claims:
     sets = SetGame(core.ones(table), 1 - epsilon, rows=core.nonzero_rows(table)) if table.is_binary else None
 
     def game() -> TreeGame:
-        return TreeGame(table.replies, distances.regrets(table, run.budget.check), epsilon)
+        return TreeGame(table.replies, distances.regrets(table, run.budget.check))
+
+    return tree_game_claims(run, sure, epsilon, game, sets)
+
+
+def tree_game_claims(
+    run: Run, sure: Decision, allowed: Fraction, game: Callable[[], TreeGame], sets: SetGame | None
+) -> Claims:
+    """The least depth of a random tree that loses no more than is allowed."""
 
     def prove(prior: Weights, bound: Fraction) -> Step | None:
         from banditdim.solver.engines.game.certify import refute_random_trees
 
-        return refute_random_trees(sure, game, sets, prior, int(bound) - 1, run.budget)
+        return refute_random_trees(sure, allowed, game, sets, prior, int(bound) - 1, run.budget)
 
     def claim(found: TreeAnswer | Mixture[Node]) -> Claim:
         if isinstance(found, TreeAnswer):
             return claim_of(run, found, None)
-        return claim_of_trees(run, found, partial(prove, found.rows))
+        is_listed = bool(found.rows) and can_list_trees(len(found.rows), len(run.table.arms), found.lower - 1)
+        prover = None if found.lower == (sure.goal is Goal.PULL) or is_listed else partial(prove, found.rows)
+        return Claim(found.lower, found.upper, partial(random_trees, run, found.draws, found.rows), prover)
 
-    return claims(search_tree_game(sure, epsilon, game, sets, run.budget), claim)
+    return claims(search_tree_game(sure, allowed, game, sets, run.budget), claim)
 
 
 @measure(

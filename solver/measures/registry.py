@@ -1,9 +1,10 @@
 """The one list of measures. Registering a measure also makes its public function."""
 
 import inspect
+import os
 import threading
 import time
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from fractions import Fraction
@@ -32,6 +33,7 @@ TOLERANCE = ("epsilon", "relative")
 class Group(StrEnum):
     CORE = "core"
     QUERIES = "randomized and adaptive"
+    REGRET = "regret and noise"
     CLASSICAL = "classical"
 
 
@@ -40,6 +42,8 @@ class Keywords(TypedDict, total=False):
     relative: Number
     delta: Number
     gamma: Number
+    horizon: int
+    reference: str | os.PathLike[str] | Mapping[str, Number]
     certify: bool
     time_limit: Number | None
     solver: str | None
@@ -76,6 +80,7 @@ class Facts(TypedDict, total=False):
     is_sparse: bool
     ignores_labels: bool
     falls: bool
+    is_slow: bool
     model: Statement | bool
 
 
@@ -84,9 +89,11 @@ class Measure:
     """All that is known about a measure.
 
     `instead` marks a measure of 0/1 tables, and says what to use on others. `refuses` may hold "missing",
-    "relative" and "resolution". The witness of a maximum always proves the lower bound, and that of any other
-    measure the upper. `model` is true, or gives the problem, if the measure can be exported as one LP or ILP.
-    It `ignores_labels` if swapping 0 and 1 on an arm keeps its value, and `falls` if more rows lower it.
+    "relative", "resolution", "improper" (a reward outside 0 to 1) and "exact" (ε = 0). The witness of a
+    maximum always proves the lower bound, and that of any other measure the upper. `model` is true, or gives
+    the problem, if the measure can be exported as one LP or ILP. It `ignores_labels` if swapping 0 and 1 on
+    an arm keeps its value, and `falls` if more rows lower it. One that `is_slow` even on small tables gets
+    little time unless it is asked for by name.
     """
 
     name: str
@@ -101,6 +108,7 @@ class Measure:
     is_sparse: bool = False
     ignores_labels: bool = False
     falls: bool = False
+    is_slow: bool = False
     model: Statement | bool = False
 
     def claims(self, run: Run) -> Claims:
@@ -121,6 +129,14 @@ class Measure:
             return "does not take --relative. Use --epsilon"
         if "resolution" in self.refuses and table.options.resolution is not None:
             return "needs exact replies. Leave out --resolution"
+        if "improper" in self.refuses and not all(
+            0 <= table.shown(at) <= 1 for at in (0, len(table.scale) - 1)
+        ):
+            return (
+                "needs rewards from 0 to 1, as each is a probability. Rescale them, as --normalize range does"
+            )
+        if "exact" in self.refuses and not parameters.epsilon:
+            return "needs an --epsilon above 0, since no number of noisy pulls is sure"
         if "relative" in self.takes and parameters.relative > 1 and table.scale[len(table.scale) - 1] > 0:
             return "takes a --relative above 1 only if no reward is positive. For 10%, pass 0.1"
         return None
@@ -141,7 +157,9 @@ class Measure:
         return self.result_of(last_answer(self.claims(run), show), run, time.monotonic() - began)
 
     def _bounds(self, claim: Claim, run: Run) -> Bounds:
-        return Bounds(self.name, Fraction(max(claim.lower, run.floor)), Fraction(run.capped(claim.upper)))
+        return Bounds(
+            self.name, Fraction(max(claim.lower, run.floor or claim.lower)), Fraction(run.capped(claim.upper))
+        )
 
     def result_of(self, claim: Claim, run: Run, seconds: float) -> Result:
         found = self._bounds(claim, run)
@@ -150,10 +168,18 @@ class Measure:
             "upper": claim.prove_upper is None and found.upper == claim.upper,
         }
         proof = {side: Proof.CERTIFICATE if holds else Proof.SEARCH for side, holds in is_certified.items()}
-        parameters = {name: getattr(run.parameters, name) for name in self.takes}
+        parameters = run.parameters.recorded(self.takes, run.table)
         witness = Witness(claim.evidence())
         result = Result(
-            self.name, found.lower, found.upper, parameters, proof, witness, seconds, instance_of(run.table)
+            self.name,
+            found.lower,
+            found.upper,
+            parameters,
+            proof,
+            witness,
+            seconds,
+            instance_of(run.table),
+            notes=claim.notes,
         )
         if not run.certify:
             return result

@@ -1,8 +1,9 @@
 """Several measures of one table, each helped by those before it."""
 
 import threading
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import time
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from banditdim.instances.function_class import FunctionClass
@@ -23,6 +24,12 @@ class Selection:
 
     measures: list[Measure]
     skipped: dict[str, str]
+    named: Collection[str] = ()
+
+    def budget_for(self, measure: Measure, budget: Budget) -> Budget:
+        """So that "all" still answers in seconds on a small table."""
+        is_hurried = measure.is_slow and measure.name not in self.named
+        return replace(budget, deadline=min(budget.deadline, time.monotonic() + 5)) if is_hurried else budget
 
 
 def named(names: object) -> list[Measure]:
@@ -36,12 +43,12 @@ def select(names: object, table: FunctionClass, parameters: Parameters) -> Selec
     for measure in chosen.values():
         measure.check(table, parameters)
     if "all" not in names_of(names or ()) and chosen:
-        return Selection(list(chosen.values()), {})
+        return Selection(list(chosen.values()), {}, chosen)
     wanted = [measure for measure in MEASURES.values() if names or measure.group is Group.CORE]
     reasons = {measure.name: measure.refusal(table, parameters) for measure in wanted}
     MEASURES["portfolio"].check(table, parameters)  # It refuses only parameters that are wrong for the table.
     skipped = {name: reason for name, reason in reasons.items() if reason}
-    return Selection([measure for measure in wanted if measure.name not in skipped], skipped)
+    return Selection([measure for measure in wanted if measure.name not in skipped], skipped, chosen)
 
 
 def next_result(
@@ -77,10 +84,8 @@ def compute(
     """
     checked, loaded = Parameters.of(parameters), load(table)
     done: list[Result] = []
-    for measure in select(names_of(measures or ()), loaded, checked).measures:
-        done.append(
-            next_result(
-                measure, loaded, checked, Budget.start(time_limit, solver, stop), done, certify, progress
-            )
-        )
+    selection = select(names_of(measures or ()), loaded, checked)
+    for measure in selection.measures:
+        budget = selection.budget_for(measure, Budget.start(time_limit, solver, stop))
+        done.append(next_result(measure, loaded, checked, budget, done, certify, progress))
     return {result.measure: result for result in done}

@@ -49,22 +49,34 @@ def export(
     if isinstance(problem, Cover):
         model = as_pulp(cover_model(problem), names=list(variables))
     else:
-        import pulp
-
-        model = as_pulp(game_model(dense(problem.payoffs).astype(np.float64)), names=[*variables, "volume"])
-        model.sense, model.objective = pulp.LpMaximize, -model.objective
+        model = _game(problem, list(variables))
     beside = Path(f"{os.fspath(path)}.json")
     check_writable(beside, ".json")
     with replacing(path) as target:
         if suffix == ".lp":
             model.writeLP(str(target))
         else:
-            model.writeMPS(str(target), with_objsense=isinstance(problem, Game))
+            model.writeMPS(str(target), with_objsense=isinstance(problem, Game) and not problem.is_loss)
         with replacing(beside) as key:
             key.write_text(
                 json.dumps({"measure": entry.name, "variables": variables}, indent=1) + "\n", "utf-8"
             )
     return beside
+
+
+def _game(problem: Game, variables: list[str]) -> Any:
+    """Its optimum is the measure's value."""
+    import pulp
+
+    model = game_model(np.array(dense(problem.payoffs) / problem.denominator, np.float64))
+    if problem.is_loss:  # The last variable turns into its negative.
+        for each in model.rows[1:]:
+            each.coefficients[-1] *= -1
+        model.costs[-1], model.lows[-1] = 1, -float(problem.payoffs.max() / problem.denominator) - 1
+        return as_pulp(model, names=[*variables, "loss"])
+    volume = as_pulp(model, names=[*variables, "volume"])
+    volume.sense, volume.objective = pulp.LpMaximize, -volume.objective
+    return volume
 
 
 def _rank(table: FunctionClass, level: Number | None) -> int:

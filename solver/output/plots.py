@@ -87,6 +87,22 @@ def regret_figure(simulation: Simulation, title: str) -> Figure:
         if curve := outcome.cumulative_regret:
             (line,) = axes.plot(curve.rounds, curve.mean, label=outcome.learner)
             axes.fill_between(curve.rounds, curve.low, curve.high, color=line.get_color(), alpha=0.2, lw=0)
+            if simulation.minimax_regret is not None:
+                axes.plot(
+                    curve.rounds,
+                    curve.worst,
+                    ":",
+                    color=line.get_color(),
+                    label=f"{outcome.learner}, worst function",
+                )
+    if simulation.minimax_regret is not None:
+        axes.axhline(
+            float(simulation.minimax_regret),
+            color="black",
+            ls="--",
+            lw=1,
+            label="minimax-regret, at the horizon",
+        )
     if simulation.learners:
         axes.legend(frameon=False, title="mean, and 10th to 90th percentile")
     return figure

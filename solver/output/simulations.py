@@ -9,6 +9,7 @@ from banditdim.solver.learners.outcomes import Outcome, Simulation, Trace
 from banditdim.solver.output.choices import amount
 from banditdim.solver.output.tables import table_text
 from banditdim.solver.output.text import name
+from banditdim.solver.result import figure
 
 _PULLS = 50
 
@@ -24,6 +25,8 @@ def simulation_lines(simulation: Simulation) -> Iterator[str]:
         yield from ("", *_outcome_lines(outcome))
         if outcome.trace:
             yield from (f"  {line}" for text in _trace_lines(outcome.trace) for line in text.splitlines())
+    if (floor := simulation.minimax_regret) is not None:
+        yield f"\nminimax-regret is {figure(floor)}: no learner expects less on its worst function."
 
 
 def _outcome_lines(outcome: Outcome) -> Iterator[str]:
@@ -39,6 +42,7 @@ def _outcome_lines(outcome: Outcome) -> Iterator[str]:
             f"  cumulative   regret {curve.mean[-1]:.6g} after {counted(curve.rounds[-1], 'round')} "
             f"(10th to 90th percentile {curve.low[-1]:.6g} to {curve.high[-1]:.6g})"
         )
+        yield f"               {curve.worst[-1]:.6g} on its worst function"
     weaker = " (weaker than it may be: a solve ended bounded)" if guarantee.is_weakened else ""
     yield f"  guarantee    {guarantee.text}{weaker}"
     if bound := outcome.lower_bound:

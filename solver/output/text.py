@@ -14,7 +14,12 @@ from banditdim.solver.witness import Tree, Witness
 
 _ITEMS, _NODES, _WIDTH = 12, 40, 100
 _SEE_REPLIES = ("haystack", "max-queries", "adaptive-level-set-teaching")
-_LISTS = {"levels": "level", "teaching_sets": "teaching set", "references": "reference"}
+_LISTS = {
+    "allocations": "function",
+    "levels": "level",
+    "teaching_sets": "teaching set",
+    "references": "reference",
+}
 
 
 def heading(table: FunctionClass) -> str:
@@ -67,7 +72,7 @@ def advice(table: FunctionClass, results: Sequence[Result]) -> Iterator[str]:
             "which keeps this at 2 or less. --resolution R shows a pull only in steps of R."
         )
     yield from (f"{result.measure}: {note}." for result in results for note in result.notes)
-    if not all(result.is_optimal for result in results):
+    if not all(result.is_optimal or (result.upper - result.lower) * 10**9 <= 1 for result in results):
         yield "a bounded result is a true interval. A longer --time-limit may narrow it."
 
 
@@ -99,6 +104,14 @@ def _witness_lines(witness: Witness) -> Iterator[str]:
             yield from item_lines(
                 "pull with probability", [f"{figure(p)} {name(arm)}" for arm, p in heaviest]
             )
+        elif key == "answer":
+            yield f"answer: {name(part)}"
+        elif key == "pulls":
+            yield from item_lines(key, [f"{figure(amount)} of {name(arm)}" for arm, amount in part.items()])
+        elif key == "pulls_of_each_arm":
+            yield f"pull each arm {part} times, and name the best mean"
+        elif key == "learners":
+            yield f"a mixture of {counted(len(part), 'learner')} (--json has them)"
         elif key == "labels":
             yield from item_lines(key, [f"{name(arm)}={label}" for arm, label in part.items()])
         elif key == "sets":

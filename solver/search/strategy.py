@@ -96,8 +96,14 @@ class Strategy:
     pricing_steps: int = 20_000_000
     """Branching with rows to spare gets about as long as an ILP solver needs, and then that takes over."""
 
+    first_support: int = 12
+    """The best tree against a prior on so many rows takes under a second, whatever the table."""
+
+    haystack_answers: int = 3
+    """A game over trees starts from the haystack search's first answers, which are greedy."""
+
     packing_nodes: int = 1500
-    """The same for the largest packing, in LPs."""
+    """How long branching on the largest packing goes on, in LPs, before an ILP solver takes over."""
 
     symmetry_edges: int = 2_000_000
     """The largest graph whose automorphisms are sought. Building it takes a second or two. 0 seeks none."""

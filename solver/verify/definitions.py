@@ -39,6 +39,11 @@ def number(text: object) -> Fraction:
     return Fraction(Decimal(match[1])) / int(Decimal(match[2] or 1))
 
 
+def numbers_in(entry: Evidence) -> dict[str, Fraction]:
+    """A result's parameters, but for a reference."""
+    return {name: number(value) for name, value in entry["parameters"].items() if name != "reference"}
+
+
 @dataclass(frozen=True, eq=False)
 class Weights:
     """Weights `amounts / unit` on some rows or columns."""
@@ -86,7 +91,8 @@ class Subject:
         entry: Evidence,
         prove: Callable[[str, Callable[[], Claim]], bool],
     ):
-        self.table, self.parameters, self._witness, self._prove = table, parameters, entry["witness"], prove
+        self.table, self.parameters, self._witness, self.proves = table, parameters, entry["witness"], prove
+        self.reference = entry["parameters"].get("reference")
         self.lower, self.upper = number(entry["lower"]), number(entry["upper"])
         # A definition is evaluated only for a bound that is called a certificate, and has no other.
         self.has_refutation = "lower" in entry.get("refutations", {})
@@ -110,11 +116,11 @@ class Subject:
         Of many parts, it speaks of the one that stands at the top of the witness.
         """
         lower = math.ceil(self.lower)
-        return lower if evidence is self._witness and self._prove("lower", lambda: claim(lower - 1)) else 0
+        return lower if evidence is self._witness and self.proves("lower", lambda: claim(lower - 1)) else 0
 
     def upper_by(self, claim: Callable[[Fraction], Claim]) -> Fraction | float:
         """The upper bound, if a refutation shows the claim that nothing exceeds it."""
-        return self.upper if self._prove("upper", lambda: claim(self.upper)) else math.inf
+        return self.upper if self.proves("upper", lambda: claim(self.upper)) else math.inf
 
     def rank_of(self, value: Fraction) -> int:
         """The first rank whose value is at least this."""

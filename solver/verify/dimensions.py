@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from banditdim.instances.arrays import Bools, Whole
+from banditdim.instances.arrays import Bools
 from banditdim.instances.hits import dense
 from banditdim.solver.proofs import can_list_sets
 from banditdim.solver.verify.adaptive import identifying_depth
@@ -177,28 +177,3 @@ def disagreement(subject: Subject, evidence: Evidence) -> Proved:
         )
 
     return Proved(len(arms) / radius, subject.upper_by(no_wider))
-
-
-def dec(subject: Subject, evidence: Evidence) -> Proved:
-    scale = subject.table.scale
-    # The reference itself earns no bonus, so the value is at least 0; and no regret exceeds the range.
-    lower, uppers = Fraction(0), [scale[len(scale) - 1] - scale[0]] * subject.count
-    if not evidence.get("references"):
-        return Proved(lower, uppers[0])
-    values, unit = subject.whole_values()
-    regrets, bonus = values.max(axis=1, keepdims=True) - values, 2 * subject.parameters["gamma"]
-
-    def losses(regret: Whole, differing: Whole, total: int) -> tuple[Fraction, Fraction]:
-        scaled = regret * bonus.denominator - differing.astype(object) * (bonus.numerator * unit)
-        return (
-            Fraction(scaled.min(), total * unit * bonus.denominator),
-            Fraction(scaled.max(), total * unit * bonus.denominator),
-        )
-
-    for entry in [*evidence["references"], *([evidence] if "function" in evidence else [])]:
-        (row, differs), ours = _differs(subject, entry), subject.arm_weights(entry)
-        uppers[row] = min(uppers[row], losses(ours.sums(regrets.T), ours.sums(differs.T), ours.unit)[1])
-        if "function_weights" in entry:
-            theirs = subject.function_weights(entry, subject.rows).distribution()
-            lower = max(lower, losses(theirs.sums(regrets), theirs.sums(differs), theirs.unit)[0])
-    return Proved(lower, max(uppers))

@@ -7,7 +7,7 @@ from typing import Any
 from banditdim.instances.errors import counted, listed, printable, shortened
 from banditdim.instances.function_class import FunctionClass
 from banditdim.solver.verify.definitions import Evidence
-from banditdim.solver.verify.refutations import dimensions, haystacks, relations, trees
+from banditdim.solver.verify.refutations import dimensions, haystacks, losses, relations, trees
 from banditdim.solver.verify.refutations.covers import NoCover
 from banditdim.solver.verify.refutations.steps import Claim, Step, members
 
@@ -86,9 +86,14 @@ class Story:
             case trees.NoTree():
                 depth = claim.pulls + (claim.game.last == "pull")
                 return f"no tree of {counted(depth, 'pull')} serves [{self._rows(claim.places)}]"
-            case trees.Regret():
-                pulls = counted(claim.pulls, "pull")
-                return f"against the weights, each tree of {pulls} loses more than {claim.allowed}"
+            case losses.Regret():
+                size = (
+                    ""
+                    if claim.pulls is None
+                    else f" of {counted(claim.pulls + claim.play.ends_at_good, 'pull')}"
+                )
+                least = "more than" if claim.is_strict else "at least"
+                return f"against the weights, each tree{size} loses {least} {claim.allowed}"
             case haystacks.NoSubset():
                 given = "".join(
                     f", {self._arms([arm])} replies as for {self._rows([row])}" for arm, row in claim.decided

@@ -3,7 +3,7 @@
 from banditdim.instances.function_class import FunctionClass
 from banditdim.solver.conjecture.claim import Conjecture, Standing
 from banditdim.solver.conjecture.reals import Real
-from banditdim.solver.verify.definitions import Evidence, number
+from banditdim.solver.verify.definitions import Evidence, number, numbers_in
 from banditdim.solver.verify.faults import require
 from banditdim.solver.verify.measures import CHECKS
 from banditdim.solver.verify.results import Check
@@ -19,7 +19,8 @@ def check_finding(document: Evidence, table: FunctionClass) -> Check:
     given = {name: number(value) for name, value in document["range"]["parameters"].items()}
     claim, entries = Conjecture(document["claim"], CHECKS, given), document["results"]
     require(
-        all(number(value) == given[name] for entry in entries for name, value in entry["parameters"].items()),
+        all(value == given[name] for entry in entries for name, value in numbers_in(entry).items())
+        and all(entry["parameters"].get("reference", "uniform") == "uniform" for entry in entries),
         "a result has other parameters than the claim",
     )
     require(

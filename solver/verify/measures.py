@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from banditdim.solver.verify import adaptive, covers, dimensions
+from banditdim.solver.verify import adaptive, covers, dimensions, information, random_trees
 from banditdim.solver.verify.covers import of_good, of_ones, over_levels
 from banditdim.solver.verify.definitions import Evidence, Proved, Subject
 
@@ -36,9 +36,17 @@ CHECKS = {
     "max-queries": Definition(of_good(adaptive.pulling_tree), UPPER, _TOLERANCE),
     "adaptive-level-set-teaching": Definition(over_levels(adaptive.pulling_tree), UPPER, _TOLERANCE),
     "query-complexity": Definition(adaptive.naming_tree, UPPER, _TOLERANCE, _EXACT),
-    "randomized-query-complexity": Definition(adaptive.random_trees, UPPER, _EPSILON, _WHOLE),
+    "randomized-query-complexity": Definition(random_trees.naming_trees, UPPER, _EPSILON, _WHOLE),
     "upper-haystack": Definition(adaptive.upper_haystack, LOWER, _EPSILON, _WHOLE),
     "covering-number": Definition(covers.covering_number, UPPER, _EPSILON, _WHOLE),
+    "expected-max-queries": Definition(random_trees.expected_pulls, UPPER, _TOLERANCE),
+    "randomized-max-queries": Definition(random_trees.pulling_trees, UPPER, (*_TOLERANCE, "delta")),
+    "minimax-regret": Definition(random_trees.minimax_regret, UPPER, ("horizon",), _WHOLE),
+    "noisy-query-complexity": Definition(random_trees.noisy_trees, UPPER, _EPSILON, _WHOLE),
+    "graves-lai": Definition(information.graves_lai, BOTH, (), _WHOLE),
+    "characteristic-time": Definition(information.characteristic_time, BOTH, _TOLERANCE, _WHOLE),
+    "square-dec": Definition(information.square_dec, BOTH, ("gamma",), _WHOLE),
+    "mixture-dec": Definition(information.mixture_dec, BOTH, ("gamma", "reference"), _WHOLE),
     "vc": Definition(dimensions.vc, LOWER, (), _EXACT),
     "littlestone": Definition(dimensions.littlestone, LOWER, (), _EXACT),
     "teaching": Definition(dimensions.teaching, UPPER, (), _EXACT),
@@ -48,5 +56,5 @@ CHECKS = {
     "star": Definition(dimensions.star, LOWER, (), _EXACT),
     "eluder": Definition(dimensions.eluder, LOWER, (), _EXACT),
     "disagreement": Definition(dimensions.disagreement, LOWER, (), _EXACT),
-    "dec": Definition(dimensions.dec, BOTH, ("gamma",), _WHOLE),
+    "dec": Definition(information.dec, BOTH, ("gamma",), _WHOLE),
 }

@@ -8,7 +8,7 @@ from functools import partial
 from banditdim.instances.errors import InputError, listed, quoted, unknown
 from banditdim.instances.function_class import FunctionClass
 from banditdim.solver.result import figure, interval, settings
-from banditdim.solver.verify.definitions import Evidence, Subject, number
+from banditdim.solver.verify.definitions import Evidence, Subject, number, numbers_in
 from banditdim.solver.verify.faults import Rejected, require
 from banditdim.solver.verify.measures import BOTH, CHECKS, Definition
 from banditdim.solver.verify.refutations import steps
@@ -70,7 +70,11 @@ def check_result(
 
     def claimed() -> Check:
         at = settings(
-            {key: number(value) for key, value in entry["parameters"].items() if key in CHECKS[name].takes}
+            {
+                key: value
+                for key, value in {**entry["parameters"], **numbers_in(entry)}.items()
+                if key in CHECKS[name].takes
+            }
         )
         claim = f"value {interval(*bounds_in(entry))}" + (f", at {at}" if at else "")
         found = attempted(
@@ -96,12 +100,12 @@ def _unchecked(
     """The bounds that have no proof."""
     is_own = definition is None
     definition, (lower, upper) = definition or CHECKS[entry["measure"]], bounds_in(entry)
-    parameters = {name: number(value) for name, value in entry["parameters"].items()}
+    parameters = numbers_in(entry)
     require(
         number(entry["value"]) == lower if lower == upper else entry["value"] is None,
         "the value does not fit the bounds",
     )
-    _check_applies(definition, table, parameters)
+    _check_applies(definition, table, parameters, [*entry["parameters"]])
     proofs = entry["proof"]
     require({proofs[side] for side in BOTH} <= {"certificate", "search"}, "a proof is of no known kind")
     refutations, bounds = dict(entry.get("refutations", {})), {"lower": lower, "upper": upper}
@@ -133,10 +137,12 @@ def _unchecked(
     return unchecked
 
 
-def _check_applies(definition: Definition, table: FunctionClass, parameters: dict[str, Fraction]) -> None:
+def _check_applies(
+    definition: Definition, table: FunctionClass, parameters: dict[str, Fraction], names: list[str]
+) -> None:
     require(
-        set(parameters) == set(definition.takes),
-        f"the measure's parameters are [{listed(definition.takes)}], not [{listed([*parameters])}]",
+        set(names) == set(definition.takes),
+        f"the measure's parameters are [{listed(definition.takes)}], not [{listed(names)}]",
     )
     require(min(parameters.values(), default=0) >= 0, "a parameter is negative")
     require(parameters.get("delta", 0) < 1, "delta is 1 or more")

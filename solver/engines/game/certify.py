@@ -6,9 +6,10 @@ from fractions import Fraction
 
 import numpy as np
 
-from banditdim.formulations.problems import Decision, SetGame, TreeGame
+from banditdim.formulations.problems import ENDLESS, Decision, Goal, NoisyGame, SetGame, TreeGame
 from banditdim.solver.backends.exact import Weights
 from banditdim.solver.engines.cover.branch_and_bound import refute_cover
+from banditdim.solver.engines.game.best_noisy_tree import NoisyTrees
 from banditdim.solver.engines.game.best_tree import Trees
 from banditdim.solver.engines.tree.certify import refute_tree
 from banditdim.solver.proofs import Step
@@ -29,30 +30,35 @@ def refute_random_set(problem: SetGame, prior: Weights, size: int, budget: Budge
 
 def refute_random_trees(
     sure: Decision,
+    allowed: Fraction,
     game: Callable[[], TreeGame],
     sets: SetGame | None,
     prior: Weights,
     pulls: int,
     budget: Budget,
 ) -> Step | None:
-    """A learner that loses nothing takes no chances. On a 0/1 table, a tree is a set and one more arm."""
-    if not (problem := game()).epsilon:
+    """A learner that loses nothing takes no chances. On a 0/1 table, a tree is a set, with the arm that it
+    names.
+    """
+    if not allowed:
         return refute_tree(sure, pulls, budget)
     if sets is None:
-        return _least_losses(problem, prior, pulls, budget)
+        return least_losses(game(), prior, pulls, budget)
     assert sets.rows is not None
     own = {int(sets.rows.searchsorted(row)): weight for row, weight in prior.items()}
-    return refute_random_set(sets, own, pulls + 1, budget)
+    return refute_random_set(sets, own, pulls + (sure.goal is Goal.NAME), budget)
 
 
-def _least_losses(problem: TreeGame, prior: Weights, pulls: int, budget: Budget) -> Step:
-    """The least loss on each set of rows that the best reply looks at."""
-    unit = sum(prior.values()) * problem.regrets.denominator
+def least_losses(problem: TreeGame | NoisyGame, prior: Weights, pulls: int, budget: Budget) -> Step:
+    """The least loss in each state that the best reply looks at."""
+    trees = Trees(problem, budget) if isinstance(problem, TreeGame) else NoisyTrees(problem, budget)
     entries = [
-        [np.frombuffer(rows, np.int32).tolist(), left, plain(Fraction(loss, unit))]
-        for (rows, left), (loss, _) in Trees(problem, budget)
-        .plan(prior, pulls, Effort(math.inf, budget))[1]
-        .items()
+        [
+            state,
+            None if left == ENDLESS else left,
+            plain(Fraction(loss, sum(prior.values()) * trees.unit(left))),
+        ]
+        for state, left, loss in trees.values(prior, pulls, Effort(math.inf, budget))
         if loss
     ]
     return Step("values", {"entries": entries})

@@ -14,7 +14,7 @@ from banditdim.solver.backends.exact import Weights
 from banditdim.solver.backends.highs import Program
 from banditdim.solver.engines.game.matrix import extreme, on_grid, search_game
 from banditdim.solver.search.anytime import last_answer
-from banditdim.solver.search.budget import Effort, OutOfTime
+from banditdim.solver.search.budget import Budget, Effort, OutOfTime
 from banditdim.solver.search.strategy import CALL
 
 C = TypeVar("C")
@@ -49,56 +49,74 @@ class Pricing(Generic[C]):
     find: Callable[[Weights, Effort], C | None]
 
 
-class RestrictedMaster(Generic[C]):
+class Columns(Generic[C]):
+    """The game among the columns so far, as an LP. Payoffs are whole, and its value is above −2 `span`s."""
+
+    def __init__(self, rows: int, span: int, payoffs: Callable[[C], Whole]) -> None:
+        self.columns: list[C] = []
+        self._span, self._payoffs_of, self._payoffs = span, payoffs, list[Whole]()
+        constraints = [row(0, (0, -1)) for _ in range(rows)] + [row(1, (0, 0), equal=True)]
+        self._program = Program(Model(np.array([-1.0]), np.array([-2.0]), np.array([np.inf]), 0, constraints))
+
+    @property
+    def payoffs(self) -> Whole:
+        return np.column_stack(self._payoffs)
+
+    def _floats(self, payoffs: Whole) -> Floats:
+        return np.asarray(payoffs / self._span, dtype=np.float64).clip(-1e7)
+
+    def add(self, column: C, payoffs: Whole | None = None) -> None:
+        self.columns.append(column)
+        self._payoffs.append(self._payoffs_of(column) if payoffs is None else payoffs)
+        self._program.add_column(np.append(self._floats(self._payoffs[-1]), 1))
+
+    def offer(self, columns: list[C], duals: Floats, value: float) -> bool:
+        """Add those that pay more than the LP's value against its duals, and say if any do."""
+        before = len(self.columns)
+        for column in columns:
+            if self._floats(payoffs := self._payoffs_of(column)) @ duals > value + 1e-6:
+                self.add(column, payoffs)
+        return len(self.columns) > before
+
+    def solve(self, budget: Budget) -> tuple[float, Floats, Floats]:
+        """The value in spans, the columns' shares, and the rows'."""
+        solution = self._program.solve(budget)
+        assert solution.values is not None and solution.duals is not None
+        return solution.values[0], solution.values[1:], np.abs(solution.duals[:-1])
+
+
+class RestrictedMaster(Columns[C]):
     """Column generation. It can be interrupted by `Undecided`, and goes on from there when asked again."""
 
     def __init__(self, pricing: Pricing[C], seeds: list[C]) -> None:
-        self._pricing, self._target = pricing, float(pricing.target / pricing.span)
-        self._columns: list[C] = []
-        self._payoffs: list[Whole] = []
-        rows = [row(0, (0, -1)) for _ in range(pricing.rows)] + [row(1, (0, 0), equal=True)]
-        self._program = Program(Model(np.array([-1.0]), np.array([-2.0]), np.array([np.inf]), 0, rows))
+        super().__init__(pricing.rows, pricing.span, pricing.payoffs)
+        self._pricing, self._target = pricing, float(max(pricing.target / pricing.span, Fraction(-2)))
         self._seeds = [*seeds, *pricing.guess(np.ones(pricing.rows))]
-
-    def _floats(self, payoffs: Whole) -> Floats:
-        return np.asarray(payoffs / self._pricing.span, dtype=np.float64)
-
-    def _add(self, column: C) -> None:
-        self._columns.append(column)
-        self._payoffs.append(self._pricing.payoffs(column))
-        self._program.add_column(np.append(self._floats(self._payoffs[-1]), 1))
 
     def decide(self, effort: Effort) -> tuple[tuple[tuple[C, int], ...], Weights]:
         """Either a distribution on columns that meets the target, or one on rows that no column meets."""
         pricing = self._pricing
         while self._seeds:
             effort.budget.check()
-            self._add(self._seeds.pop())
+            self.add(self._seeds.pop())
         while True:
             effort.spend(1500 * CALL)
-            solution = self._program.solve(effort.budget)
-            assert solution.values is not None and solution.duals is not None
-            value, duals = solution.values[0], np.abs(solution.duals[:-1])
-            if value < self._target - 1e-7:
-                guesses = pricing.guess(duals)
-                better = [c for c in guesses if self._floats(pricing.payoffs(c)) @ duals > value + 1e-6]
-                if better:
-                    for column in better:
-                        self._add(column)
-                    continue
-            draws, rows = self._exactly(solution.values[1:], duals, value, effort)
+            value, shares, duals = self.solve(effort.budget)
+            if value < self._target - 1e-7 and self.offer(pricing.guess(duals), duals, value):
+                continue
+            draws, rows = self._exactly(shares, duals, value, effort)
             if draws:
-                return tuple((self._columns[c], weight) for c, weight in draws.items()), {}
+                return tuple((self.columns[c], weight) for c, weight in draws.items()), {}
             found = pricing.find(rows, effort)
             if found is None:
                 return (), rows
-            self._add(found)
+            self.add(found)
 
     def _exactly(
         self, shares: Floats, duals: Floats, value: float, effort: Effort
     ) -> tuple[Weights, Weights]:
         """The same, among the columns so far. Short weights are tried first; a tie needs the exact game."""
-        payoffs, target = np.column_stack(self._payoffs), self._pricing.target
+        payoffs, target = self.payoffs, self._pricing.target
         if value > self._target - 1e-7:
             for grid in _GRIDS:
                 if extreme(payoffs, weighting := on_grid(shares, grid), -1)[1] >= target:

@@ -74,7 +74,7 @@ def _applied_fully(claim: Claim, watch: Watcher) -> None:
         raise Rejected("a count leaves a claim open")
 
 
-def whole(value: object, limit: int = WEIGHT_LIMIT) -> int:
+def whole(value: object, limit: float = WEIGHT_LIMIT) -> int:
     if type(value) is not int or not 0 <= value < limit:
         raise Rejected(f"{quoted(value)} is not a whole number from 0 to {limit - 1}")
     return value

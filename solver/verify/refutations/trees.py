@@ -1,16 +1,14 @@
 """No decision tree is so shallow."""
 
 from dataclasses import dataclass, field
-from fractions import Fraction
 from typing import Literal
 
 import numpy as np
 
-from banditdim.instances.arrays import Bools, Ints, Whole
-from banditdim.solver.verify.definitions import number
+from banditdim.instances.arrays import Bools, Ints
 from banditdim.solver.verify.faults import require
 from banditdim.solver.verify.refutations.covers import Matrix, NoCover
-from banditdim.solver.verify.refutations.steps import Claim, Claims, Step, orbits, whole, wholes
+from banditdim.solver.verify.refutations.steps import Claim, Claims, Step, orbits, wholes
 
 
 class Game:
@@ -109,37 +107,3 @@ class NoTree(Claim):
             yield NoCover.of(settles, self.places, self.pulls, spare=1)
         else:
             yield NoCover.of(settles, self.places, self.pulls + 1)
-
-
-@dataclass(frozen=True, eq=False)
-class Regret(Claim):
-    """Under a prior, every tree of so many `pulls` loses more than `allowed`. `losses` are prior × regret."""
-
-    rules = ("values",)
-
-    replies: Ints
-    losses: Whole
-    unit: int
-    pulls: int
-    allowed: Fraction
-
-    def values(self, step: Step) -> Claims:
-        """Each entry bounds the loss on some rows with some pulls left, from earlier entries; any
-        other is 0.
-        """
-        known: dict[tuple[int, int], Fraction] = {}
-        for places, pulls, text in step["entries"]:
-            rows, value = sorted(set(wholes(places, len(self.losses)))), number(text) * self.unit
-            require(
-                value <= self.losses[rows].sum(axis=0).min(), "naming an arm at once loses less than an entry"
-            )
-            for column in self.replies[rows].T.tolist() if whole(pulls) else ():
-                parts: dict[int, int] = {}
-                for row, reply in zip(rows, column, strict=True):
-                    parts[reply] = parts.get(reply, 0) | 1 << row
-                after = sum(known.get((part, pulls - 1), 0) for part in parts.values())
-                require(len(parts) == 1 or value <= after, "a pull may lose less than an entry")
-            known[sum(1 << row for row in rows), pulls] = value
-            yield None
-        best = max((value for (_, pulls), value in known.items() if pulls >= self.pulls), default=0)
-        require(best > self.allowed * self.unit, "the entries leave room for a tree")

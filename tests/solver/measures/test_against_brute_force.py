@@ -14,19 +14,28 @@ PARAMETERS = {
     "relative": st.sampled_from([0, 0, Fraction(1, 2)]),
     "delta": deltas,
     "gamma": st.sampled_from([Fraction(1, 10), Fraction(0), Fraction(1)]),
+    "horizon": st.sampled_from([1, 2, 3, 5]),
 }
+OVER_TREES = (
+    "randomized-query-complexity",
+    "expected-max-queries",
+    "randomized-max-queries",
+    "minimax-regret",
+)
+SEE_REPLIES = ("haystack", "max-queries", "adaptive-level-set-teaching")
+OWN_TESTS = ("noisy-query-complexity", "mixture-dec")
 
 
-@pytest.mark.parametrize("name", MEASURES)
+@pytest.mark.parametrize("name", [name for name in MEASURES if name not in OWN_TESTS])
 @given(data=st.data())
 def test_each_measure_equals_its_definition_and_its_witness_is_accepted(name, data):
     measure, key = MEASURES[name], name.replace("-", "_")
-    size = {"rows": 5, "arms": 4} if name == "randomized-query-complexity" else {}
+    size = {"rows": 5, "arms": 4} if name in OVER_TREES else {}
     palettes = (BITS,) if measure.instead else (BITS, TENTHS, ODD, CLOSE)
     rows = data.draw(tables(**size, palettes=palettes, missing="missing" not in measure.refuses))
     parameters = {each: data.draw(PARAMETERS[each]) for each in measure.takes}
     options = {}
-    if name in ("haystack", "max-queries", "adaptive-level-set-teaching"):
+    if name in SEE_REPLIES:
         options = {"resolution": data.draw(st.sampled_from([None, Fraction(1, 2)]))}
     truth = getattr(reference, key)(reference.distinct(rows), **parameters, **options)
     table = loaded(rows, **options)
@@ -46,9 +55,12 @@ def test_each_measure_equals_its_definition_and_its_witness_is_accepted(name, da
 
 @given(tables(rows=5, arms=4), epsilons)
 def test_measures_that_share_work_keep_their_values(rows, epsilon):
-    for name, result in banditdim.compute(rows, "all", epsilon=epsilon, certify=True).items():
+    names = [name for name in MEASURES if name not in OWN_TESTS and not MEASURES[name].instead]
+    asked = "all" if {cell for row in rows for cell in row} <= {0, 1} else names
+    for name, result in banditdim.compute(rows, asked, epsilon=epsilon, certify=True).items():
         alone = getattr(banditdim, name.replace("-", "_"))(rows, **result.parameters)
-        assert result.value == alone.value is not None
+        assert (result.lower, result.upper) == (alone.lower, alone.upper)
+        assert result.is_optimal or name == "mixture-dec"
         assert banditdim.verify(result, rows, strict=True, explain=True)
 
 

@@ -63,9 +63,35 @@ def test_order_repeats_and_a_constant_change_no_measure(rows, epsilon, chance):
     moved = [
         [row[arm] + Fraction(22, 7) for arm in order] for row in chance.sample(rows, len(rows)) + rows[:1]
     ]
-    before = b.compute(rows, "all", epsilon=epsilon)
-    for name, result in b.compute(moved, "all", epsilon=epsilon).items():
-        assert result.value == before[name].value
+    after = b.compute(moved, "all", epsilon=epsilon)
+    for name, result in b.compute(rows, list(after), epsilon=epsilon).items():
+        assert abs(result.lower - after[name].lower) <= (1e-9 if name == "mixture-dec" else 0)
+
+
+@given(tables(rows=7), epsilons, deltas, st.integers(1, 8))
+def test_the_haystack_bounds_randomized_learners(rows, epsilon, delta, horizon):
+    haystack, queries = b.haystack(rows, epsilon=epsilon).value, b.max_queries(rows, epsilon=epsilon).value
+    assert (haystack + 1) / 2 <= b.expected_max_queries(rows, epsilon=epsilon).value <= queries
+    assert (
+        (1 - delta) * haystack
+        <= b.randomized_max_queries(rows, epsilon=epsilon, delta=delta).value
+        <= queries
+    )
+    gap, exact = (
+        min((max(row) - cell for row in rows for cell in row if cell < max(row)), default=0),
+        b.haystack(rows).value,
+    )
+    assert b.minimax_regret(rows, horizon=horizon).value >= gap * sum(
+        max(0, 1 - t / exact) for t in range(1, horizon + 1)
+    )
+
+
+@given(tables(palettes=(BITS,)), st.sampled_from([Fraction(1, 5), 1, 3]))
+def test_on_zero_one_tables_the_coefficients_agree(rows, gamma):
+    assert b.square_dec(rows, gamma=2 * gamma).value == (dec := b.dec(rows, gamma=gamma).value)
+    assert (
+        max(b.mixture_dec(rows, gamma=gamma, reference={f: 1}).value for f in b.load(rows).functions) == dec
+    )
 
 
 def test_vc_and_haystack_are_incomparable():

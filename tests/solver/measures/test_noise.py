@@ -1,0 +1,166 @@
+"""The measures whose brute force needs care, and the witnesses of those under noise."""
+
+import json
+from fractions import Fraction
+from itertools import islice
+
+import highspy
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import banditdim as b
+from banditdim.solver.measures import regret
+from banditdim.solver.search.strategy import Strategy
+from tests import reference
+from tests.forcing import assert_finds, hints
+from tests.tables import BITS, ODD, TENTHS, cells, loaded, tables
+
+
+@given(
+    tables(rows=3, arms=3, palettes=(TENTHS, TENTHS, BITS)), st.integers(0, 2), st.booleans(), st.booleans()
+)
+def test_noisy_pulls_are_enough_at_their_least_regret_and_not_just_below(rows, pulls, is_below, minimize):
+    regrets = list(islice(reference.noisy_regrets(reference.distinct(rows)), pulls + 1))
+    epsilon = regrets[-1] if not is_below or not pulls else (regrets[-1] + regrets[-2]) / 2
+    epsilon = epsilon or min((each for each in regrets if each), default=1) / Fraction(2)
+    truth = next(count for count, each in enumerate(regrets) if each <= epsilon)
+    table = loaded([[1 - cell for cell in row] for row in rows], minimize=True) if minimize else loaded(rows)
+    result = b.noisy_query_complexity(table, epsilon=epsilon, certify=True)
+    assert result.value == truth and b.verify(result, table, strict=True, explain=True)
+    assert b.randomized_query_complexity(table, epsilon=epsilon).value <= truth
+    hurried = b.noisy_query_complexity(table, epsilon=epsilon, time_limit=0)
+    assert hurried.lower <= truth <= hurried.upper and b.verify(hurried, table)
+
+
+def test_two_coins_need_the_pulls_that_the_binomial_gives():
+    from math import comb
+
+    def error(pulls):
+        """Of a majority vote, with a tie broken by chance."""
+        terms = (
+            comb(pulls, k) * 3**k * 2 ** (pulls - k) * Fraction(1 + (2 * k < pulls), 2)
+            for k in range(pulls // 2 + 1)
+        )
+        return sum(terms) / 5**pulls
+
+    result = b.noisy_query_complexity([[0.6, 0.4], [0.4, 0.6]], epsilon=0.02, certify=True)
+    assert result.value == next(pulls for pulls in range(99) if error(pulls) / 5 <= Fraction(1, 50)) > 30
+    assert b.verify(result, [[0.6, 0.4], [0.4, 0.6]], strict=True)
+
+
+@given(tables(palettes=(BITS, TENTHS, ODD)), st.sampled_from([0, Fraction(1, 3), 1, 5000]), st.data())
+def test_mixture_dec_encloses_its_definition_within_a_billionth(rows, gamma, data):
+    rows = reference.distinct(rows)
+    amounts = data.draw(
+        st.none() | st.lists(st.integers(0, 4), min_size=len(rows), max_size=len(rows)).filter(any)
+    )
+    given = {f"f{i}": each for i, each in enumerate(amounts or (), 1) if each} or "uniform"
+    truth = reference.mixture_dec(rows, gamma, amounts and [Fraction(each, sum(amounts)) for each in amounts])
+    for limit, width in ((60, Fraction(1, 10**9)), (0, 10**9)):
+        result = b.mixture_dec(rows, gamma=gamma, reference=given, time_limit=limit)
+        assert result.lower - 1e-11 <= truth <= result.upper + 1e-11 and result.upper - result.lower <= width
+        assert b.verify(result, rows, strict=True, explain=True)
+
+
+@pytest.mark.parametrize("name", ["expected-max-queries", "randomized-max-queries", "minimax-regret"])
+@pytest.mark.parametrize("seed", range(3))
+def test_with_small_priors_first_and_no_listing_the_values_are_proved(name, seed, monkeypatch):
+    monkeypatch.setattr(regret, "can_list_trees", lambda *_: False)
+    monkeypatch.setattr("banditdim.solver.measures.queries.can_list_trees", lambda *_: False)
+    rows = [[*map(Fraction, row)] for row in hints(seed, 6, 4)]
+    given = {
+        "minimax-regret": {"horizon": 4},
+        "randomized-max-queries": {"epsilon": 0, "delta": Fraction(1, 4)},
+    }
+    parameters = given.get(name, {"epsilon": 0})
+    truth = getattr(reference, name.replace("-", "_"))(rows, **parameters)
+    assert_finds(truth, name, rows, Strategy(first_support=1), **parameters)
+
+
+@pytest.mark.parametrize("size", [2, 7, 20])
+def test_the_bounds_of_aks_are_tight_on_a_needle(size):
+    assert b.expected_max_queries(f"needle:{size}").value == Fraction(size + 1, 2)
+    assert b.randomized_max_queries(f"needle:{size}", delta=0.25).value == -(-3 * size // 4)
+    assert b.minimax_regret(f"needle:{size}", horizon=10**6).value == Fraction(size - 1, 2)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_each_row_has_its_own_least_value_and_allocation(seed):
+    table = b.load(f"random:24,9,2,{seed}")
+    rows, good = cells(table), reference._is_good(cells(table), 0, 0)
+    for entry in b.characteristic_time(table).witness.allocations[::6]:
+        row = table.tasks.index(entry.function)
+        rivals = ([g for j, g in enumerate(rows) if not good(j, a)] for a in range(9) if good(row, a))
+        least = min(
+            _lp([[(p - q) ** 2 / 2 for p, q in zip(rows[row], g, strict=True)] for g in own])
+            for own in rivals
+        )
+        assert entry.value == sum(entry.pulls.values()) and float(entry.value) == pytest.approx(least)
+
+
+def _lp(information):
+    from scipy.optimize import linprog
+
+    return linprog(
+        [1] * 9, [[-float(each) for each in row] for row in information], [-1] * len(information)
+    ).fun
+
+
+def test_a_reference_comes_from_a_file_in_the_command_and_in_a_manifest(run, tmp_path):
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "sub/w.csv").write_text("function,weight\nf1,9\nf2,16\n")
+    (tmp_path / "sub/m.toml").write_text(
+        '[[instance]]\nsource = "needle:2"\nmeasures = ["mixture-dec"]\nreference = "w.csv"\n'
+    )
+    truth = reference.mixture_dec([[1, 0], [0, 1]], 1, [Fraction(9, 25), Fraction(16, 25)])
+    (entry,) = json.loads(run("compute needle:2 -m mixture-dec --reference sub/w.csv --json").out)["results"]
+    assert float(Fraction(entry["value"])) == pytest.approx(float(truth))
+    assert entry["parameters"]["reference"] == {"f1": "9/25", "f2": "16/25"}
+    assert (
+        run("batch --manifest sub/m.toml -o out.jsonl --csv out.csv --jobs 1").status
+        == run("verify out.jsonl").status
+        == 0
+    )
+    assert json.loads((tmp_path / "out.jsonl").read_text())["results"][0]["value"] == entry["value"]
+    assert (
+        'line 3: there is no function "f2"'
+        in run("compute needle:1 -m mixture-dec --reference sub/w.csv").err
+    )
+
+
+@pytest.mark.parametrize("suffix", ["lp", "mps"])
+def test_the_exported_model_of_mixture_dec_has_its_value(suffix, tmp_path):
+    b.export("staircase:3", "mixture-dec", path := tmp_path / f"m.{suffix}")
+    (solver := highspy.Highs()).setOptionValue("output_flag", False)
+    solver.readModel(str(path))
+    solver.run()
+    assert solver.getObjectiveValue() == pytest.approx(
+        float(reference.mixture_dec(cells(b.load("staircase:3")), 1))
+    )
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        ("(haystack + 1) / 2 <= expected-max-queries", "holds"),
+        ("randomized-max-queries >= max-queries", "refuted"),
+        ("minimax-regret <= horizon / 10", "refuted"),
+        ("mixture-dec >= 0", "refuted"),
+        ("graves-lai + square-dec <= characteristic-time + 1", "holds"),
+        ("noisy-query-complexity >= randomized-query-complexity", "holds"),
+    ],
+)
+def test_a_hunt_takes_them(claim, verdict):
+    found = b.hunt(claim, arms=2, functions=2, values="0,1/2,1", epsilon=0.25, delta=0.5, horizon=3, jobs=1)
+    assert found.verdict == verdict and (verdict == "holds" or b.verify(found.to_json()))
+
+
+def test_simulate_shows_the_floor_only_without_noise():
+    plain = b.simulate("needle:4", ["greedy-mab", "ucb"], horizon=20)
+    assert (
+        plain.minimax_regret
+        == Fraction(3, 2)
+        <= min(each.cumulative_regret.worst[-1] for each in plain.learners)
+    )
+    assert b.simulate("needle:4", "ucb", horizon=20, noise="bernoulli").minimax_regret is None
