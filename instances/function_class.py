@@ -12,12 +12,13 @@ from typing import Any
 
 import numpy as np
 
+from banditdim.instances import constructions
 from banditdim.instances.arrays import Floats, Ints
 from banditdim.instances.cells import Grid, Runs, as_among, grid_of_ones
 from banditdim.instances.errors import CELL_LIMIT, InputError, check_size, check_sparse, counted, unknown
 from banditdim.instances.graphs import of_networkx
 from banditdim.instances.hits import Hits, dense, is_sparse, lists, of_pairs
-from banditdim.instances.options import Options
+from banditdim.instances.options import Options, names_of
 from banditdim.instances.readers import memory
 from banditdim.instances.scale import MISSING, Scale, rank_type
 from banditdim.instances.shaping import shaped
@@ -160,6 +161,65 @@ class FunctionClass:
         if not hasattr(graph, "adj"):
             raise InputError(f"from_graph takes a networkx graph, not {type(graph).__name__}.")
         return cls._from_cells(of_networkx(graph), Options(), None)
+
+    def product(self, other: "FunctionClass") -> "FunctionClass":
+        """The arms of both side by side, with a function for each pair of functions.
+
+        >>> FunctionClass([[1, 0], [0, 1]]).product(FunctionClass([[0], [2], [3]]))
+        <FunctionClass: 6 functions × 3 arms, higher is better>
+        """
+        return self._of(constructions.product(self._grid(), self._alike(other)._grid()))
+
+    def union(self, other: "FunctionClass") -> "FunctionClass":
+        """The functions of both, which must have the same arms."""
+        return self._of(constructions.union(self._grid(), self._alike(other)._grid()))
+
+    def dual(self) -> "FunctionClass":
+        """The class whose functions are these arms, and whose arms are these functions."""
+        grid = self._grid()
+        return self._of(Grid(grid.ranks.T, grid.scale, self.arms, self.functions))
+
+    def restrict(
+        self, arms: Iterable[str] | None = None, functions: Iterable[str] | None = None
+    ) -> "FunctionClass":
+        """Only these arms and functions, in this order."""
+        columns, rows = (
+            own if given is None else tuple(dict.fromkeys(names_of(given)))
+            for own, given in ((self.arms, arms), (self.tasks, functions))
+        )
+        if not columns or not rows:
+            raise InputError("restrict leaves no functions, or no arms.")
+        grid = self._grid()
+        return self._of(
+            Grid(
+                grid.ranks[np.ix_([*map(self.row, rows)], [*map(self.column, columns)])],
+                grid.scale,
+                rows,
+                columns,
+            )
+        )
+
+    def _grid(self) -> Grid:
+        if not self.minimize:
+            return Grid(self.ranks, self.scale, self.functions, self.arms)
+        ranks = np.where(self.ranks == MISSING, MISSING, len(self.scale) - 1 - self.ranks)
+        return Grid(ranks, self.scale.negated(), self.functions, self.arms)
+
+    def _alike(self, other: object) -> "FunctionClass":
+        if not isinstance(other, FunctionClass):
+            raise InputError(
+                f"the other side must be a FunctionClass, not {type(other).__name__}. Pass it to load first."
+            )
+        if (self.minimize, self.options.resolution) != (other.minimize, other.options.resolution):
+            raise InputError(
+                "the two classes differ in their direction or their resolution. Read both alike."
+            )
+        return other
+
+    def _of(self, grid: Grid) -> "FunctionClass":
+        missing = "worst" if grid.ranks.min() == MISSING else None
+        options = Options(minimize=self.minimize or None, missing=missing, resolution=self.options.resolution)
+        return self._from_cells(grid, options, None)
 
     def warn(self) -> None:
         """A program shows no `notes`, and the warnings among them may change answers."""

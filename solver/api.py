@@ -12,6 +12,8 @@ from banditdim.solver.learners.driving import learner
 from banditdim.solver.learners.simulation import simulate
 from banditdim.solver.measures.registry import FUNCTIONS
 from banditdim.solver.measures.several import compute
+from banditdim.solver.output.comparison import table
+from banditdim.solver.output.drawing import draw
 from banditdim.solver.output.export import export
 from banditdim.solver.output.report import report
 from banditdim.solver.result import Result
@@ -30,7 +32,7 @@ __all__ += [
     "simulate",
     "sweep",
 ]
-__all__ += ["hunt", "verify"]
+__all__ += ["draw", "hunt", "table", "verify"]
 
 # Registering a measure makes it public.
 __all__.extend(FUNCTIONS)

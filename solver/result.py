@@ -79,10 +79,15 @@ def figure(value: Fraction) -> str:
     return str(value) if max(abs(value.numerator), value.denominator) < 10**9 else rounded(value)
 
 
-def interval(lower: Fraction, upper: Fraction) -> str:
+def figures(lower: Fraction, upper: Fraction) -> tuple[str, str]:
+    """Bounds that are close get the digits to tell them apart."""
     if lower < upper and (figure(lower) == figure(upper) or (upper - lower) * 10**9 < 1):
-        return f"between {rounded(lower, 13)} and {rounded(upper, 13)}"
-    return figure(lower) if lower == upper else f"between {figure(lower)} and {figure(upper)}"
+        return rounded(lower, 13), rounded(upper, 13)
+    return figure(lower), figure(upper)
+
+
+def interval(lower: Fraction, upper: Fraction) -> str:
+    return figure(lower) if lower == upper else "between {} and {}".format(*figures(lower, upper))
 
 
 def _setting(value: Any) -> str:

@@ -2,14 +2,13 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from banditdim.instances.errors import InputError, counted, printable
-from banditdim.instances.numbers import whole
 from banditdim.instances.options import names_of
 from banditdim.solver.batch import cluster, journal, sheet, workers
 from banditdim.solver.batch.journal import Document
@@ -57,17 +56,11 @@ def batch(
 
     The other keywords are those of `compute` and `load`. `progress` gets the tasks done and their total.
     """
-    jobs, stop, path = whole(jobs, "--jobs", 1), stop or threading.Event(), Path(output)
-    if scheduler and jobs > 1:
-        raise InputError("pass --jobs or --scheduler, not both.")
+    jobs, stop, path = workers.job_count(jobs, scheduler), stop or threading.Event(), Path(output)
     outputs = [Path(each).resolve() for each in (output, csv) if each is not None]
     if len(set(outputs)) < len(outputs):
         raise InputError("-o and --csv name the same file.")
-    asked = [Task.of(source, settings) for source in names_of(sources)]
-    asked += manifest_tasks(Path(manifest), settings) if manifest is not None else []
-    every = [task for each in asked for task in expanded(each, outputs)]
-    if not every:
-        raise InputError("there is nothing to run. Name a source, or pass --manifest.")
+    every = _tasks(sources, manifest, settings, outputs)
     tasks = {task.key: task for task in sorted(every, key=lambda task: (task.certify, task.time_limit))}
     if csv is not None:
         sheet.check_is_own(Path(csv))
@@ -99,6 +92,43 @@ def batch(
         statuses.count("bounded"),
     )
     return BatchSummary(*counts, tuple(failures))
+
+
+def answers_to(
+    sources: File | Iterable[File],
+    manifest: File | None,
+    settings: Mapping[str, Any],
+    outputs: Iterable[File],
+    jobs: int,
+    scheduler: str | None,
+    stop: threading.Event | None,
+    progress: Callable[[int, int], object] | None,
+) -> tuple[list[Document], tuple[str, ...]]:
+    """The same with no file to resume from: each task's summary, in order, and the failures."""
+    tasks = {
+        task.key: task
+        for task in _tasks(sources, manifest, settings, [Path(each).resolve() for each in outputs])
+    }
+    answers: dict[str, Document] = {}
+    with closing(
+        _lines([*tasks.values()], workers.job_count(jobs, scheduler), scheduler, stop or threading.Event())
+    ) as lines:
+        for task, line in lines:
+            answers[task.key] = journal.summary_of(line)
+            if progress:
+                progress(len(answers), len(tasks))
+    done = [(task, answers[key]) for key, task in tasks.items() if key in answers]
+    return [document for _, document in done], tuple(fault for each in done for fault in _faults(*each))
+
+
+def _tasks(
+    sources: File | Iterable[File], manifest: File | None, settings: Mapping[str, Any], outputs: list[Path]
+) -> list[Task]:
+    asked = [Task.of(source, settings) for source in names_of(sources)]
+    asked += manifest_tasks(Path(manifest), settings) if manifest is not None else []
+    if not (every := [task for each in asked for task in expanded(each, outputs)]):
+        raise InputError("there is nothing to run. Name a source, or pass --manifest.")
+    return every
 
 
 def _lines(tasks: list[Task], jobs: int, scheduler: str | None, stop: threading.Event) -> workers.Lines:

@@ -40,7 +40,7 @@ def check_is_own(path: Path) -> None:
     check_writable(path, path.suffix.lower())
 
 
-def _text(cell: str) -> str:
+def as_text(cell: str) -> str:
     """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
     cell = printable(cell)
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
@@ -53,15 +53,15 @@ def write(path: Path, documents: Iterable[Document]) -> None:
         for document in documents:
             instance = document["instance"]
             about = {
-                "source": _text(instance["source"]),
+                "source": as_text(instance["source"]),
                 **{key: instance.get(key) for key in ("functions", "arms")},
             }
             if "error" in document:
-                writer.writerow(about | {"status": "error", "error": _text(document["error"])})
+                writer.writerow(about | {"status": "error", "error": as_text(document["error"])})
             for entry in document.get("results", ()):
                 row = about | entry["parameters"] | {key: entry[key] for key in ("measure", *_FIGURES)}
                 row |= {"reference": "as given"} if isinstance(row.get("reference"), dict) else {}
                 decimal = entry["value"] and float(number(entry["value"]))
                 writer.writerow(
-                    row | {"decimal": decimal, "witness_arms": " | ".join(map(_text, entry["witness"]))}
+                    row | {"decimal": decimal, "witness_arms": " | ".join(map(as_text, entry["witness"]))}
                 )

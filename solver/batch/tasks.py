@@ -1,17 +1,19 @@
 """What a batch has to do: one task for each source and set of options."""
 
+import ast
 import hashlib
 import json
 import math
 import os
 import re
 import tomllib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import product
+from operator import add, floordiv, mul, sub
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +29,13 @@ from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, seconds_i
 
 RANGE_LIMIT = 100_000
 _TABLE_RULE = re.compile(rb"-:? *\| *:?-")
+_OPERATIONS: dict[type, Callable[[int, int], int]] = {
+    ast.Add: add,
+    ast.Sub: sub,
+    ast.Mult: mul,
+    ast.Div: floordiv,
+    ast.FloorDiv: floordiv,
+}
 _SETTINGS = ("measures", "time_limit", "solver", "certify", *PARAMETER_NAMES, *OPTION_NAMES)
 
 
@@ -129,18 +138,56 @@ def _files(folder: Path, options: Options, outputs: Collection[Path]) -> list[st
 
 
 def _members(family: str) -> list[str]:
+    """A range may have a name, as in N=4..12, and the other arguments may work with it, as in N/2."""
     name, _, rest = family.partition(":")
-    choices: list[Collection[object]] = []
-    for word in rest.split(","):
-        ends = re.fullmatch(r"(\d{1,12})\.\.(\d{1,12})", word, re.ASCII)
-        choices.append(range(int(ends[1]), int(ends[2]) + 1) if ends else [word])
-        if ".." in word and not (ends and choices[-1]):
+    words, ranges, place_of = [word.strip() for word in rest.split(",")], dict[int, range](), dict[str, int]()
+    for place, word in enumerate(words):
+        if ends := re.fullmatch(r"(?:([A-Za-z]\w*) *= *)?(\d{1,12})\.\.(\d{1,12})", word, re.ASCII):
+            ranges[place] = range(int(ends[2]), int(ends[3]) + 1)
+        if (".." in word or "=" in word) and not (
+            ends and ranges[place] and place_of.setdefault(ends[1] or f"{place}", place) == place
+        ):
             raise InputError(
-                f"{printable(family)}: write a range as two whole numbers, the smaller first: 2..12."
+                f"{printable(family)}: write a range as two whole numbers, the smaller first: 2..12, "
+                "or N=2..12 with a name of its own."
             )
-    if math.prod(map(len, choices)) > RANGE_LIMIT:
+    if math.prod(map(len, ranges.values())) > RANGE_LIMIT:
         raise InputError(f"{printable(family)}: the range is past the limit of {RANGE_LIMIT:,} instances.")
-    return [f"{name}:{','.join(map(str, words))}" for words in product(*choices)] if rest else [family]
+
+    def member(chosen: dict[int, int]) -> str:
+        values = {each: chosen[place] for each, place in place_of.items()}
+        own = (
+            chosen[at] if at in chosen else _worked_out(word, values, family) for at, word in enumerate(words)
+        )
+        return f"{name}:{','.join(map(str, own))}"
+
+    return (
+        [member(dict(zip(ranges, each, strict=True))) for each in product(*ranges.values())]
+        if ranges
+        else [family]
+    )
+
+
+def _worked_out(word: str, values: Mapping[str, int], family: str) -> int | str:
+    """A word with no name in it stays as it is."""
+
+    def value(node: ast.expr) -> int:
+        match node:
+            case ast.BinOp(left, operation, right):
+                return _OPERATIONS[type(operation)](value(left), value(right))
+            case ast.Constant(int(number)):
+                return number
+        return values[getattr(node, "id", "")]
+
+    if not re.search(r"(?<![\d.])[A-Za-z]|\d[A-DF-Za-df-z]", word):
+        return word
+    try:
+        return value(ast.parse(word[:200], mode="eval").body)
+    except (SyntaxError, KeyError, ZeroDivisionError, ValueError):
+        raise InputError(
+            f"{printable(family)}: {quoted(word)} cannot be worked out. "
+            "Use whole numbers, + - * / and the name of a range, as in N=4..12,N/2."
+        ) from None
 
 
 def manifest_tasks(path: Path, defaults: Mapping[str, Any]) -> Iterator[Task]:

@@ -13,6 +13,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from banditdim.instances.errors import InputError, SolverError, printable
+from banditdim.instances.numbers import whole
 from banditdim.instances.sources import load_named
 from banditdim.solver.backends.child import ending, private_folder, python_command
 from banditdim.solver.batch.journal import error_line, line_of
@@ -24,6 +25,12 @@ from banditdim.solver.search.budget import Budget
 Lines = Generator[tuple[Task, str], None, None]
 Submit = Callable[..., Future[Any]]
 """Starts a function with these arguments on a worker. It may also be passed `stop`."""
+
+
+def job_count(jobs: object, scheduler: str | None) -> int:
+    if (count := whole(jobs, "--jobs", 1)) > 1 and scheduler:
+        raise InputError("pass --jobs or --scheduler, not both.")
+    return count
 
 
 def answer(task: Task, contents: Sequence[bytes] = (), stop: threading.Event | None = None) -> str:

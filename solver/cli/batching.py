@@ -12,15 +12,9 @@ from banditdim.solver.cli.terminal import progress_bar, stoppable
 @click.command(cls=options.Command, short_help="Compute many tables, resumably.")
 @click.argument("sources", nargs=-1)
 @options.output("The results, as JSON Lines.")
-@click.option(
-    "--manifest", metavar="FILE", help="A TOML file of instances, with options and expected values."
-)
 @click.option("--csv", metavar="FILE", help="Also write one flat table.")
-@click.option("--jobs", default="1", metavar="N", help="Use N local processes.")
-@click.option("--scheduler", metavar="ADDRESS", help="Use this Dask scheduler.")
-@options.together(
-    options.measures, options.parameters, options.certify, options.limits("for each measure"), options.reading
-)
+@options.together(options.workers, options.measures, options.parameters, options.certify)
+@options.together(options.limits("for each measure"), options.reading)
 def batch(sources: tuple[str, ...], output: str, **flags: Any) -> None:
     """Compute SOURCES: files, folders, and families or ranges such as needle:2..12.
 

@@ -17,6 +17,7 @@ from banditdim.solver.cli.terminal import (
     stoppable,
 )
 
+_SWEPT = ("epsilon", "delta", "gamma", "horizon")
 _choosing = options.together(
     click.option("--size", metavar="K", help="The best K arms."),
     options.several("--evaluate", metavar="ARM...", help="Only score these arms."),
@@ -63,31 +64,39 @@ def choose(source: str, evaluate: tuple[str, ...], as_json: bool, **flags: Any) 
             show(choice_lines(choice))
 
 
-@click.command(cls=Command, short_help="Give a measure as a function of ε.")
+@click.command(cls=Command, short_help="Give a measure as a function of ε, δ, γ or the horizon.")
 @options.source
 @click.option("-m", "--measure", default="portfolio", metavar="NAME", help="Default: portfolio.")
-@options.several(
-    "--epsilon", metavar="E...", help="Default: every step of portfolio, or a grid for the others."
+@click.option(
+    "--over", default="epsilon", metavar="NAME", help="epsilon, delta, gamma or horizon. Default: epsilon."
 )
-@options.together(options.relative, options.delta, options.certify, options.plot)
+@options.several("--epsilon", metavar="E...", help="The values of the one that it is over, or one value.")
+@options.together(
+    *(options.several(f"--{name}", metavar=f"{name[0].upper()}...", help="The same.") for name in _SWEPT[1:])
+)
+@options.together(options.relative, options.reference, options.certify, options.plot)
 @options.together(options.limits("in all"), options.as_json, options.reading)
-def sweep(source: str, epsilon: tuple[str, ...], plot: str | None, as_json: bool, **flags: Any) -> None:
-    """Give a measure of SOURCE as a function of ε."""
+def sweep(source: str, plot: str | None, as_json: bool, **flags: Any) -> None:
+    """Give a measure of SOURCE at several values of a parameter: by default a grid, or every step of
+    portfolio.
+    """
     from banditdim.instances.numbers import spelled
     from banditdim.solver.decisions.sweeping import sweep
-    from banditdim.solver.output.sweeps import sweep_lines
+    from banditdim.solver.output.sweeps import SYMBOLS, sweep_lines
     from banditdim.solver.output.text import title
 
     check_plot(plot)
     table = read_table(source, flags)
-    grid = [each for word in epsilon for each in word.split(",")]
+    flags |= {name: [each for word in flags[name] for each in word.split(",")] for name in _SWEPT}
     with stoppable() as stop:
         with progress_bar("steps") as progress:
-            found = sweep(table, epsilon=grid, stop=stop, progress=progress, **flags)
+            found = sweep(table, stop=stop, progress=progress, **flags)
         describe(table, as_json)
         show([found.to_json()] if as_json else sweep_lines(found))
         for each in dict.fromkeys(
-            f"at ε = {spelled(step.epsilon)}, {why}" for step in found.steps for why in step.notes
+            f"at {SYMBOLS[found.over]} = {spelled(step.parameters[found.over])}, {why}"
+            for step in found.steps
+            for why in step.notes
         ):
             note(each)
         if plot:

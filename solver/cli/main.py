@@ -10,7 +10,7 @@ import warnings
 import click
 
 from banditdim.instances.errors import InputError, SolverError, printable
-from banditdim.solver.cli import batching, deciding, hunting, measuring, simulating
+from banditdim.solver.cli import batching, deciding, hunting, measuring, publishing, simulating
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -22,7 +22,7 @@ def banditdim() -> None:
     """
 
 
-for _module in (measuring, batching, hunting, deciding, simulating):
+for _module in (measuring, batching, hunting, deciding, simulating, publishing):
     for _command in vars(_module).values():
         if isinstance(_command, click.Command):
             banditdim.add_command(_command)

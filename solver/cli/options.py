@@ -130,6 +130,13 @@ certify = click.option(
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, with exact numbers.")
 seed = click.option("--seed", default="0", metavar="N", help="The seed of what is random. Default: 0.")
 plot = click.option("--plot", metavar="FILE", help="Draw it to a .png, .svg or .pdf file.")
+workers = together(
+    click.option(
+        "--manifest", metavar="FILE", help="A TOML file of instances, with options and expected values."
+    ),
+    click.option("--jobs", default="1", metavar="N", help="Use N local processes."),
+    click.option("--scheduler", metavar="ADDRESS", help="Use this Dask scheduler."),
+)
 
 
 def limits(scope: str) -> Callable[[F], F]:

@@ -1,7 +1,8 @@
-"""A measure as a function of ε."""
+"""A measure as a function of ε, or of another parameter."""
 
 import json
 import math
+import os
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -16,7 +17,7 @@ import numpy as np
 
 from banditdim.formulations.problems import Cover
 from banditdim.formulations.regrets import Regret, RegretTable
-from banditdim.instances.errors import InputError, counted, listed
+from banditdim.instances.errors import InputError, counted, listed, unknown
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import Number
 from banditdim.instances.sources import load
@@ -31,27 +32,35 @@ from banditdim.solver.result import FORMAT, Result, entry_of, instance_of
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, OutOfTime
 from banditdim.solver.witness import plain
 
+_GRIDS = {
+    "delta": "0 0.01 0.02 0.05 0.1 0.2 0.3 0.5 0.75",
+    "gamma": "0 0.05 0.1 0.2 0.5 1 2 5 10",
+    "horizon": "1 2 3 4 5 7 10 15 20",
+}
 Tally = Callable[[int, int], object]
 
 
 @dataclass(frozen=True, repr=False)
 class Step(Result):
-    """The result at one ε."""
+    """The result at one value of the parameter."""
 
     @property
     def epsilon(self) -> Fraction:
-        return self.parameters["epsilon"]
+        return Fraction(self.parameters["epsilon"])
 
 
 @dataclass(frozen=True, repr=False)
 class Sweep:
-    """If `is_curve`, each step's bounds hold from its ε up to the next step's. Else, only at that ε."""
+    """If `is_curve`, each step's bounds hold from its ε up to the next step's. Else, only at its own value of
+    the parameter that the sweep is `over`.
+    """
 
     measure: str
     steps: tuple[Step, ...]
     is_curve: bool
     seconds: float = field(compare=False)
     _instance: Mapping[str, Any] = field(compare=False)
+    over: str = "epsilon"
 
     @property
     def is_optimal(self) -> bool:
@@ -59,12 +68,12 @@ class Sweep:
 
     def to_json(self) -> str:
         """The document that `sweep --json` prints."""
-        starts = [plain(step.epsilon) for step in self.steps]
+        starts = [plain(step.parameters[self.over]) for step in self.steps]
         steps = [
-            {"epsilon": start} | ({"until": end} if self.is_curve else {}) | entry_of(step)
+            {self.over: start} | ({"until": end} if self.is_curve else {}) | entry_of(step)
             for start, end, step in zip(starts, [*starts[1:], None], self.steps, strict=True)
         ]
-        head = {"format": FORMAT, "instance": self._instance, "measure": self.measure}
+        head = {"format": FORMAT, "instance": self._instance, "measure": self.measure, "over": self.over}
         return json.dumps(
             head | {"is_curve": self.is_curve, "steps": steps, "seconds": round(self.seconds, 3)}
         )
@@ -78,48 +87,81 @@ def sweep(
     table: Any,
     measure: str = "portfolio",
     *,
+    over: str = "epsilon",
     epsilon: Number | Iterable[Number] | None = None,
     relative: Number | None = None,
-    delta: Number | None = None,
+    delta: Number | Iterable[Number] | None = None,
+    gamma: Number | Iterable[Number] | None = None,
+    horizon: int | Iterable[int] | None = None,
+    reference: str | os.PathLike[str] | Mapping[str, Number] | None = None,
     certify: bool = False,
     time_limit: Number | None = DEFAULT_TIME_LIMIT,
     solver: str | None = None,
     stop: threading.Event | None = None,
     progress: Tally | None = None,
 ) -> Sweep:
-    """The measure at each `epsilon`. By default, the whole curve of portfolio, and a grid for the others.
+    """The measure at each value of the parameter that it is `over`. By default, that is a grid; and for
+    portfolio, the whole curve.
 
     The time limit is for all the steps together. `progress` gets the steps done and their total.
 
     >>> [(str(step.epsilon), str(step.value)) for step in sweep([[0.9, 0.8, 0.1], [0.1, 0.7, 0.9]]).steps]
     [('0', '2'), ('1/5', '1')]
     """
-    entry, parameters = measure_named(measure), Parameters.of({"relative": relative, "delta": delta})
-    if "epsilon" not in entry.takes:
-        able = [name for name, other in MEASURES.items() if "epsilon" in other.takes]
-        raise InputError(f"{entry.name} does not depend on ε. These do: {listed(able)}.")
-    given = [epsilon] if isinstance(epsilon, str) or not isinstance(epsilon, Iterable) else list(epsilon)
-    grid = sorted({Parameters.of({"epsilon": each}).epsilon for each in given if each is not None})
-    loaded = load(table)
-    entry.check(loaded, parameters)
+    entry, swept = (
+        measure_named(measure),
+        {"epsilon": epsilon, "delta": delta, "gamma": gamma, "horizon": horizon},
+    )
+    if over not in swept:
+        raise unknown("--over parameter", over, swept)
+    if over not in entry.takes:
+        able = [name for name, other in MEASURES.items() if over in other.takes]
+        instead = "".join(f" For it, pass --over {name}." for name in swept if name in entry.takes)
+        raise InputError(
+            f"{entry.name} does not depend on {'ε' if over == 'epsilon' else over}. "
+            f"These do: {listed(able, 20)}.{instead}"
+        )
+    values = {name: _values(name, given) for name, given in swept.items()}
+    for name in (name for name, own in values.items() if name != over and len(own) > 1):
+        raise InputError(f"--{name} has several values. Give it one, or pass --over {name}.")
+    fixed = {name: own[0] for name, own in values.items() if own and name != over}
+    parameters, loaded = Parameters.of({"relative": relative, "reference": reference, **fixed}), load(table)
     began, run = (
         time.monotonic(),
         Run(loaded, parameters, Budget.start(time_limit, solver, stop), certify=certify),
     )
-    tally, is_curve = progress or (lambda *_: None), entry.name == "portfolio" and not grid
-    results = _curve(entry, run, tally) if is_curve else _points(entry, run, grid or _grid(loaded), tally)
+    tally, is_curve = progress or (lambda *_: None), entry.name == "portfolio" and not values[over]
+    if is_curve:
+        entry.check(loaded, parameters)
+        results = _curve(entry, run, tally)
+    else:
+        usual = (
+            _values(over, _GRIDS[over].split())
+            if over in _GRIDS
+            else _grid(loaded)["exact" in entry.refuses :]
+        )
+        results = _points(
+            entry, [_at(run, **{over: each}) for each in values[over] or usual or [Fraction(1)]], tally
+        )
     steps = tuple(Step(**vars(result)) for result in results)
-    return Sweep(entry.name, steps, is_curve, time.monotonic() - began, instance_of(loaded))
+    return Sweep(entry.name, steps, is_curve, time.monotonic() - began, instance_of(loaded), over)
 
 
-def _at(run: Run, epsilon: Fraction) -> Run:
-    return replace(run, parameters=replace(run.parameters, epsilon=epsilon))
+def _values(name: str, given: object) -> list[Fraction]:
+    several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    return sorted({getattr(Parameters.of({name: each}), name) for each in several if each is not None})
 
 
-def _points(measure: Measure, run: Run, grid: list[Fraction], tally: Tally) -> Iterator[Result]:
-    for done, epsilon in enumerate(grid):
-        tally(done, len(grid))
-        yield measure.result(replace(_at(run, epsilon), budget=run.budget.share(1 / (len(grid) - done))))
+def _at(run: Run, **values: Any) -> Run:
+    return replace(run, parameters=replace(run.parameters, **values))
+
+
+def _points(measure: Measure, runs: list[Run], tally: Tally) -> Iterator[Result]:
+    for run in runs:
+        measure.check(run.table, run.parameters)
+    for done, run in enumerate(runs):
+        tally(done, len(runs))
+        yield measure.result(replace(run, budget=run.budget.share(1 / (len(runs) - done))))
 
 
 def _grid(table: FunctionClass) -> list[Fraction]:
@@ -169,4 +211,4 @@ def _curve(measure: Measure, run: Run, tally: Tally) -> Iterator[Result]:
         claim = claim_of(
             run, replace(proof, columns=reaches[upper].columns, lower=lower), partial(below, end)
         )
-        yield measure.result_of(claim, _at(run, epsilon), 0)
+        yield measure.result_of(claim, _at(run, epsilon=epsilon), 0)

@@ -13,7 +13,7 @@ import numpy as np
 
 from banditdim.instances.errors import InputError, SolverError, unknown
 from banditdim.instances.function_class import FunctionClass
-from banditdim.instances.numbers import Number, spelled, whole
+from banditdim.instances.numbers import Number, spelled
 from banditdim.solver.batch import cluster, workers
 from banditdim.solver.conjecture.claim import Conjecture, Standing
 from banditdim.solver.conjecture.reals import Real
@@ -90,9 +90,7 @@ def hunt(
 def _workers(
     scope: Scope, jobs: int | None, scheduler: str | None, stop: threading.Event
 ) -> Callable[[], AbstractContextManager[workers.Submit]] | None:
-    count = min(os.cpu_count() or 1, 8) if jobs is None else whole(jobs, "--jobs", 1)
-    if scheduler and jobs is not None and count > 1:
-        raise InputError("pass --jobs or --scheduler, not both.")
+    count = min(os.cpu_count() or 1, 8) if jobs is None else workers.job_count(jobs, scheduler)
     if not isinstance(scope.claim, Conjecture):
         if scheduler or (jobs and count > 1):
             raise InputError("a claim that is a function runs in this process. Leave out jobs and scheduler.")

@@ -17,6 +17,8 @@ from banditdim.instances.errors import shortened
 from banditdim.instances.files import replacing
 from banditdim.solver.decisions.sweeping import Sweep
 from banditdim.solver.learners.outcomes import Simulation
+from banditdim.solver.output.sweeps import SYMBOLS
+from banditdim.solver.result import Bounds
 
 INK, GAP = "#1f5fa8", "#e08a1e"
 
@@ -43,9 +45,9 @@ def save(figure: Figure, path: str | os.PathLike[str]) -> None:
 
 
 def sweep_figure(found: Sweep, title: str) -> Figure:
-    figure, axes = canvas(title, "ε", found.measure)
+    figure, axes = canvas(title, SYMBOLS[found.over], found.measure)
     steps = [
-        (float(min(step.epsilon, Fraction(10**300))), float(step.lower), float(step.upper))
+        (float(min(step.parameters[found.over], Fraction(10**300))), float(step.lower), float(step.upper))
         for step in found.steps
     ]
     if found.is_curve:
@@ -55,16 +57,40 @@ def sweep_figure(found: Sweep, title: str) -> Figure:
         axes.step(epsilons, uppers, where="post", color=INK, label="best found")
         axes.fill_between(epsilons, lowers, uppers, step="post", color=GAP, alpha=0.4, lw=0, label="open gap")
     else:
-        axes.plot(epsilons, np.where(lowers == uppers, uppers, np.nan), "o:", color=INK, label="proved")
+        axes.plot(
+            epsilons, np.where(uppers - lowers <= 1e-9, uppers, np.nan), "o:", color=INK, label="proved"
+        )
         axes.fill_between(epsilons, lowers, uppers, color=GAP, alpha=0.2, lw=0)
         axes.vlines(epsilons, lowers, uppers, color=GAP, lw=4, label="open gap")
     if uppers.max() >= 20 * lowers.min() > 0:
         axes.set_yscale("log", base=2)
         axes.yaxis.set_major_formatter("{x:.5g}")
     else:
-        axes.set_ylim(bottom=0)
+        axes.set_ylim(bottom=None if lowers.min() < 0 else 0)
         axes.yaxis.set_major_locator(MaxNLocator(integer=bool((uppers % 1 == 0).all())))
     if not found.is_optimal:
+        axes.legend(frameon=False)
+    return figure
+
+
+def comparison_figure(names: Sequence[str], measures: Mapping[str, Sequence[Bounds | None]]) -> Figure:
+    """A bounded result is a bar."""
+    figure, axes = canvas("", "", "value")
+    for (title, own), mark in zip(measures.items(), cycle("os^vDPX")):
+        ends = [
+            (np.nan, np.nan) if each is None else (min(each.lower, 10**300), min(each.upper, 10**300))
+            for each in own
+        ]
+        lowers, uppers = np.array(ends, float).T
+        (line,) = axes.plot(
+            np.where(uppers - lowers <= 1e-9, uppers, np.nan), marker=mark, mfc="none", label=title
+        )
+        axes.vlines(range(len(names)), lowers, uppers, color=line.get_color(), lw=4, alpha=0.5)
+    ticks = range(0, len(names), 1 + len(names) // 25)
+    axes.set_xticks(
+        ticks, [shortened(names[at], 24) for at in ticks], rotation=40, ha="right", parse_math=False
+    )
+    if measures:
         axes.legend(frameon=False)
     return figure
 

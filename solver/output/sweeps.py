@@ -10,13 +10,14 @@ from banditdim.solver.output.text import name, standing
 from banditdim.solver.result import interval
 
 _STEPS = 200
+SYMBOLS = {"epsilon": "ε", "delta": "δ", "gamma": "γ", "horizon": "T"}
 
 
 def sweep_lines(found: Sweep) -> Iterator[str]:
     yield from ("", f"{found.measure}: {MEASURES[found.measure].meaning}")
-    header = ("from ε" if found.is_curve else "at ε", "value", "status")
+    header = ("from ε" if found.is_curve else f"at {SYMBOLS[found.over]}", "value", "status")
     rows = [
-        (rounded(step.epsilon, up=True), interval(step.lower, step.upper), standing(step))
+        (rounded(step.parameters[found.over], up=True), interval(step.lower, step.upper), standing(step))
         for step in found.steps
     ]
     if len(rows) > _STEPS:
@@ -27,4 +28,4 @@ def sweep_lines(found: Sweep) -> Iterator[str]:
         yield f"From ε = {rounded(last.epsilon, up=True)}, one arm suffices: {name(last.witness.arms[0])}"
     elif found.is_curve and last.is_optimal:
         yield "No ε lets fewer arms do, since cells are missing or cut off."
-    yield "--json has each exact ε, with its witness."
+    yield f"--json has each exact {SYMBOLS[found.over]}, with its witness."

@@ -13,17 +13,18 @@ from banditdim.solver.output.text import standing
 from banditdim.solver.result import Result, interval
 
 
-def table_text(header: Sequence[str], rows: Iterable[Sequence[str]], wrapped: int = -1) -> str:
-    """Aligned columns, of which only one is ever wrapped. Cells are never read as markup."""
+def table_text(header: Sequence[str], rows: Iterable[Sequence[str]], wrapped: int | None = -1) -> str:
+    """Aligned columns, of which at most one is ever wrapped. Cells are never read as markup."""
     table = Table(box=None, pad_edge=False, show_header=any(header))
     for place, title in enumerate(header):
-        table.add_column(Text(title), no_wrap=place != wrapped % len(header), overflow="fold")
+        table.add_column(
+            Text(title), no_wrap=wrapped is None or place != wrapped % len(header), overflow="fold"
+        )
     for row in rows:
         table.add_row(*map(Text, row))
     page = io.StringIO()
-    Console(file=page, width=max(shutil.get_terminal_size((160, 24)).columns, 110), color_system=None).print(
-        table
-    )
+    width = 10**6 if wrapped is None else max(shutil.get_terminal_size((160, 24)).columns, 110)
+    Console(file=page, width=width, color_system=None).print(table)
     return "\n".join(line.rstrip() for line in page.getvalue().splitlines())
 
 

@@ -80,7 +80,7 @@ def verify(
 
 def verdicts_in(text: str, table: Any, strict: bool, explain: bool) -> Iterator[tuple[str, Verdict]]:
     """For each run of documents about one table, its source and their verdict."""
-    documents = _parsed(text)
+    documents = parsed(text)
     if not any(map(_has_claims, documents)):
         raise InputError("there is no result in this to check.")
     for (instance, has_claims), group in groupby(
@@ -101,7 +101,7 @@ def _has_claims(document: Evidence) -> bool:
     return bool(document.get("results") or document.get("steps") or "arms" in document)
 
 
-def _parsed(text: str) -> list[Evidence]:
+def parsed(text: str) -> list[Evidence]:
     """The documents in JSON, or in JSON Lines."""
     decoder, documents, at = json.JSONDecoder(), list[object](), 0
     text = text.strip()

@@ -10,7 +10,7 @@ import numpy as np
 from banditdim.instances.arrays import Bools, Whole
 from banditdim.instances.hits import dense
 from banditdim.solver.verify.definitions import Evidence, Proved, Subject, Weights, number
-from banditdim.solver.verify.faults import require
+from banditdim.solver.verify.faults import Rejected, require
 
 
 def _span(subject: Subject) -> Fraction:
@@ -138,7 +138,8 @@ def _allocations(
     for entry in [*evidence.get("allocations", ()), *([evidence] if "function" in evidence else [])]:
         row, given = table.row(entry["function"]), entry["pulls"]
         pulls, answers = Weights.of(subject.arms(list(given)), list(given.values())), rivals_of(row)
-        require(answer_of(entry) in answers, f"the answer for {subject.name(row)} is not a good arm")
+        if answer_of(entry) not in answers:
+            raise Rejected(f"the answer for {subject.name(row)} is not a good arm")
         gaps = values[np.ix_(answers[answer_of(entry)], pulls.places)] - values[row, pulls.places]
         told = gaps**2 @ pulls.amounts.astype(object) if gaps.size else np.zeros(len(gaps))
         require(

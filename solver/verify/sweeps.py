@@ -25,16 +25,16 @@ def check_sweep(document: Evidence, checked: Checker) -> list[Check]:
 
 
 def _check_steps_fit(document: Evidence) -> Check:
-    steps = document["steps"]
-    starts = [number(step["epsilon"]) for step in steps]
-    others = [{**step["parameters"], "epsilon": None} for step in steps]
+    steps, over = document["steps"], "epsilon" if document["is_curve"] else document.get("over", "epsilon")
+    starts = [number(step[over]) for step in steps]
+    others = [{**step["parameters"], over: None} for step in steps]
     require(all(step["measure"] == document["measure"] for step in steps), "a step is of another measure")
     require(
-        starts == [number(step["parameters"]["epsilon"]) for step in steps],
-        "a step's epsilon is not the one among its parameters",
+        starts == [number(step["parameters"][over]) for step in steps],
+        f"a step's {over} is not the one among its parameters",
     )
-    require(starts == sorted(set(starts)), "the steps are not in rising order of epsilon")
-    require(all(each == others[0] for each in others), "the steps differ in a parameter other than epsilon")
+    require(starts == sorted(set(starts)), f"the steps are not in rising order of {over}")
+    require(all(each == others[0] for each in others), f"the steps differ in a parameter other than {over}")
     if document["is_curve"]:
         require(document["measure"] == "portfolio", "only portfolio has a curve")
         require(starts[0] == 0, "a step is missing: the curve does not start at epsilon 0")

@@ -101,7 +101,7 @@ def of_witnesses():
     yield "two functions agree on all", forged(SQUARE, "membership-queries", 1, {"arms": arms(1)})
     yield "does not identify", forged(SQUARE, "membership-queries", 1, {"tree": pull(1, on0=one, on1=one)})
     trees = {"trees": [{"tree": name, "weight": "1"}]}
-    yield "expected regret", forged(TWO, "randomized-query-complexity", 0, trees, epsilon=0.25)
+    yield "expected loss", forged(TWO, "randomized-query-complexity", 0, trees, epsilon=0.25)
     yield "pattern does not occur", forged(TWO, "vc", 2, {"arms": arms(1, 2)})
     full = pull(1, on0=pull(2, on0=one, on1=one), on1=pull(2, on0=one, on1=one))
     yield "does not follow the path", forged(TWO, "littlestone", 2, {"tree": full})
@@ -172,6 +172,33 @@ def of_sweeps():
     yield "one ends where no other", on_curve("steps.0.until", "1/2")
     cut = on_curve("steps", lambda steps: unlinked(steps[::2]))
     yield "weight above 1", cut
+
+
+def of_regret_and_noise():
+    def trees(tree):
+        return {"trees": [{"tree": tree, "weight": "1"}], "functions": ["f1"]}
+
+    def allocation(rows, name, bounds, *entries, **more):
+        return forged(rows, name, bounds, {"allocations": list(entries)}, **more)
+
+    answer = {"answer": "x1"}
+    deep = pull(1, on1=answer, on0=pull(2, on1={"answer": "x2"}, on0={"answer": "x3"}))
+    yield "past the horizon", forged(THREE, "minimax-regret", (0, 1), trees(deep), horizon=1, is_false=False)
+    yield (
+        "whole number of pulls",
+        forged(TWO, "minimax-regret", (0, "1/4"), {}, horizon="1/4", is_false=False),
+    )
+    even = {"pulls_of_each_arm": 1}
+    yield (
+        "not a probability",
+        forged(DOUBLED, "noisy-query-complexity", (0, 2), even, epsilon=1, is_false=False),
+    )
+    one, other = ({"function": f"f{i}", "answer": f"x{i}", "pulls": {"x1": "2"}} for i in (1, 2))
+    yield "do not tell", allocation(TWO, "characteristic-time", 0, one | {"pulls": {}}, other | {"pulls": {}})
+    yield (
+        "not the cost of its pulls",
+        allocation(TWO, "characteristic-time", (0, 2), one | {"value": "1"}, other, is_false=False),
+    )
 
 
 def of_choices():
@@ -259,7 +286,7 @@ def of_tree_proofs():
         return forged(DOUBLED, "randomized-query-complexity", depth, witness, proof, epsilon=epsilon)
 
     yield "entries leave room", random(1, pull(1, on2=one, on0=other), 1)
-    yield "naming an arm at once", random(1, pull(1, on2=one, on0=other), 1, [[0, 1], 0, "2"])
+    yield "lose less than an entry", random(1, pull(1, on2=one, on0=other), 1, [[0, 1], 0, "2"])
     yield "a pull may lose less", random(2, pull(1, on2=one, on0=pull(2, on2=other)), 0.5, [[0, 1], 1, "1"])
 
 
@@ -324,5 +351,13 @@ def of_findings():
     yield "another number of functions", true("functions", 1)
 
 
-KINDS = [of_witnesses, of_results, of_sweeps, of_choices, of_cover_proofs, of_tree_proofs]
+KINDS = [
+    of_regret_and_noise,
+    of_witnesses,
+    of_results,
+    of_sweeps,
+    of_choices,
+    of_cover_proofs,
+    of_tree_proofs,
+]
 KINDS += [of_haystack_proofs, of_dimension_proofs, of_relations, of_findings]

@@ -1,0 +1,132 @@
+"""Measures of many classes as one table for a paper."""
+
+import csv
+import io
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from banditdim.instances.errors import counted
+from banditdim.instances.files import check_writable, replacing, suffix_of
+from banditdim.instances.sources import is_family
+from banditdim.solver.batch.journal import Document
+from banditdim.solver.batch.running import File, answers_to
+from banditdim.solver.batch.sheet import as_text
+from banditdim.solver.output.markup import latex, markdown
+from banditdim.solver.result import Bounds, figures
+from banditdim.solver.verify.definitions import number
+
+_SUFFIXES = (".tex", ".md", ".csv")
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    """For each source, the bounds of each measure that applies to it. `failures` are the errors."""
+
+    measures: tuple[str, ...]
+    rows: tuple[tuple[str, dict[str, Bounds]], ...]
+    failures: tuple[str, ...]
+
+    def cells(
+        self, cell: Callable[[Bounds], str] = lambda each: _plain(each), none: str = "–"
+    ) -> list[list[str]]:
+        return [[cell(own[name]) if name in own else none for name in self.measures] for _, own in self.rows]
+
+    def lines(self, text: Callable[[str], str], cells: list[list[str]]) -> list[list[str]]:
+        body = ([text(source), *own] for (source, _), own in zip(self.rows, cells, strict=True))
+        return [["class", *self.measures], *body]
+
+    def to_latex(self) -> str:
+        """A tabular that needs no package."""
+        head, *body = (
+            " & ".join(line) + r" \\" for line in self.lines(latex, self.cells(_mathematics, "--"))
+        )
+        start = r"\begin{tabular}{l" + "r" * len(self.measures) + "}"
+        return "\n".join([start, r"\hline", head, r"\hline", *body, r"\hline", r"\end{tabular}", ""])
+
+    def to_markdown(self) -> str:
+        head, *body = (f"| {' | '.join(line)} |" for line in self.lines(markdown, self.cells()))
+        return "\n".join([head, "|---" + "|--:" * len(self.measures) + "|", *body, ""])
+
+    def to_csv(self) -> str:
+        """With each number in full."""
+
+        def cell(each: Bounds) -> str:
+            return str(each.lower) if each.is_optimal else f"[{each.lower}, {each.upper}]"
+
+        csv.writer(page := io.StringIO(), lineterminator="\n").writerows(
+            self.lines(as_text, self.cells(cell, ""))
+        )
+        return page.getvalue()
+
+    def __repr__(self) -> str:
+        return f"<Comparison: {counted(len(self.rows), 'line')}, {counted(len(self.measures), 'measure')}>"
+
+
+def _plain(bounds: Bounds) -> str:
+    lower, upper = figures(bounds.lower, bounds.upper)
+    return lower if bounds.is_optimal else f"[{lower}, {upper}]"
+
+
+def _mathematics(bounds: Bounds) -> str:
+    parts = [
+        each.replace("≈", r"{\approx}").replace("e+", "e").replace("e", r"\cdot10^{") + "}" * ("e" in each)
+        for each in figures(bounds.lower, bounds.upper)
+    ]
+    return f"${parts[0]}$" if bounds.is_optimal else f"$[{parts[0]}, {parts[1]}]$"
+
+
+def table(
+    sources: File | Iterable[File],
+    measures: str | Iterable[str] = (),
+    *,
+    output: File | None = None,
+    plot: File | None = None,
+    manifest: File | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    stop: threading.Event | None = None,
+    progress: Callable[[int, int], object] | None = None,
+    **settings: Any,
+) -> Comparison:
+    """A line for each class, and a column for each measure. It takes the sources and keywords of `batch`.
+
+    >>> print(table("cofinite:N=4..5,N/2", ["zero-teaching", "maximin-volume"]).to_markdown(), end="")
+    | class | zero-teaching | maximin-volume |
+    |---|--:|--:|
+    | cofinite:4,2 | 3 | 1/2 |
+    | cofinite:5,2 | 3 | 3/5 |
+    """
+    for path, suffixes in ((output, _SUFFIXES), (plot, (".png", ".svg", ".pdf"))):
+        if path is not None:
+            check_writable(path, *suffixes)
+    outputs = [each for each in (output, plot) if each is not None]
+    documents, failures = answers_to(
+        sources, manifest, {"measures": measures, **settings}, outputs, jobs, scheduler, stop, progress
+    )
+    rows = tuple((document["instance"]["source"], _bounds(document)) for document in documents)
+    found = Comparison(tuple(dict.fromkeys(name for _, own in rows for name in own)), rows, failures)
+    if output is not None:
+        writers = {".tex": found.to_latex, ".md": found.to_markdown, ".csv": found.to_csv}
+        with replacing(output) as target:
+            target.write_text(writers[suffix_of(output, *_SUFFIXES)](), encoding="utf-8", newline="")
+    if plot is not None:
+        from banditdim.solver.output import plots
+
+        names = [source if is_family(source) else Path(source).name for source, _ in rows]
+        plots.save(
+            plots.comparison_figure(
+                names, {name: [own.get(name) for _, own in rows] for name in found.measures}
+            ),
+            plot,
+        )
+    return found
+
+
+def _bounds(document: Document) -> dict[str, Bounds]:
+    return {
+        entry["measure"]: Bounds(entry["measure"], number(entry["lower"]), number(entry["upper"]))
+        for entry in document.get("results", ())
+    }
