@@ -53,3 +53,12 @@ def scenario(parent, measure="time", kind="runtime", maximize="false", cutoff=10
     )
     (folder / "cv.arff").write_text(f"{start}@attribute fold numeric\n@data\nu,1,1\nv,1,2\nw,1,2\n")
     return folder
+
+
+OVER_TREES = (
+    "randomized-query-complexity",
+    "expected-max-queries",
+    "randomized-max-queries",
+    "minimax-regret",
+)
+"""Their brute forces list every tree, and so need smaller tables."""

@@ -135,7 +135,7 @@ def mixture_dec(run: Run) -> Claims:
 
     Where the roots are irrational, the bounds are within 10⁻⁹ of each other.
 
-    >>> mixture_dec("needle:4", reference={"f1": 1}, gamma=0.5).value
+    >>> mixture_dec("needle:4", reference={"f1": 1}, gamma=0.25).value
     Fraction(1, 2)
 
     HY, 1.5.

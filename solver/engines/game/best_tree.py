@@ -106,7 +106,7 @@ class Trees:
         foresight.
         """
         losses = weighted[rows].sum(axis=0)
-        if not losses.min():
+        if not losses.min() or (left == 1 and self._game.counts_pulls):
             return None
         even = split(self._codes[rows], self._budget).squares.argsort(kind="stable")[:30]
         ahead, options = 2 if left == ENDLESS else min(left - 1, 3), dict[int, float]()

@@ -13,7 +13,8 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs a shell, 
 
 
 def in_shell(folder, before, words, after=""):
-    script = f'{before} exec "$@" {words} {after}'
+    """Under a limit on file size, Python would cache a cut-off module, and fail on it ever after."""
+    script = f'export PYTHONDONTWRITEBYTECODE=1; {before} exec "$@" {words} {after}'
     done = subprocess.run(["sh", "-c", script, "sh", *COMMAND], cwd=folder, capture_output=True, text=True)
     assert "Traceback" not in done.stderr and "Exception" not in done.stderr
     return done

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import banditdim
 from banditdim.solver.measures.registry import MEASURES
 from tests import reference
-from tests.tables import BITS, CLOSE, ODD, TENTHS, deltas, epsilons, loaded, tables
+from tests.tables import BITS, CLOSE, ODD, OVER_TREES, TENTHS, deltas, epsilons, loaded, tables
 
 PARAMETERS = {
     "epsilon": epsilons,
@@ -16,12 +16,6 @@ PARAMETERS = {
     "gamma": st.sampled_from([Fraction(1, 10), Fraction(0), Fraction(1)]),
     "horizon": st.sampled_from([1, 2, 3, 5]),
 }
-OVER_TREES = (
-    "randomized-query-complexity",
-    "expected-max-queries",
-    "randomized-max-queries",
-    "minimax-regret",
-)
 SEE_REPLIES = ("haystack", "max-queries", "adaptive-level-set-teaching")
 OWN_TESTS = ("noisy-query-complexity", "mixture-dec")
 

@@ -111,7 +111,7 @@ def test_graphviz_shows_the_names(tmp_path):
     [
         ("signpost:6 -m max-queries", 7),
         ("needle:150 -m max-queries", 150),
-        ("needle:2 -m minimax-regret --horizon 1", 3),
+        ("needle:2 -m minimax-regret --horizon 2", 7),
     ],
 )
 def test_each_node_is_drawn_once(line, nodes, run, tmp_path):

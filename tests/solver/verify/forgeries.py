@@ -183,7 +183,7 @@ def of_regret_and_noise():
 
     answer = {"answer": "x1"}
     deep = pull(1, on1=answer, on0=pull(2, on1={"answer": "x2"}, on0={"answer": "x3"}))
-    yield "past the horizon", forged(THREE, "minimax-regret", (0, 1), trees(deep), horizon=1, is_false=False)
+    yield "past the horizon", forged(THREE, "minimax-regret", (0, 2), trees(deep), horizon=1, is_false=False)
     yield (
         "whole number of pulls",
         forged(TWO, "minimax-regret", (0, "1/4"), {}, horizon="1/4", is_false=False),
@@ -287,7 +287,10 @@ def of_tree_proofs():
 
     yield "entries leave room", random(1, pull(1, on2=one, on0=other), 1)
     yield "lose less than an entry", random(1, pull(1, on2=one, on0=other), 1, [[0, 1], 0, "2"])
-    yield "a pull may lose less", random(2, pull(1, on2=one, on0=pull(2, on2=other)), 0.5, [[0, 1], 1, "1"])
+    yield (
+        "a learner may lose less",
+        random(2, pull(1, on2=one, on0=pull(2, on2=other)), 0.5, [[0, 1], 1, "1"]),
+    )
 
 
 def of_haystack_proofs():

@@ -15,15 +15,16 @@ from banditdim.solver.verify.measures import CHECKS
 from banditdim.solver.verify.refutations.relations import ON_BINARY_TABLES, RELATIONS
 from tests import reference
 from tests.forcing import assert_finds, forced, hints, sparse
-from tests.tables import BITS, epsilons, tables
+from tests.tables import BITS, OVER_TREES, epsilons, tables
 
 PARAMETERS = {"epsilon": Fraction(1, 3), "relative": 0, "delta": Fraction(1, 4), "gamma": Fraction(1, 10)}
+PARAMETERS |= {"horizon": 3, "reference": "uniform"}
 THIRDS = [Fraction(n, 3) for n in range(4)]
 BY_LPS = Strategy(counted_nodes=0, counted_size=0, proof_conflicts=0)
 
 
 def truth_of(name, rows, **given):
-    parameters = {key: (PARAMETERS | given)[key] for key in MEASURES[name].takes}
+    parameters = {key: (PARAMETERS | given)[key] for key in MEASURES[name].takes if key != "reference"}
     return getattr(reference, name.replace("-", "_"))(reference.distinct(rows), **parameters)
 
 
@@ -32,7 +33,8 @@ def truth_of(name, rows, **given):
 @given(data=st.data(), seed=st.integers(0, 10**6), strategy=st.sampled_from([Strategy(), BY_LPS]))
 def test_a_true_proof_fails_on_a_table_with_another_value(name, data, seed, strategy):
     palette = BITS if MEASURES[name].instead else data.draw(st.sampled_from([BITS, THIRDS]))
-    size = {"rows": 5, "arms": 3} if name == "randomized-query-complexity" else {"rows": 7, "arms": 5}
+    size = {"rows": 5, "arms": 3} if name in OVER_TREES else {"rows": 7, "arms": 5}
+    size = {"rows": 3, "arms": 3} if name == "noisy-query-complexity" else size
     rows, chance = reference.distinct(data.draw(tables(**size, palettes=(palette,)))), random.Random(seed)
     parameters = {key: PARAMETERS[key] for key in MEASURES[name].takes}
     result = forced(name, rows, strategy, certify=True, **parameters)
@@ -42,7 +44,9 @@ def test_a_true_proof_fails_on_a_table_with_another_value(name, data, seed, stra
         for _ in range(chance.choice([1, 1, 2])):
             chance.choice(other)[chance.randrange(len(rows[0]))] = chance.choice(palette)
         document = json.loads(result.to_json()) | {"instance": instance_of(b.load(other))}
-        assert not b.verify(document, other, strict=True) or truth_of(name, other) == result.value
+        if b.verify(document, other, strict=True):
+            slack = 1e-11 if name == "mixture-dec" else 0
+            assert result.lower - slack <= truth_of(name, other) <= result.upper + slack
 
 
 def rules_in(result):
@@ -93,7 +97,7 @@ def test_what_is_too_large_to_evaluate_gets_steps(name, strategy, seed):
 def test_the_checker_and_the_registry_agree_on_each_measure():
     for name, measure in MEASURES.items():
         assert CHECKS[name].takes == measure.takes
-        assert set(CHECKS[name].refuses) == set(measure.refuses) - {"relative"}
+        assert set(CHECKS[name].refuses) == set(measure.refuses) - {"relative", "exact", "improper"}
     links = [
         (name, link) for name, each in MEASURES.items() for link in each.at_most if not link.is_reciprocal
     ]
@@ -105,7 +109,8 @@ def test_the_checker_and_the_registry_agree_on_each_measure():
 def test_the_relations_of_the_checker_follow_from_the_definitions(rows, epsilon):
     is_binary = all(cell in BITS for row in rows for cell in row)
     for (small, large), gap in (RELATIONS | (ON_BINARY_TABLES if is_binary else {})).items():
-        if is_binary or not MEASURES[small].instead:
+        # The brute force for noise ends only at a few pulls. test_noise.py has its relation.
+        if (is_binary or not MEASURES[small].instead) and large != "noisy-query-complexity":
             assert truth_of(small, rows, epsilon=epsilon) <= truth_of(large, rows, epsilon=epsilon) + gap
 
 

@@ -9,7 +9,8 @@ from banditdim.solver.measures.registry import MEASURES
 
 
 def document_of(name, source="warmuth"):
-    return json.loads(b.compute(source, name, delta=0.25, gamma=0.1)[name].to_json())
+    epsilon = 0.25 * ("exact" in MEASURES[name].refuses)
+    return json.loads(b.compute(source, name, epsilon=epsilon, delta=0.25, gamma=0.1)[name].to_json())
 
 
 @pytest.mark.parametrize("name", MEASURES)

@@ -10,7 +10,8 @@ import pytest
 
 from banditdim.solver.verify.faults import Rejected
 from banditdim.solver.verify.refutations.haystacks import Haystack, NoSubset
-from banditdim.solver.verify.refutations.trees import Game, NoTree, Regret
+from banditdim.solver.verify.refutations.losses import Play, Regret
+from banditdim.solver.verify.refutations.trees import Game, NoTree
 from tests import reference
 
 
@@ -50,31 +51,36 @@ def test_counting_never_rules_out_a_tree_that_exists(last):
     assert taken > 100
 
 
-def test_entries_never_claim_more_loss_than_the_best_tree_has():
-    chance, taken = np.random.RandomState(0), 0
-    for _ in range(150):
+@pytest.mark.parametrize(("counts_pulls", "ends_at_good"), [(0, 0), (0, 1), (1, 0)])
+def test_entries_never_claim_more_loss_than_the_best_tree_has(counts_pulls, ends_at_good):
+    chance = np.random.RandomState(0)
+    for _ in range(100):
         table = small_table(chance, 5, 3)
-        losses, entries = table.max(axis=1, keepdims=True) - table, []
+        losses, entries, count = table.max(axis=1, keepdims=True) - table, [], len(table)
 
         @cache
         def least(rows, pulls, table=table, losses=losses, entries=entries):
-            options = [
-                sum(least(tuple(row for row in rows if own[row] == y), pulls - 1) for y in set(own[[*rows]]))
-                for own in (table.T if pulls else ())
-            ]
-            value = int(min([*losses[[*rows]].sum(axis=0), *options]))
-            entries.append([list(rows), pulls, str(value)])
-            return value
+            options = (
+                [] if counts_pulls and pulls else [0 if counts_pulls else min(losses[[*rows]].sum(axis=0))]
+            )
+            for own, lost in zip(table.T, losses.T, strict=True) if pulls else ():
+                left = [row for row in rows if lost[row] or not ends_at_good]
+                parts = (tuple(row for row in left if own[row] == y) for y in set(own[left]))
+                options.append(
+                    counts_pulls * lost[[*rows]].sum() + sum(least(part, pulls - 1) for part in parts)
+                )
+            entries.append([list(rows), pulls, f"{min(options)}/{len(table)}"])
+            return int(min(options))
 
-        truth = least(tuple(range(len(table))), pulls := chance.randint(2))
-        claim = Regret(table, losses, 1, pulls, Fraction(truth))
-        taken += accepted(
-            Regret(table, losses, 1, pulls, truth - Fraction(1, 2)), "values", {"entries": entries}, bool
+        truth = Fraction(least(tuple(range(count)), pulls := chance.randint(4)), count)
+        play = Play(table, losses.astype(object), 1, [1] * count, counts_pulls, ends_at_good)
+        claim = Regret(play, pulls, truth)
+        assert claim.least() == truth and accepted(
+            Regret(play, pulls, truth, False), "values", {"entries": entries}, bool
         )
         assert not accepted(claim, "values", {"entries": entries}, bool)
-        entries[-1][2] = str(truth + 1)
+        entries[-1][2] = str(truth + Fraction(1, 100))
         assert not accepted(claim, "values", {"entries": entries}, bool)
-    assert taken == 150
 
 
 def has_no_subset(claim):
