@@ -150,6 +150,7 @@ METHODS: dict[str, dict[str, tuple[str, Callable[[Problem, float], Interval]]]] 
     "game": {"CBC": ("pulp", partial(pulp_game, "cbc")), "HiGHS": ("pulp", partial(pulp_game, "highs"))},
     "haystack": {"CP-SAT": ("ortools.sat.python.cp_model", cp_sat_haystack), "plain": ("math", plain)},
     "tree": {"plain": ("math", plain)},
+    "regret": {"plain": ("math", plain)},
     "classical": {"plain": ("math", plain)},
 }
 

@@ -23,6 +23,7 @@ from banditdim.solver.measures.registry import MEASURES, Group
 
 OURS = "banditdim"
 _KINDS = {"maximin-volume": "game", "level-set-volume": "game", "haystack": "haystack", "max-queries": "tree"}
+_GROUPS = {Group.REGRET: "regret", Group.CLASSICAL: "classical"}
 
 
 def _rows(hits: Hits) -> list[list[int]]:
@@ -52,11 +53,7 @@ class Contest:
 
     @property
     def kind(self) -> str:
-        return (
-            "classical"
-            if MEASURES[self.measure].group is Group.CLASSICAL
-            else _KINDS.get(self.measure, "cover")
-        )
+        return _GROUPS.get(MEASURES[self.measure].group) or _KINDS.get(self.measure, "cover")
 
     @property
     def title(self) -> str:
