@@ -80,9 +80,8 @@ def sweep(source: str, plot: str | None, as_json: bool, **flags: Any) -> None:
     """Give a measure of SOURCE at several values of a parameter: by default a grid, or every step of
     portfolio.
     """
-    from banditdim.instances.numbers import spelled
     from banditdim.solver.decisions.sweeping import sweep
-    from banditdim.solver.output.sweeps import SYMBOLS, sweep_lines
+    from banditdim.solver.output.sweeps import sweep_lines, sweep_notes
     from banditdim.solver.output.text import title
 
     check_plot(plot)
@@ -93,11 +92,7 @@ def sweep(source: str, plot: str | None, as_json: bool, **flags: Any) -> None:
             found = sweep(table, stop=stop, progress=progress, **flags)
         describe(table, as_json)
         show([found.to_json()] if as_json else sweep_lines(found))
-        for each in dict.fromkeys(
-            f"at {SYMBOLS[found.over]} = {spelled(step.parameters[found.over])}, {why}"
-            for step in found.steps
-            for why in step.notes
-        ):
+        for each in sweep_notes(found):
             note(each)
         if plot:
             from banditdim.solver.output import plots

@@ -21,6 +21,8 @@ from banditdim.solver.output.sweeps import SYMBOLS
 from banditdim.solver.result import Bounds
 
 INK, GAP = "#1f5fa8", "#e08a1e"
+_POINT = 1e-9
+"""A narrower interval is drawn as a point."""
 
 
 def canvas(title: str, across: str, up: str) -> tuple[Figure, Any]:
@@ -57,11 +59,11 @@ def sweep_figure(found: Sweep, title: str) -> Figure:
         axes.step(epsilons, uppers, where="post", color=INK, label="best found")
         axes.fill_between(epsilons, lowers, uppers, step="post", color=GAP, alpha=0.4, lw=0, label="open gap")
     else:
-        axes.plot(
-            epsilons, np.where(uppers - lowers <= 1e-9, uppers, np.nan), "o:", color=INK, label="proved"
-        )
+        is_point = uppers - lowers <= _POINT
+        label = "proved" if is_point.sum() == sum(step.is_optimal for step in found.steps) else "to 9 places"
+        axes.plot(epsilons, np.where(is_point, uppers, np.nan), "o:", color=INK, label=label)
         axes.fill_between(epsilons, lowers, uppers, color=GAP, alpha=0.2, lw=0)
-        axes.vlines(epsilons, lowers, uppers, color=GAP, lw=4, label="open gap")
+        axes.vlines(epsilons, lowers, uppers, color=GAP, lw=4, label=None if is_point.all() else "open gap")
     if uppers.max() >= 20 * lowers.min() > 0:
         axes.set_yscale("log", base=2)
         axes.yaxis.set_major_formatter("{x:.5g}")
@@ -83,7 +85,7 @@ def comparison_figure(names: Sequence[str], measures: Mapping[str, Sequence[Boun
         ]
         lowers, uppers = np.array(ends, float).T
         (line,) = axes.plot(
-            np.where(uppers - lowers <= 1e-9, uppers, np.nan), marker=mark, mfc="none", label=title
+            np.where(uppers - lowers <= _POINT, uppers, np.nan), marker=mark, mfc="none", label=title
         )
         axes.vlines(range(len(names)), lowers, uppers, color=line.get_color(), lw=4, alpha=0.5)
     ticks = range(0, len(names), 1 + len(names) // 25)
@@ -114,14 +116,9 @@ def regret_figure(simulation: Simulation, title: str) -> Figure:
             (line,) = axes.plot(curve.rounds, curve.mean, label=outcome.learner)
             axes.fill_between(curve.rounds, curve.low, curve.high, color=line.get_color(), alpha=0.2, lw=0)
             if simulation.minimax_regret is not None:
-                axes.plot(
-                    curve.rounds,
-                    curve.worst,
-                    ":",
-                    color=line.get_color(),
-                    label=f"{outcome.learner}, worst function",
-                )
+                axes.plot(curve.rounds, curve.worst, ":", color=line.get_color())
     if simulation.minimax_regret is not None:
+        axes.plot([], [], ":", color="grey", label="on the worst function")
         axes.axhline(
             float(simulation.minimax_regret),
             color="black",
@@ -130,5 +127,11 @@ def regret_figure(simulation: Simulation, title: str) -> Figure:
             label="minimax-regret, at the horizon",
         )
     if simulation.learners:
-        axes.legend(frameon=False, title="mean, and 10th to 90th percentile")
+        figure.legend(
+            frameon=False,
+            title="mean, and 10th to 90th percentile",
+            loc="outside lower center",
+            ncols=3,
+            fontsize=9,
+        )
     return figure

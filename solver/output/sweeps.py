@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from banditdim.instances.numbers import rounded
+from banditdim.instances.errors import listed
+from banditdim.instances.numbers import rounded, spelled
 from banditdim.solver.decisions.sweeping import Sweep
 from banditdim.solver.measures.registry import MEASURES
 from banditdim.solver.output.tables import table_text
@@ -29,3 +30,10 @@ def sweep_lines(found: Sweep) -> Iterator[str]:
     elif found.is_curve and last.is_optimal:
         yield "No ε lets fewer arms do, since cells are missing or cut off."
     yield f"--json has each exact {SYMBOLS[found.over]}, with its witness."
+
+
+def sweep_notes(found: Sweep) -> Iterator[str]:
+    """Each note once, with the steps that have it."""
+    for why in dict.fromkeys(why for step in found.steps for why in step.notes):
+        places = [spelled(step.parameters[found.over]) for step in found.steps if why in step.notes]
+        yield f"at {SYMBOLS[found.over]} = {listed(places)}: {why}"

@@ -156,6 +156,12 @@ def test_a_sweep_may_be_over_another_parameter(words, values, run, tmp_path):
     assert b.verify(done.out, strict=True) and run(f"sweep needle:4 {words}").status == 0
 
 
+def test_a_narrow_interval_is_not_drawn_as_proved_and_its_note_stands_once(run, tmp_path):
+    done = run("sweep needle:3 -m mixture-dec --over gamma --gamma 0 1 2 --plot s.svg")
+    assert done.err.count("irrational") == 1 and "γ = 1, 2:" in done.err
+    assert "proved" not in (page := (tmp_path / "s.svg").read_text()) and "to 9 places" in page
+
+
 def test_a_sweep_has_a_grid_and_says_what_it_can_be_over():
     assert len(b.sweep("needle:3", "mixture-dec", over="gamma").steps) == 9
     assert b.sweep("needle:3", "noisy-query-complexity").steps[0].epsilon > 0
