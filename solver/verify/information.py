@@ -1,6 +1,7 @@
 """Checks of the measures that weigh regret against information."""
 
 import math
+from collections import Counter
 from collections.abc import Callable
 from fractions import Fraction
 from itertools import pairwise
@@ -71,21 +72,24 @@ def mixture_dec(subject: Subject, evidence: Evidence) -> Proved:
     (values, unit), grid = subject.whole_values(), 10 ** (30 + len(str(int(gamma))))
     regrets = values.max(axis=1, keepdims=True) - values
 
+    one = reference.unit * grid
+    scale = unit * one * gamma.denominator
+
     def losses(rows: Whole, arm: int, is_up: bool) -> Whole:
-        masses: dict[int, int] = {}
+        """In units of 1/scale. √(mass / u) is √(mass · u · grid²) / (u · grid)."""
+        squares = Counter[int]()
         for rank, amount in zip(
             subject.ranks[reference.places, arm].tolist(), reference.amounts.tolist(), strict=True
         ):
-            masses[rank] = masses.get(rank, 0) + amount
-        # √(mass / u) is √(mass · u · grid²) / (u · grid).
-        squares = [
-            masses.get(rank, 0) * reference.unit * grid**2 for rank in subject.ranks[rows, arm].tolist()
-        ]
-        roots = [
-            Fraction(math.isqrt(each - 1) + 1 if is_up and each else math.isqrt(each), reference.unit * grid)
-            for each in squares
-        ]
-        own: Whole = regrets[rows, arm] * Fraction(1, unit) - 2 * gamma * (1 - np.array(roots, object))
+            squares[rank] += amount * one * grid
+        roots = {
+            rank: math.isqrt(each - 1) + 1 if is_up and each else math.isqrt(each)
+            for rank, each in squares.items()
+        }
+        distances = np.array([one - roots.get(rank, 0) for rank in subject.ranks[rows, arm].tolist()], object)
+        own: Whole = (
+            regrets[rows, arm].astype(object) * (scale // unit) - 2 * gamma.numerator * unit * distances
+        )
         return own
 
     ours, theirs = (
@@ -94,7 +98,7 @@ def mixture_dec(subject: Subject, evidence: Evidence) -> Proved:
     )
     upper = np.column_stack([losses(subject.rows, arm, True) for arm in ours.places]) @ ours.amounts
     lower = min(losses(theirs.places, arm, False) @ theirs.amounts for arm in range(subject.width))
-    return Proved(lower / theirs.unit, upper.max() / ours.unit)
+    return Proved(Fraction(int(lower), theirs.unit * scale), Fraction(upper.max(), ours.unit * scale))
 
 
 def graves_lai(subject: Subject, evidence: Evidence) -> Proved:
