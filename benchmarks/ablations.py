@@ -4,6 +4,8 @@ import math
 from dataclasses import replace
 from pathlib import Path
 
+import click
+
 import banditdim
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES
@@ -13,13 +15,17 @@ from banditdim.solver.search.budget import Budget
 from banditdim.solver.search.strategy import Strategy
 
 FILES = Path(__file__).with_name("instances")
-# Each technique's instance and measure, and the strategy that leaves it out.
+# Each technique's instance and measure, and the strategy that leaves it out. A relative path is under --data.
 TECHNIQUES: dict[str, tuple[str | Path, str, Strategy]] = {
     "branching on bitsets": ("cofinite:40,4", "zero-teaching", Strategy(branching_sets=0)),
     "CBC with no cuts": (FILES / "sets-150x100.hgr", "zero-teaching", Strategy(plain_work=0)),
-    "MaxSAT": ("grid:10", "zero-teaching", Strategy(maxsat_row=0, local_maxsat_row=0)),
+    "MaxSAT": (Path("covers/pace-hs-009.hgr"), "zero-teaching", Strategy(maxsat_row=0, local_maxsat_row=0)),
     "the frontier": ("grid:14", "zero-teaching", Strategy(frontier_rows=0)),
-    "local search beside the solver": (FILES / "sets-300x400.hgr", "zero-teaching", Strategy(raced_walk=0)),
+    "local search beside the solver": (
+        Path("covers/pace-ds-028.gr"),
+        "zero-teaching",
+        Strategy(raced_walk=0),
+    ),
     "branching on packings": (FILES / "sets-300x60.hgr", "haystack", Strategy(packing_nodes=0)),
     "orbits in a cover": ("steiner:4", "zero-teaching", Strategy(symmetry_edges=0)),
     "orbits in a tree": ("mastermind:2,12", "max-queries", Strategy(symmetry_edges=0)),
@@ -28,9 +34,15 @@ TECHNIQUES: dict[str, tuple[str | Path, str, Strategy]] = {
 }
 
 
-def main() -> None:
+@click.command()
+@click.option("--data", type=click.Path(exists=True, path_type=Path), help="A folder of public instances.")
+def main(data: Path | None) -> None:
     print("| Technique | Instance | With | Without |\n|---|---|--:|--:|")
     for name, (source, measure, without) in TECHNIQUES.items():
+        if isinstance(source, Path) and not source.is_absolute():
+            if data is None:
+                continue
+            source = data / source
         table, cells = banditdim.load(source), []
         for strategy in (Strategy(), without):
             result = MEASURES[measure].result(

@@ -90,11 +90,29 @@ def rank_type(values: int) -> np.dtype[np.signedinteger]:
     return np.dtype(np.int8 if values < 127 else np.int16 if values < 32767 else np.int32)
 
 
+def _sorted(flat: Floats) -> tuple[Ints, Floats]:
+    """The order of the cells, and the cells in that order.
+
+    On millions of cells, sorting words is ten times as fast as argsort. So each cell's place takes the place
+    of its last bits. A stable sort, which is quick on what is nearly in order, then mends what those decided.
+    """
+    mask, bits = 2 ** len(flat).bit_length() - 1, flat.view(np.int64)
+    words = bits & ~mask
+    np.bitwise_xor(words, 2**63 - 1 - mask, out=words, where=bits < 0)  # As words, negatives run backwards.
+    words |= np.arange(len(flat), dtype=np.int32)
+    words.sort()
+    order = words.astype(np.int32) & mask
+    del words
+    ascending = flat[order]
+    order = order[ascending.argsort(kind="stable")]
+    ascending.sort(kind="stable")
+    return order, ascending
+
+
 def ranked(doubles: Floats, fractions: Mapping[int, Fraction] | None = None) -> tuple[Ints, Scale]:
     """Ranks and scale for cells given as doubles (NaN if missing), but for `fractions` at flat places."""
     flat = doubles.ravel()
-    order = flat.argsort()
-    ascending = flat[order]
+    order, ascending = _sorted(flat)
     present = int(ascending.searchsorted(np.nan))
     starts = np.ones(present, dtype=bool)
     np.not_equal(ascending[1:present], ascending[: max(present - 1, 0)], out=starts[1:])

@@ -51,6 +51,8 @@ class _Walk:
         return self._limit > 0 and self._search.size > max(self._part.target, 2)
 
     def step(self) -> None:
+        if not self.is_active:
+            return
         search, part = self._search, self._part
         before = search.size
         with suppress(OutOfTime):
