@@ -25,8 +25,8 @@ _ROUND = 250_000_000
 
 
 class _Walk:
-    """Where columns far outnumber rows, it starts afresh now and then, mostly on the columns that the LP's
-    duals value most: steps are cheaper there, and the best covers use few of the others.
+    """Where columns far outnumber rows, it starts afresh now and then: in turn on all columns, and on the
+    half and the third that the LP's duals value most. Each of the three is the best on some covers.
     """
 
     def __init__(self, part: Component) -> None:
@@ -61,7 +61,7 @@ class _Walk:
         if search.work >= _ROUND and part.hits.shape[1] > 3 * part.hits.shape[0]:
             self._done, self._rounds = self._done + search.work, self._rounds + 1
             order = (-loads(part.duals, part.hits)).argsort(kind="stable")
-            columns = order[: len(order) // (1, 2, 3, 2, 3, 2)[self._rounds % 6]]
+            columns = order[: len(order) // (1 + self._rounds % 3)]
             self._search = LocalSearch(part.hits, self.cover, columns, 1 + self._done % 2**30)
 
 
