@@ -141,7 +141,10 @@ def randomized_level_set_teaching(rows, delta, **tolerance):
 
 
 def _parts(rows, group, x):
-    return {tuple(f for f in group if rows[f][x] == rows[g][x]) for g in group}
+    by_reply = {}
+    for f in group:
+        by_reply.setdefault(rows[f][x], []).append(f)
+    return map(tuple, by_reply.values())
 
 
 def _depth(rows, is_done, is_settled=lambda f, x: False):

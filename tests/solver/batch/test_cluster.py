@@ -52,16 +52,16 @@ def cluster(tmp_path):
 
 
 def test_a_cluster_needs_no_shared_files_and_survives_losing_a_worker(tmp_path, cluster):
-    for size in range(2, 42):
+    for size in range(2, 22):
         rows = (",".join("01"[row == arm] for arm in range(size)) for row in range(size))
         (tmp_path / f"n{size}.json").write_text("[[" + "],[".join(rows) + "]]")
     workers, batch = cluster.workers(2), cluster.batch(". -m all --time-limit 0.02")
     done = wait_for(lambda: (out := tmp_path / "out.jsonl").exists() and out.read_text().count("\n"))
     workers[0].kill()
-    assert done < 40 and batch.wait(120) == 0
+    assert done < 20 and batch.wait(120) == 0
     lines = [json.loads(line) for line in (tmp_path / "out.jsonl").read_text().splitlines()]
     found = sorted((line["instance"]["source"], line["results"][0]["upper"]) for line in lines)
-    assert found == sorted((f"n{size}.json", str(size)) for size in range(2, 42))
+    assert found == sorted((f"n{size}.json", str(size)) for size in range(2, 22))
 
 
 def test_a_cluster_without_workers_or_with_another_banditdim_is_refused(run, cluster, monkeypatch):

@@ -26,19 +26,19 @@ STRATEGIES = {
 }
 
 
-def assert_depth_is_least(rows, goal, strategy):
-    ranks, budget, truth = b.load(rows).ranks, Budget(strategy=strategy), TRUTH[goal](rows)
+def assert_depth_is_least(rows, goal, *strategies):
+    ranks, truth = b.load(rows).ranks, TRUTH[goal](rows)
     good = (ranks == ranks.max(axis=1, keepdims=True)) & (goal is not Goal.IDENTIFY)
-    builder = Builder(Decision(goal, ranks, good), budget)
-    assert counting_bound(builder) <= truth
-    for depths in (
-        (truth - 1, truth, truth + 1),
-        (truth, truth - 1),
-    ):  # Each leaves other bounds in the cache.
-        search = TreeSearch(builder, truth + 1)
-        for depth in depths:
-            tree = search.within(depth, Effort(math.inf, budget))
-            assert tree is None if depth < truth else truth <= tree.depth <= depth
+    for strategy in strategies:
+        budget = Budget(strategy=strategy)
+        builder = Builder(Decision(goal, ranks, good), budget)
+        assert counting_bound(builder) <= truth
+        # Each order leaves other bounds in the cache.
+        for depths in ((truth - 1, truth, truth + 1), (truth, truth - 1)):
+            search = TreeSearch(builder, truth + 1)
+            for depth in depths:
+                tree = search.within(depth, Effort(math.inf, budget))
+                assert tree is None if depth < truth else truth <= tree.depth <= depth
 
 
 @pytest.mark.parametrize("goal", Goal)
@@ -50,13 +50,11 @@ def test_counting_goes_by_the_best_arm(goal):
         assert_depth_is_least(rows, goal, STRATEGIES["interpreted"])
 
 
-@pytest.mark.parametrize("route", STRATEGIES)
 @pytest.mark.parametrize("goal", Goal)
 @pytest.mark.parametrize("seed", range(6))
-def test_the_search_alone_finds_a_tree_just_where_there_is_one(route, goal, seed):
-    assert_depth_is_least(
-        hints(seed, 30 + 6 * seed, 8 + seed % 3, 0.2 + seed % 2 / 5), goal, STRATEGIES[route]
-    )
+def test_the_search_alone_finds_a_tree_just_where_there_is_one(goal, seed):
+    rows = hints(seed, 30 + 6 * seed, 8 + seed % 3, 0.2 + seed % 2 / 5)
+    assert_depth_is_least(rows, goal, *STRATEGIES.values())
 
 
 @given(tables(rows=18, arms=7), st.sampled_from(Goal), st.sampled_from(sorted(STRATEGIES)))
@@ -71,9 +69,10 @@ def test_a_failure_among_the_first_arms_is_no_proof(seed):
     assert_depth_is_least(rows, Goal.IDENTIFY, STRATEGIES["narrow"])
 
 
-@pytest.mark.parametrize("route", ["compiled", "narrow"])
 @pytest.mark.parametrize("name", ["max-queries", "query-complexity", "adaptive-level-set-teaching"])
 @pytest.mark.parametrize("seed", range(4))
-def test_the_whole_engine_agrees_with_the_definition(route, name, seed):
+def test_the_whole_engine_agrees_with_the_definition(name, seed):
     rows = hints(seed, 50, 9, 0.1 + seed / 10)
-    assert_finds(getattr(reference, name.replace("-", "_"))(rows), name, rows, STRATEGIES[route])
+    truth = getattr(reference, name.replace("-", "_"))(rows)
+    for route in ("compiled", "narrow"):
+        assert_finds(truth, name, rows, STRATEGIES[route])
