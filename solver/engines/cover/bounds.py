@@ -159,15 +159,18 @@ def relaxation(hits: Hits, budget: Budget) -> tuple[Floats, Floats]:
 
 
 def relaxation_apart(
-    hits: Hits, budget: Budget, meanwhile: Callable[[], None] | None = None
+    hits: Hits, budget: Budget, meanwhile: Callable[[], bool] = lambda: False
 ) -> tuple[Floats, Floats]:
-    """The same in a child process, which can be ended in the middle of a long factorization."""
+    """The same in a child process, which can be ended in the middle of a long factorization.
+
+    `meanwhile` does a little other work, and says whether there was any.
+    """
     with owned_child() as child:
         child.start_job(__name__, budget, hits)
-        while not child.has_ended(0 if meanwhile else POLL_SECONDS):
+        wait = 0.0
+        while not child.has_ended(wait):
             budget.check()
-            if meanwhile:
-                meanwhile()
+            wait = 0 if meanwhile() else POLL_SECONDS
         found: tuple[Floats, Floats] | None = child.latest()
         if found is None:
             budget.check()

@@ -50,9 +50,10 @@ class _Walk:
     def is_active(self) -> bool:
         return self._limit > 0 and self._search.size > max(self._part.target, 2)
 
-    def step(self) -> None:
+    def step(self) -> bool:
+        """Whether there was a step to take."""
         if not self.is_active:
-            return
+            return False
         search, part = self._search, self._part
         before = search.size
         with suppress(OutOfTime):
@@ -63,6 +64,7 @@ class _Walk:
             order = (-loads(part.duals, part.hits)).argsort(kind="stable")
             columns = order[: len(order) // (1 + self._rounds % 3)]
             self._search = LocalSearch(part.hits, self.cover, columns, 1 + self._done % 2**30)
+        return True
 
 
 def race(part: Component) -> Stage:
@@ -80,9 +82,7 @@ def race(part: Component) -> Stage:
 
 
 def _relax(part: Component, walk: _Walk) -> Stage:
-    part.take_relaxation(
-        *bounds.relaxation_apart(part.hits, part.budget, walk.step if walk.is_active else None)
-    )
+    part.take_relaxation(*bounds.relaxation_apart(part.hits, part.budget, walk.step))
     yield None
 
 
