@@ -13,7 +13,7 @@ import click
 from benchmarks import standings
 from benchmarks.baselines import METHODS
 from benchmarks.contest import OURS, Attempt, Contest
-from benchmarks.suites import COMMAND, HERE, SUITES, manifests
+from benchmarks.suites import COMMAND, HERE, SUITES, data_option, manifests
 
 
 def _contests(results: Path) -> list[Contest]:
@@ -32,7 +32,7 @@ def _contests(results: Path) -> list[Contest]:
 @click.option("--quick", is_flag=True, help="Only check the values of the small instances.")
 @click.option("--suite", type=click.Choice(list(SUITES)), default="main")
 @click.option("--baseline", "baselines", multiple=True, help="Run only these. Repeat for several.")
-@click.option("--data", type=click.Path(exists=True, path_type=Path), help="A folder of public instances.")
+@data_option
 @click.option("--time-limit", default=10.0, help="Seconds for each attempt, unless a manifest sets it.")
 @click.option("-o", "--output", default=HERE / "results", type=click.Path(path_type=Path))
 def main(

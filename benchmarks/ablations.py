@@ -13,6 +13,7 @@ from banditdim.solver.measures.run import Run
 from banditdim.solver.result import interval
 from banditdim.solver.search.budget import Budget
 from banditdim.solver.search.strategy import Strategy
+from benchmarks.suites import data_option
 
 FILES = Path(__file__).with_name("instances")
 # Each technique's instance and measure, and the strategy that leaves it out. A relative path is under --data.
@@ -35,7 +36,7 @@ TECHNIQUES: dict[str, tuple[str | Path, str, Strategy]] = {
 
 
 @click.command()
-@click.option("--data", type=click.Path(exists=True, path_type=Path), help="A folder of public instances.")
+@data_option
 def main(data: Path | None) -> None:
     print("| Technique | Instance | With | Without |\n|---|---|--:|--:|")
     for name, (source, measure, without) in TECHNIQUES.items():

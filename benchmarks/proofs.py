@@ -11,11 +11,11 @@ import click
 import banditdim
 from banditdim.solver.batch.tasks import manifest_tasks
 from banditdim.solver.proofs import length_of
-from benchmarks.suites import manifests
+from benchmarks.suites import data_option, manifests
 
 
 @click.command()
-@click.option("--data", type=click.Path(exists=True, path_type=Path), help="A folder of public instances.")
+@data_option
 @click.option("--time-limit", default=10.0, help="Seconds for the value, unless a manifest sets it.")
 def main(data: Path | None, time_limit: float) -> None:
     """Each value that is proved then gets 60 s for the search, the proof and its check together."""

@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+import click
 import numpy as np
 
 from benchmarks.make_instances import wordle
@@ -16,6 +17,9 @@ SUITES = {
     "quick": ("quick",),
 }
 _PUBLIC = ("public", "pace")
+data_option = click.option(
+    "--data", type=click.Path(exists=True, path_type=Path), help="A folder of public instances."
+)
 
 
 def wordle_in(data: Path) -> np.typing.NDArray[np.signedinteger]:

@@ -105,7 +105,7 @@ def _sorted(flat: Floats) -> tuple[Ints, Floats]:
     del words
     ascending = flat[order]
     order = order[ascending.argsort(kind="stable")]
-    ascending.sort(kind="stable")
+    ascending.sort(kind="stable")  # In place: as quick as a reordered copy, in less memory.
     return order, ascending
 
 
