@@ -7,10 +7,10 @@ from pathlib import Path
 import click
 
 import banditdim
+from banditdim.solver.figures import interval
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES
 from banditdim.solver.measures.run import Run
-from banditdim.solver.result import interval
 from banditdim.solver.search.budget import Budget
 from banditdim.solver.search.strategy import Strategy
 from benchmarks.suites import data_option

@@ -41,7 +41,7 @@ def listed(names: Sequence[str], most: int = 12) -> str:
 
 
 def counted(count: object, noun: str) -> str:
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+    return f"{count} {noun}" if str(count) == "1" else f"{count} {noun}s"
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:

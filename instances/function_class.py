@@ -39,8 +39,10 @@ class FunctionClass:
     # rows merged; `row_of` gives the merged row of each of the `tasks`, the rows as they were read.
     # With a penalty, `is_priced` marks the tasks' cells in which no run finished.
     # A large table of a cover or a graph has `sparse`, its ones, and makes `ranks` only if they are asked
-    # for.
+    # for. The checker takes none of those, but starts from `cells_as_read`: the tasks' ranks in
+    # `values_as_read`, which are in the table's own sign.
     scale: Scale
+    is_family = False
     sparse: Hits = None
 
     def __init__(
@@ -74,6 +76,8 @@ class FunctionClass:
         self.tasks, self.arms, self.notes = grid.rows or (), grid.columns or (), grid.notes
         cells: Hits = grid.ranks if is_sparse(grid.ranks) else np.array(grid.ranks, order="C")
         self.scale, self.sha256 = grid.scale, _digest(grid, cells)
+        self.cells_as_read = cells
+        self.values_as_read = grid.scale
         starts, members = lists(cells) if is_sparse(cells) else (np.zeros(0), cells)
         rows = (members[start:end] for start, end in pairwise(starts.tolist())) if is_sparse(cells) else cells
         first: dict[bytes, int] = {}

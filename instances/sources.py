@@ -1,6 +1,7 @@
 """From whatever names a table (a file, standard input, a family, an object) to a `FunctionClass`."""
 
 import io
+import math
 import os
 import sys
 from collections.abc import Sequence
@@ -75,7 +76,9 @@ def load_named(source: str, options: Options, contents: Sequence[bytes] = ()) ->
         if isinstance(cells, Runs):
             beside = contents[1:] if contents else [*map(_bytes_in, files_of(source, options)[1:])]
             cells, options = aslib.directed(cells, options, next(iter(beside), None))
-        return FunctionClass._from_cells(cells, options, source)
+        table = FunctionClass._from_cells(cells, options, source)
+        table.is_family = not contents and is_family(source)
+        return table
     except InputError as error:
         joint = ", " if str(error).startswith(("line ", "row ")) else ": "
         name = "standard input" if source == "-" else printable(source)
@@ -109,23 +112,39 @@ def format_of(source: str, options: Options) -> str | None:
     return "csv" if source == "-" or options.graph else None
 
 
-def _bytes_in(path: Path) -> bytes:
+def _rest_of(stream: BinaryIO, limit: float) -> bytes:
+    """What is left in the stream, or enough of it to show that it is past the limit."""
+    content = io.BytesIO()
+    while content.tell() <= limit and (piece := stream.read(2**20)):
+        content.write(piece)
+    return content.getvalue()
+
+
+def _bytes_in(path: Path, limit: float = math.inf) -> bytes:
     try:
-        return path.read_bytes()
+        with path.open("rb") as stream:
+            return _rest_of(stream, limit)
     except OSError as error:
         raise InputError(f"{printable(str(path))} cannot be read: {error.strerror}.") from None
 
 
-def _standard_input() -> bytes:
+def _standard_input(limit: float = math.inf) -> bytes:
     try:
-        return sys.stdin.buffer.read()
+        return _rest_of(sys.stdin.buffer, limit)
     except (AttributeError, OSError, ValueError):
         raise InputError("- cannot be read, since standard input is closed. Name a file.") from None
 
 
-def text_in(source: str) -> str:
-    """The whole of a file, or of standard input."""
-    with decoded(io.BytesIO(_standard_input() if source == "-" else _bytes_in(Path(source))), None) as text:
+def text_in(source: str, limit: int) -> str:
+    """The whole of a file, or of standard input, if it has at most `limit` bytes."""
+    too_large = InputError(f"{printable(source)} is past the limit of {limit:,} bytes.")
+    if os.path.isfile(source) and Path(source).stat().st_size > limit:  # noqa: PTH113
+        raise too_large
+    # The size of a pipe is known only once it has been read.
+    content = _standard_input(limit) if source == "-" else _bytes_in(Path(source), limit)
+    if len(content) > limit:
+        raise too_large
+    with decoded(io.BytesIO(content), None) as text:
         return text.read()
 
 

@@ -1,34 +1,8 @@
-"""Proofs as data, and the limits that their makers and their checker share. docs/proofs.md defines
-the rules.
-"""
+"""The steps of a proof, as the searches write them. docs/proofs.md defines the rules."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
-
-STEP_LIMIT = 5_000_000
-"""The most steps and cases in one proof."""
-
-WEIGHT_LIMIT = 2**32
-"""A weight in a step is below this, so no sum over a table overflows a machine word."""
-
-WORK_LIMIT = 50_000
-"""The most passes over the table with which a definition is simply evaluated."""
-
-
-def can_list_sets(arms: int, size: int, times: int = 1) -> bool:
-    return 0 <= size <= arms and min(size, arms - size) <= 20 and math.comb(arms, size) * times <= WORK_LIMIT
-
-
-def can_list_trees(rows: int, arms: int, pulls: int) -> bool:
-    """Each arm is tried on each set of rows that fewer pulls can leave."""
-    return not pulls or arms * min(2 ** min(rows, 64), (arms * rows) ** min(pulls - 1, 64)) <= WORK_LIMIT
-
-
-def can_list_noisy_trees(rows: int, arms: int, pulls: int) -> bool:
-    """Each arm is tried after each count of 0s and 1s on the arms."""
-    return pulls <= 100 and rows * arms * math.comb(pulls + 2 * arms, pulls) <= 4 * WORK_LIMIT
 
 
 @dataclass(frozen=True, eq=False, repr=False, slots=True)
@@ -56,4 +30,4 @@ def flattened(root: Step | None) -> list[dict[str, Any]]:
 
 
 def length_of(steps: Sequence[Mapping[str, Any]]) -> int:
-    return len(steps) + sum(len(step.get("cases", ())) for step in steps[:STEP_LIMIT])
+    return len(steps) + sum(len(step.get("cases", ())) for step in steps)

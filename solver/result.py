@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from banditdim.instances.function_class import FunctionClass
-from banditdim.instances.numbers import rounded, spelled
+from banditdim.solver.figures import interval, setting
 from banditdim.solver.witness import Witness, plain
 
 FORMAT = 1
@@ -69,35 +69,9 @@ class Result(Bounds):
         return json.dumps(document(self._instance, [self]))
 
     def __repr__(self) -> str:
-        settings = ", ".join(f"{name}={_setting(value)}" for name, value in self.parameters.items() if value)
+        settings = ", ".join(f"{name}={setting(value)}" for name, value in self.parameters.items() if value)
         name = f"{self.measure}({settings})" if settings else self.measure
         return f"<Result: {name} {'= ' * self.is_optimal}{interval(self.lower, self.upper)}, {self.status}>"
-
-
-def figure(value: Fraction) -> str:
-    """A measure's value for a reader: the fraction itself, unless that is very long."""
-    return str(value) if max(abs(value.numerator), value.denominator) < 10**9 else rounded(value)
-
-
-def figures(lower: Fraction, upper: Fraction) -> tuple[str, str]:
-    """Bounds that are close get the digits to tell them apart."""
-    if lower < upper and (figure(lower) == figure(upper) or (upper - lower) * 10**9 < 1):
-        return rounded(lower, 13), rounded(upper, 13)
-    return figure(lower), figure(upper)
-
-
-def interval(lower: Fraction, upper: Fraction) -> str:
-    return figure(lower) if lower == upper else "between {} and {}".format(*figures(lower, upper))
-
-
-def _setting(value: Any) -> str:
-    return spelled(value) if isinstance(value, Fraction) else "uniform" if value == "uniform" else "as given"
-
-
-def settings(parameters: Mapping[str, Any]) -> str:
-    return ", ".join(
-        f"{name} {_setting(value)}" for name, value in parameters.items() if value or name != "relative"
-    )
 
 
 def instance_of(table: FunctionClass) -> dict[str, Any]:

@@ -7,24 +7,46 @@ import pytest
 import banditdim
 from tests.running import ROOT
 
-
-@pytest.fixture(params=sorted((ROOT / "tests/samples").iterdir()), ids=lambda path: path.name)
-def samples(request, tmp_path):
-    shutil.copytree(request.param, tmp_path, dirs_exist_ok=True)
+SAMPLES = ROOT / "tests/samples"
 
 
 @pytest.mark.parametrize(
     ("suffix", "family"), [("json", "linear:3"), ("csv", "linear:3"), ("npy", "staircase:4")]
 )
-def test_instances_open_whole(samples, tmp_path, suffix, family):
-    assert banditdim.load(tmp_path / f"instance.{suffix}").sha256 == banditdim.load(family).sha256
+def test_instances_open_whole(suffix, family):
+    assert banditdim.load(SAMPLES / f"format-1/instance.{suffix}").sha256 == banditdim.load(family).sha256
 
 
-@pytest.mark.parametrize("file", ["result.json", "sweep.json", "batch.jsonl"])
-def test_results_still_verify(samples, run, file):
-    done = run(f"verify {file}")
+@pytest.mark.parametrize(
+    ("file", "flags"),
+    [
+        ("format-1/result.json", ""),
+        ("format-1/sweep.json", ""),
+        ("format-1/batch.jsonl", ""),
+        ("format-1/choice.json", ""),
+        ("format-1-proofs/result.json", "--strict"),
+        ("format-1-proofs/rules.jsonl", "--strict"),
+        ("format-1-proofs/batch.jsonl", "--strict"),
+        ("format-1-proofs/sweep.json", "--strict"),
+        ("format-1-proofs/sweep-over-delta.json", "--strict"),
+        ("format-1-proofs/hunt-refuted.json", "--strict"),
+        ("format-1-proofs/hunt-holds.json", ""),
+        ("format-1-proofs/choice.json", ""),
+        ("format-1-proofs/choice-held-out.json", ""),
+        ("format-1-proofs/choice-evaluated.json", "--strict"),
+    ],
+)
+def test_results_still_verify(run, tmp_path, file, flags):
+    sample = SAMPLES / file
+    shutil.copytree(sample.parent, tmp_path, dirs_exist_ok=True)
+    done = run(f"verify {sample.name} --explain {flags}")
     assert done.status == 0 and "checked" in done.out
 
 
-def test_a_batch_still_resumes(samples, run):
-    assert "2 kept" in run("batch warmuth random:5,4,3,1 -m all -o batch.jsonl").out
+@pytest.mark.parametrize(
+    ("folder", "words"),
+    [("format-1", "warmuth random:5,4,3,1"), ("format-1-proofs", "steiner:2 random:5,4,3,1 --certify")],
+)
+def test_a_batch_still_resumes(run, tmp_path, folder, words):
+    shutil.copy(SAMPLES / folder / "batch.jsonl", tmp_path)
+    assert "2 kept" in run(f"batch {words} -m all -o batch.jsonl").out

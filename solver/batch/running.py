@@ -13,8 +13,8 @@ from banditdim.instances.options import names_of
 from banditdim.solver.batch import cluster, journal, sheet, workers
 from banditdim.solver.batch.journal import Document
 from banditdim.solver.batch.tasks import Task, expanded, manifest_tasks
-from banditdim.solver.result import interval
-from banditdim.solver.verify.definitions import number
+from banditdim.solver.figures import interval
+from banditdim.solver.verify.schema.values import exact_number
 
 File: TypeAlias = str | os.PathLike[str]
 
@@ -148,7 +148,7 @@ def _faults(task: Task, document: Document) -> Iterator[str]:
     if "error" in document:
         yield document["error"] if document["error"].startswith(source) else f"{source}: {document['error']}"
     for entry in document.get("results", ()):
-        lower, upper = number(entry["lower"]), number(entry["upper"])
+        lower, upper = exact_number(entry["lower"]), exact_number(entry["upper"])
         least, most = task.expected.get(entry["measure"], (lower, upper))
         if upper < least or most < lower:
             found, expected = interval(lower, upper), interval(least, most)

@@ -8,7 +8,7 @@ from banditdim.instances.errors import InputError, printable
 from banditdim.instances.files import check_writable, replacing, writing
 from banditdim.solver.batch.journal import Document
 from banditdim.solver.measures.parameters import PARAMETER_NAMES
-from banditdim.solver.verify.definitions import number
+from banditdim.solver.verify.schema.values import exact_number
 
 _FIGURES = ("status", "value", "lower", "upper", "seconds")
 COLUMNS = (
@@ -61,7 +61,7 @@ def write(path: Path, documents: Iterable[Document]) -> None:
             for entry in document.get("results", ()):
                 row = about | entry["parameters"] | {key: entry[key] for key in ("measure", *_FIGURES)}
                 row |= {"reference": "as given"} if isinstance(row.get("reference"), dict) else {}
-                decimal = entry["value"] and float(number(entry["value"]))
+                decimal = entry["value"] and float(exact_number(entry["value"]))
                 writer.writerow(
                     row | {"decimal": decimal, "witness_arms": " | ".join(map(as_text, entry["witness"]))}
                 )

@@ -23,10 +23,11 @@ def compute(
     **flags: Any,
 ) -> None:
     """Compute measures of SOURCE: a file, - for standard input, or a family such as needle:8."""
+    from banditdim.solver.figures import settings
     from banditdim.solver.measures import several
     from banditdim.solver.measures.parameters import PARAMETER_NAMES, Parameters
     from banditdim.solver.output import text
-    from banditdim.solver.result import Result, document, instance_of, settings
+    from banditdim.solver.result import Result, document, instance_of
     from banditdim.solver.search.budget import Budget
 
     parameters = Parameters.of({name: flags.pop(name) for name in PARAMETER_NAMES})
@@ -65,19 +66,20 @@ def compute(
 @click.option("--instance", metavar="SOURCE", help="The table, if it has moved or came from standard input.")
 @click.option("--strict", is_flag=True, help="Also exit 1 unless both bounds of every result were checked.")
 @click.option(
-    "--explain", is_flag=True, help="Tell a small proof in sentences, and count the steps of a large one."
+    "--explain", is_flag=True, help="Say why each bound holds, with the first 100 steps of its proof."
 )
 def verify(result: str, instance: str | None, strict: bool, explain: bool) -> None:
     """Check RESULT, which is JSON or JSON Lines, against its table. Exit 1 if any claim is false."""
-    from banditdim.instances.errors import printable
     from banditdim.instances.sources import text_in
-    from banditdim.solver.verify.documents import verdicts_in
+    from banditdim.solver.verify.documents import sections_in
+    from banditdim.solver.verify.limits import BYTE_LIMIT
 
-    is_false = False
-    for source, verdict in verdicts_in(text_in(result), instance, strict, explain):
-        show([f"{printable(source)}:", *(f"  {line}" for line in verdict.lines())])
-        is_false |= not verdict
-    sys.exit(int(is_false))
+    status = 0
+    for section in sections_in(text_in(result, BYTE_LIMIT), instance, explain):
+        show(section.lines())
+        if not section.passes(strict):
+            status = 1
+    sys.exit(status)
 
 
 @click.command()

@@ -46,6 +46,7 @@ def draw(result: str, output: str, measure: str | None) -> None:
     from banditdim.instances.errors import printable
     from banditdim.instances.sources import text_in
     from banditdim.solver.output.drawing import draw
+    from banditdim.solver.verify.limits import BYTE_LIMIT
 
-    draw(text_in(result), output, measure)
+    draw(text_in(result, BYTE_LIMIT), output, measure)
     note(f"wrote {printable(output)}")

@@ -106,7 +106,7 @@ def live_line(text: Callable[[Any], str]) -> Iterator[Callable[[Any], None] | No
 
 
 def live_bounds() -> AbstractContextManager[Callable[["Bounds"], None] | None]:
-    from banditdim.solver.result import interval
+    from banditdim.solver.figures import interval
 
     return live_line(lambda bounds: f"{bounds.measure}: {interval(bounds.lower, bounds.upper)}")
 

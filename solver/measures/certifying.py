@@ -6,12 +6,19 @@ from dataclasses import replace
 from typing import Any
 
 from banditdim.instances.errors import SolverError
+from banditdim.solver.figures import figure
 from banditdim.solver.measures.claims import Claim
 from banditdim.solver.measures.run import Run
-from banditdim.solver.proofs import STEP_LIMIT, Step, flattened, length_of
-from banditdim.solver.result import Proof, Result, entry_of, figure
+from banditdim.solver.proofs import Step, flattened, length_of
+from banditdim.solver.result import Proof, Result, entry_of
 from banditdim.solver.search.budget import OutOfTime
+from banditdim.solver.verify import parsing
+from banditdim.solver.verify.context import Watch
+from banditdim.solver.verify.faults import Rejected
+from banditdim.solver.verify.limits import STEP_LIMIT
 from banditdim.solver.verify.results import check_result
+from banditdim.solver.verify.schema.documents import Results
+from banditdim.solver.verify.table import Table
 
 
 def certified(result: Result, claim: Claim, run: Run) -> Result:
@@ -27,6 +34,8 @@ def certified(result: Result, claim: Claim, run: Run) -> Result:
             why = "the result that it comes from has no proof" if steps is None else "its proof is too long"
         except OutOfTime:
             why = "the time ran out before its proof was done"
+        except parsing.PastLimit:
+            why = "its proof is too long"
         result = replace(
             result, notes=(*result.notes, f"the {side} bound {figure(bound)} rests on search: {why}")
         )
@@ -53,7 +62,11 @@ def _steps(result: Result, side: str, claim: Claim, run: Run) -> list[dict[str, 
 def _accepted(result: Result, side: str, steps: list[dict[str, Any]], run: Run) -> Result:
     proof = {**result.proof, side: Proof.CERTIFICATE}
     alone = replace(result, proof=dict.fromkeys(proof, Proof.SEARCH), refutations={side: steps})
-    check = check_result(entry_of(alone), run.table, watch=lambda *_: run.budget.check())
+    try:
+        (parsed,) = parsing.parse(alone.to_json().encode(), Results).results
+    except Rejected as fault:
+        raise SolverError(f"The proof of {result.measure} failed its check: {fault}.") from None
+    check = check_result(parsed, Table(run.table), Watch(checkpoint=run.budget.check))
     if check.fault or side in check.unchecked:
         raise SolverError(
             f"The proof of {result.measure} failed its check: {check.fault or 'it is too weak'}."

@@ -24,8 +24,9 @@ from banditdim.solver.evidence import (
     Shares,
 )
 from banditdim.solver.measures.run import Run, shares
-from banditdim.solver.proofs import Step, can_list_sets
+from banditdim.solver.proofs import Step
 from banditdim.solver.search.anytime import Search, Value
+from banditdim.solver.verify.limits import can_list_sets
 from banditdim.solver.witness import Evidence
 
 EngineAnswer: TypeAlias = CoverAnswer | GameAnswer | AdversaryAnswer | TreeAnswer | Mixture[Arms]

@@ -26,9 +26,10 @@ from banditdim.solver.measures.claims import Claim, Claims, Prover, claim_of
 from banditdim.solver.measures.registry import AtMost, Group, measure
 from banditdim.solver.measures.run import Run
 from banditdim.solver.measures.solving import claims, hardest_of, search
-from banditdim.solver.proofs import Step, can_list_sets
+from banditdim.solver.proofs import Step
 from banditdim.solver.search.anytime import Answer, Largest, Search, Value
 from banditdim.solver.symmetry import RowOrbits
+from banditdim.solver.verify.limits import can_list_sets
 from banditdim.solver.witness import Evidence
 
 _EXACT = ("resolution",)

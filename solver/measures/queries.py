@@ -20,7 +20,8 @@ from banditdim.solver.measures.claims import Claim, Claims, claim_of, random_tre
 from banditdim.solver.measures.registry import TOLERANCE, AtMost, Group, measure
 from banditdim.solver.measures.run import Run
 from banditdim.solver.measures.solving import claims, solve
-from banditdim.solver.proofs import Step, can_list_trees
+from banditdim.solver.proofs import Step
+from banditdim.solver.verify.limits import can_list_trees
 from banditdim.solver.witness import Evidence
 
 

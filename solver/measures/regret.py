@@ -36,9 +36,10 @@ from banditdim.solver.measures.queries import tree_game_claims
 from banditdim.solver.measures.registry import MEASURES, TOLERANCE, AtMost, Group, measure
 from banditdim.solver.measures.run import Run, shares
 from banditdim.solver.measures.solving import claims, search
-from banditdim.solver.proofs import Step, can_list_noisy_trees, can_list_trees
+from banditdim.solver.proofs import Step
 from banditdim.solver.search.anytime import first_answer
 from banditdim.solver.search.recursion import Recursion, trampoline
+from banditdim.solver.verify.limits import can_list_noisy_trees, can_list_trees
 from banditdim.solver.witness import Evidence
 
 

@@ -14,9 +14,10 @@ from banditdim.instances.sources import is_family
 from banditdim.solver.batch.journal import Document
 from banditdim.solver.batch.running import File, answers_to
 from banditdim.solver.batch.sheet import as_text
+from banditdim.solver.figures import figures
 from banditdim.solver.output.markup import latex, markdown
-from banditdim.solver.result import Bounds, figures
-from banditdim.solver.verify.definitions import number
+from banditdim.solver.result import Bounds
+from banditdim.solver.verify.schema.values import exact_number
 
 _SUFFIXES = (".tex", ".md", ".csv")
 
@@ -127,6 +128,6 @@ def table(
 
 def _bounds(document: Document) -> dict[str, Bounds]:
     return {
-        entry["measure"]: Bounds(entry["measure"], number(entry["lower"]), number(entry["upper"]))
+        entry["measure"]: Bounds(entry["measure"], exact_number(entry["lower"]), exact_number(entry["upper"]))
         for entry in document.get("results", ())
     }

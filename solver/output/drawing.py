@@ -1,24 +1,39 @@
 """A witness tree for Graphviz or TikZ."""
 
-import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import TypeAlias
 
 from banditdim.instances.errors import InputError, listed, shortened, unknown
 from banditdim.instances.files import replacing, suffix_of
+from banditdim.solver.figures import figure
 from banditdim.solver.output.markup import dot, latex
 from banditdim.solver.output.text import reply_text
-from banditdim.solver.result import Result, figure
-from banditdim.solver.verify.definitions import Evidence, number
-from banditdim.solver.verify.documents import parsed
-from banditdim.solver.verify.faults import Rejected
+from banditdim.solver.verify import parsing
+from banditdim.solver.verify.documents import Checkable, text_of
+from banditdim.solver.verify.faults import Rejected, check_index, given
+from banditdim.solver.verify.schema import witnesses
+from banditdim.solver.verify.schema.documents import Hunt, Results, Sweep
+from banditdim.solver.verify.schema.results import AnyResult
 
 _LIMITS = {".dot": 20_000, ".tex": 400}
-_KEYS = ("tree", "trees", "learners")
+_Point: TypeAlias = witnesses.Node | witnesses.State
+
+
+@dataclass(frozen=True)
+class _Learner:
+    """A tree, or a learner under noise. Its nodes may point to those that are `shared`, by their places."""
+
+    start: _Point
+    shared: Sequence[_Point]
+    weight: Fraction = Fraction(1)
+
+    def shared_at(self, place: int) -> _Point:
+        check_index(place, len(self.shared), "node")
+        return self.shared[place]
 
 
 @dataclass(frozen=True)
@@ -27,86 +42,102 @@ class _Node:
 
     label: str
     is_pull: bool
-    depth: int
     parent: int | None
     edge: str
 
 
-def draw(
-    result: Result | str | Mapping[str, Any], path: str | os.PathLike[str], measure: str | None = None
-) -> Path:
+def draw(result: Checkable, path: str | os.PathLike[str], measure: str | None = None) -> Path:
     """Write the tree in a result, or in its JSON, as .dot or .tex. `measure` picks one of several."""
     suffix = suffix_of(path, *_LIMITS)
-    text = (
-        result
-        if isinstance(result, str)
-        else result.to_json()
-        if isinstance(result, Result)
-        else json.dumps(result)
-    )
     try:
-        nodes = _nodes(_witness(parsed(text), measure), _LIMITS[suffix])
-    except InputError:
-        raise
-    except (KeyError, TypeError, AttributeError, IndexError, ValueError, Rejected):
-        raise InputError("the result is not in the documented form. `banditdim verify` checks it.") from None
+        results = _results_in(text_of(result))
+        nodes = _nodes(_learners_of(_chosen(results, measure)), _LIMITS[suffix])
+    except Rejected as fault:
+        raise InputError(f"the result cannot be drawn, as {fault}.") from None
+    lines = _dot(nodes) if suffix == ".dot" else _tikz(nodes)
     with replacing(path) as target:
-        target.write_text("\n".join([*(_dot if suffix == ".dot" else _tikz)(nodes), ""]), encoding="utf-8")
+        target.write_text("\n".join([*lines, ""]), encoding="utf-8")
     return Path(path)
 
 
-def _witness(documents: list[Evidence], measure: str | None) -> Evidence:
-    entries = [each for document in documents for each in document.get("results", document.get("steps", ()))]
-    entries = [each for each in entries if any(key in each["witness"] for key in _KEYS)]
-    names = list(dict.fromkeys(str(each["measure"]) for each in entries))
-    if not entries:
+def _results_in(text: str) -> list[AnyResult]:
+    results: list[AnyResult] = []
+    for piece in parsing.split(text):
+        document = piece.parse()
+        if isinstance(document, Results | Hunt):
+            results += document.results
+        elif isinstance(document, Sweep):
+            results += document.steps
+    return results
+
+
+def _learners_of(result: AnyResult) -> list[_Learner]:
+    witness = result.witness
+    if isinstance(witness, witnesses.NoisyLearners) and witness.learners:
+        return [_Learner(each.states[-1], each.states, each.weight) for each in witness.learners]
+    if isinstance(witness, witnesses.RandomTrees | witnesses.RegretTrees) and witness.trees:
+        return [_Learner(each.tree, each.tree.subtrees, each.weight) for each in witness.trees]
+    if isinstance(witness, witnesses.MistakeTree):
+        return [_Learner(witness.tree, ())]
+    if isinstance(witness, witnesses.TreeOrArms | witnesses.TreesByLevel | witnesses.Labels) and witness.tree:
+        return [_Learner(witness.tree, witness.tree.subtrees)]
+    return []
+
+
+def _chosen(results: list[AnyResult], measure: str | None) -> AnyResult:
+    with_trees = [result for result in results if _learners_of(result)]
+    names = list(dict.fromkeys(result.measure for result in with_trees))
+    if not names:
         raise InputError("there is no tree in this result. Measures such as max-queries have one.")
-    if measure is not None and (measure := measure.replace("_", "-")) not in names:
-        raise unknown("tree of", measure, names)
     if measure is None and len(names) > 1:
         raise InputError(f"these measures have a tree: {listed(names)}. Pick one with -m.")
-    if len(entries := [each for each in entries if measure in (None, each["measure"])]) > 1:
+    name = names[0] if measure is None else measure.replace("_", "-")
+    if name not in names:
+        raise unknown("tree of", name, names)
+    chosen = [result for result in with_trees if result.measure == name]
+    if len(chosen) > 1:
         raise InputError(
-            f"there are {len(entries)} results of that measure. Save one alone, with `compute --json`."
+            f"there are {len(chosen)} results of that measure. Save one alone, with `compute --json`."
         )
-    witness: Evidence = entries[0]["witness"]
-    return witness
+    return chosen[0]
 
 
-def _nodes(witness: Evidence, limit: int) -> list[_Node]:
-    draws = witness.get("trees") or witness.get("learners") or [witness]
-    nodes = [_Node("chance", False, 0, None, "")] * (len(draws) > 1)
-    for each in draws:
-        root, shared = (
-            each.get("tree") or each["states"][-1],
-            each.get("states") or each["tree"].get("subtrees", ()),
-        )
-        waiting = [(root, 0, figure(number(each["weight"]))) if len(draws) > 1 else (root, None, "")]
-        while waiting:
-            node, parent, edge = waiting.pop()
-            node = shared[node["subtree"]] if "subtree" in node else node
-            label = next(
-                f"{verb}{node[key]}"
-                for key, verb in (("arm", "pull "), ("answer", "answer "), ("function", "it is "))
-                if key in node or key == "function"
-            )
-            nodes.append(
-                _Node(
-                    shortened(label, 80),
-                    "arm" in node,
-                    0 if parent is None else nodes[parent].depth + 1,
-                    parent,
-                    edge,
-                )
-            )
-            if len(nodes) > limit:
-                other = " A .dot file may have more." * (limit == _LIMITS[".tex"])
-                raise InputError(f"the tree is past the limit of {limit:,} nodes.{other}")
-            below = node.get("replies") or {reply: shared[at] for reply, at in node.get("next", {}).items()}
-            waiting += [
-                (child, len(nodes) - 1, reply_text(reply)) for reply, child in reversed(below.items())
-            ]
+def _nodes(learners: list[_Learner], limit: int) -> list[_Node]:
+    nodes = []
+    waiting: list[tuple[_Learner, _Point, int | None, str]]
+    if len(learners) == 1:
+        waiting = [(learners[0], learners[0].start, None, "")]
+    else:
+        nodes.append(_Node("chance", is_pull=False, parent=None, edge=""))
+        waiting = [(each, each.start, 0, figure(each.weight)) for each in reversed(learners)]
+    while waiting:
+        learner, point, parent, edge = waiting.pop()
+        if isinstance(point, witnesses.Node) and point.subtree is not None:
+            point = learner.shared_at(point.subtree)
+        nodes.append(_Node(shortened(_label(point), 80), point.arm is not None, parent, edge))
+        if len(nodes) > limit:
+            advice = " A .dot file may have more." if limit == _LIMITS[".tex"] else ""
+            raise InputError(f"the tree is past the limit of {limit:,} nodes.{advice}")
+        for reply, child in reversed(_children(learner, point)):
+            waiting.append((learner, child, len(nodes) - 1, reply_text(reply)))
     return nodes
+
+
+def _label(point: _Point) -> str:
+    if point.arm is not None:
+        return f"pull {point.arm}"
+    if isinstance(point, witnesses.Node) and point.answer is None:
+        return f"it is {given(point.function, 'function')}"
+    return f"answer {point.answer}"
+
+
+def _children(learner: _Learner, point: _Point) -> list[tuple[str, _Point]]:
+    if isinstance(point, witnesses.Node):
+        return list((point.replies or {}).items())
+    if point.next is None:
+        return []
+    places = {"0": point.next.after_zero, "1": point.next.after_one}
+    return [(draw, learner.shared_at(place)) for draw, place in places.items() if place is not None]
 
 
 def _dot(nodes: list[_Node]) -> Iterator[str]:

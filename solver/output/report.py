@@ -17,17 +17,17 @@ from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import Number, rounded, spelled
 from banditdim.instances.options import names_of
 from banditdim.instances.sources import load
-from banditdim.solver import result
+from banditdim.solver import figures
 from banditdim.solver.decisions.choice import Choice
 from banditdim.solver.decisions.choosing import choice_of
 from banditdim.solver.decisions.conditions import Conditions, Objective
 from banditdim.solver.decisions.splits import Splits
 from banditdim.solver.decisions.sweeping import Step, Sweep, sweep
+from banditdim.solver.figures import figure, interval
 from banditdim.solver.measures import several
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES, Group, Progress
 from banditdim.solver.output import choices, text
-from banditdim.solver.result import figure, interval
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, seed_in
 
 _DRAWN = ("level-set-volume", "max-queries")
@@ -121,7 +121,7 @@ def report(
         measures=MEASURES,
         skipped=selection.skipped if measures else {},
         interval=interval,
-        settings=result.settings,
+        settings=figures.settings,
         choice=choice,
         choices=choices,
         is_plain=_is_plain(choice),

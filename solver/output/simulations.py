@@ -5,11 +5,11 @@ from fractions import Fraction
 
 from banditdim.instances.errors import counted, listed, shortened
 from banditdim.instances.numbers import rounded, spelled
+from banditdim.solver.figures import figure
 from banditdim.solver.learners.outcomes import Outcome, Simulation, Trace
 from banditdim.solver.output.choices import amount
 from banditdim.solver.output.tables import table_text
 from banditdim.solver.output.text import name
-from banditdim.solver.result import figure
 
 _PULLS = 50
 

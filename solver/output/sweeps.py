@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from banditdim.instances.errors import listed
 from banditdim.instances.numbers import rounded, spelled
 from banditdim.solver.decisions.sweeping import Sweep
+from banditdim.solver.figures import interval
 from banditdim.solver.measures.registry import MEASURES
 from banditdim.solver.output.tables import table_text
 from banditdim.solver.output.text import name, standing
-from banditdim.solver.result import interval
 
 _STEPS = 200
 SYMBOLS = {"epsilon": "ε", "delta": "δ", "gamma": "γ", "horizon": "T"}

@@ -8,9 +8,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from banditdim.solver.figures import interval
 from banditdim.solver.measures.registry import MEASURES, Group, Measure
 from banditdim.solver.output.text import standing
-from banditdim.solver.result import Result, interval
+from banditdim.solver.result import Result
 
 
 def table_text(header: Sequence[str], rows: Iterable[Sequence[str]], wrapped: int | None = -1) -> str:

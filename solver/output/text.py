@@ -8,8 +8,9 @@ from pathlib import Path
 from banditdim.instances.errors import counted, printable, shortened
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import rounded, spelled
+from banditdim.solver.figures import figure, interval, settings
 from banditdim.solver.measures.registry import MEASURES
-from banditdim.solver.result import Proof, Result, figure, interval, settings
+from banditdim.solver.result import Proof, Result
 from banditdim.solver.witness import Tree, Witness
 
 _ITEMS, _NODES, _WIDTH = 12, 40, 100

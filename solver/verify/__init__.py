@@ -1,3 +1,3 @@
-"""Checks of witnesses against the definitions. Nothing here imports an engine or a formulation."""
+"""The checker. docs/referee.md says in which order to read it, and what it has to trust."""
 
 __all__: list[str] = []

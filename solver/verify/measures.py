@@ -1,60 +1,117 @@
-"""The check of each measure, and what that measure is defined on."""
+"""For each measure: the check of its witness, and what the measure is defined on."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any, Generic
 
-from banditdim.solver.verify import adaptive, covers, dimensions, information, random_trees
-from banditdim.solver.verify.covers import of_good, of_ones, over_levels
-from banditdim.solver.verify.definitions import Evidence, Proved, Subject
+from banditdim.solver.verify.context import Context, Proved
+from banditdim.solver.verify.schema import results
+from banditdim.solver.verify.schema.results import Result, Side, WitnessT
+from banditdim.solver.verify.witnesses import (
+    allocations,
+    covers,
+    dec,
+    dimensions,
+    haystacks,
+    levels,
+    noise,
+    random_trees,
+    trees,
+)
 
-LOWER, UPPER, BOTH = ("lower",), ("upper",), ("lower", "upper")
-_EPSILON, _TOLERANCE = ("epsilon",), ("epsilon", "relative")
-_EXACT, _WHOLE = ("resolution",), ("missing", "resolution")
+LOWER: tuple[Side, ...] = ("lower",)
+UPPER: tuple[Side, ...] = ("upper",)
+BOTH = LOWER + UPPER
+_EPSILON = ("epsilon",)
+_TOLERANCE = ("epsilon", "relative")
+_EXACT = ("resolution",)
+_WHOLE = ("missing", "resolution")
 
 
 @dataclass(frozen=True)
-class Definition:
-    """`always` are the bounds that must have a certificate. `refuses` is as in the registry."""
+class Definition(Generic[WitnessT]):
+    """The witness has to prove the bounds in `always`, even if the result says that they rest on search.
 
-    check: Callable[[Subject, Evidence], Proved]
-    always: tuple[str, ...]
+    The measure `takes` those parameters, and `refuses` a table with "missing" cells or a "resolution".
+    """
+
+    kind: type[Result[WitnessT]]
+    check: Callable[[Context, WitnessT], Proved]
+    always: tuple[Side, ...]
     takes: tuple[str, ...] = ()
     refuses: tuple[str, ...] = ()
 
 
-CHECKS = {
-    "zero-teaching": Definition(of_ones(covers.cover), UPPER),
-    "maximin-volume": Definition(of_ones(covers.volume), BOTH),
-    "level-set-teaching": Definition(over_levels(covers.cover), UPPER, _TOLERANCE),
-    "level-set-volume": Definition(of_good(covers.volume), BOTH, _TOLERANCE),
-    "portfolio": Definition(of_good(covers.cover), UPPER, _TOLERANCE),
-    "haystack": Definition(adaptive.haystack, LOWER, _TOLERANCE),
-    "randomized-zero-teaching": Definition(of_ones(covers.random_sets), UPPER, ("delta",)),
-    "randomized-level-set-teaching": Definition(
-        over_levels(covers.random_sets), UPPER, (*_TOLERANCE, "delta")
+_DEFINITIONS: list[Definition[Any]] = [
+    Definition(results.ZeroTeaching, covers.zero_teaching, always=UPPER),
+    Definition(results.MaximinVolume, covers.maximin_volume, always=BOTH),
+    Definition(results.LevelSetTeaching, levels.level_set_teaching, always=UPPER, takes=_TOLERANCE),
+    Definition(results.LevelSetVolume, covers.level_set_volume, always=BOTH, takes=_TOLERANCE),
+    Definition(results.Portfolio, covers.portfolio, always=UPPER, takes=_TOLERANCE),
+    Definition(results.Haystack, haystacks.haystack, always=LOWER, takes=_TOLERANCE),
+    Definition(
+        results.RandomizedZeroTeaching, covers.randomized_zero_teaching, always=UPPER, takes=("delta",)
     ),
-    "max-queries": Definition(of_good(adaptive.pulling_tree), UPPER, _TOLERANCE),
-    "adaptive-level-set-teaching": Definition(over_levels(adaptive.pulling_tree), UPPER, _TOLERANCE),
-    "query-complexity": Definition(adaptive.naming_tree, UPPER, _TOLERANCE, _EXACT),
-    "randomized-query-complexity": Definition(random_trees.naming_trees, UPPER, _EPSILON, _WHOLE),
-    "upper-haystack": Definition(adaptive.upper_haystack, LOWER, _EPSILON, _WHOLE),
-    "covering-number": Definition(covers.covering_number, UPPER, _EPSILON, _WHOLE),
-    "expected-max-queries": Definition(random_trees.expected_pulls, UPPER, _TOLERANCE),
-    "randomized-max-queries": Definition(random_trees.pulling_trees, UPPER, (*_TOLERANCE, "delta")),
-    "minimax-regret": Definition(random_trees.minimax_regret, UPPER, ("horizon",), _WHOLE),
-    "noisy-query-complexity": Definition(random_trees.noisy_trees, UPPER, _EPSILON, _WHOLE),
-    "graves-lai": Definition(information.graves_lai, BOTH, (), _WHOLE),
-    "characteristic-time": Definition(information.characteristic_time, BOTH, _TOLERANCE, _WHOLE),
-    "square-dec": Definition(information.square_dec, BOTH, ("gamma",), _WHOLE),
-    "mixture-dec": Definition(information.mixture_dec, BOTH, ("gamma", "reference"), _WHOLE),
-    "vc": Definition(dimensions.vc, LOWER, (), _EXACT),
-    "littlestone": Definition(dimensions.littlestone, LOWER, (), _EXACT),
-    "teaching": Definition(dimensions.teaching, UPPER, (), _EXACT),
-    "recursive-teaching": Definition(dimensions.recursive_teaching, UPPER, (), _EXACT),
-    "extended-teaching": Definition(dimensions.extended_teaching, (), (), _EXACT),
-    "membership-queries": Definition(adaptive.membership_queries, UPPER, (), _EXACT),
-    "star": Definition(dimensions.star, LOWER, (), _EXACT),
-    "eluder": Definition(dimensions.eluder, LOWER, (), _EXACT),
-    "disagreement": Definition(dimensions.disagreement, LOWER, (), _EXACT),
-    "dec": Definition(information.dec, BOTH, ("gamma",), _WHOLE),
-}
+    Definition(
+        results.RandomizedLevelSetTeaching,
+        levels.randomized_level_set_teaching,
+        always=UPPER,
+        takes=(*_TOLERANCE, "delta"),
+    ),
+    Definition(results.MaxQueries, trees.max_queries, always=UPPER, takes=_TOLERANCE),
+    Definition(
+        results.AdaptiveLevelSetTeaching, levels.adaptive_level_set_teaching, always=UPPER, takes=_TOLERANCE
+    ),
+    Definition(
+        results.QueryComplexity, trees.query_complexity, always=UPPER, takes=_TOLERANCE, refuses=_EXACT
+    ),
+    Definition(
+        results.RandomizedQueryComplexity,
+        random_trees.randomized_query_complexity,
+        always=UPPER,
+        takes=_EPSILON,
+        refuses=_WHOLE,
+    ),
+    Definition(results.UpperHaystack, haystacks.upper_haystack, always=LOWER, takes=_EPSILON, refuses=_WHOLE),
+    Definition(results.CoveringNumber, covers.covering_number, always=UPPER, takes=_EPSILON, refuses=_WHOLE),
+    Definition(results.ExpectedMaxQueries, random_trees.expected_max_queries, always=UPPER, takes=_TOLERANCE),
+    Definition(
+        results.RandomizedMaxQueries,
+        random_trees.randomized_max_queries,
+        always=UPPER,
+        takes=(*_TOLERANCE, "delta"),
+    ),
+    Definition(
+        results.MinimaxRegret, random_trees.minimax_regret, always=UPPER, takes=("horizon",), refuses=_WHOLE
+    ),
+    Definition(
+        results.NoisyQueryComplexity,
+        noise.noisy_query_complexity,
+        always=UPPER,
+        takes=_EPSILON,
+        refuses=_WHOLE,
+    ),
+    Definition(results.GravesLai, allocations.graves_lai, always=BOTH, refuses=_WHOLE),
+    Definition(
+        results.CharacteristicTime,
+        allocations.characteristic_time,
+        always=BOTH,
+        takes=_TOLERANCE,
+        refuses=_WHOLE,
+    ),
+    Definition(results.SquareDec, dec.square_dec, always=BOTH, takes=("gamma",), refuses=_WHOLE),
+    Definition(
+        results.MixtureDec, dec.mixture_dec, always=BOTH, takes=("gamma", "reference"), refuses=_WHOLE
+    ),
+    Definition(results.Vc, dimensions.vc, always=LOWER, refuses=_EXACT),
+    Definition(results.Littlestone, dimensions.littlestone, always=LOWER, refuses=_EXACT),
+    Definition(results.Teaching, dimensions.teaching, always=UPPER, refuses=_EXACT),
+    Definition(results.RecursiveTeaching, dimensions.recursive_teaching, always=UPPER, refuses=_EXACT),
+    Definition(results.ExtendedTeaching, dimensions.extended_teaching, always=(), refuses=_EXACT),
+    Definition(results.MembershipQueries, trees.membership_queries, always=UPPER, refuses=_EXACT),
+    Definition(results.Star, dimensions.star, always=LOWER, refuses=_EXACT),
+    Definition(results.Eluder, dimensions.eluder, always=LOWER, refuses=_EXACT),
+    Definition(results.Disagreement, dimensions.disagreement, always=LOWER, refuses=_EXACT),
+    Definition(results.Dec, dec.dec, always=BOTH, takes=("gamma",), refuses=_WHOLE),
+]
+DEFINITIONS = {str(each.kind.__struct_config__.tag): each for each in _DEFINITIONS}

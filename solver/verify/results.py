@@ -1,157 +1,148 @@
-"""Checking one result: its consistency, its parameters, and each bound against its witness."""
+"""Checking one result: its consistency, its parameters, and each bound against its witness and its steps."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
+from typing import Any
 
-from banditdim.instances.errors import InputError, listed, quoted, unknown
-from banditdim.instances.function_class import FunctionClass
-from banditdim.solver.result import figure, interval, settings
-from banditdim.solver.verify.definitions import Evidence, Subject, number, numbers_in
+from banditdim.instances.errors import InputError, listed
+from banditdim.instances.numbers import spelled
+from banditdim.solver.figures import figure, interval, settings
+from banditdim.solver.verify.context import Bound, Context, Proved, Watch
+from banditdim.solver.verify.explaining.bounds import explanation
 from banditdim.solver.verify.faults import Rejected, require
-from banditdim.solver.verify.measures import BOTH, CHECKS, Definition
-from banditdim.solver.verify.refutations import steps
-from banditdim.solver.verify.refutations.relations import Borrowed
-from banditdim.solver.verify.refutations.steps import Claim, Watcher
+from banditdim.solver.verify.limits import RELATION_LIMIT
+from banditdim.solver.verify.measures import DEFINITIONS, Definition
+from banditdim.solver.verify.rules import relations
+from banditdim.solver.verify.schema.results import SIDES, AnyResult, Relation, Side
+from banditdim.solver.verify.table import Table
+from banditdim.solver.verify.verdict import Check
+from banditdim.solver.verify.witnesses.covers import listed_shares
+
+StretchCheck = Callable[[Context, Any], Proved]
+"""The check of a witness over a stretch of a curve, in place of its measure's check at one ε."""
 
 
 @dataclass(frozen=True)
-class Check:
-    """The verdict on one `claim`: what is false, if anything; and the bounds that rest on search."""
+class _Findings:
+    """Why each of the claimed bounds holds. One that rests on search is left out."""
 
-    measure: str
-    fault: str | None = None
-    unchecked: tuple[str, ...] = ()
-    claim: str = ""
-    explanation: tuple[str, ...] = ()
-    outcome: str = ""
-
-    def __str__(self) -> str:
-        return f"{self.measure}: {self._outcome()}" + (f" ({self.claim})" if self.claim else "")
-
-    def _outcome(self) -> str:
-        if self.fault:
-            return f"REJECTED: {self.fault}"
-        if self.outcome or not self.unchecked:
-            return self.outcome or "both bounds checked"
-        checked = "".join(f"{side} bound checked; " for side in BOTH if side not in self.unchecked)
-        rests = "both bounds rest" if not checked else f"the {self.unchecked[0]} bound rests"
-        return f"{checked}{rests} on search, and could not be checked"
+    bounds: dict[Side, Bound]
+    not_checked: tuple[str, ...]
 
 
-def attempted(name: str, check: Callable[[], Check]) -> Check:
-    """The check, or its rejection. A document of any shape ends in one of the two."""
+def check_result(result: AnyResult, table: Table, watch: Watch, stretch: StretchCheck | None = None) -> Check:
+    claim = _claim_of(result, table)
     try:
-        return check()
-    except (Rejected, InputError) as fault:
-        return Check(name, str(fault))
-    except KeyError as key:
-        return Check(name, f"{quoted(key.args[0])} is missing from the result")
-    except (
-        TypeError,
-        AttributeError,
-        IndexError,
-        ValueError,
-        OverflowError,
-        ZeroDivisionError,
-        RecursionError,
-    ):
-        return Check(name, "the result is not in the documented form")
-
-
-def check_result(
-    entry: Evidence, table: FunctionClass, definition: Definition | None = None, watch: Watcher | None = None
-) -> Check:
-    """`watch` sees each step of a proof. It may raise, to break the check off."""
-    name = str(entry.get("measure"))
-    if name not in CHECKS:
-        raise unknown("measure", name, CHECKS)
-
-    def claimed() -> Check:
-        at = settings(
-            {
-                key: value
-                for key, value in {**entry["parameters"], **numbers_in(entry)}.items()
-                if key in CHECKS[name].takes
-            }
-        )
-        claim = f"value {interval(*bounds_in(entry))}" + (f", at {at}" if at else "")
-        found = attempted(
-            name, lambda: Check(name, None, _unchecked(entry, table, watch or (lambda *_: None), definition))
-        )
-        return replace(found, claim=claim)
-
-    return attempted(name, claimed)
-
-
-def bounds_in(entry: Evidence) -> tuple[Fraction, Fraction]:
-    lower, upper = number(entry["lower"]), number(entry["upper"])
-    require(lower <= upper, "the lower bound is above the upper")
-    require(
-        entry["status"] == ("optimal" if lower == upper else "bounded"), "the status does not fit the bounds"
+        findings = _findings(result, table, watch, stretch)
+    except (Rejected, InputError) as fault:  # The latter, if the check needs a table past the size limit.
+        return Check(result.measure, fault=str(fault), claim=claim)
+    told = explanation(table, result, findings.bounds) if watch.traced_cases else []
+    return Check(
+        result.measure,
+        unchecked=tuple(side for side in SIDES if side not in findings.bounds),
+        claim=claim,
+        explanation=tuple(told),
+        not_checked=findings.not_checked,
     )
-    return lower, upper
 
 
-def _unchecked(
-    entry: Evidence, table: FunctionClass, watch: Watcher, definition: Definition | None = None
-) -> tuple[str, ...]:
-    """The bounds that have no proof."""
-    is_own = definition is None
-    definition, (lower, upper) = definition or CHECKS[entry["measure"]], bounds_in(entry)
-    parameters = numbers_in(entry)
+def _claim_of(result: AnyResult, table: Table) -> str:
+    """The value, with all that it depends on besides the table's cells."""
+    terms = []
+    if at := settings(result.parameters.numbers()):
+        terms.append(at)
+    reference = result.parameters.reference
+    if reference is not None:
+        terms.append(f"reference {reference if isinstance(reference, str) else listed_shares(reference)}")
+    if table.resolution is not None:
+        terms.append(f"resolution {spelled(table.resolution)}")
+    value = f"value {interval(result.lower, result.upper)}"
+    return f"{value}, at {', '.join(terms)}" if terms else value
+
+
+def _findings(
+    result: AnyResult, table: Table, watch: Watch, stretch: StretchCheck | None = None, borrowers: int = 0
+) -> _Findings:
+    definition = DEFINITIONS[result.measure]
+    _check_consistent(result)
+    _check_applies(definition, result, table)
+
+    bounds: dict[Side, Bound] = {}
+    open_proofs: set[Side] = set()
+    for side in SIDES:
+        proof = result.steps_for(side)
+        if proof is None:
+            continue
+        # A relation speaks of one ε, and so not of a stretch of a curve.
+        if isinstance(proof[-1], Relation) and stretch is None:
+            bounds[side] = _borrowed(result, side, proof[-1], table, watch, borrowers)
+        else:
+            open_proofs.add(side)
+
+    context = Context(table, result, watch, frozenset(open_proofs))
+    proved = (stretch or definition.check)(context, result.witness)
     require(
-        number(entry["value"]) == lower if lower == upper else entry["value"] is None,
-        "the value does not fit the bounds",
+        result.lower <= proved.upper.value and proved.lower.value <= result.upper,
+        "the witness itself contradicts the bounds",
     )
-    _check_applies(definition, table, parameters, [*entry["parameters"]])
-    proofs = entry["proof"]
-    require({proofs[side] for side in BOTH} <= {"certificate", "search"}, "a proof is of no known kind")
-    refutations, bounds = dict(entry.get("refutations", {})), {"lower": lower, "upper": upper}
-    borrowed = [side for side in BOTH if side in refutations and refutations[side][-1]["rule"] == "relation"]
-    borrowed *= is_own  # A relation speaks of one ε, and so not of a stretch of a curve.
-    for side in borrowed:
-        lender = partial(_unchecked, table=table, watch=lambda claim, step, _: watch(claim, step, None))
-        steps.check(
-            refutations.pop(side),
-            Borrowed(table, entry["measure"], parameters, side, bounds[side], lender),
-            watch,
-        )
-
-    def prove(side: str, claim: Callable[[], Claim]) -> bool:
-        if side not in refutations:
-            return False
-        steps.check(refutations.pop(side), claim(), watch)
-        return True
-
-    proved = definition.check(Subject(table, parameters, entry, prove), entry["witness"])
-    require(lower <= proved.upper and proved.lower <= upper, "the witness itself contradicts the bounds")
-    holds = {"lower": lower <= proved.lower, "upper": proved.upper <= upper}
-    unchecked = tuple(side for side in BOTH if not holds[side] and side not in borrowed)
-    for side in unchecked:
+    if result.lower <= proved.lower.value:
+        bounds["lower"] = proved.lower
+    if proved.upper.value <= result.upper:
+        bounds["upper"] = proved.upper
+    for side in SIDES:
+        may_rest_on_search = side not in definition.always and not result.is_called_certificate(side)
         require(
-            side not in definition.always and proofs[side] != "certificate",
-            f"the witness does not prove the {side} bound {figure(bounds[side])}",
+            side in bounds or may_rest_on_search,
+            f"the witness does not prove the {side} bound {figure(result.bound(side))}",
         )
-    return unchecked
+
+    not_checked = list(proved.not_checked)
+    for side in sorted(open_proofs - context.followed_proofs):
+        not_checked.append(f"the steps for the {side} bound, for which this witness has no use")
+    if result.notes:
+        not_checked.append("the result's notes")
+    return _Findings(bounds, tuple(not_checked))
 
 
-def _check_applies(
-    definition: Definition, table: FunctionClass, parameters: dict[str, Fraction], names: list[str]
-) -> None:
+def _check_consistent(result: AnyResult) -> None:
+    require(result.lower <= result.upper, "the lower bound is above the upper")
+    is_optimal = result.lower == result.upper
+    require(result.status == ("optimal" if is_optimal else "bounded"), "the status does not fit the bounds")
+    require(result.value == (result.lower if is_optimal else None), "the value does not fit the bounds")
+
+
+def _check_applies(definition: Definition[Any], result: AnyResult, table: Table) -> None:
+    """The measure has to be defined at these parameters, and on this table."""
+    names = result.parameters.names()
     require(
         set(names) == set(definition.takes),
         f"the measure's parameters are [{listed(definition.takes)}], not [{listed(names)}]",
     )
-    require(min(parameters.values(), default=0) >= 0, "a parameter is negative")
-    require(parameters.get("delta", 0) < 1, "delta is 1 or more")
+    numbers = result.parameters.numbers()
+    require(all(value >= 0 for value in numbers.values()), "a parameter is negative")
+    require(numbers.get("delta", Fraction(0)) < 1, "delta is 1 or more")
     require(
-        parameters.get("relative", 0) <= 1 or table.scale[len(table.scale) - 1] <= 0,
+        numbers.get("relative", Fraction(0)) <= 1 or table.highest <= 0,
         "relative is above 1, though a reward is positive",
     )
-    require(not (table.has_missing and "missing" in definition.refuses), "the table has missing cells")
+    require("missing" not in definition.refuses or not table.has_missing, "the table has missing cells")
     require(
-        table.options.resolution is None or "resolution" not in definition.refuses,
+        "resolution" not in definition.refuses or table.resolution is None,
         "the measure needs exact replies, but the table was read at a resolution",
     )
+
+
+def _borrowed(
+    result: AnyResult, side: Side, step: Relation, table: Table, watch: Watch, borrowers: int
+) -> Bound:
+    if borrowers >= RELATION_LIMIT:
+        raise Rejected(f"the relations are past the limit of {RELATION_LIMIT}, one within another")
+    relations.relation(table, result, side, step)
+    lender = step.result
+    try:
+        lent = _findings(lender, table, watch, borrowers=borrowers + 1).bounds.get(side)
+    except Rejected as fault:
+        raise Rejected(f"in the result of {lender.measure}, {fault}") from None
+    require(lent is not None, "the borrowed bound has no proof")
+    return Bound(result.bound(side), relations.in_words(side, step), lender=lent)

@@ -23,10 +23,11 @@ from banditdim.solver.engines.cover.branching import Branching
 from banditdim.solver.engines.cover.local_search import LocalSearch
 from banditdim.solver.engines.cover.reductions import kernel
 from banditdim.solver.engines.cover.routes import suits_cores
-from banditdim.solver.proofs import STEP_LIMIT, Step
+from banditdim.solver.proofs import Step
 from banditdim.solver.search.budget import Budget, OutOfTime, Undecided
 from banditdim.solver.search.recursion import Recursion, trampoline
 from banditdim.solver.symmetry import symmetries
+from banditdim.solver.verify.limits import STEP_LIMIT
 
 _REWARD = 20
 

@@ -97,7 +97,8 @@ def of_witnesses():
         "a function is listed twice",
         forged(TWO, "covering-number", 2, {"functions": ["f1"] * 2}, is_false=False),
     )
-    yield "stops before", forged(THREE, "max-queries", 2, {"tree": pull(1, on0=pull(2, on0={}))})
+    yield "stops before", forged(THREE, "max-queries", 2, {"tree": pull(1, on0=pull(2, on0=name))})
+    yield "has no branch", forged(THREE, "max-queries", 2, {"tree": pull(1, on0=pull(2))})
     yield "two functions agree on all", forged(SQUARE, "membership-queries", 1, {"arms": arms(1)})
     yield "does not identify", forged(SQUARE, "membership-queries", 1, {"tree": pull(1, on0=one, on1=one)})
     trees = {"trees": [{"tree": name, "weight": "1"}]}
@@ -110,10 +111,6 @@ def of_witnesses():
         forged(
             SQUARE, "recursive-teaching", 1, {"teaching_sets": [one | {"arms": arms(1)}], "functions": ["f1"]}
         ),
-    )
-    yield (
-        "set of functions is empty",
-        forged(TWO, "recursive-teaching", 2, {"teaching_sets": [], "functions": []}, step("each", rows=[])),
     )
     yield "on one of the arms alone", forged(TWO, "star", 2, one | {"arms": arms(1, 2)})
     yield "already decide", forged(TWO, "eluder", 2, one | {"arms": arms(1, 2)})
@@ -134,7 +131,6 @@ def of_results():
     yield "above the upper", forged(TWO, "extended-teaching", (3, 2), {})
     yield "status does not fit", true("results.0.status", "bounded")
     yield "value does not fit", true("results.0.value", "1")
-    yield "no known kind", true("results.0.proof.lower", "faith")
     yield "contradicts the bounds", forged(TWO, "extended-teaching", 2, tree)
     yield "does not prove the upper", forged(TWO, "portfolio", 1, both)
     yield "parameters are [epsilon, relative]", true("results.0.parameters.gamma", "1")
@@ -164,9 +160,6 @@ def of_sweeps():
     yield "not the one among", on_grid("steps.1.epsilon", "1/2")
     yield "rising order", on_grid("steps", lambda steps: steps[::-1])
     yield "other than epsilon", on_grid("steps.1.parameters.relative", "1/1000")
-    lone = changed(b.sweep([[1]], epsilon=[0]), [[1]], "is_curve", True)
-    lone.document["measure"] = lone.document["steps"][0]["measure"] = "max-queries"
-    yield "only portfolio", lone
     yield "does not start at", on_curve("steps", lambda steps: steps[1:])
     yield "one arm comes to suffice", on_curve("steps", lambda steps: by_search(unlinked(steps[:-1])))
     yield "one ends where no other", on_curve("steps.0.until", "1/2")
@@ -193,6 +186,12 @@ def of_regret_and_noise():
         "not a probability",
         forged(DOUBLED, "noisy-query-complexity", (0, 2), even, epsilon=1, is_false=False),
     )
+    guess = {"learners": [{"states": [answer, {"arm": "x1", "next": {"1": 0}}], "weight": "1"}]}
+    noisy = [[0.6, 0.4], [0.4, 0.6]]
+    yield (
+        "no state for a draw",
+        forged(noisy, "noisy-query-complexity", (0, 1), guess, epsilon=0.08, is_false=False),
+    )
     one, other = ({"function": f"f{i}", "answer": f"x{i}", "pulls": {"x1": "2"}} for i in (1, 2))
     yield "do not tell", allocation(TWO, "characteristic-time", 0, one | {"pulls": {}}, other | {"pulls": {}})
     yield (
@@ -205,13 +204,18 @@ def of_choices():
     costs = dict(zip(arms(1, 2, 3), (1, 2, 4), strict=True))
     sized = partial(changed, b.choose(STAIRS, size=2, folds=3), STAIRS)
     priced = partial(changed, b.choose(STAIRS, epsilon=1, costs=costs), STAIRS)
+    evaluated = partial(changed, b.choose(STAIRS, evaluate=arms(1, 2, 3)), STAIRS)
+    without_an_objective = changed(b.choose(STAIRS, epsilon=1), STAIRS, "objective", None)
+    without_an_objective.document.update(
+        status=None, lower=None, upper=None, tie_break=None, in_every_optimum=[]
+    )
     yield "do not attain", sized("tie_break", lambda old: old | {"lower": "0", "upper": "0"})
     yield "status does not fit", sized("status", "bounded")
     worse = changed(
         b.choose(STAIRS, evaluate=arms(1, 2)),
         STAIRS,
         "greedy",
-        json.loads(b.choose(STAIRS, size=2).to_json()),
+        json.loads(b.choose(STAIRS, size=2).to_json())["greedy"],
     )
     worst = worse.document["epsilon"]
     worse.document.update(objective="epsilon", status="optimal", lower=worst, upper=worst)
@@ -237,6 +241,13 @@ def of_choices():
         ),
     )
     yield "do not part the tasks", sized("held_out.repeats", 2)
+    yield "fold's order is of other", sized("held_out.folds.0.arms", lambda arms: arms[:1])
+    yield "other tasks are left out", sized("held_out.left_out", ["f1"])
+    yield "every optimum has", sized("in_every_optimum", arms(1, 2, 3))
+    yield "does not fit the conditions", without_an_objective
+    yield "there is no objective", evaluated("status", "optimal")
+    worst = {"objective": "size", "status": "optimal", "lower": "2", "upper": "2"}
+    yield "tie-break is not", sized("tie_break", worst)
 
 
 def of_cover_proofs():
@@ -267,6 +278,8 @@ def of_cover_proofs():
     yield "share a column", path(step("split", None, None, groups=[[0], [1]], sizes=[1, 1]))
     yield "are no clauses", spared(step("cores", cores=[[1], [2], [3]], clauses=[]))
     yield "cores leave room", path(step("cores", cores=[[1, 2]], clauses=[]))
+    triple = partial(forged, [[1, 0, 0], [1, 1, 0]], "portfolio", 2, {"arms": arms(1, 2)})
+    yield "a variable twice", triple(step("cores", cores=[[1, 1], [5]], clauses=[]))
     yield "not paid for", path(step("cores", cores=[[1, 2], [2, 3]], clauses=[]))
     yield "does not follow", path(step("cores", cores=[[1], [3]], clauses=[[-2]]))
     yield "is no symmetry", path(step("branch", None, None, column=0, symmetries=[[[0, 1]]]))
@@ -352,6 +365,9 @@ def of_findings():
     yield "do not break the claim", true("claim", "portfolio <= 2")
     yield "other parameters", true("range.parameters.epsilon", "1/2")
     yield "another number of functions", true("functions", 1)
+    yield "not within the range", true("range.values", ["0", "2"])
+    unbroken = b.hunt("portfolio <= 2", arms=2)
+    yield "closest class breaks", changed(unbroken, unbroken.closest, "claim", "portfolio <= 0")
 
 
 KINDS = [

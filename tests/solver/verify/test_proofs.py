@@ -1,5 +1,6 @@
 import json
 import random
+import re
 from fractions import Fraction
 
 import pytest
@@ -8,13 +9,13 @@ from hypothesis import strategies as st
 
 import banditdim as b
 from banditdim.solver.measures.registry import MEASURES
-from banditdim.solver.proofs import STEP_LIMIT
 from banditdim.solver.result import instance_of
 from banditdim.solver.search.strategy import Strategy
-from banditdim.solver.verify.measures import CHECKS
-from banditdim.solver.verify.refutations.relations import ON_BINARY_TABLES, RELATIONS
+from banditdim.solver.verify.measures import DEFINITIONS
+from banditdim.solver.verify.rules.relations import ON_BINARY_TABLES, RELATIONS
 from tests import reference
 from tests.forcing import assert_finds, forced, hints, sparse
+from tests.running import ROOT
 from tests.tables import BITS, OVER_TREES, epsilons, tables
 
 PARAMETERS = {"epsilon": Fraction(1, 3), "relative": 0, "delta": Fraction(1, 4), "gamma": Fraction(1, 10)}
@@ -89,15 +90,16 @@ def test_what_is_too_large_to_evaluate_gets_steps(name, strategy, seed):
         else sparse(seed, 5 if is_tiny else 14, 4 if is_tiny else 6, 2)
     )
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("banditdim.solver.proofs.WORK_LIMIT", 0)
+        patch.setattr("banditdim.solver.verify.limits.WORK_LIMIT", 0)
         parameters = {key: PARAMETERS[key] for key in MEASURES[name].takes}
         assert_finds(truth_of(name, rows), name, rows, strategy, **parameters)
 
 
 def test_the_checker_and_the_registry_agree_on_each_measure():
+    assert DEFINITIONS.keys() == MEASURES.keys()
     for name, measure in MEASURES.items():
-        assert CHECKS[name].takes == measure.takes
-        assert set(CHECKS[name].refuses) == set(measure.refuses) - {"relative", "exact", "improper"}
+        assert DEFINITIONS[name].takes == measure.takes
+        assert set(DEFINITIONS[name].refuses) == set(measure.refuses) - {"relative", "exact", "improper"}
     links = [
         (name, link) for name, each in MEASURES.items() for link in each.at_most if not link.is_reciprocal
     ]
@@ -158,17 +160,14 @@ def test_a_damaged_proof_never_gives_a_traceback(source):
                 key = chance.choice(list(place) if isinstance(place, dict) else range(len(place)))
             place[key] = chance.choice(JUNK)
             (check,) = b.verify(document, strict=True, explain=True).checks
-            assert check.measure == result.measure
+            assert check.measure in (result.measure, "document")
 
 
-def test_an_oversized_proof_is_rejected_before_it_is_followed():
-    document = json.loads(b.zero_teaching("steiner:2", certify=True).to_json())
-    document["results"][0]["refutations"]["lower"].insert(0, {"rule": "count", "cases": [0] * STEP_LIMIT})
-    assert "past the limit" in b.verify(document).checks[0].fault
-
-
-def test_a_large_proof_is_counted_and_names_stay_text():
-    assert "too many to tell" in str(b.verify(b.zero_teaching("steiner:3", certify=True), explain=True))
-    table = b.FunctionClass(b.load("steiner:2").ranks, arms=[f"\x1b[2J{i}" for i in range(9)])
-    told = str(b.verify(b.zero_teaching(table, certify=True), table, explain=True))
-    assert "Step" in told and "\\x1b[2J0" in told and "\x1b" not in told
+def test_the_manual_lists_the_links_that_the_checker_accepts():
+    section = (ROOT / "docs/proofs.md").read_text(encoding="utf-8").partition("## A borrowed bound")[2]
+    listed = {}
+    for small, condition, larger in re.findall(r"^\| `([\w-]+)`(.*?) \| (.*) \|$", section, re.M):
+        for large, plus in re.findall(r"`([\w-]+)`(?: \+ (\d))?", larger):
+            listed[small, large, bool(condition)] = int(plus or 0)
+    plain = {(*link, False): gap for link, gap in RELATIONS.items()}
+    assert listed == plain | {(*link, True): gap for link, gap in ON_BINARY_TABLES.items()}

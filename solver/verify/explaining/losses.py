@@ -1,0 +1,93 @@
+"""Why no tree beats a prior."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from banditdim.instances.errors import counted
+from banditdim.solver.figures import figure
+from banditdim.solver.verify.explaining.names import Namer, bracketed
+from banditdim.solver.verify.rules import losses
+from banditdim.solver.verify.rules.losses import Evaluation, Loss, Option, State
+from banditdim.solver.verify.schema import steps
+
+_TOLD_OPTIONS = 12
+
+
+def _pulls(claim: Loss) -> str:
+    if claim.pulls is None:
+        return "each tree"
+    last_is_a_pull = claim.play.ends_at_a_good_pull and not claim.play.counts_every_pull
+    return f"each tree of {counted(claim.pulls + 1 if last_is_a_pull else claim.pulls, 'pull')}"
+
+
+def _what_is_lost(claim: Loss) -> str:
+    play = claim.play
+    if play.ends_at_a_good_pull:
+        return "a mean number of misses" if play.counts_every_pull else "a chance of failing"
+    return "a mean total regret" if play.counts_every_pull else "a mean regret"
+
+
+def claim(namer: Namer, claim: Loss) -> str:
+    prior = claim.play.prior
+    total = sum(prior)
+    shares = [
+        f"{namer.row(row)} {figure(Fraction(weight, total))}" for row, weight in enumerate(prior) if weight
+    ]
+    bound = f"{'above' if claim.is_strict else 'of at least'} {figure(claim.bound)}"
+    return f"against the prior {bracketed(shares)}, {_pulls(claim)} has {_what_is_lost(claim)} {bound}"
+
+
+def by_all_trees(namer: Namer, claim: Loss) -> Iterator[str]:
+    yield from _first_moves(namer, claim, losses.by_all_trees(claim.play))
+
+
+def reasons(namer: Namer, claim: Loss, step: steps.Step) -> Iterator[str]:
+    if not isinstance(step, steps.Values):
+        return
+    play = claim.play
+    total_of = {
+        (play.state_of(entry.state), entry.pulls): play.total_of(entry.value) for entry in step.entries
+    }
+
+    def by_entries(state: State, pulls: int | None) -> losses.Total:
+        return total_of.get((state, pulls), 0)
+
+    yield (
+        f"The proof bounds the loss in {counted(len(step.entries), 'state')} of knowledge. Each bound was "
+        "checked against every move from that state, by the bounds before it."
+    )
+    yield from _first_moves(namer, claim, by_entries)
+
+
+def _first_moves(namer: Namer, claim: Loss, evaluate: Evaluation) -> Iterator[str]:
+    play = claim.play
+    moves = sorted(losses.options(play, play.start(), claim.pulls, evaluate), key=lambda move: move.total)
+    for move in moves[:_TOLD_OPTIONS]:
+        yield _move(namer, claim, move, evaluate)
+    if rest := moves[_TOLD_OPTIONS:]:
+        yield (
+            f"Each of the {len(rest)} other first pulls loses at least {figure(play.mean_of(rest[0].total))}."
+        )
+    least = play.mean_of(moves[0].total)
+    if claim.pulls != 0 and least > 0 and sum(not move.is_final for move in moves) < namer.table.width:
+        yield "A first pull of any other arm tells nothing, and so gains nothing."
+    sign = ">" if least > claim.bound else "≥"
+    yield (
+        f"So each tree loses at least {figure(least)} {sign} {figure(claim.bound)} on average. A randomized "
+        "learner is a mixture of trees, so it does too, and on some function it loses at least its average."
+    )
+
+
+def _move(namer: Namer, claim: Loss, move: Option, evaluate: Evaluation) -> str:
+    play = claim.play
+    arm = namer.arm(move.arm)
+    loss = figure(play.mean_of(move.total))
+    if move.is_final:
+        return f"To settle on one arm without learning loses at least {loss}, as with {arm}."
+    pulls_after = None if claim.pulls is None else claim.pulls - 1
+    outcomes = play.outcomes(play.start(), move.arm)
+    terms = [play.mean_of(factor * evaluate(state, pulls_after)) for factor, state in outcomes]
+    parts = f"{bracketed([figure(term) for term in terms])} after its replies"
+    if play.counts_every_pull:
+        parts = f"{figure(play.mean_of(move.total) - sum(terms))} at once, and {parts}"
+    return f"To pull {arm} first loses at least {loss}: {parts}."

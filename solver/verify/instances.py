@@ -1,0 +1,124 @@
+"""Finding the table that a document speaks of, checking that it is that table, and saying which it is."""
+
+import json
+import os
+from typing import Any
+
+from banditdim.instances import families
+from banditdim.instances.errors import InputError, counted, printable, quoted
+from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.options import Options
+from banditdim.instances.sources import is_scenario, load, load_named
+from banditdim.solver.verify.faults import require
+from banditdim.solver.verify.schema.documents import HuntTable, Instance
+from banditdim.solver.verify.table import Table
+
+_ADVICE = "name it with --instance, or in Python pass it to verify."
+
+
+def table_for(instance: Instance, given_table: Any) -> FunctionClass:
+    """The table that the user gives or else the document's source, read with the document's options."""
+    if isinstance(given_table, FunctionClass):
+        return given_table
+    # The direction is stated, so that no description which now lies beside a file can change it.
+    options = {"minimize": False, **instance.options}
+    if given_table is not None:
+        return load(given_table, **options)
+    source = instance.source
+    if source is None or source == "-":
+        raise InputError(f"the result does not say which file its table is in. To check it, {_ADVICE}")
+    if not _is_table_source(source):
+        raise InputError(f"{printable(source)}: there is no such file. If the table has moved, {_ADVICE}")
+    try:
+        return load_named(source, Options.of(options))
+    except InputError as error:
+        raise InputError(f"{error} If the table has moved, {_ADVICE}") from None
+
+
+def _is_table_source(source: str) -> bool:
+    """A document must not make the checker wait on a pipe or a device."""
+    if "\0" in source:
+        return False
+    return os.path.isfile(source) or is_scenario(source) or _names_a_family(source)  # noqa: PTH113
+
+
+def _names_a_family(source: str) -> bool:
+    return families.looks_like(source) and not os.path.exists(source)  # noqa: PTH110 (Path raises on long names)
+
+
+def table_of_hunt(held: HuntTable) -> FunctionClass:
+    return FunctionClass([list(row) for row in held.rewards], arms=held.arms, functions=held.functions)
+
+
+def check_instance(instance: Instance, loaded: FunctionClass, table: Table) -> None:
+    """The hash covers the names and the cells. Besides those, only two options change a measure."""
+    require(
+        instance.sha256 == loaded.sha256,
+        "the table is not the one that the result was computed on: its hash differs",
+    )
+    stated = Options.of(instance.options)
+    actual = loaded.options
+    require(
+        _direction_and_resolution(stated) == _direction_and_resolution(actual),
+        "the table was read with another direction or resolution",
+    )
+    require(
+        (instance.functions, instance.distinct_functions, instance.arms)
+        == (len(table.tasks), table.count, table.width),
+        "the counts of functions and arms are not those of the table",
+    )
+
+
+def _direction_and_resolution(options: Options) -> tuple[object, ...]:
+    """Of two ranks, the lower is better, whichever way the cells ran before they were normalized."""
+    is_lower_better = options.normalize == "rank" if options.normalize else bool(options.minimize)
+    return is_lower_better, options.resolution
+
+
+def heading_of(loaded: FunctionClass) -> str:
+    source = loaded.source
+    if source is None:
+        return "the table"
+    if source == "-":
+        return "standard input"
+    if families.looks_like(source) and not loaded.is_family:
+        return f"./{source}"
+    return source
+
+
+def description_of(instance: Instance, loaded: FunctionClass, table: Table, is_from_hunt: bool) -> list[str]:
+    """What was in fact read, whatever the document says."""
+    size = counted(len(table.tasks), "function")
+    if table.count < len(table.tasks):
+        size += f" ({table.count} distinct)"
+    direction = "lower is better" if table.minimize else "higher is better"
+    origin = "the one in the hunt's document" if is_from_hunt else _origin_of(loaded)
+    lines = [
+        f"table: {origin}, {size} × {counted(table.width, 'arm')}, {direction}",
+        f"sha256: {loaded.sha256}",
+        f"reading options: {_in_words(loaded.options)}",
+    ]
+    if instance.source is not None and instance.source != loaded.source:
+        lines.append(f"not checked: that this table is {quoted(instance.source)}, as the document calls it")
+    if _in_words(Options.of(instance.options)) != _in_words(loaded.options):
+        lines.append("not checked: the document's reading options, as the table had been read already")
+    return lines
+
+
+def _origin_of(loaded: FunctionClass) -> str:
+    if loaded.source is None:
+        return "one given in Python"
+    if loaded.source == "-":
+        return "one read from standard input"
+    if loaded.is_family:
+        return f"the family {loaded.source}"
+    return f"the {'scenario' if is_scenario(loaded.source) else 'file'} {heading_of(loaded)}"
+
+
+def _in_words(options: Options) -> str:
+    """Each option that differs from its default, with its value as JSON has it."""
+    stated = options.to_dict()
+    if stated.get("minimize") is False:
+        del stated["minimize"]
+    terms = [f"{name} {json.dumps(value, ensure_ascii=False)}" for name, value in stated.items()]
+    return ", ".join(terms) or "none"

@@ -1,0 +1,208 @@
+"""A loss: against a prior, every decision tree loses at least so much on average.
+
+A *state* is what a learner knows. The least loss from a state is that of its best *option*: to stop learning,
+or to pull an arm and go on from the states that follow.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from typing import Never, TypeAlias
+
+import numpy as np
+
+from banditdim.instances.arrays import Ints, Whole
+from banditdim.solver.verify.faults import Rejected, check_indices, check_same_length, require
+from banditdim.solver.verify.schema import steps
+
+State: TypeAlias = tuple[int, ...]
+Total: TypeAlias = Fraction | int
+"""A loss times its row's prior, summed over the rows of a state, and times `Play.denominator`."""
+
+Evaluation: TypeAlias = Callable[[State, int | None], Total]
+"""A lower bound on the loss from a state, with so many pulls left or, for None, any number."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Play(ABC):
+    """`losses` are numerators over the `denominator`. They count for the answer or for every pull.
+
+    If it `ends_at_a_good_pull`, a row leaves the game at a pull that loses nothing.
+    """
+
+    losses: Whole
+    denominator: int
+    prior: list[int]
+    counts_every_pull: bool = False
+    ends_at_a_good_pull: bool = False
+
+    @abstractmethod
+    def start(self) -> State: ...
+
+    @abstractmethod
+    def state_of(self, numbers: Sequence[int]) -> State:
+        """The state that an entry of a proof names."""
+
+    @abstractmethod
+    def totals(self, state: State) -> Whole:
+        """For each arm, its `Total` loss in the state."""
+
+    @abstractmethod
+    def outcomes(self, state: State, arm: int) -> list[tuple[Fraction | int, State]]:
+        """The states that may follow a pull, each after the factor by which its loss counts."""
+
+    def mean_of(self, total: Total) -> Fraction:
+        return Fraction(total, self.denominator * sum(self.prior))
+
+    def total_of(self, mean: Fraction) -> Fraction:
+        return mean * self.denominator * sum(self.prior)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class NoiselessPlay(Play):
+    """A state is the rows that are still possible, in rising order."""
+
+    replies: Ints
+
+    def start(self) -> State:
+        return tuple(row for row, weight in enumerate(self.prior) if weight > 0)
+
+    def state_of(self, numbers: Sequence[int]) -> State:
+        check_indices(numbers, len(self.prior), "row")
+        return tuple(sorted(set(numbers)))
+
+    def totals(self, state: State) -> Whole:
+        if not state:
+            return np.zeros(self.losses.shape[1], object)
+        weights = np.array([self.prior[row] for row in state], object)
+        return np.asarray(weights @ self.losses[list(state)])
+
+    def outcomes(self, state: State, arm: int) -> list[tuple[Fraction | int, State]]:
+        parts = defaultdict(list)
+        for row in state:
+            if self.ends_at_a_good_pull and self.losses[row, arm] == 0:
+                continue
+            parts[self.replies[row, arm]].append(row)
+        return [(1, tuple(part)) for part in parts.values()]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class NoisyPlay(Play):
+    """A pull draws a 0 or a 1. `chances` are those of a 1, as numerators over the `denominator`.
+
+    A state has a whole number for each row, in proportion to the likelihood of the draws so far.
+    """
+
+    chances: Whole
+
+    def start(self) -> State:
+        return (1,) * len(self.prior)
+
+    def state_of(self, numbers: Sequence[int]) -> State:
+        check_same_length(numbers, self.prior, "a state and the rows")
+        return tuple(numbers)
+
+    def totals(self, state: State) -> Whole:
+        weights = np.array(state, object) * np.array(self.prior, object)
+        return np.asarray(weights @ self.losses)
+
+    def outcomes(self, state: State, arm: int) -> list[tuple[Fraction | int, State]]:
+        """A loss is in proportion to the likelihoods, so a common factor can be taken out of them."""
+        outcomes: list[tuple[Fraction | int, State]] = []
+        for chances in (self.denominator - self.chances[:, arm], self.chances[:, arm]):
+            likelihoods = np.array(state, object) * chances
+            factor = math.gcd(*likelihoods)
+            if factor > 0:
+                outcomes.append((Fraction(factor, self.denominator), tuple(likelihoods // factor)))
+        return outcomes
+
+
+@dataclass(frozen=True, eq=False)
+class Loss:
+    """The mean loss of every tree of so many `pulls`, or with None of any number, is above the `bound`.
+
+    Unless it `is_strict`, it may also equal the bound.
+    """
+
+    play: Play
+    pulls: int | None
+    bound: Fraction
+    is_strict: bool = True
+
+    def follows_from(self, least_loss: Fraction) -> bool:
+        return least_loss > self.bound if self.is_strict else least_loss >= self.bound
+
+
+@dataclass(frozen=True, slots=True)
+class Option:
+    """To pull the arm and go on learning or, if it `is_final`, to keep to it or answer with it."""
+
+    arm: int
+    is_final: bool
+    total: Total
+
+
+def options(play: Play, state: State, pulls: int | None, evaluate: Evaluation) -> Iterator[Option]:
+    """The options of which a best tree takes one, each with a lower bound on its loss."""
+    totals = play.totals(state)
+    best_arm = int(totals.argmin())
+    if totals[best_arm] == 0:  # No loss is negative, so nothing does better.
+        yield Option(best_arm, is_final=True, total=0)
+        return
+    if pulls is not None:  # With no last pull, keeping to an arm that loses would never end.
+        times = pulls if play.counts_every_pull else 1
+        yield Option(best_arm, is_final=True, total=totals[best_arm] * times)
+    if pulls == 0:
+        return
+    pulls_after = None if pulls is None else pulls - 1
+    for arm in range(len(totals)):
+        outcomes = play.outcomes(state, arm)
+        if any(after == state for _, after in outcomes):
+            continue  # The pull tells nothing, so a tree would lose no more by putting it off to the end.
+        total = totals[arm] if play.counts_every_pull else 0
+        for factor, after in outcomes:
+            total += factor * evaluate(after, pulls_after)
+        yield Option(arm, is_final=False, total=total)
+
+
+def least_total(play: Play, state: State, pulls: int | None, evaluate: Evaluation) -> Total:
+    return min(option.total for option in options(play, state, pulls, evaluate))
+
+
+def by_all_trees(play: Play) -> Evaluation:
+    """The least loss itself. `limits.can_list_trees` says when that takes little time."""
+
+    @cache
+    def evaluate(state: State, pulls: int | None) -> Total:
+        return least_total(play, state, pulls, evaluate)
+
+    return evaluate
+
+
+def values(claim: Loss, step: steps.Values, checkpoint: Callable[[], object]) -> list[Never]:
+    """By induction, each entry is a lower bound: it is at most what each option loses by earlier entries.
+
+    A state with no entry counts 0, as no loss is negative.
+    """
+    play = claim.play
+    known: dict[tuple[State, int | None], Total] = {}
+
+    def evaluate(state: State, pulls: int | None) -> Total:
+        return known.get((state, pulls), 0)
+
+    for entry in step.entries:
+        if (entry.pulls is None) != (claim.pulls is None):
+            raise Rejected("an entry has a number of pulls where the claim has none, or the other way round")
+        state = play.state_of(entry.state)
+        total = play.total_of(entry.value)
+        least = least_total(play, state, entry.pulls, evaluate)
+        require(total <= least, "a learner may lose less than an entry")
+        known[state, entry.pulls] = total
+        checkpoint()
+    at_start = play.mean_of(evaluate(play.start(), claim.pulls))
+    require(claim.follows_from(at_start), "the entries leave room for a tree")
+    return []

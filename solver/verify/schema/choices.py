@@ -1,0 +1,118 @@
+"""The parts of what `choose` prints.
+
+A figure is null where the arms have no value on a task. `UNSET` marks a key that the first release did not
+write.
+"""
+
+from fractions import Fraction
+from typing import Annotated, Literal, TypeAlias
+
+import msgspec
+from msgspec import UNSET, UnsetType
+
+from banditdim.solver.verify.schema.results import Status
+from banditdim.solver.verify.schema.values import NOT_EMPTY, Names, Natural, Record, Shares, Tally
+
+Objective: TypeAlias = Literal["size", "cost", "epsilon", "mean_regret"]
+Arms: TypeAlias = Annotated[Names, NOT_EMPTY]
+Positive: TypeAlias = Annotated[int, msgspec.Meta(ge=1)]
+
+CURVE_PULLS = 64
+"""The regret after each pull is checked for so many pulls."""
+
+
+class Conditions(Record, frozen=True, kw_only=True):
+    """Either a tolerance, which is `epsilon` and `relative`, or a `size`."""
+
+    epsilon: Fraction | None = None
+    relative: Fraction | None = None
+    size: Positive | None = None
+    coverage: Fraction
+    keep: Names
+    costs: Shares | None = None
+    weights: Shares | None = None
+
+    def __post_init__(self) -> None:
+        self.check_one_of("epsilon", "size")
+        self.check_one_of("relative", "size")
+        if not 0 < self.coverage <= 1:
+            raise ValueError("`coverage` is not above 0 and at most 1")
+        amounts = [self.epsilon or 0, self.relative or 0]
+        amounts += (self.costs or {}).values()
+        amounts += (self.weights or {}).values()
+        if min(amounts) < 0:
+            raise ValueError("A tolerance, a cost or a weight is negative")
+
+
+class Figures(Record, frozen=True, kw_only=True):
+    epsilon: Fraction | None
+    mean_regret: Fraction | None
+    covered: Tally | None
+    score: Fraction | UnsetType | None = UNSET
+    solved: Tally | UnsetType = UNSET
+    gap_closed: Fraction | UnsetType | None = UNSET
+
+
+class Score(Figures, frozen=True, kw_only=True):
+    arms: Arms
+    size: Natural
+    cost: Fraction | None
+
+
+class Least(Record, frozen=True, kw_only=True):
+    """Bounds on the least value of one of the figures."""
+
+    objective: Objective
+    status: Status
+    lower: Fraction
+    upper: Fraction | None
+
+
+class Served(Record, frozen=True, kw_only=True):
+    function: str
+    arm: str | None
+    regret: Fraction | None
+
+
+class Tried(Record, frozen=True, kw_only=True):
+    arm: str
+    mean_regret: Fraction | None
+
+
+class Fold(Record, frozen=True, kw_only=True):
+    functions: Annotated[Names, NOT_EMPTY]
+    arms: Arms
+    greedy_arms: Arms | None
+    status: Status
+    split: Positive = 1
+    order: Arms | None = None
+    mean_greedy_arms: Arms | None = None
+    single_best_arm: str | None = None
+    adaptive_arms: tuple[Arms, ...] | None = None
+
+
+class Difference(Record, frozen=True, kw_only=True):
+    mean: Fraction
+    standard_error: float | None
+    is_within_noise: bool
+
+
+class HeldOutScore(Figures, frozen=True, kw_only=True):
+    unsolved: Tally | UnsetType = UNSET
+    difference: Difference | None = None
+    curve: Annotated[tuple[Fraction | None, ...], msgspec.Meta(max_length=CURVE_PULLS)] = ()
+
+
+class HeldOut(Record, frozen=True, kw_only=True):
+    seed: int
+    folds: Annotated[tuple[Fold, ...], NOT_EMPTY]
+    chosen: HeldOutScore
+    greedy: HeldOutScore | None
+    mean_greedy: HeldOutScore | None = None
+    single_best: HeldOutScore | None = None
+    adaptive: HeldOutScore | None = None
+    virtual_best: Fraction | UnsetType | None = UNSET
+    not_reached: tuple[Positive, ...] = ()
+    repeats: Positive = 1
+    is_random: bool | None = None
+    left_out: Names | None = None

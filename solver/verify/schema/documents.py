@@ -1,0 +1,167 @@
+"""The kinds of document: what `compute`, `batch`, `sweep`, `choose` and `hunt` print."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Annotated, Literal, TypeAlias
+
+from msgspec import UNSET, UnsetType
+
+from banditdim.instances.options import Options
+from banditdim.solver.verify.schema import choices
+from banditdim.solver.verify.schema.results import SWEPT, AnyResult, Numbers, Status
+from banditdim.solver.verify.schema.values import NOT_EMPTY, Names, Natural, Record
+
+FORMAT = 1
+"""The newest version that this schema describes."""
+
+
+class Source(Record, frozen=True, kw_only=True):
+    """Where a table was read from, and how. The reader knows the options, and refuses any other."""
+
+    source: str | None
+    options: Mapping[str, bool | int | str | Names | None] = {}
+
+    def __post_init__(self) -> None:
+        Options.of(self.options)
+
+
+class Instance(Source, frozen=True, kw_only=True):
+    functions: Natural
+    distinct_functions: Natural
+    arms: Natural
+    sha256: str
+
+
+class BatchTask(Record, frozen=True, kw_only=True):
+    """What a batch asked for. It claims nothing, and is there so that the batch can resume."""
+
+    task: str
+    file: str | None
+    time_limit: float | None
+    certify: bool = False
+
+
+class Results(Record, frozen=True, kw_only=True):
+    """What `compute` prints, or a line of a batch. `notes` are what the table's reader had to say."""
+
+    format: int
+    instance: Instance
+    results: tuple[AnyResult, ...]
+    batch: BatchTask | None = None
+    notes: Names = ()
+
+    def __post_init__(self) -> None:
+        for result in self.results:
+            result.check_is_no_step()
+
+
+class Failure(Record, frozen=True, kw_only=True):
+    """A line of a batch that has no result."""
+
+    format: int
+    instance: Source
+    error: str
+    batch: BatchTask | None = None
+
+
+class Sweep(Record, frozen=True, kw_only=True):
+    format: int
+    instance: Instance
+    measure: str
+    over: Literal["epsilon", "delta", "gamma", "horizon"] = "epsilon"
+    is_curve: bool
+    steps: Annotated[tuple[AnyResult, ...], NOT_EMPTY]
+    seconds: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.is_curve and self.over != "epsilon":
+            raise ValueError("A curve is over epsilon")
+        others = tuple(name for name in SWEPT if name != self.over)
+        for step in self.steps:
+            step.check_absent(others, f"stands in a step of a sweep over {self.over}")
+            if not self.is_curve and step.until is not UNSET:
+                raise ValueError("`until` stands in a step of a sweep that is no curve")
+
+
+class Choice(choices.Score, frozen=True, kw_only=True):
+    """With no `objective`, the arms were given, and are only scored."""
+
+    format: int
+    instance: Instance
+    conditions: choices.Conditions
+    objective: choices.Objective | None
+    status: Status | None
+    lower: Fraction | None
+    upper: Fraction | None
+    tie_break: choices.Least | None
+    tasks: tuple[choices.Served, ...]
+    let_go: Names
+    in_every_optimum: Names
+    undecided: Names = ()
+    order: tuple[choices.Tried, ...] | None = None
+    virtual_best: Fraction | UnsetType = UNSET
+    greedy: choices.Score | None
+    single_best: choices.Score
+    mean_greedy: choices.Score | None = None
+    mean_single_best: choices.Score | None = None
+    held_out: choices.HeldOut | None
+    scope: str | None = None
+    seconds: float | None = None
+
+
+class HuntRange(Record, frozen=True, kw_only=True):
+    arms: Natural
+    functions: Natural
+    values: Names
+    parameters: Numbers
+    symmetry: Literal["cyclic"] | None
+    seed: int
+
+
+class HuntTable(Record, frozen=True, kw_only=True):
+    format: Literal[1]
+    arms: Names
+    functions: Names
+    rewards: Annotated[tuple[Annotated[tuple[int | float | str, ...], NOT_EMPTY], ...], NOT_EMPTY]
+
+
+class Hunt(Record, frozen=True, kw_only=True):
+    """`instance` and `results` speak of the counterexample or, without one, of the closest class."""
+
+    format: int
+    claim: str
+    verdict: Literal["refuted", "holds", "open"]
+    range: HuntRange
+    classes: Natural
+    settled: Natural
+    undefined: Natural
+    undecided: Natural
+    functions: Natural | None
+    smallest: bool | None
+    counterexample: HuntTable | None = None
+    closest: HuntTable | None = None
+    instance: Instance | None = None
+    results: tuple[AnyResult, ...] = ()
+    seconds: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.verdict == "refuted":
+            self.check_absent(("closest",), "stands in a hunt that found a counterexample")
+            self.check_one_of("counterexample")
+        else:
+            self.check_absent(("counterexample", "functions", "smallest"), "stands in a hunt that found none")
+        if (self.table is None) != (self.instance is None):
+            raise ValueError("Expected both a table and an `instance`, or neither")
+        if self.instance is None and self.results:
+            raise ValueError("There are `results`, but there is no table")
+        if self.instance is not None and (self.instance.source is not None or self.instance.options):
+            raise ValueError("A hunt holds its own table, so its `instance` has no source and no options")
+        for result in self.results:
+            result.check_is_no_step()
+
+    @property
+    def table(self) -> HuntTable | None:
+        return self.counterexample or self.closest
+
+
+Document: TypeAlias = Results | Failure | Sweep | Choice | Hunt

@@ -1,0 +1,331 @@
+"""The kinds of witness. docs/measures.md says which measure has which."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Annotated
+
+import msgspec
+
+from banditdim.solver.verify.faults import given
+from banditdim.solver.verify.schema.values import NOT_EMPTY, Names, Natural, Record, Shares
+
+_NO_HARDEST = "stands at the top of a witness that names no hardest part"
+
+
+# Sets and distributions
+
+
+class ArmSet(Record, frozen=True, kw_only=True):
+    arms: Names
+
+
+class FunctionSet(Record, frozen=True, kw_only=True):
+    functions: Annotated[Names, NOT_EMPTY]
+
+
+class Cover(ArmSet, frozen=True, kw_only=True):
+    function_weights: Shares | None = None
+
+
+class Net(FunctionSet, frozen=True, kw_only=True):
+    """Functions such that each function is near one of them."""
+
+    function_weights: Shares | None = None
+
+
+class Distributions(Record, frozen=True, kw_only=True):
+    arm_weights: Shares
+    function_weights: Shares
+
+
+class DrawnSet(ArmSet, frozen=True, kw_only=True):
+    weight: Fraction
+
+
+class RandomSets(Record, frozen=True, kw_only=True):
+    sets: Annotated[tuple[DrawnSet, ...], NOT_EMPTY]
+    function_weights: Shares | None = None
+
+
+# Decision trees
+
+
+class Node(Record, frozen=True, kw_only=True):
+    """A pull, a leaf that names an arm or a function, or a place in the root's `subtrees`."""
+
+    arm: str | None = None
+    replies: Mapping[str, "Node"] | None = None
+    answer: str | None = None
+    function: str | None = None
+    subtree: Natural | None = None
+
+    def __post_init__(self) -> None:
+        self.check_one_of("arm", "answer", "function", "subtree")
+        self.check_one_of("replies", "answer", "function", "subtree")
+
+
+class Root(Node, frozen=True, kw_only=True):
+    subtrees: tuple[Node, ...] = ()
+
+
+class MistakeTree(Record, frozen=True, kw_only=True):
+    tree: Node
+
+
+class TreeOrArms(Record, frozen=True, kw_only=True):
+    """A tree or, if there was no time for one, arms that are all pulled."""
+
+    tree: Root | None = None
+    arms: Names | None = None
+
+    def __post_init__(self) -> None:
+        self.check_one_of("tree", "arms")
+
+
+# Randomized learners
+
+
+class DrawnTree(Record, frozen=True, kw_only=True):
+    tree: Root
+    weight: Fraction
+
+
+class RandomTrees(TreeOrArms, frozen=True, kw_only=True):
+    trees: Annotated[tuple[DrawnTree, ...], NOT_EMPTY] | None = None
+    function_weights: Shares | None = None
+
+    def __post_init__(self) -> None:
+        self.check_one_of("trees", "tree", "arms")
+
+
+class RegretTrees(Record, frozen=True, kw_only=True):
+    """Random trees, opposed by a prior or by a haystack. It is empty if there was no time for either."""
+
+    trees: Annotated[tuple[DrawnTree, ...], NOT_EMPTY] | None = None
+    function_weights: Shares | None = None
+    functions: Annotated[Names, NOT_EMPTY] | None = None
+
+
+class ExpectedPullTrees(RandomTrees, frozen=True, kw_only=True):
+    functions: Annotated[Names, NOT_EMPTY] | None = None
+
+
+class NextStates(Record, frozen=True, kw_only=True):
+    """For each draw, the place of the state that follows it."""
+
+    after_zero: Natural | None = msgspec.field(name="0", default=None)
+    after_one: Natural | None = msgspec.field(name="1", default=None)
+
+
+class State(Record, frozen=True, kw_only=True):
+    arm: str | None = None
+    next: NextStates | None = None
+    answer: str | None = None
+
+    def __post_init__(self) -> None:
+        self.check_one_of("arm", "answer")
+        self.check_one_of("next", "answer")
+
+
+class DrawnLearner(Record, frozen=True, kw_only=True):
+    states: Annotated[tuple[State, ...], NOT_EMPTY]
+    weight: Fraction
+
+
+class NoisyLearners(RandomTrees, frozen=True, kw_only=True):
+    """A 0/1 table has no noise, so its witness has trees. Any other has one of the last two keys."""
+
+    learners: Annotated[tuple[DrawnLearner, ...], NOT_EMPTY] | None = None
+    pulls_of_each_arm: Natural | None = None
+
+    def __post_init__(self) -> None:
+        self.check_one_of("learners", "pulls_of_each_arm", "trees", "tree", "arms")
+
+
+# A witness for each level. The hardest level's keys also stand at the top.
+
+
+class CoverAtLevel(Cover, frozen=True, kw_only=True):
+    level: Fraction
+
+
+class RandomSetsAtLevel(RandomSets, frozen=True, kw_only=True):
+    level: Fraction
+
+
+class TreeAtLevel(TreeOrArms, frozen=True, kw_only=True):
+    level: Fraction
+
+
+class CoversByLevel(Record, frozen=True, kw_only=True):
+    levels: tuple[CoverAtLevel, ...]
+    fallback_arms: Names | None = None
+    level: Fraction | None = None
+    arms: Names | None = None
+    function_weights: Shares | None = None
+
+    def __post_init__(self) -> None:
+        if self.level is None:
+            self.check_absent(("arms", "function_weights"), _NO_HARDEST)
+
+    def hardest(self) -> CoverAtLevel | None:
+        if self.level is None:
+            return None
+        arms = given(self.arms, "arms")
+        return CoverAtLevel(level=self.level, arms=arms, function_weights=self.function_weights)
+
+
+class RandomSetsByLevel(Record, frozen=True, kw_only=True):
+    levels: tuple[RandomSetsAtLevel, ...]
+    fallback_arms: Names | None = None
+    level: Fraction | None = None
+    sets: Annotated[tuple[DrawnSet, ...], NOT_EMPTY] | None = None
+    function_weights: Shares | None = None
+
+    def __post_init__(self) -> None:
+        if self.level is None:
+            self.check_absent(("sets", "function_weights"), _NO_HARDEST)
+
+    def hardest(self) -> RandomSetsAtLevel | None:
+        if self.level is None:
+            return None
+        sets = given(self.sets, "sets")
+        return RandomSetsAtLevel(level=self.level, sets=sets, function_weights=self.function_weights)
+
+
+class TreesByLevel(Record, frozen=True, kw_only=True):
+    levels: tuple[TreeAtLevel, ...]
+    fallback_arms: Names | None = None
+    level: Fraction | None = None
+    tree: Root | None = None
+    arms: Names | None = None
+
+    def __post_init__(self) -> None:
+        if self.level is None:
+            self.check_absent(("tree", "arms"), _NO_HARDEST)
+        else:
+            self.check_one_of("tree", "arms")
+
+    def hardest(self) -> TreeAtLevel | None:
+        if self.level is None:
+            return None
+        return TreeAtLevel(level=self.level, tree=self.tree, arms=self.arms)
+
+
+# The classical dimensions
+
+
+class ArmsAround(ArmSet, frozen=True, kw_only=True):
+    """Arms, and the function that is their centre."""
+
+    function: str
+
+
+class Dispute(ArmsAround, frozen=True, kw_only=True):
+    radius: Fraction
+
+
+class TeachingSet(Cover, frozen=True, kw_only=True):
+    function: str
+
+
+class TeachingSets(Record, frozen=True, kw_only=True):
+    teaching_sets: tuple[TeachingSet, ...]
+    function: str | None = None
+    arms: Names | None = None
+    function_weights: Shares | None = None
+
+    def __post_init__(self) -> None:
+        if self.function is None:
+            self.check_absent(("arms", "function_weights"), _NO_HARDEST)
+
+    def hardest(self) -> TeachingSet | None:
+        if self.function is None:
+            return None
+        arms = given(self.arms, "arms")
+        return TeachingSet(function=self.function, arms=arms, function_weights=self.function_weights)
+
+
+class TeachingPlan(FunctionSet, frozen=True, kw_only=True):
+    """The functions in their order of removal, and some `functions` among which none is easier."""
+
+    teaching_sets: tuple[ArmsAround, ...]
+
+
+class Labels(Record, frozen=True, kw_only=True):
+    """A vector that is hard to specify, and a way to identify any function."""
+
+    labels: Mapping[str, str] | None = None
+    tree: Root | None = None
+    arms: Names | None = None
+
+    def __post_init__(self) -> None:
+        if self.tree is not None:
+            self.check_absent(("arms",), "cannot stand beside `tree`")
+
+
+# Regret against information
+
+
+class GameAtReference(Record, frozen=True, kw_only=True):
+    function: str
+    arm_weights: Shares
+    function_weights: Shares | None = None
+
+
+class GamesByReference(Record, frozen=True, kw_only=True):
+    references: tuple[GameAtReference, ...] = ()
+    function: str | None = None
+    arm_weights: Shares | None = None
+    function_weights: Shares | None = None
+
+    def __post_init__(self) -> None:
+        if self.function is None:
+            self.check_absent(("arm_weights", "function_weights"), _NO_HARDEST)
+
+    def hardest(self) -> GameAtReference | None:
+        if self.function is None:
+            return None
+        return GameAtReference(
+            function=self.function,
+            arm_weights=given(self.arm_weights, "arm_weights"),
+            function_weights=self.function_weights,
+        )
+
+
+class MixtureGame(Record, frozen=True, kw_only=True):
+    """It is empty if there was no time for the game."""
+
+    arm_weights: Shares | None = None
+    function_weights: Shares | None = None
+
+
+class Allocation(Record, frozen=True, kw_only=True):
+    function: str
+    pulls: Shares
+    answer: str | None = None
+    value: Fraction | None = None
+
+
+class Rivals(Record, frozen=True, kw_only=True):
+    function_weights: Shares
+    answer: str | None = None
+
+
+class Allocations(Record, frozen=True, kw_only=True):
+    allocations: tuple[Allocation, ...] = ()
+    function: str | None = None
+    pulls: Shares | None = None
+    answer: str | None = None
+    value: Fraction | None = None
+    rivals: tuple[Rivals, ...] | None = None
+
+    def __post_init__(self) -> None:
+        if self.function is None:
+            self.check_absent(("pulls", "answer", "value", "rivals"), _NO_HARDEST)
+
+    def hardest(self) -> Allocation | None:
+        if self.function is None:
+            return None
+        pulls = given(self.pulls, "pulls")
+        return Allocation(function=self.function, pulls=pulls, answer=self.answer, value=self.value)

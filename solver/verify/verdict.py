@@ -1,0 +1,111 @@
+"""What the checker says: which table it read, what it checked, and what it did not."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from banditdim.instances.errors import printable
+from banditdim.solver.verify.schema.results import SIDES, Side
+
+
+@dataclass(frozen=True)
+class Check:
+    """The verdict on one `claim` about the `measure`. If there is a `fault`, it is rejected.
+
+    `unchecked` has the bounds that rest on search, and `not_checked` all else that the document says and
+    that the checker took on trust. An `outcome` replaces the words about the bounds.
+    """
+
+    measure: str
+    fault: str | None = None
+    unchecked: tuple[Side, ...] = ()
+    claim: str = ""
+    explanation: tuple[str, ...] = ()
+    outcome: str = ""
+    not_checked: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        claim = f" ({self.claim})" if self.claim else ""
+        return printable(f"{self.measure}: {self._outcome()}{claim}")
+
+    def _outcome(self) -> str:
+        if self.fault is not None:
+            return f"REJECTED: {self.fault}"
+        if self.outcome:
+            return self.outcome
+        checked = [side for side in SIDES if side not in self.unchecked]
+        if len(checked) == 2:
+            return "both bounds checked"
+        if not checked:
+            return "both bounds rest on search, and could not be checked"
+        return (
+            f"{checked[0]} bound checked; the {self.unchecked[0]} bound rests "
+            "on search, and could not be checked"
+        )
+
+    def lines(self) -> Iterator[str]:
+        yield str(self)
+        for what in self.not_checked:
+            yield printable(f"  not checked: {what}")
+        for sentence in self.explanation:
+            yield printable(f"  {sentence}")
+
+
+@dataclass(frozen=True)
+class Section:
+    """The checks of documents about one table. `about` describes the table that was read."""
+
+    heading: str
+    about: tuple[str, ...] = ()
+    checks: tuple[Check, ...] = ()
+    skipped: tuple[str, ...] = ()
+
+    def passes(self, strict: bool) -> bool:
+        if any(check.fault is not None for check in self.checks):
+            return False
+        has_a_gap = bool(self.skipped) or any(check.unchecked for check in self.checks)
+        return not (strict and has_a_gap)
+
+    def skipped_lines(self) -> list[str]:
+        return [f"no result to check: {printable(why)}" for why in self.skipped]
+
+    def lines(self) -> list[str]:
+        body = [printable(line) for line in self.about]
+        for check in self.checks:
+            body += check.lines()
+        body += self.skipped_lines()
+        return [f"{printable(self.heading)}:", *(f"  {line}" for line in body)]
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    """True if nothing was rejected and, if it `is_strict`, both bounds of every result were checked.
+
+    Printing it gives all that the command prints.
+    """
+
+    sections: tuple[Section, ...]
+    is_strict: bool = False
+
+    @property
+    def checks(self) -> tuple[Check, ...]:
+        return tuple(check for section in self.sections for check in section.checks)
+
+    @property
+    def skipped(self) -> tuple[str, ...]:
+        """The errors of a batch's lines that hold no result."""
+        return tuple(why for section in self.sections for why in section.skipped)
+
+    def __bool__(self) -> bool:
+        return all(section.passes(self.is_strict) for section in self.sections)
+
+    def lines(self) -> list[str]:
+        return [line for section in self.sections for line in section.lines()]
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines())
+
+    def __repr__(self) -> str:
+        parts = [str(check) for check in self.checks]
+        for section in self.sections:
+            parts += section.skipped_lines()
+        return f"<Verdict: {'; '.join(parts)}>"

@@ -1,0 +1,282 @@
+"""Randomized learners. A mixture of trees is played on every function, and a prior bounds it from below.
+
+A randomized learner is a mixture of trees. Its worst loss over the functions is at least its mean loss
+against any prior, and that is at least the mean loss of the best tree against that prior.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from banditdim.instances.arrays import Bools, Whole
+from banditdim.instances.errors import counted
+from banditdim.solver.figures import figure
+from banditdim.solver.verify import limits
+from banditdim.solver.verify.context import NOT_NEGATIVE, Bound, Context, Proved, highest
+from banditdim.solver.verify.faults import given, require
+from banditdim.solver.verify.rules.following import Claim
+from banditdim.solver.verify.rules.losses import Loss, NoiselessPlay, by_all_trees
+from banditdim.solver.verify.rules.trees import LastNode
+from banditdim.solver.verify.schema import witnesses
+from banditdim.solver.verify.schema.values import Names, Shares
+from banditdim.solver.verify.schema.witnesses import DrawnTree, Root
+from banditdim.solver.verify.table import Table
+from banditdim.solver.verify.weights import chances_of, prior_of, support_of
+from banditdim.solver.verify.witnesses import covers, haystacks, trees
+
+_ONE_PULL = Bound(1, "an arm has to be pulled")
+
+
+@dataclass(frozen=True)
+class Played:
+    """What one learner loses on each row, as numerators over the `denominator`; and its most `pulls`."""
+
+    losses: Whole
+    denominator: int
+    pulls: int
+
+
+def worst_loss(chances: Sequence[Fraction], played: Sequence[Played]) -> tuple[Fraction, int]:
+    """The largest expected loss of the mixture, and its row."""
+    weights = chances_of(chances)
+    denominator = math.lcm(*(each.denominator for each in played))
+    losses = np.array([each.losses * (denominator // each.denominator) for each in played], object)
+    expected = weights.numerators @ losses
+    return Fraction(expected.max(), weights.denominator * denominator), int(expected.argmax())
+
+
+def pulls_of_mixture(
+    table: Table, chances: Sequence[Fraction], played: Sequence[Played], allowed: Fraction
+) -> Bound:
+    """The most pulls of a mixture that loses no more than is allowed."""
+    worst, row = worst_loss(chances, played)
+    require(worst <= allowed, f"the expected loss on {table.name(row)} is above what is allowed")
+    pulls = max(each.pulls for each in played)
+    reason = (
+        f"a draw from {counted(len(played), 'learner')} of at most {counted(pulls, 'pull')} has an expected "
+        f"loss of at most {figure(worst)} ≤ {figure(allowed)} on each function"
+    )
+    return Bound(pulls, reason)
+
+
+def least_loss(claim: Loss) -> Fraction:
+    """By trying all trees."""
+    play = claim.play
+    return play.mean_of(by_all_trees(play)(play.start(), claim.pulls))
+
+
+def pulls_by_listing(
+    context: Context, shares: Shares | None, can_list: Callable[[int], bool], claim_for: Callable[[int], Loss]
+) -> Bound:
+    """The claimed lower bound, if all trees of one pull fewer are to be tried, and they lose too much."""
+    pulls = context.too_few
+    if not (shares and context.wants_listing and pulls >= 0 and can_list(pulls)):
+        return NOT_NEGATIVE
+    claim = claim_for(pulls)
+    if not claim.follows_from(least_loss(claim)):
+        return NOT_NEGATIVE
+    return Bound(pulls + 1, f"all trees of {counted(pulls, 'pull')} were tried", listed_loss=claim)
+
+
+def _misses(good: Bools) -> Whole:
+    return np.where(good, 0, 1).astype(object)
+
+
+def randomized_query_complexity(context: Context, witness: witnesses.RandomTrees) -> Proved:
+    if witness.trees is None:
+        return Proved(upper=trees.naming_depth(context, witness))
+    table = context.table
+    epsilon = context.epsilon
+    shares = witness.function_weights
+    regrets, denominator = table.whole_regrets()
+    prior = prior_of(table, shares, table.rows)
+
+    def played(tree: Root) -> Played:
+        losses = np.zeros(table.count, object)
+        ends = trees.leaves(table, tree)
+        for leaf in ends:
+            losses[leaf.rows] = regrets[leaf.rows, leaf.answer(table)]
+        return Played(losses, denominator, max((leaf.pulls for leaf in ends), default=0))
+
+    def loses_too_much(pulls: int) -> Loss:
+        play = NoiselessPlay(replies=table.replies, losses=regrets, denominator=denominator, prior=prior)
+        return Loss(play, pulls, epsilon)
+
+    def claim_of_steps(pulls: int) -> Claim:
+        if epsilon == 0:  # Each draw of a learner that loses nothing is a tree that is never wrong.
+            return trees.no_tree(
+                table, context.good().in_full(), LastNode.NAMES_A_GOOD_ARM, table.rows, pulls
+            )
+        if table.is_binary:  # Until it sees a 1, a tree follows one path. So it is a set, with its answer.
+            return covers.no_random_set(table, shares, _non_zero_rows(table), pulls + 1, 1 - epsilon)
+        return loses_too_much(pulls)
+
+    def can_list(pulls: int) -> bool:
+        return limits.can_list_trees(len(support_of(prior)), table.width, pulls)
+
+    chances = [drawn.weight for drawn in witness.trees]
+    upper = pulls_of_mixture(table, chances, [played(drawn.tree) for drawn in witness.trees], epsilon)
+    by_steps = context.lower_by_steps(claim_of_steps)
+    return Proved(highest(by_steps, pulls_by_listing(context, shares, can_list, loses_too_much)), upper)
+
+
+def _non_zero_rows(table: Table) -> covers.Demand:
+    ones = table.ones()
+    return covers.Demand(ones, ones.rows_hit())
+
+
+def randomized_max_queries(context: Context, witness: witnesses.RandomTrees) -> Proved:
+    """A tree loses 1 on a function for which it pulls no good arm. It gives up where it has no branch."""
+    table = context.table
+    if witness.trees is None:
+        return Proved(_ONE_PULL, trees.pulling_depth(table, witness, covers.good_arms(context)))
+    delta = context.delta
+    shares = witness.function_weights
+    good = context.good().in_full()
+    prior = prior_of(table, shares, table.rows)
+
+    def played(tree: Root) -> Played:
+        losses = np.ones(table.count, object)
+        pulls = 0
+        for event in trees.play(table, tree, table.rows, good, may_give_up=True):
+            if isinstance(event, trees.Pull):
+                losses[event.rows[good[event.rows, event.arm]]] = 0
+                pulls = max(pulls, event.number)
+        return Played(losses, 1, pulls)
+
+    def loses_too_much(pulls: int) -> Loss:
+        """The last pull takes the place of an answer."""
+        play = NoiselessPlay(
+            replies=table.replies, losses=_misses(good), denominator=1, prior=prior, ends_at_a_good_pull=True
+        )
+        return Loss(play, pulls - 1, delta)
+
+    def claim_of_steps(pulls: int) -> Claim:
+        if delta == 0:  # Each draw of a learner that never fails is a tree that never fails.
+            return trees.no_tree(table, good, LastNode.PULLS_A_GOOD_ARM, table.rows, pulls)
+        if table.is_binary and not table.has_missing and context.epsilon + context.relative < 1:
+            # Only a 1 is good for a row that has one. Until it pulls a 1, a tree follows one path.
+            return covers.no_random_set(table, shares, _non_zero_rows(table), pulls, 1 - delta)
+        return loses_too_much(pulls)
+
+    def can_list(pulls: int) -> bool:
+        return limits.can_list_trees(len(support_of(prior)), table.width, pulls)
+
+    chances = [drawn.weight for drawn in witness.trees]
+    upper = pulls_of_mixture(table, chances, [played(drawn.tree) for drawn in witness.trees], delta)
+    if context.result.lower <= 1:
+        return Proved(_ONE_PULL, upper)
+    by_steps = context.lower_by_steps(claim_of_steps)
+    by_listing = pulls_by_listing(context, shares, can_list, loses_too_much)
+    return Proved(highest(by_steps, by_listing, _ONE_PULL), upper)
+
+
+def expected_max_queries(context: Context, witness: witnesses.ExpectedPullTrees) -> Proved:
+    """The pulls are the misses, and then one that is good."""
+    table = context.table
+    if witness.trees is None:
+        return Proved(_ONE_PULL, trees.pulling_depth(table, witness, covers.good_arms(context)))
+    good = context.good().in_full()
+
+    def played(tree: Root) -> Played:
+        pulls = np.zeros(table.count, object)
+        for event in trees.play(table, tree, table.rows, good):
+            if isinstance(event, trees.Pull):
+                pulls[event.rows] += 1
+        return Played(pulls, 1, pulls.max())
+
+    upper = _worst_total(table, witness.trees, played, "makes {} pulls")
+    if witness.functions is not None:
+        misses = _misses_in_haystack(table, witness.functions, good, table.count)
+        return Proved(Bound(1 + misses.value, f"{misses.reason}; and then one pull is good"), upper)
+    play = NoiselessPlay(
+        replies=table.replies,
+        losses=_misses(good),
+        denominator=1,
+        prior=prior_of(table, witness.function_weights, table.rows),
+        counts_every_pull=True,
+        ends_at_a_good_pull=True,
+    )
+    return Proved(highest(_total_against_prior(context, play, None, extra=1), _ONE_PULL), upper)
+
+
+def minimax_regret(context: Context, witness: witnesses.RegretTrees) -> Proved:
+    """A leaf's answer is pulled for all the rounds that are left."""
+    table = context.table
+    rounds = given(context.result.parameters.horizon, "horizon")
+    require(rounds.denominator == 1 and rounds > 0, "the horizon is not a whole number of pulls")
+    if witness.trees is None:
+        span = table.highest - table.lowest
+        return Proved(upper=Bound(rounds * span, f"no pull has a regret above {figure(span)}"))
+    horizon = int(rounds)
+    regrets, denominator = table.whole_regrets()
+
+    def played(tree: Root) -> Played:
+        losses = np.zeros(table.count, object)
+        for event in trees.play(table, tree, table.rows):
+            if isinstance(event, trees.Pull):
+                losses[event.rows] += regrets[event.rows, event.arm]
+            else:
+                require(event.pulls <= horizon, "a tree pulls on past the horizon")
+                losses[event.rows] += (horizon - event.pulls) * regrets[event.rows, event.answer(table)]
+        return Played(losses, denominator, horizon)
+
+    upper = _worst_total(table, witness.trees, played, "has the regret {}")
+    if witness.functions is not None:
+        misses = _misses_in_haystack(table, witness.functions, regrets == 0, horizon)
+        gap = Fraction(min(regrets[regrets > 0], default=0), denominator)
+        return Proved(
+            Bound(gap * misses.value, f"{misses.reason}; and each costs {figure(gap)} or more"), upper
+        )
+    play = NoiselessPlay(
+        replies=table.replies,
+        losses=regrets,
+        denominator=denominator,
+        prior=prior_of(table, witness.function_weights, table.rows),
+        counts_every_pull=True,
+    )
+    return Proved(_total_against_prior(context, play, horizon, extra=0), upper)
+
+
+def _worst_total(
+    table: Table, drawn: Sequence[DrawnTree], play: Callable[[Root], Played], outcome: str
+) -> Bound:
+    worst, row = worst_loss([each.weight for each in drawn], [play(each.tree) for each in drawn])
+    reason = (
+        f"a draw from {counted(len(drawn), 'tree')} {outcome.format(figure(worst))} in expectation on "
+        f"{table.name(row)}, and no more on any other function"
+    )
+    return Bound(worst, reason)
+
+
+def _misses_in_haystack(table: Table, functions: Names, good: Bools, rounds: int) -> Bound:
+    """The expected pulls that are not good, among the first `rounds`, for a function drawn from a haystack.
+
+    Each pull settles at most the share 1/ratio of it. So after t pulls, 1 − t/ratio has had no good one.
+    """
+    ratio = haystacks.ratio_of(table, functions, good, table.replies, table.replies)
+    last = min(math.floor(ratio.value), rounds)
+    misses = sum((1 - t / Fraction(ratio.value) for t in range(1, last + 1)), Fraction(0))
+    reason = (
+        f"{ratio.reason}. So pull t misses with a chance of at least 1 − "
+        f"t/({figure(Fraction(ratio.value))}), "
+        f"which makes {figure(misses)} misses"
+    )
+    return Bound(misses, reason)
+
+
+def _total_against_prior(context: Context, play: NoiselessPlay, pulls: int | None, extra: int) -> Bound:
+    """A lower bound on a measure that is `extra` more than the sum of the pulls' losses."""
+    table = context.table
+    lower = context.result.lower
+    rows = len(support_of(play.prior))
+    # Without a horizon, each pull of a best tree rules out a row.
+    if context.wants_listing and limits.can_list_trees(rows, table.width, pulls or table.count):
+        least = least_loss(Loss(play, pulls, Fraction(0)))
+        claim = Loss(play, pulls, least, is_strict=False)
+        return Bound(extra + least, "all trees were tried", listed_loss=claim)
+    claim = Loss(play, pulls, lower - extra, is_strict=False)
+    return context.by_steps("lower", lambda: claim, lower, "the steps bound the loss of every tree")

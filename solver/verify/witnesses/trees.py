@@ -1,0 +1,176 @@
+"""Decision trees. A tree is checked by playing it on every function."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from banditdim.instances.arrays import Bools, Ints
+from banditdim.instances.errors import counted, listed, quoted
+from banditdim.solver.verify.context import NOT_NEGATIVE, Bound, Context, Proved, highest
+from banditdim.solver.verify.faults import Rejected, check_index, given, require
+from banditdim.solver.verify.rules.trees import Game, LastNode, NoTree
+from banditdim.solver.verify.schema import witnesses
+from banditdim.solver.verify.schema.values import Names
+from banditdim.solver.verify.schema.witnesses import Node, Root
+from banditdim.solver.verify.table import Table
+from banditdim.solver.verify.witnesses import covers
+from banditdim.solver.verify.witnesses.covers import Demand
+
+
+@dataclass(frozen=True, slots=True)
+class Pull:
+    """The `rows` pull the arm, as their pull `number`, counted from 1."""
+
+    arm: int
+    rows: Ints
+    number: int
+
+
+@dataclass(frozen=True, slots=True)
+class Leaf:
+    """The `rows` end at this node, after so many `pulls`."""
+
+    node: Node
+    rows: Ints
+    pulls: int
+
+    def answer(self, table: Table) -> int:
+        return table.column(given(self.node.answer, "answer"))
+
+
+def play(
+    table: Table, root: Root, rows: Ints, good: Bools | None = None, may_give_up: bool = False
+) -> Iterator[Pull | Leaf]:
+    """All that happens when the tree is played on the rows.
+
+    With `good`, a row leaves the tree at its first good pull, and so there is no leaf. Any other row must
+    find a branch for its reply, unless the tree `may_give_up`.
+    """
+    reply_of = cache(table.reply)
+    waiting: list[tuple[Node, Ints, int]] = [(root, rows, 0)]
+    while waiting:
+        node, rows, pulls = waiting.pop()
+        if pulls > table.count + table.width:
+            raise Rejected("the tree goes round in circles")
+        if node.subtree is not None:
+            check_index(node.subtree, len(root.subtrees), "subtree")
+            node = root.subtrees[node.subtree]
+        if node.arm is None or node.replies is None:
+            require(good is None, "the tree stops before it has pulled a good arm")
+            yield Leaf(node, rows, pulls)
+            continue
+
+        arm = table.column(node.arm)
+        yield Pull(arm, rows, pulls + 1)
+        if good is not None:
+            rows = rows[~good[rows, arm]]
+        parts = defaultdict(list)
+        for row, rank in zip(rows.tolist(), table.replies[rows, arm].tolist(), strict=True):
+            parts[reply_of(rank)].append(row)
+        for reply, part in parts.items():
+            if reply in node.replies:
+                waiting.append((node.replies[reply], np.array(part), pulls + 1))
+            else:
+                require(
+                    may_give_up, f"the tree has no branch for {table.name(part[0])} at {quoted(node.arm)}"
+                )
+
+
+def leaves(table: Table, root: Root) -> list[Leaf]:
+    """Where the tree ends for each function."""
+    return [event for event in play(table, root, table.rows) if isinstance(event, Leaf)]
+
+
+def no_tree(table: Table, good: Bools, last_node: LastNode, rows: Ints, depth: int) -> NoTree:
+    return NoTree.of_depth(Game(table.replies, good, last_node), rows, depth)
+
+
+def _played(root: Root, depth: int, outcome: str) -> Bound:
+    start = "" if root.arm is None else f", which starts with {quoted(root.arm)},"
+    return Bound(depth, f"the tree{start} {outcome} within {counted(depth, 'pull')}, whatever the function")
+
+
+def pulling_depth(table: Table, witness: witnesses.TreeOrArms, demand: Demand) -> Bound:
+    """The most pulls until one of them is good."""
+    if witness.tree is None:
+        return covers.size_of_cover(table, given(witness.arms, "arms"), demand)
+    events = play(table, witness.tree, demand.rows, demand.hits.in_full())
+    depth = max(event.number if isinstance(event, Pull) else event.pulls for event in events)
+    return _played(witness.tree, depth, "pulls a good arm")
+
+
+def pulling_tree(context: Context, witness: witnesses.TreeOrArms, demand: Demand) -> Proved:
+    table = context.table
+    good = demand.hits.in_full()
+    by_steps = context.lower_by_steps(
+        lambda depth: no_tree(table, good, LastNode.PULLS_A_GOOD_ARM, demand.rows, depth)
+    )
+    if good[demand.rows].all(axis=0).any():
+        evident = Bound(1, "an arm has to be pulled")
+    else:
+        evident = Bound(2, "no one arm is good for all the functions")
+    return Proved(highest(by_steps, evident), pulling_depth(table, witness, demand))
+
+
+def max_queries(context: Context, witness: witnesses.TreeOrArms) -> Proved:
+    return pulling_tree(context, witness, covers.good_arms(context))
+
+
+def naming_depth(context: Context, witness: witnesses.TreeOrArms) -> Bound:
+    """The most pulls until a good arm is named. Once a whole cover is pulled, its best arm is good."""
+    table = context.table
+    demand = covers.good_arms(context)
+    if witness.tree is None:
+        return covers.size_of_cover(table, given(witness.arms, "arms"), demand)
+    depth = 0
+    for leaf in leaves(table, witness.tree):
+        covers.check_served(table, [leaf.answer(table)], Demand(demand.hits, leaf.rows))
+        depth = max(depth, leaf.pulls)
+    return _played(witness.tree, depth, "names a good arm")
+
+
+def query_complexity(context: Context, witness: witnesses.TreeOrArms) -> Proved:
+    table = context.table
+    good = context.good().in_full()
+    by_steps = context.lower_by_steps(
+        lambda depth: no_tree(table, good, LastNode.NAMES_A_GOOD_ARM, table.rows, depth)
+    )
+    evident = NOT_NEGATIVE
+    if not good.all(axis=0).any():
+        evident = Bound(1, "no one arm is good for all the functions")
+    return Proved(highest(by_steps, evident), naming_depth(context, witness))
+
+
+def identifying_depth(table: Table, tree: Root | None, arms: Names | None) -> Bound:
+    """The most pulls until the function is known."""
+    if tree is None:
+        names = given(arms, "arms")
+        patterns = {row.tobytes() for row in table.ranks[:, table.columns_named(names)]}
+        require(len(patterns) == table.count, "two functions agree on all the arms of the witness")
+        return Bound(len(names), f"no two functions agree on all of [{listed(names)}]")
+    depth = 0
+    for leaf in leaves(table, tree):
+        named = table.row(given(leaf.node.function, "function"))
+        require(leaf.rows.tolist() == [named], "a leaf does not identify its function")
+        depth = max(depth, leaf.pulls)
+    return _played(tree, depth, "identifies the function")
+
+
+def membership_queries(context: Context, witness: witnesses.TreeOrArms) -> Proved:
+    table = context.table
+    none_is_good = np.zeros(table.ranks.shape, bool)
+    by_steps = context.lower_by_steps(
+        lambda depth: no_tree(table, none_is_good, LastNode.NAMES_THE_ROW, table.rows, depth)
+    )
+    return Proved(
+        highest(by_steps, to_tell_apart(table)), identifying_depth(table, witness.tree, witness.arms)
+    )
+
+
+def to_tell_apart(table: Table) -> Bound:
+    if table.count == 1:
+        return NOT_NEGATIVE
+    return Bound(1, "there are two functions to tell apart")
