@@ -23,13 +23,18 @@ def membership_queries(table: FunctionClass) -> Decision:
     return Decision(Goal.IDENTIFY, table.ranks, np.zeros(table.ranks.shape, dtype=bool))
 
 
-def dec(table: FunctionClass, regrets: Regrets, gamma: Fraction, reference: int) -> Game:
-    """The game for one reference row, with its sign turned so that the arms' player maximises."""
+def dec(
+    table: FunctionClass, regrets: Regrets, gamma: Fraction, reference: int, rows: Ints | slice = slice(None)
+) -> Game:
+    """The game on these rows for one reference row, with its sign turned: the arms' player maximizes."""
     denominator = math.lcm(regrets.denominator, (2 * gamma).denominator)
-    bonus, factor = int(2 * gamma * denominator), denominator // regrets.denominator
-    losses = regrets.numerators if max(bonus, factor) < 2**31 else regrets.numerators.astype(object)
+    bonus = int(2 * gamma * denominator)
+    factor = denominator // regrets.denominator
+    losses = regrets.numerators[rows]
+    if max(bonus, factor) >= 2**31:
+        losses = losses.astype(object)
     payoffs = losses * -factor
-    payoffs[table.ranks != table.ranks[reference]] += bonus
+    payoffs[table.ranks[rows] != table.ranks[reference]] += bonus
     return Game(payoffs, denominator)
 
 

@@ -12,7 +12,15 @@ class InputError(ValueError):
 
 
 class SolverError(RuntimeError):
-    """A solver is missing, crashed, or gave an answer that exact arithmetic refutes."""
+    """A solver is missing, crashed, or gave an answer that exact arithmetic refutes.
+
+    After a crash, `partial` is what the function would have returned, with the bounds that were proved by
+    then. Otherwise it is None.
+    """
+
+    def __init__(self, message: str = "", partial: object = None) -> None:
+        super().__init__(message)
+        self.partial = partial
 
 
 def printable(text: str) -> str:

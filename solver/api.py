@@ -10,8 +10,8 @@ from banditdim.solver.decisions.sweeping import sweep
 from banditdim.solver.hunting.hunting import hunt
 from banditdim.solver.learners.driving import learner
 from banditdim.solver.learners.simulation import simulate
+from banditdim.solver.measures.compute import compute
 from banditdim.solver.measures.registry import FUNCTIONS
-from banditdim.solver.measures.several import compute
 from banditdim.solver.output.comparison import table
 from banditdim.solver.output.drawing import draw
 from banditdim.solver.output.export import export

@@ -1,10 +1,14 @@
 """Values, intervals and parameters, as a reader sees them."""
 
 from collections.abc import Mapping
+from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal, localcontext
 from fractions import Fraction
 from typing import Any
 
 from banditdim.instances.numbers import rounded, spelled
+
+_LEAST_DIGITS = 4
+_MOST_DIGITS = 20
 
 
 def figure(value: Fraction | int) -> str:
@@ -13,10 +17,32 @@ def figure(value: Fraction | int) -> str:
 
 
 def figures(lower: Fraction, upper: Fraction) -> tuple[str, str]:
-    """Bounds that are close get the digits to tell them apart."""
-    if lower < upper and (figure(lower) == figure(upper) or (upper - lower) * 10**9 < 1):
-        return rounded(lower, 13), rounded(upper, 13)
-    return figure(lower), figure(upper)
+    """The ends of an interval. A long fraction is rounded outwards, so that the interval stays true.
+
+    It gets as many digits as keep the interval from growing to more than twice its width.
+    """
+    if lower == upper:
+        return figure(lower), figure(upper)
+    for digits in range(_LEAST_DIGITS, _MOST_DIGITS + 1):
+        low = _shortened(lower, digits, ROUND_FLOOR)
+        high = _shortened(upper, digits, ROUND_CEILING)
+        if Fraction(high) - Fraction(low) <= 2 * (upper - lower):
+            break
+    return _written(low), _written(high)
+
+
+def _written(end: Fraction | Decimal) -> str:
+    if isinstance(end, Fraction):
+        return str(end)
+    return f"{end:f}" if -7 < end.adjusted() < 15 else f"{end:g}"
+
+
+def _shortened(value: Fraction, digits: int, rounding: str) -> Fraction | Decimal:
+    is_short_whole = value.denominator == 1 and abs(value) < 10**15
+    if is_short_whole or max(abs(value.numerator), value.denominator) < 1000:
+        return value
+    with localcontext(prec=digits, rounding=rounding):
+        return Decimal(value.numerator) / Decimal(value.denominator)
 
 
 def interval(lower: Fraction, upper: Fraction) -> str:
@@ -24,7 +50,9 @@ def interval(lower: Fraction, upper: Fraction) -> str:
 
 
 def setting(value: Any) -> str:
-    return spelled(value) if isinstance(value, Fraction) else "uniform" if value == "uniform" else "as given"
+    if isinstance(value, Fraction):
+        return spelled(value)
+    return "uniform" if value == "uniform" else "as given"
 
 
 def settings(parameters: Mapping[str, Any]) -> str:

@@ -1,25 +1,32 @@
-"""The symmetries of a matrix: permutations of its columns that only reorder its rows. BLISS finds them."""
+"""The symmetries of a matrix: permutations of its columns that only reorder its rows."""
 
-import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
-from importlib.machinery import PathFinder
-from importlib.util import find_spec, module_from_spec
-from typing import Any
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Ints, Whole
+from banditdim.solver.backends import bliss
 from banditdim.solver.search.budget import Budget, OutOfTime
+
+_CELLS_AT_ONCE = 2**18
+_REFINING_ROUNDS = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Group:
-    """Each row of `generators` gives the image of each column."""
+class PermutationGroup:
+    """Each row of `generators` gives the image of each column. The group is false if it is trivial."""
 
     generators: Ints
+
+    @classmethod
+    def trivial(cls, size: int) -> "PermutationGroup":
+        return cls(np.zeros((0, size), np.intp))
+
+    def __bool__(self) -> bool:
+        return len(self.generators) > 0
 
     @cached_property
     def orbits(self) -> Ints:
@@ -30,71 +37,104 @@ class Group:
             for images in self.generators:
                 first = np.minimum(first, first[images])
                 first[images] = np.minimum(first[images], first)
-            if ((first := first[first]) == before).all():
+            first = first[first]
+            if np.array_equal(first, before):
                 return first
 
-    def __bool__(self) -> bool:
-        return bool(len(self.generators))
-
     def cycles(self, names: Ints) -> list[list[list[int]]]:
-        """A few symmetries with the same orbits, each as its cycles, for a proof. A product moves more at
-        once.
-        """
-        chance, kept = np.random.RandomState(0), Group(self.generators[:0])
-        products = np.tile(np.arange(self.generators.shape[1]), (4 * (len(self.generators) > 3), 1))
-        for product in products:
-            for images in self.generators[chance.permutation(len(self.generators))]:
-                product[:] = images[product] if chance.rand() < 0.8 else product
-        for images in (*products, *self.generators):
-            if (kept.orbits[images] != kept.orbits).any():
-                kept = Group(np.vstack([kept.generators, images]))
-        return [[names[cycle].tolist() for cycle in _cycles(images.tolist())] for images in kept.generators]
+        """For a proof: a few symmetries with the same orbits, each as its cycles of names."""
+        kept = PermutationGroup.trivial(self.generators.shape[1])
+        for images in (*self._random_products(), *self.generators):
+            joins_orbits = (kept.orbits[images] != kept.orbits).any()
+            if joins_orbits:
+                kept = PermutationGroup(np.vstack([kept.generators, images]))
+        return [[names[cycle].tolist() for cycle in _cycles_of(images)] for images in kept.generators]
+
+    def _random_products(self) -> list[Ints]:
+        """A product of many generators moves much at once, so a few of them mostly give all the orbits."""
+        if len(self.generators) <= 3:
+            return []
+        rng = np.random.RandomState(0)
+        products = []
+        for _ in range(4):
+            product = np.arange(self.generators.shape[1])
+            for images in self.generators[rng.permutation(len(self.generators))]:
+                if rng.rand() < 0.8:
+                    product = images[product]
+            products.append(product)
+        return products
 
 
-def _cycles(images: list[int]) -> list[list[int]]:
+def _cycles_of(permutation: Ints) -> list[list[int]]:
+    images = permutation.tolist()
+    seen: set[int] = set()
     cycles = []
-    for start in range(len(images)):
+    for start, image in enumerate(images):
+        if start in seen or image == start:
+            continue
         cycle = [start]
-        while images[start] != start:
-            cycle.append(after := images[start])
-            images[start], images[after] = images[after], after
-        cycles += [cycle] * (len(cycle) > 1)
+        while images[cycle[-1]] != start:
+            cycle.append(images[cycle[-1]])
+        seen.update(cycle)
+        cycles.append(cycle)
     return cycles
 
 
-def symmetries(matrix: Whole, budget: Budget) -> Group:
-    """Cells are small whole numbers. The group may be too small where the matrix is large, but it is never
-    wrong.
+def symmetries(matrix: Whole, budget: Budget) -> PermutationGroup:
+    """Cells are small whole numbers. On a large matrix the group may be too small, but it is never wrong.
+
+    The cells with the rarest values mostly decide the group, and their graph is far smaller than the whole
+    matrix's. So the group of that graph is tried on the matrix, and more values are taken if it fails.
     """
-    cells = (
-        matrix.view(np.int8)
-        if matrix.dtype == bool
-        else matrix - matrix.min(initial=0).astype(np.int16 if matrix.itemsize == 1 else matrix.dtype)
-    )
-    found = Group(np.zeros((0, cells.shape[1]), np.intp))
-    if not budget.strategy.symmetry_edges or not cells.size:
-        return found
-    row_colours, colours = _refined(cells, budget)
-    if len(np.unique(colours)) == len(colours):
-        return found
-    # The rarest values mostly decide the group, and their graph is far smaller. Each guess is checked on all.
+    cells = _from_zero(matrix)
+    trivial = PermutationGroup.trivial(cells.shape[1])
+    if budget.strategy.symmetry_edges == 0 or cells.size == 0:
+        return trivial
+    row_colours, column_colours = _refined_colours(cells, budget)
+    if _are_distinct(column_colours):
+        return trivial
+
     counts = np.bincount(cells.ravel())
-    values = np.flatnonzero(counts)[counts[counts > 0].argsort(kind="stable")][:-1]
-    edges, taken = counts[values].cumsum(), 0
-    while True:
+    by_rarity = np.flatnonzero(counts)[counts[counts > 0].argsort(kind="stable")]
+    values = by_rarity[:-1]  # The commonest value is wherever no other is.
+    for taken in _growing_prefixes(counts[values], least=8 * sum(cells.shape)):
         budget.check()
-        wanted = max(8 * sum(cells.shape), 1.5 * edges[taken - 1] if taken else 0)
-        taken = min(len(values), max(taken + 1, int(edges.searchsorted(wanted, "right"))))
-        if taken and edges[taken - 1] > budget.strategy.symmetry_edges:
-            return found
-        is_kept = (np.bincount(values[:taken], minlength=len(counts)) > 0)[cells]
-        if taken == len(values):
-            return Group(_automorphisms(cells, is_kept, row_colours, colours))
-        # While these values leave two columns equal, the guess would be wrong.
-        if len(np.unique(_hashes(((cells + 1) * is_kept).T, _salts(len(cells), 0)))) == len(colours):
-            guesses = _automorphisms(cells, is_kept, row_colours, colours)
-            if _keep(cells, guesses, budget):
-                return Group(guesses)
+        if counts[values[:taken]].sum() > budget.strategy.symmetry_edges:
+            break
+        is_kept_value = np.zeros(len(counts), bool)
+        is_kept_value[values[:taken]] = True
+        is_kept = is_kept_value[cells]
+        is_whole = taken == len(values)
+        # While the kept cells leave two columns equal, swapping those would pass for a symmetry.
+        if is_whole or _are_distinct(_row_hashes(((cells + 1) * is_kept).T, _salts(len(cells), 0))):
+            generators = _automorphisms(cells, is_kept, row_colours, column_colours, budget)
+            if is_whole or _are_symmetries(cells, generators, budget):
+                return PermutationGroup(generators)
+    return trivial
+
+
+def _from_zero(matrix: Whole) -> Ints:
+    if matrix.dtype == bool:
+        return matrix.view(np.int8)
+    wide_enough = np.int16 if matrix.itemsize == 1 else matrix.dtype
+    return np.asarray(matrix - matrix.min(initial=0).astype(wide_enough))
+
+
+def _are_distinct(items: Whole) -> bool:
+    return len(np.unique(items)) == len(items)
+
+
+def _growing_prefixes(counts: Ints, least: int) -> list[int]:
+    """How many values to take at each try: about `least` cells at first, and then half as many again."""
+    totals = counts.cumsum()
+    prefixes = []
+    taken = 0
+    wanted: float = least
+    while taken < len(counts):
+        taken = max(taken + 1, int(totals.searchsorted(wanted, "right")))
+        prefixes.append(taken)
+        wanted = max(least, 1.5 * totals[taken - 1])
+    return prefixes or [0]
 
 
 @lru_cache(64)
@@ -102,99 +142,108 @@ def _salts(count: int, seed: int) -> Whole:
     return np.random.RandomState(seed).randint(2**63, size=count, dtype=np.uint64)
 
 
-def _hashes(cells: Whole, salts: Whole) -> Whole:
-    """For each row, a sum that depends on which value meets which salt. Sums wrap around."""
-    marks, step = _salts(int(cells.max()) + 1, 1), max(1, 2**18 // cells.shape[1])
-    return np.concatenate([marks[cells[at : at + step]] @ salts for at in range(0, len(cells), step)])
+def _row_hashes(cells: Ints, column_salts: Whole) -> Whole:
+    """For each row, a sum that depends on which value meets which salt. The sums wrap around."""
+    value_salts = _salts(int(cells.max()) + 1, 1)
+    step = max(1, _CELLS_AT_ONCE // cells.shape[1])
+    pieces = [value_salts[cells[start : start + step]] @ column_salts for start in range(0, len(cells), step)]
+    return np.concatenate(pieces)
 
 
-def _refined(cells: Whole, budget: Budget) -> tuple[Ints, Ints]:
-    """Colours that every symmetry keeps. On most tables they tell all columns apart, and BLISS is never
-    loaded.
-    """
-    rows, columns = np.zeros(len(cells), np.intp), np.zeros(cells.shape[1], np.intp)
-    for _ in range(8):
+def _refined_colours(cells: Ints, budget: Budget) -> tuple[Ints, Ints]:
+    """Colours of the rows and columns that every symmetry keeps. Mostly they tell all columns apart."""
+    count, width = cells.shape
+    rows = np.zeros(count, np.intp)
+    columns = np.zeros(width, np.intp)
+    for _ in range(_REFINING_ROUNDS):
+        highest_before = columns.max()
         budget.check()
-        before = columns.max()
-        rows = np.unique(_hashes(cells, _salts(len(columns), 2)[columns]), return_inverse=True)[1]
-        columns = np.unique(_hashes(cells.T, _salts(len(rows), 3)[rows]), return_inverse=True)[1]
-        if columns.max() in (before, len(columns) - 1):
+        rows = np.unique(_row_hashes(cells, _salts(width, 2)[columns]), return_inverse=True)[1]
+        budget.check()
+        columns = np.unique(_row_hashes(cells.T, _salts(count, 3)[rows]), return_inverse=True)[1]
+        if columns.max() in (highest_before, width - 1):
             break
     return rows, columns
 
 
-def _keep(cells: Whole, generators: Ints, budget: Budget) -> bool:
-    """Whether all are symmetries. Sums pair the rows, and the cells are then compared."""
-    salts = np.random.RandomState(0).randint(
-        2**52 // (cells.shape[1] * (int(cells.max()) + 1)), size=cells.shape[1]
-    )
-    orders = (
-        (cells.astype(np.float64) @ np.vstack([salts, salts[generators]]).T.astype(np.float64))
-        .argsort(axis=0)
-        .T
-    )
-    ordered = cells[orders[0]]
-    for images, order in zip(generators, orders[1:], strict=True):
+def _are_symmetries(cells: Ints, generators: Ints, budget: Budget) -> bool:
+    """Sorting by a random sum pairs each row with its image. The cells are then compared."""
+    width = cells.shape[1]
+    exact_in_doubles = 2**52 // (width * (int(cells.max()) + 1))
+    salts = np.random.RandomState(0).randint(exact_in_doubles, size=width).astype(np.float64)
+    doubles = cells.astype(np.float64)
+    ordered = cells[(doubles @ salts).argsort()]
+    for images in generators:
         budget.check()
-        if (ordered.take(images, axis=1) != cells[order]).any():
+        order = (doubles @ salts[images]).argsort()
+        if not np.array_equal(ordered.take(images, axis=1), cells[order]):
             return False
     return True
 
 
-@cache
-def _igraph() -> Any:
-    """igraph's compiled core. Importing the package would import matplotlib too, which takes over a
-    second.
+def _automorphisms(
+    cells: Ints, is_kept: Bools, row_colours: Ints, column_colours: Ints, budget: Budget
+) -> Ints:
+    """The graph has a vertex for each column, and then one for each row.
+
+    If the kept cells have one value, each is an edge. Otherwise each row also has a vertex for each of its
+    kept values, coloured by the value, and joined to the row and to the columns that hold it.
     """
-    if (name := "igraph._igraph") not in sys.modules:
-        package = find_spec("igraph")
-        spec = package and PathFinder.find_spec(name, package.submodule_search_locations)
-        assert spec and spec.loader
-        spec.loader.exec_module(module := module_from_spec(spec))
-        sys.modules[name] = module
-    return sys.modules[name]
-
-
-def _automorphisms(cells: Whole, is_kept: Bools, row_colours: Ints, colours: Ints) -> Ints:
-    """The graph has the columns, the rows, and for each row a vertex for each value among its kept cells."""
     count, width = cells.shape
     rows, columns = is_kept.nonzero()
-    kinds = int(cells.max()) + 1
-    ends, shades = width + rows, [colours, width + row_colours]
-    links = np.zeros((0, 2), np.intp)
-    if len(rows) and np.ptp(cells[rows, columns]):
-        pairs, places = np.unique(rows * kinds + cells[rows, columns], return_inverse=True)
-        ends, shades = width + count + places, [*shades, width + count + pairs % kinds]
-        links = np.column_stack([width + pairs // kinds, width + count + np.arange(len(pairs))])
-    colouring = np.concatenate(shades).tolist()
-    graph = _igraph().GraphBase(len(colouring), np.vstack([np.column_stack([columns, ends]), links]).tolist())
-    found = [each[:width] for each in graph.automorphism_group(sh="fsm", color=colouring)]
-    generators = np.array(found, np.intp).reshape(-1, width)
-    moving: Ints = generators[(generators != np.arange(width)).any(axis=1)]
-    return moving
+    values = cells[rows, columns]
+    colours = [column_colours, width + row_colours]
+    if len(values) == 0 or values.min() == values.max():
+        edges = np.column_stack([columns, width + rows])
+    else:
+        kinds = int(cells.max()) + 1
+        pairs, pair_of_cell = np.unique(rows * kinds + values, return_inverse=True)
+        first_pair = width + count
+        colours.append(first_pair + pairs % kinds)
+        to_columns = np.column_stack([columns, first_pair + pair_of_cell])
+        to_rows = np.column_stack([width + pairs // kinds, first_pair + np.arange(len(pairs))])
+        edges = np.vstack([to_columns, to_rows])
+    generators = bliss.automorphisms(edges, np.concatenate(colours), width, budget)
+    moves_a_column = (generators != np.arange(width)).any(axis=1)
+    return np.asarray(generators[moves_a_column])
 
 
 class RowOrbits:
-    """The orbits of a table's distinct rows. A value around a row is the same around each one of
-    its orbit.
-    """
+    """The orbits of a table's distinct rows. A value around a row is the same all over its orbit."""
 
     def __init__(self, cells: Ints, budget: Budget) -> None:
-        self._arms = np.zeros((0, cells.shape[1]), np.intp)
-        if len(cells) >= budget.strategy.symmetric_rows and cells.size <= budget.strategy.symmetry_edges:
+        count, width = cells.shape
+        self._on_arms = PermutationGroup.trivial(width)
+        self._on_rows = PermutationGroup.trivial(count)
+        if count >= budget.strategy.symmetric_rows and cells.size <= budget.strategy.symmetry_edges:
             with suppress(OutOfTime):
-                self._arms = symmetries(cells, budget.share(1 / 2)).generators
-        place_of = {row.tobytes(): place for place, row in enumerate(cells)} if len(self._arms) else {}
-        moved = [[place_of[row.tobytes()] for row in cells[:, images.argsort()]] for images in self._arms]
-        self._rows = np.array(moved, np.intp).reshape(-1, len(cells))
-        self.firsts: list[int] = np.unique(Group(self._rows).orbits).tolist()
+                half = budget.share(1 / 2)
+                on_arms = symmetries(cells, half)
+                self._on_rows = _on_rows(cells, on_arms, half)
+                self._on_arms = on_arms
+        self.firsts: list[int] = np.unique(self._on_rows.orbits).tolist()
 
     def images(self, first: int, arms: Sequence[int]) -> dict[int, list[int]]:
         """For each row of an orbit, the arms that are to it what these are to the first."""
-        found, waiting = {first: list(arms)}, [first]
+        arms_of = {first: list(arms)}
+        waiting = [first]
         for row in waiting:
-            for other, images in zip(self._rows[:, row].tolist(), self._arms, strict=True):
-                if other not in found:
-                    found[other] = images[found[row]].tolist()
-                    waiting.append(other)
-        return found
+            moves = zip(self._on_rows.generators[:, row].tolist(), self._on_arms.generators, strict=True)
+            for image, arm_images in moves:
+                if image not in arms_of:
+                    arms_of[image] = arm_images[arms_of[row]].tolist()
+                    waiting.append(image)
+        return arms_of
+
+
+def _on_rows(cells: Ints, on_arms: PermutationGroup, budget: Budget) -> PermutationGroup:
+    """What each generator does to the rows. Only a row that changes has to be looked up."""
+    generators = np.tile(np.arange(len(cells)), (len(on_arms.generators), 1))
+    row_with = {row.tobytes(): place for place, row in enumerate(cells)} if on_arms else {}
+    for row_images, arm_images in zip(generators, on_arms.generators, strict=True):
+        budget.check()
+        moved = np.flatnonzero(arm_images != np.arange(len(arm_images)))
+        changed = np.flatnonzero((cells[:, moved] != cells[:, arm_images[moved]]).any(axis=1))
+        permuted = cells[changed][:, arm_images.argsort()]
+        row_images[changed] = [row_with[row.tobytes()] for row in permuted]
+    return PermutationGroup(generators)

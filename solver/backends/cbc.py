@@ -48,19 +48,20 @@ class Cbc:
         try:
             child.start([executable(), *words.split(), "-printingOptions", "all", "-solution", "solution"])
         except OSError as error:
-            raise SolverError(f"CBC could not be started: {error.strerror}. {_ADVICE}") from None
+            budget.solver_failed(f"CBC could not be started: {error.strerror}. {_ADVICE}")
 
     def result(self) -> Solution:
         """What CBC found; call it once the process has ended."""
         failure = self._child.failure()
         if failure:
-            raise SolverError(f"CBC {failure}. {_ADVICE}")
+            raise SolverError(f"CBC {failure}. Run it again, or try --solver highs.")
         try:
             return self._read()
         except (OSError, ValueError, IndexError):
             folder = printable(str(self._child.folder.parent))
             raise SolverError(
-                f"CBC ended without a readable solution. Is the temporary folder {folder} full? {_ADVICE}"
+                "CBC ended without a readable solution. Is the temporary folder "
+                f"{folder} full? If not, try --solver highs."
             ) from None
 
     def so_far(self) -> Solution:

@@ -4,8 +4,6 @@ import os
 import pickle
 import signal
 import subprocess
-import sys
-import tempfile
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -13,7 +11,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from banditdim.instances.errors import SolverError, printable
+from banditdim.solver.backends.processes import Guard, ending, private_folder, python_command, unwritable
 from banditdim.solver.search.budget import Budget
 
 POLL_SECONDS = 0.01
@@ -25,6 +23,7 @@ class Child:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.process: subprocess.Popen[bytes] | None = None
+        self._guard: Guard | None = None
 
     def start(self, command: Sequence[str]) -> None:
         """Run the command in the folder. It names its files relatively, so spaces above do no harm."""
@@ -32,6 +31,15 @@ class Child:
             self.process = subprocess.Popen(
                 command, cwd=self.folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log
             )
+        self._guard = Guard(self.process, str(self.folder))
+
+    def end(self) -> None:
+        if self.process is not None:
+            self.process.kill()
+        if self._guard is not None:
+            self._guard.dismiss()
+        if self.process is not None:
+            self.process.wait()
 
     def start_job(self, module: str, budget: Budget, *arguments: object) -> None:
         """Run the generator `module.job(budget, *arguments)`; `latest` gives the last thing that it yielded.
@@ -70,23 +78,6 @@ class Child:
         return ending(self.process.returncode) + (f" after printing {last!r}" if last else "")
 
 
-def ending(status: int) -> str:
-    return f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
-
-
-def _unwritable(folder: str, error: OSError) -> SolverError:
-    return SolverError(
-        f"cannot write in the temporary folder {printable(folder)}: {error.strerror}. Set TMPDIR to another."
-    )
-
-
-def private_folder() -> tempfile.TemporaryDirectory[str]:
-    try:
-        return tempfile.TemporaryDirectory(prefix="banditdim-", ignore_cleanup_errors=True)
-    except OSError as error:
-        raise _unwritable(tempfile.tempdir or os.environ.get("TMPDIR", "of the system"), error) from None
-
-
 @contextmanager
 def owned_child() -> Iterator[Child]:
     with private_folder() as folder:
@@ -94,18 +85,9 @@ def owned_child() -> Iterator[Child]:
         try:
             yield child
         except OSError as error:
-            raise _unwritable(str(child.folder.parent), error) from None
+            raise unwritable(str(child.folder.parent), error) from None
         finally:
-            if child.process is not None:
-                child.process.kill()
-                child.process.wait()
-
-
-def python_command(module: str, function: str, *arguments: str) -> list[str]:
-    """The command that calls a function of this installation, whatever lies in the working folder."""
-    root = str(Path(__file__).absolute().parents[3])
-    program = f"import sys; sys.path.append({root!r}); import {module} as it; it.{function}()"
-    return [sys.executable, "-P", "-c", program, *arguments]
+            child.end()
 
 
 def serve() -> None:

@@ -26,6 +26,7 @@ class Program:
             ) from None
 
         self._highs, self._integers = highspy.Highs(), model.integers
+        self._is_interior = is_interior
         self._basic = highspy.HighsBasisStatus.kBasic
         options = {"output_flag": False, "mip_rel_gap": 0.0, "parallel": "off"}
         if len(model.costs) + len(model.rows) > 10_000:  # Presolve cannot be interrupted.
@@ -113,15 +114,19 @@ class Program:
                 event.interrupt()
 
         # A callback at each step would slow a small LP, which ends at once anyway.
-        if not self._integers and self._highs.getNumNz() < 20_000:
+        if not self._integers and not self._is_interior and self._highs.getNumNz() < 20_000:
             self._highs.run()
             return
-        hook = self._highs.cbMipInterrupt if self._integers else self._highs.cbSimplexInterrupt
-        hook.subscribe(interrupt)
+        highs = self._highs
+        # Each of HiGHS's methods has a callback of its own.
+        hooks = [highs.cbMipInterrupt] if self._integers else [highs.cbSimplexInterrupt, highs.cbIpmInterrupt]
+        for hook in hooks:
+            hook.subscribe(interrupt)
         try:
-            self._highs.run()
+            highs.run()
         finally:
-            hook.unsubscribe(interrupt)
+            for hook in hooks:
+                hook.unsubscribe(interrupt)
 
     def _basis(self, wanted: bool) -> tuple[tuple[int, ...], tuple[int, ...]]:
         if not wanted:

@@ -1,6 +1,5 @@
 """Covers by core-guided MaxSAT (PySAT's RC2), in a child process."""
 
-import signal
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,8 +13,6 @@ def job(
     from pysat.examples.rc2 import RC2
     from pysat.formula import WCNF
 
-    if hasattr(signal, "alarm"):  # In case the parent is killed before it can end this process.
-        signal.alarm(int(min(budget.remaining, 1e8)) + 5)
     formula = WCNF()
     formula.extend([[column + 1 for column in row] for row in rows])
     formula.extend([[-column - 1] for column in range(columns)], weights=[1] * columns)

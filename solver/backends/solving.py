@@ -36,7 +36,12 @@ class Solving:
         # Ctrl-C at a terminal reaches the child too, so its end then is no failure.
         if self._budget.is_stopped or (not ended and self._budget.is_over):
             return self._run.so_far()
-        return self._run.result() if ended else None
+        if not ended:
+            return None
+        try:
+            return self._run.result()
+        except SolverError as error:
+            self._budget.solver_failed(str(error))
 
 
 class _Highs:

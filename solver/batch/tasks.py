@@ -22,9 +22,9 @@ from banditdim.instances.numbers import exact
 from banditdim.instances.options import OPTION_NAMES, Options, names_of
 from banditdim.instances.readers.text import decoded
 from banditdim.instances.sources import files_of, format_of, is_family, is_scenario
+from banditdim.solver.measures.compute import named
 from banditdim.solver.measures.parameters import PARAMETER_NAMES, Parameters
 from banditdim.solver.measures.registry import measure_named
-from banditdim.solver.measures.several import named
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, seconds_in
 
 RANGE_LIMIT = 100_000

@@ -1,11 +1,6 @@
 """Where tasks run: in this process, or in local worker processes."""
 
-import os
-import pickle
 import queue
-import signal
-import subprocess
-import sys
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -15,11 +10,12 @@ from typing import Any
 from banditdim.instances.errors import InputError, SolverError, printable
 from banditdim.instances.numbers import whole
 from banditdim.instances.sources import load_named
-from banditdim.solver.backends.child import ending, private_folder, python_command
+from banditdim.solver.backends.processes import private_folder
+from banditdim.solver.backends.worker import Worker
 from banditdim.solver.batch.journal import error_line, line_of
 from banditdim.solver.batch.tasks import Task
-from banditdim.solver.measures import several
-from banditdim.solver.result import Result, document, instance_of
+from banditdim.solver.measures.compute import Computation, select
+from banditdim.solver.result import document, instance_of
 from banditdim.solver.search.budget import Budget
 
 Lines = Generator[tuple[Task, str], None, None]
@@ -34,14 +30,19 @@ def job_count(jobs: object, scheduler: str | None) -> int:
 
 
 def answer(task: Task, contents: Sequence[bytes] = (), stop: threading.Event | None = None) -> str:
-    """The line for one task. Whatever goes wrong, it is this task's fault alone."""
+    """The line for one task. Whatever goes wrong, it is this task's fault alone.
+
+    If a solver fails, the line has both the results and the error.
+    """
     try:
-        table, done = load_named(task.source, task.options, contents), list[Result]()
-        selection = several.select(task.measures, table, task.parameters)
-        for measure in selection.measures:
-            budget = selection.budget_for(measure, Budget.start(task.time_limit, task.solver, stop))
-            done.append(several.next_result(measure, table, task.parameters, budget, done, task.certify))
-        return line_of(task, document(instance_of(table), done) | {"notes": table.notes})
+        table = load_named(task.source, task.options, contents)
+        computation = Computation(table, task.parameters, task.certify)
+        selection = select(task.measures, table, task.parameters)
+        results = computation.run(selection, lambda: Budget.start(task.time_limit, task.solver, stop))
+        body = document(instance_of(table), results) | {"notes": table.notes}
+        if computation.failures:
+            body["error"] = " ".join(computation.failures)
+        return line_of(task, body)
     except (InputError, SolverError) as error:
         return error_line(task, str(error))
     except Exception as error:
@@ -56,68 +57,10 @@ def in_this_process(tasks: Sequence[Task], stop: threading.Event) -> Lines:
         yield task, line
 
 
-class _Worker:
-    """A process that calls functions in turn. It leads its own group, so that its solvers end with it."""
-
-    def __init__(self) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
-        self._folder = private_folder()
-        self._lock, self._is_closed = threading.Lock(), False
-
-    def call(self, function: Callable[..., Any], *arguments: object) -> Any:
-        with self._lock:
-            if self._is_closed:
-                return None
-            process = self._process = self._process or subprocess.Popen(
-                python_command(__name__, "serve"),
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env=os.environ | {"TMPDIR": self._folder.name, "OPENBLAS_NUM_THREADS": "1"},
-                start_new_session=True,
-            )
-        assert process.stdin and process.stdout
-        with suppress(OSError, EOFError, pickle.UnpicklingError):
-            pickle.dump((function, arguments), process.stdin)
-            process.stdin.flush()
-            if isinstance(reply := pickle.load(process.stdout), Exception):
-                raise reply
-            return reply
-        self.kill()
-        self._process = None
-        with suppress(OSError), process:
-            pass
-        raise SolverError(f"the worker {ending(process.wait())}; it may have run out of memory.")
-
-    def kill(self, for_good: bool = False) -> None:
-        with self._lock, suppress(OSError):
-            self._is_closed |= for_good
-            if self._process:
-                os.killpg(self._process.pid, signal.SIGKILL) if os.name == "posix" else self._process.kill()
-
-    def close(self) -> None:
-        with suppress(OSError), self._process or ExitStack():
-            pass
-        self._folder.cleanup()
-
-
-def serve() -> None:
-    """A worker's life: answer until the input ends."""
-    with suppress(EOFError, BrokenPipeError), os.fdopen(os.dup(1), "wb") as replies:
-        os.dup2(2, 1)  # Whatever a library prints must not pass for a result.
-        while True:
-            function, arguments = pickle.load(sys.stdin.buffer)
-            try:
-                reply = function(*arguments)
-            except (InputError, SolverError) as error:
-                reply = error
-            pickle.dump(reply, replies)
-            replies.flush()
-
-
 @contextmanager
 def processes(count: int) -> Iterator[Submit]:
     """Local workers. They start when first needed, and are killed at the end."""
-    workers, idle = [_Worker() for _ in range(count)], queue.SimpleQueue[_Worker]()
+    idle = queue.SimpleQueue[Worker]()
 
     def run(function: Callable[..., Any], *arguments: object) -> Any:
         worker = idle.get()
@@ -126,17 +69,15 @@ def processes(count: int) -> Iterator[Submit]:
         finally:
             idle.put(worker)
 
-    threads = ThreadPoolExecutor(count)
-    try:
-        for worker in workers:
+    with ExitStack() as stack:
+        folders = [stack.enter_context(private_folder()) for _ in range(count)]
+        threads = ThreadPoolExecutor(count)
+        stack.callback(threads.shutdown, cancel_futures=True)
+        for folder in folders:
+            worker = Worker(folder)
+            stack.callback(worker.close)
             idle.put(worker)
         yield lambda *call: threads.submit(run, *call)
-    finally:
-        for worker in workers:
-            worker.kill(for_good=True)
-        threads.shutdown(cancel_futures=True)
-        for worker in workers:
-            worker.close()
 
 
 def in_processes(tasks: Sequence[Task], jobs: int, stop: threading.Event) -> Lines:

@@ -1,5 +1,6 @@
 """The commands that lead from a table to a decision."""
 
+import threading
 from typing import Any
 
 import click
@@ -11,6 +12,7 @@ from banditdim.solver.cli.terminal import (
     describe,
     live_bounds,
     note,
+    outcome_of,
     progress_bar,
     read_table,
     show,
@@ -49,12 +51,16 @@ _choosing = options.together(
 @options.together(options.relative, _choosing, options.limits("in all"), options.as_json, options.reading)
 def choose(source: str, evaluate: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     """Choose arms of SOURCE that do well on all its rows. Pass --epsilon, --size or --evaluate."""
+    from banditdim.solver.decisions.choice import Choice
     from banditdim.solver.decisions.choosing import choose
 
     table = read_table(source, flags)
-    with stoppable() as stop:
+
+    def work(stop: threading.Event) -> Choice:
         with live_bounds() as progress:
-            choice = choose(table, evaluate=evaluate or None, stop=stop, progress=progress, **flags)
+            return choose(table, evaluate=evaluate or None, stop=stop, progress=progress, **flags)
+
+    with stoppable() as stop, outcome_of(lambda: work(stop)) as choice:
         describe(table, as_json)
         if as_json:
             show([choice.to_json()])
@@ -80,16 +86,19 @@ def sweep(source: str, plot: str | None, as_json: bool, **flags: Any) -> None:
     """Give a measure of SOURCE at several values of a parameter: by default a grid, or every step of
     portfolio.
     """
-    from banditdim.solver.decisions.sweeping import sweep
+    from banditdim.solver.decisions.sweeping import Sweep, sweep
     from banditdim.solver.output.sweeps import sweep_lines, sweep_notes
     from banditdim.solver.output.text import title
 
     check_plot(plot)
     table = read_table(source, flags)
     flags |= {name: [each for word in flags[name] for each in word.split(",")] for name in _SWEPT}
-    with stoppable() as stop:
+
+    def work(stop: threading.Event) -> Sweep:
         with progress_bar("steps") as progress:
-            found = sweep(table, stop=stop, progress=progress, **flags)
+            return sweep(table, stop=stop, progress=progress, **flags)
+
+    with stoppable() as stop, outcome_of(lambda: work(stop)) as found:
         describe(table, as_json)
         show([found.to_json()] if as_json else sweep_lines(found))
         for each in sweep_notes(found):

@@ -1,11 +1,12 @@
 """The hunt command."""
 
+import threading
 from typing import Any
 
 import click
 
 from banditdim.solver.cli import options
-from banditdim.solver.cli.terminal import live_line, note, show, stoppable
+from banditdim.solver.cli.terminal import live_line, note, outcome_of, show, stoppable
 
 
 @click.command(cls=options.Command, short_help="Find the smallest class that breaks a claim.")
@@ -23,14 +24,18 @@ def hunt(claim: str, output: str | None, as_json: bool, **flags: Any) -> None:
     from banditdim.instances.errors import printable
     from banditdim.instances.files import check_writable
     from banditdim.instances.writers import write_table
+    from banditdim.solver.hunting.finding import Finding
     from banditdim.solver.hunting.hunting import hunt
     from banditdim.solver.output.findings import finding_lines, headway_text
 
     if output is not None:
         check_writable(output, ".csv", ".json")
-    with stoppable() as stop:
+
+    def work(stop: threading.Event) -> Finding:
         with live_line(headway_text) as progress:
-            found = hunt(claim, stop=stop, progress=progress, **flags)
+            return hunt(claim, stop=stop, progress=progress, **flags)
+
+    with stoppable() as stop, outcome_of(lambda: work(stop)) as found:
         show([found.to_json()] if as_json else finding_lines(found))
         if output is not None and found.counterexample:
             write_table(found.counterexample, output)

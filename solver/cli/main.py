@@ -32,10 +32,21 @@ def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
     click.echo(f"warning: {printable(str(message))}", err=True)
 
 
+def _buffer_standard_output() -> None:
+    """Under PYTHONUNBUFFERED, Python drops the rest of a write that a full disk cuts short.
+
+    A buffer goes on until all is written, or raises. Each piece of output is flushed anyway.
+    """
+    stream = sys.stdout
+    if isinstance(stream, io.TextIOWrapper) and isinstance(stream.buffer, io.FileIO):
+        sys.stdout = open(stream.fileno(), "w", encoding=stream.encoding, closefd=False)  # noqa: SIM115
+
+
 def main(arguments: list[str] | None = None) -> None:
     # The matrices here are small, and idle BLAS threads would take the core that a solver needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(50_000)  # A result may be a million small objects, and none of them is garbage.
+    _buffer_standard_output()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

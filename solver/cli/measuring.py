@@ -24,31 +24,40 @@ def compute(
 ) -> None:
     """Compute measures of SOURCE: a file, - for standard input, or a family such as needle:8."""
     from banditdim.solver.figures import settings
-    from banditdim.solver.measures import several
+    from banditdim.solver.measures.compute import Computation, named, select
     from banditdim.solver.measures.parameters import PARAMETER_NAMES, Parameters
     from banditdim.solver.output import text
-    from banditdim.solver.result import Result, document, instance_of
+    from banditdim.solver.result import document, instance_of
     from banditdim.solver.search.budget import Budget
 
     parameters = Parameters.of({name: flags.pop(name) for name in PARAMETER_NAMES})
-    several.named(measures)
+    named(measures)
     Budget.start(time_limit, solver)
     table = read_table(source, flags)
-    selection = several.select(measures, table, parameters)
+    selection = select(measures, table, parameters)
     describe(table, as_json)
-    is_listed, done = not as_json and "all" not in measures, list[Result]()
+    is_listed = not as_json and "all" not in measures
+    computation = Computation(table, parameters, certify)
+    done = computation.results
+    shown = 0
     with stoppable() as stop:
         for measure in selection.measures:
             with live_bounds() as progress:
                 budget = selection.budget_for(measure, Budget.start(time_limit, solver, stop))
-                done.append(several.next_result(measure, table, parameters, budget, done, certify, progress))
-            if is_listed:
+                computation.add(measure, budget, progress)
+            # A later measure may still tighten an open result, so that one waits, with those after it.
+            if is_listed and all(result.is_optimal for result in done):
                 show(["", *text.result_lines(done[-1])])
+                shown += 1
             if stop.is_set():
                 break
+        computation.tighten(lambda: Budget.start(time_limit, solver, stop))
         if as_json:
             show_json(document(instance_of(table), done))
-        elif not is_listed:
+        elif is_listed:
+            for result in done[shown:]:
+                show(["", *text.result_lines(result)])
+        else:
             from banditdim.solver.output.tables import results_table
 
             used = {name: value for result in done for name, value in result.parameters.items()}
@@ -59,6 +68,7 @@ def compute(
             click.echo("\n  ".join(["\nThese do not apply:", *skipped]), err=as_json)
         for each in text.advice(table, done):
             note(each)
+    computation.raise_failures(done)
 
 
 @click.command(short_help="Check saved results from the definitions.")

@@ -6,16 +6,18 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import click
 
-from banditdim.instances.errors import InputError
+from banditdim.instances.errors import InputError, SolverError
 from banditdim.solver.cli.options import Flags, taken
 
 if TYPE_CHECKING:
     from banditdim.instances.function_class import FunctionClass
     from banditdim.solver.result import Bounds
+
+T = TypeVar("T")
 
 
 def note(text: str) -> None:
@@ -42,6 +44,19 @@ def read_table(source: str, flags: Flags) -> "FunctionClass":
     from banditdim.instances.sources import load_named
 
     return load_named(source, Options.of(taken(flags)))
+
+
+@contextmanager
+def outcome_of(work: Callable[[], T]) -> Iterator[T]:
+    """What the work returns, to be shown. If a solver failed, what was proved by then; and then the error."""
+    try:
+        outcome = work()
+    except SolverError as error:
+        if error.partial is None:
+            raise
+        yield cast(T, error.partial)
+        raise
+    yield outcome
 
 
 def check_plot(path: str | None) -> None:

@@ -67,15 +67,10 @@ def choose(
     if adaptive and size is None:
         raise InputError("--adaptive needs the number of pulls. Pass --size.")
     splits = None if folds is None else Splits.of(loaded, folds, repeats, seed)
-    return choice_of(
-        loaded,
-        conditions,
-        splits,
-        adaptive,
-        in_every_optimum,
-        Budget.start(time_limit, solver, stop),
-        progress,
-    )
+    budget = Budget.start(time_limit, solver, stop).noting_failures()
+    choice = choice_of(loaded, conditions, splits, adaptive, in_every_optimum, budget, progress)
+    budget.raise_failures(choice)
+    return choice
 
 
 def choice_of(

@@ -17,7 +17,7 @@ import numpy as np
 
 from banditdim.formulations.problems import Cover
 from banditdim.formulations.regrets import Regret, RegretTable
-from banditdim.instances.errors import InputError, counted, listed, unknown
+from banditdim.instances.errors import InputError, SolverError, counted, listed, unknown
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import Number
 from banditdim.instances.sources import load
@@ -128,7 +128,7 @@ def sweep(
     parameters, loaded = Parameters.of({"relative": relative, "reference": reference, **fixed}), load(table)
     began, run = (
         time.monotonic(),
-        Run(loaded, parameters, Budget.start(time_limit, solver, stop), certify=certify),
+        Run(loaded, parameters, Budget.start(time_limit, solver, stop).noting_failures(), certify=certify),
     )
     tally, is_curve = progress or (lambda *_: None), entry.name == "portfolio" and not values[over]
     if is_curve:
@@ -144,7 +144,9 @@ def sweep(
             entry, [_at(run, **{over: each}) for each in values[over] or usual or [Fraction(1)]], tally
         )
     steps = tuple(Step(**vars(result)) for result in results)
-    return Sweep(entry.name, steps, is_curve, time.monotonic() - began, instance_of(loaded), over)
+    found = Sweep(entry.name, steps, is_curve, time.monotonic() - began, instance_of(loaded), over)
+    run.budget.raise_failures(found)
+    return found
 
 
 def _values(name: str, given: object) -> list[Fraction]:
@@ -161,7 +163,13 @@ def _points(measure: Measure, runs: list[Run], tally: Tally) -> Iterator[Result]
         measure.check(run.table, run.parameters)
     for done, run in enumerate(runs):
         tally(done, len(runs))
-        yield measure.result(replace(run, budget=run.budget.share(1 / (len(runs) - done))))
+        try:
+            yield measure.result(replace(run, budget=run.budget.share(1 / (len(runs) - done))))
+        except SolverError as error:
+            if not isinstance(error.partial, Result) or run.budget.failures is None:
+                raise
+            run.budget.failures.append(str(error))
+            yield error.partial
 
 
 def _grid(table: FunctionClass) -> list[Fraction]:

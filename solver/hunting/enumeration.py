@@ -62,6 +62,7 @@ class Enumeration:
     def __init__(self, scope: Scope) -> None:
         self.finished, self.tally, self._scope = 0, Tally(), scope
         self.is_possible = scope.rows <= ROW_LIMIT
+        self.lists_each_orbit_once = _moved_arms(scope) == scope.arms
         self._parents = np.zeros((1, 0), np.min_scalar_type(scope.rows - 1))
         self._given = self._taken = 0
         self._children: list[Ints] = []

@@ -32,6 +32,7 @@ class Finding(Headway):
     closest: FunctionClass | None
     results: Mapping[str, Result]
     seconds: float = field(compare=False)
+    _is_up_to_symmetry: bool = field(default=True, compare=False)
 
     @property
     def functions(self) -> int | None:

@@ -22,9 +22,9 @@ from banditdim.solver.hunting.growth import shrunk
 from banditdim.solver.hunting.judging import Judge
 from banditdim.solver.hunting.rounds import Rounds
 from banditdim.solver.hunting.scope import Scope, Test
+from banditdim.solver.measures.compute import Computation
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES
-from banditdim.solver.measures.several import next_result
 from banditdim.solver.result import Result
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, seed_in
 
@@ -53,7 +53,11 @@ def hunt(
     if symmetry not in (None, "cyclic"):
         raise unknown("--symmetry", symmetry, ["cyclic"])
     scope = Scope.of(claim, arms, functions, values, Parameters.of(parameters), symmetry is not None)
-    began, budget, seed = time.monotonic(), Budget.start(time_limit, solver, stop), seed_in(seed)
+    began, budget, seed = (
+        time.monotonic(),
+        Budget.start(time_limit, solver, stop).noting_failures(),
+        seed_in(seed),
+    )
     pool = _workers(scope, jobs, scheduler, stop or threading.Event())
     rounds = Rounds(scope, budget, seed, pool, progress, is_eager=bool(scheduler))
     rounds.search()
@@ -64,13 +68,15 @@ def hunt(
     if smaller := rounds.enumeration.tally.broken:
         within, rows = scope, np.array(smaller)
 
-    counts, verdict = rounds.tally.counts, _verdict(rounds, scope)
+    verdict = _verdict(rounds, scope)
+    # Once all the classes have been listed, the random ones were only some of them again.
+    counts = rounds.enumeration.tally.counts if verdict == "holds" else rounds.tally.counts
     rows = rows if len(rows) else np.array(rounds.tally.closest)
     table = within.table(rows) if len(rows) else None
     results = _results(within, table, budget, certify=verdict == "refuted") if table else {}
     if verdict == "refuted" and not _is_confirmed(within, len(rows), results):
         verdict = "open"
-    return Finding(
+    finding = Finding(
         classes=counts.total(),
         settled=rounds.settled,
         claim=scope.claim.text
@@ -84,7 +90,10 @@ def hunt(
         closest=None if verdict == "refuted" else table,
         results=results,
         seconds=time.monotonic() - began,
+        _is_up_to_symmetry=rounds.enumeration.lists_each_orbit_once,
     )
+    budget.raise_failures(finding)
+    return finding
 
 
 def _workers(
@@ -110,12 +119,14 @@ def _results(scope: Scope, table: FunctionClass, budget: Budget, certify: bool) 
     """By the ordinary measures. A counterexample is worth its own time limit, unless the user has
     had enough.
     """
-    done: list[Result] = []
+    computation = Computation(table, scope.parameters, certify)
     for name in scope.measures:
-        own = budget.with_grace(DEFAULT_TIME_LIMIT) if certify and not budget.is_stopped else None
-        own = own or replace(Budget.start(1), solver=budget.solver)
-        done.append(next_result(MEASURES[name], table, scope.parameters, own, done, certify))
-    return {result.measure: result for result in done}
+        if certify and not budget.is_stopped:
+            own = budget.with_grace(DEFAULT_TIME_LIMIT)
+        else:
+            own = replace(Budget.start(1), solver=budget.solver)
+        computation.add(MEASURES[name], own)
+    return {result.measure: result for result in computation.results}
 
 
 def _is_confirmed(scope: Scope, size: int, results: dict[str, Result]) -> bool:

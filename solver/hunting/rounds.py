@@ -11,6 +11,7 @@ from concurrent.futures import wait
 from contextlib import AbstractContextManager, ExitStack, suppress
 from typing import Any
 
+from banditdim.instances.errors import SolverError
 from banditdim.solver.batch.workers import Submit
 from banditdim.solver.conjecture.claim import Standing
 from banditdim.solver.hunting.enumeration import Enumeration, Extension
@@ -91,7 +92,15 @@ class Rounds:
         self._run(sides())
 
     def _run(self, sides: Iterator[Any]) -> None:
-        with suppress(OutOfTime), ExitStack() as stack:
+        """A lost worker or solver ends the hunt as a stop does. What it has settled stands."""
+        with suppress(OutOfTime):
+            try:
+                self._take_turns(sides)
+            except SolverError as error:
+                self._budget.solver_failed(str(error))
+
+    def _take_turns(self, sides: Iterator[Any]) -> None:
+        with ExitStack() as stack:
             submit = None
             for side in sides:
                 steps = self.tally.steps

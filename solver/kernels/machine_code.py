@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from banditdim.instances.errors import SolverError, printable
-from banditdim.solver.backends.child import ending, private_folder, python_command
+from banditdim.solver.backends.processes import ending, private_folder, python_command
 
 _lock = threading.Lock()
 

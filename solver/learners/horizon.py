@@ -7,7 +7,6 @@ from functools import cache
 import numpy as np
 
 from banditdim.formulations import classical, distances
-from banditdim.formulations.problems import Game
 from banditdim.instances.arrays import Floats, Ints
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import Tolerance, rounded
@@ -111,10 +110,9 @@ def e2d(setting: Setting) -> Plan:
 
     @cache
     def minimiser(rows: tuple[int, ...]) -> Weights:
-        game = classical.dec(table, regrets, setting.parameters.gamma, rows[0])
         with setting.solving() as budget:
-            among = Game(game.payoffs[list(rows)], game.denominator)
-            return last_answer(search_game(among, budget.with_grace(), is_inner=True)).columns
+            game = classical.dec(table, regrets, setting.parameters.gamma, rows[0], np.array(rows))
+            return last_answer(search_game(game, budget, is_inner=True)).columns
 
     def policy(chance: Chance) -> Policy:
         known, left = Knowledge(table), setting.horizon

@@ -21,10 +21,10 @@ from banditdim.solver.verify.schema.documents import Results
 from banditdim.solver.verify.table import Table
 
 
-def certified(result: Result, claim: Claim, run: Run) -> Result:
+def certified(result: Result, claim: Claim, run: Run, sides: Sequence[str] = ("lower", "upper")) -> Result:
     """A proof counts once the checker has accepted it, so a fault in making it cannot give a false label."""
     began = time.monotonic()
-    for side in [side for side, proof in result.proof.items() if proof is Proof.SEARCH]:
+    for side in [side for side in sides if result.proof[side] is Proof.SEARCH]:
         bound = getattr(result, side)
         try:
             steps = _steps(result, side, claim, run)

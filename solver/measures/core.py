@@ -111,7 +111,11 @@ def portfolio(run: Run) -> Cover:
     "lower bound on the pulls that any sure search needs",
     TOLERANCE,
     is_maximum=True,
-    at_most=[AtMost("max-queries"), AtMost("portfolio"), AtMost("level-set-volume", is_reciprocal=True)],
+    at_most=[
+        AtMost("max-queries", always_holds=True),
+        AtMost("portfolio"),
+        AtMost("level-set-volume", is_reciprocal=True),
+    ],
 )
 def haystack(run: Run) -> Adversary:
     """The largest |G| / k(G) over sets of functions G, where one pull is sure to settle at most k(G) of them.

@@ -5,7 +5,7 @@ import os
 import threading
 import time
 from collections.abc import Callable, Generator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from fractions import Fraction
 from functools import wraps
@@ -63,13 +63,15 @@ Statement: TypeAlias = Callable[[Run], Problem | Levels | Claims]
 class AtMost:
     """A relation: no more than this `measure`, `plus` so much; or than its reciprocal.
 
-    It holds with no --relative, missing cell or --resolution; if `is_binary`, on 0/1 tables with ε < 1.
+    Unless it `always_holds`, it needs a plain ε, exact replies and a value in every cell. If it `is_binary`,
+    it needs a 0/1 table and ε < 1.
     """
 
     measure: str
     plus: int = 0
     is_binary: bool = False
     is_reciprocal: bool = False
+    always_holds: bool = False
 
 
 class Facts(TypedDict, total=False):
@@ -147,14 +149,41 @@ class Measure:
 
     def result(self, run: Run, progress: Progress | None = None) -> Result:
         """Search until the bounds meet or the budget ends."""
-        began, shown = time.monotonic(), None
+        began = time.monotonic()
+        shown = None
+        run = replace(run, budget=run.budget.noting_failures())
 
         def show(claim: Claim) -> None:
             nonlocal shown
             if progress is not None and self._bounds(claim, run) != shown:
                 progress(shown := self._bounds(claim, run))
 
-        return self.result_of(last_answer(self.claims(run), show), run, time.monotonic() - began)
+        result = self.result_of(last_answer(self.claims(run), show), run, time.monotonic() - began)
+        if run.budget.failures:
+            run.budget.raise_failures(
+                replace(result, notes=(*result.notes, "a solver failed before the end"))
+            )
+        return result
+
+    def with_loans(self, result: Result, run: Run) -> Result:
+        """The result, with the bound that the run's loans give it, if that is tighter."""
+        side = "upper" if self.is_maximum else "lower"
+        bound = Fraction(
+            run.capped(result.upper) if self.is_maximum else max(result.lower, run.floor or result.lower)
+        )
+        if bound == getattr(result, side):
+            return result
+        refutations = {other: steps for other, steps in result.refutations.items() if other != side}
+        notes = tuple(note for note in result.notes if not note.startswith(f"the {side} bound"))
+        result = replace(
+            result, proof={**result.proof, side: Proof.SEARCH}, refutations=refutations, notes=notes
+        )
+        result = replace(result, upper=bound) if self.is_maximum else replace(result, lower=bound)
+        if not run.certify:
+            return result
+        from banditdim.solver.measures.certifying import certified
+
+        return certified(result, Claim(result.lower, result.upper), run, [side])
 
     def _bounds(self, claim: Claim, run: Run) -> Bounds:
         return Bounds(

@@ -2,38 +2,70 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 
 from banditdim.instances.function_class import FunctionClass
 from banditdim.solver.measures.parameters import Parameters
-from banditdim.solver.measures.registry import MEASURES, Measure
+from banditdim.solver.measures.registry import MEASURES, AtMost, Measure
 from banditdim.solver.measures.run import Loan
 from banditdim.solver.result import Result
+
+
+@dataclass(frozen=True)
+class _Path:
+    """Measures from one's own outwards, with the sum of the gaps of the relations between them."""
+
+    names: tuple[str, ...]
+    gap: int
 
 
 def loans_to(
     measure: Measure, known: Sequence[Result], table: FunctionClass, parameters: Parameters
 ) -> Iterator[Loan]:
-    """The bounds that follow from other results. A measure takes only those that its witness need
-    not prove.
-    """
-    if parameters.relative or table.has_missing or table.options.resolution is not None:
-        return
-    is_binary, side = table.is_binary and parameters.epsilon < 1, "upper" if measure.is_maximum else "lower"
-    links = [
-        (name, r) for name, each in MEASURES.items() for r in each.at_most if is_binary or not r.is_binary
-    ]
+    """The bounds that follow from other results, on the side that the measure's witness need not prove."""
+    relations = _relations_on(table, parameters)
     results = {result.measure: result for result in known}
-    chains: dict[str, tuple[int, tuple[str, ...]]] = {measure.name: (0, (measure.name,))}
-    for _ in range(3):  # No chain of relations that matters is longer.
-        for small, link in links:
-            near, far = (small, link.measure) if measure.is_maximum else (link.measure, small)
-            if link.is_reciprocal:
-                if near == measure.name and far in results and results[far].lower:
-                    yield Loan(side, 1 / results[far].lower)
-            elif near in chains and chains[near][0] + link.plus < chains.get(far, (math.inf,))[0]:
-                chains[far] = chains[near][0] + link.plus, (*chains[near][1], far)
-    for name, (gap, chain) in chains.items():
-        if result := results.get(name):
-            bound = result.upper + gap if measure.is_maximum else Fraction(math.ceil(result.lower - gap))
-            yield Loan(side, bound, result, chain if measure.is_maximum else chain[::-1])
+    for name, path in _shortest_paths(measure, relations).items():
+        if name == measure.name or name not in results:
+            continue
+        other = results[name]
+        if measure.is_maximum:
+            yield Loan("upper", other.upper + path.gap, other, path.names)
+        else:
+            yield Loan("lower", Fraction(math.ceil(other.lower - path.gap)), other, path.names[::-1])
+    for smaller, relation in relations:
+        other_name = relation.measure
+        if relation.is_reciprocal and smaller == measure.name and other_name in results:
+            other = results[other_name]
+            if other.lower > 0:
+                yield Loan("upper", 1 / other.lower)
+
+
+def _relations_on(table: FunctionClass, parameters: Parameters) -> list[tuple[str, AtMost]]:
+    """Each relation that holds here, after the name of its smaller measure."""
+    is_plain = not parameters.relative and not table.has_missing and table.options.resolution is None
+    is_binary = table.is_binary and parameters.epsilon < 1
+    return [
+        (name, relation)
+        for name, measure in MEASURES.items()
+        for relation in measure.at_most
+        if (is_plain or relation.always_holds) and (is_binary or not relation.is_binary)
+    ]
+
+
+def _shortest_paths(measure: Measure, relations: list[tuple[str, AtMost]]) -> dict[str, _Path]:
+    """To the measures above a maximum, or below a minimum, by Bellman and Ford."""
+    paths = {measure.name: _Path((measure.name,), 0)}
+    has_changed = True
+    while has_changed:
+        has_changed = False
+        for smaller, relation in relations:
+            near, far = (smaller, relation.measure) if measure.is_maximum else (relation.measure, smaller)
+            if relation.is_reciprocal or near not in paths:
+                continue
+            gap = paths[near].gap + relation.plus
+            if far not in paths or gap < paths[far].gap:
+                paths[far] = _Path((*paths[near].names, far), gap)
+                has_changed = True
+    return paths

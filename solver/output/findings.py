@@ -25,7 +25,8 @@ def finding_lines(found: Finding) -> Iterator[str]:
     yield f"{found.claim}: {found.verdict}"
     if found.verdict == "holds":
         most = counted(scope["functions"], "function")
-        yield f"  for every class of up to {most} {arms}: {_classes(found.classes)} up to symmetry"
+        manner = "up to symmetry" if found._is_up_to_symmetry else "tried, of which some are symmetric"
+        yield f"  for every class of up to {most} {arms}: {_classes(found.classes)} {manner}"
     else:
         yield f"  {arms}: {headway_text(found)}"
     if found.undefined:

@@ -24,7 +24,7 @@ from banditdim.solver.decisions.conditions import Conditions, Objective
 from banditdim.solver.decisions.splits import Splits
 from banditdim.solver.decisions.sweeping import Step, Sweep, sweep
 from banditdim.solver.figures import figure, interval
-from banditdim.solver.measures import several
+from banditdim.solver.measures.compute import compute, select
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES, Group, Progress
 from banditdim.solver.output import choices, text
@@ -67,7 +67,7 @@ def report(
 
     checked, loaded = Parameters.of(parameters), load(table)
     check_writable(path, ".html", ".htm")
-    selection = several.select(names_of(measures or ()), loaded, checked)
+    selection = select(names_of(measures or ()), loaded, checked)
     asked: dict[str, object] = {
         "size": size,
         "evaluate": evaluate,
@@ -89,7 +89,7 @@ def report(
     names = {*_DRAWN, *(measure.name for measure in selection.measures)}
     limits: dict[str, Any] = {"time_limit": time_limit, "solver": solver, "stop": stop}
     settings: dict[str, Any] = {**limits, **parameters, "progress": progress}
-    results = several.compute(loaded, [n for n in MEASURES if n in names], **settings)
+    results = compute(loaded, [n for n in MEASURES if n in names], **settings)
     steps = _agreeing(sweep(loaded, relative=checked.relative, **limits), choice, checked)
     ways = choices.held_out_ways(choice, choice.held_out) if choice.held_out else {}
     curves = {

@@ -7,8 +7,9 @@ import sys
 import threading
 import time
 from dataclasses import dataclass, field, replace
+from typing import NoReturn
 
-from banditdim.instances.errors import InputError, quoted, unknown
+from banditdim.instances.errors import InputError, SolverError, quoted, unknown
 from banditdim.instances.numbers import exact, whole
 from banditdim.solver.search.strategy import Strategy
 
@@ -26,10 +27,13 @@ class Undecided(Exception):
 
 @dataclass(frozen=True)
 class Budget:
+    """With a list of `failures`, a solver that fails is noted there, and ends the search as a stop does."""
+
     deadline: float = math.inf
     stop: threading.Event | None = None
     solver: str = "cbc"
     strategy: Strategy = field(default_factory=Strategy)
+    failures: list[str] | None = None
 
     @classmethod
     def start(
@@ -49,7 +53,7 @@ class Budget:
 
     @property
     def is_stopped(self) -> bool:
-        return self.stop is not None and self.stop.is_set()
+        return bool(self.failures) or (self.stop is not None and self.stop.is_set())
 
     @property
     def is_over(self) -> bool:
@@ -58,6 +62,21 @@ class Budget:
     def check(self) -> None:
         if self.is_over:
             raise OutOfTime
+
+    def noting_failures(self) -> "Budget":
+        """A budget under which the bounds outlast a solver. The caller has to `raise_failures` at the end."""
+        return replace(self, failures=[])
+
+    def solver_failed(self, message: str) -> NoReturn:
+        """For a solver that gave no answer. A wrong answer raises `SolverError`, and keeps no bound."""
+        if self.failures is None:
+            raise SolverError(message) from None
+        self.failures.append(message)
+        raise OutOfTime from None
+
+    def raise_failures(self, partial: object) -> None:
+        if self.failures:
+            raise SolverError(self.failures[0], partial)
 
     def with_grace(self, seconds: float = 0.3) -> "Budget":
         """A budget for quick work that should be done even if the time is up."""

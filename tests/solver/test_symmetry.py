@@ -1,4 +1,7 @@
 import random
+import subprocess
+import sys
+import threading
 from itertools import permutations
 
 import numpy as np
@@ -7,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import banditdim as b
-from banditdim.solver.search.budget import Budget
+from banditdim.solver.search.budget import Budget, OutOfTime
 from banditdim.solver.search.strategy import Strategy
 from banditdim.solver.symmetry import symmetries
 from tests import reference
@@ -70,3 +73,29 @@ def test_a_shuffled_copy_is_proved_by_symmetry_too():
     shuffled = table.ranks[chance.permutation(81)][:, chance.permutation(81)]
     result = assert_finds(b.max_queries(table).value, "max-queries", shuffled, Strategy())
     assert any("symmetries" in step for step in result.refutations["lower"])
+
+
+def test_a_stop_breaks_off_the_search_for_symmetries():
+    """BLISS needs minutes for the symmetric group on so many points. The next search gets a new worker."""
+    small = np.eye(3, dtype=bool)
+    assert symmetries(small, Budget())
+    stop = threading.Event()
+    threading.Timer(1.5, stop.set).start()
+    with pytest.raises(OutOfTime):
+        symmetries(np.eye(6000, dtype=bool), Budget(stop=stop))
+    assert not symmetries(small, Budget()).orbits.any()
+
+
+def test_threads_and_forked_processes_each_find_symmetries():
+    program = """
+import multiprocessing, concurrent.futures, numpy as np
+from banditdim.solver.search.budget import Budget
+from banditdim.solver.symmetry import symmetries
+def orbits(size): return len(set(symmetries(np.eye(size, dtype=bool), Budget()).orbits))
+print(list(concurrent.futures.ThreadPoolExecutor(4).map(orbits, range(2, 10))), orbits(5))
+with multiprocessing.get_context("fork").Pool(2) as pool: print(pool.map(orbits, [3, 4]), orbits(6))
+"""
+    done = subprocess.run(
+        [sys.executable, "-W", "ignore", "-c", program], capture_output=True, text=True, timeout=90
+    )
+    assert (done.stdout, done.stderr) == (f"{[1] * 8} 1\n[1, 1] 1\n", "")

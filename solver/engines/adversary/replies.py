@@ -8,7 +8,7 @@ import numpy as np
 from banditdim.formulations.problems import Adversary
 from banditdim.instances.arrays import Bools, Floats, Ints
 from banditdim.solver.search.budget import Budget
-from banditdim.solver.symmetry import Group, symmetries
+from banditdim.solver.symmetry import PermutationGroup, symmetries
 
 _GREEDY_CELLS = 30_000_000
 
@@ -97,7 +97,7 @@ class Replies:
 
     def branches(
         self, given: Given, arm: int, shares: Floats, least: int
-    ) -> tuple[list[Given], Group | None]:
+    ) -> tuple[list[Given], PermutationGroup | None]:
         """One branch for each usable reply, the likeliest first; and the symmetries that they rest on.
 
         If any arm of the orbit has a reply, so has this one. So the later branches ban it on all of them.

@@ -13,7 +13,6 @@ import numpy as np
 from banditdim.formulations.models import cover_model, rows_of
 from banditdim.formulations.problems import Cover
 from banditdim.instances.arrays import Bools, Floats, Ints
-from banditdim.instances.errors import SolverError
 from banditdim.instances.hits import Hits, is_sparse, lists, loads
 from banditdim.solver.backends.child import POLL_SECONDS, owned_child
 from banditdim.solver.backends.exact import Weights
@@ -174,7 +173,7 @@ def relaxation_apart(
         found: tuple[Floats, Floats] | None = child.latest()
         if found is None:
             budget.check()
-            raise SolverError(f"HiGHS {child.failure() or 'gave no solution'}.")
+            budget.solver_failed(f"HiGHS {child.failure() or 'gave no solution'}.")
     return found
 
 

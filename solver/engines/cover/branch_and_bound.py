@@ -16,7 +16,7 @@ from banditdim.formulations.models import sparing_model
 from banditdim.instances.arrays import Bools, Floats, Ints
 from banditdim.instances.errors import SolverError
 from banditdim.instances.hits import Hits, block, covered, dense, is_sparse, loads, members, nonzeros
-from banditdim.solver.backends.cores import cores_against
+from banditdim.solver.backends.cores import proof_of_no_cover
 from banditdim.solver.backends.highs import Program
 from banditdim.solver.engines.cover.bounds import greedy
 from banditdim.solver.engines.cover.branching import Branching
@@ -166,10 +166,12 @@ class _Prover:
 
     def _by_cores(self, claim: _Claim, hits: Bools) -> Step:
         rows, budget = [(claim.columns[row] + 1).tolist() for row in members(hits)], self._budget
-        found = cores_against(rows, self._hits.shape[1], claim.size, budget.strategy.proof_conflicts, budget)
+        found = proof_of_no_cover(
+            rows, self._hits.shape[1], claim.size, budget.strategy.proof_conflicts, budget
+        )
         if found is None:
             raise CoverExists
-        return Step("cores", {"cores": found[0], "clauses": found[1]})
+        return Step("cores", {"cores": found.cores, "clauses": found.clauses})
 
     def _reduced(self, claim: _Claim, hits: Bools) -> Recursion[Step | None]:
         reduced, names = kernel(hits, self._budget), self._names[claim.rows]

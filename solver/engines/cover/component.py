@@ -8,7 +8,7 @@ import numpy as np
 from banditdim.instances.arrays import Bools, Floats
 from banditdim.instances.errors import CELL_LIMIT
 from banditdim.instances.hits import Hits, block, covered, dense, members, nonzeros
-from banditdim.solver.backends.cores import cores_against
+from banditdim.solver.backends.cores import has_no_cover
 from banditdim.solver.engines.cover import bounds, frontier, routes
 from banditdim.solver.engines.cover.branching import Branching
 from banditdim.solver.engines.cover.local_search import LocalSearch
@@ -90,7 +90,7 @@ def seek_cores(part: Component) -> Stage:
     if not part.is_large and routes.suits_cores(part.hits, len(part.cover) - part.certified, strategy):
         with suppress(Undecided):
             rows = [[column + 1 for column in row] for row in members(part.hits)]
-            if cores_against(
+            if has_no_cover(
                 rows, part.hits.shape[1], len(part.cover) - 1, strategy.short_conflicts, part.budget
             ):
                 part.lower = len(part.cover)

@@ -15,7 +15,7 @@ from banditdim.solver.engines.tree.partitions import parts_of, split
 from banditdim.solver.search.budget import Effort, Undecided
 from banditdim.solver.search.recursion import Recursion, trampoline
 from banditdim.solver.search.strategy import CALL
-from banditdim.solver.symmetry import Group, symmetries
+from banditdim.solver.symmetry import PermutationGroup, symmetries
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +25,7 @@ class Choices:
     """
 
     distinct: Ints
-    group: Group
+    group: PermutationGroup
     arms: list[int]
 
 

@@ -42,13 +42,17 @@ class BatchTask(Record, frozen=True, kw_only=True):
 
 
 class Results(Record, frozen=True, kw_only=True):
-    """What `compute` prints, or a line of a batch. `notes` are what the table's reader had to say."""
+    """What `compute` prints, or a line of a batch. `notes` are what the table's reader had to say.
+
+    With an `error`, a solver failed, and the results have the bounds that were proved by then.
+    """
 
     format: int
     instance: Instance
     results: tuple[AnyResult, ...]
     batch: BatchTask | None = None
     notes: Names = ()
+    error: str | None = None
 
     def __post_init__(self) -> None:
         for result in self.results:

@@ -1,5 +1,8 @@
 """The ways in which PuLP and CBC mislead. Where CBC's part depends on timing, a script plays it."""
 
+import json
+import os
+import subprocess
 import sys
 import tempfile
 import threading
@@ -12,10 +15,12 @@ import banditdim as b
 from banditdim.formulations.models import Model, as_pulp, cover_model, game_model, row
 from banditdim.formulations.problems import Cover
 from banditdim.solver.backends import cbc, child
+from banditdim.solver.backends.cores import proof_of_no_cover
+from banditdim.solver.backends.highs import Program
 from banditdim.solver.backends.solution import Ending
 from banditdim.solver.backends.solving import solve, solving
-from banditdim.solver.search.budget import Budget, OutOfTime
-from tests.running import processes_in
+from banditdim.solver.search.budget import Budget, OutOfTime, Undecided
+from tests.running import processes_in, wait_for
 
 TRIANGLE = Cover(np.array([[1, 1, 0], [0, 1, 1], [1, 0, 1]], dtype=bool))
 VALUES = "".join(f"{i} {kind}{i} {value} 0\n" for kind, value in (("r", 1), ("x", 0.5)) for i in range(3))
@@ -84,10 +89,80 @@ def test_a_solver_that_ignores_its_limit_is_killed_and_its_bound_read_from_the_l
         ("echo Optimal > solution", "readable"),
     ],
 )
-def test_a_solver_that_fails_gives_an_error_and_no_number(fake_cbc, run, script, words):
+def test_a_solver_that_fails_costs_only_its_own_bounds(fake_cbc, run, script, words):
     fake_cbc(script)
-    done = run("compute random:30,20,1,1 -m maximin-volume --json")
-    assert (done.status, done.out) == (1, "") and words in done.err and "--solver highs" in done.err
+    done = run("compute random:30,20,1,1 -m vc -m maximin-volume -m star --json")
+    assert done.status == 1 and words in done.err and "--solver highs" in done.err and "pulp" not in done.err
+    assert [result["status"] for result in json.loads(done.out)["results"]] == [
+        "optimal",
+        "bounded",
+        "optimal",
+    ]
+    assert b.verify(done.out)
+
+
+@posix
+def test_each_command_keeps_what_was_proved_before_a_solver_failed(fake_cbc, run, tmp_path):
+    fake_cbc("kill -KILL $$")
+    with pytest.raises(b.SolverError, match="signal 9") as failure:
+        b.compute("random:30,20,1,1", ["maximin-volume", "vc"], solver="cbc")
+    truth = b.maximin_volume("random:30,20,1,1", solver="highs").value
+    volume, vc = failure.value.partial.values()
+    assert volume.lower <= truth <= volume.upper and vc.is_optimal
+
+    done = run("sweep random:30,20,1,1 -m level-set-volume --epsilon 0 1 --solver cbc --json")
+    assert done.status == 1 and len(json.loads(done.out)["steps"]) == 2 and b.verify(done.out)
+
+    line = "batch random:30,20,1,1 -m maximin-volume -m vc --solver cbc -o out.jsonl"
+    assert run(line).status == 1 and run("verify out.jsonl").status == 0
+    assert len(json.loads((tmp_path / "out.jsonl").read_text())["results"]) == 2
+    assert "1 computed" in run(line).out  # The line is no answer yet.
+
+
+@posix
+def test_a_solver_does_not_outlive_a_command_that_is_killed(tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
+    program = (
+        "import banditdim; from banditdim.formulations import models, problems;"
+        "from banditdim.solver.backends.solving import solve; from "
+        "banditdim.solver.search.budget import Budget;"
+        "solve(models.cover_model(problems.Cover(banditdim.load('steiner:4').ranks == 1)), Budget())"
+    )
+    with subprocess.Popen(
+        [sys.executable, "-c", program], env=os.environ | {"TMPDIR": str(scratch)}
+    ) as parent:
+        wait_for(lambda: processes_in(scratch))
+        time.sleep(0.2)  # The guard starts just after the solver.
+        parent.kill()
+    wait_for(lambda: not processes_in(scratch) and not list(scratch.iterdir()))
+
+
+def test_a_stop_reaches_the_interior_point_method():
+    class StoppedOnceStarted(threading.Event):
+        looks = 0
+
+        def is_set(self):
+            self.looks += 1
+            return self.looks > 1
+
+    model = cover_model(Cover(b.load("grid:12").ranks == 1), integral=False)
+    with pytest.raises(OutOfTime):
+        Program(model, is_interior=True).solve(Budget(stop=StoppedOnceStarted()))
+
+
+@posix
+def test_a_sat_proof_that_cannot_be_written_is_noticed():
+    import resource
+
+    rows = [(np.flatnonzero(row) + 1).tolist() for row in b.load("grid:6").ranks]
+    assert proof_of_no_cover(rows, 36, 9, 10_000, Budget()).clauses
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    with pytest.warns(UserWarning, match="could not write its proof"), pytest.raises(Undecided):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
+        try:
+            proof_of_no_cover(rows, 36, 9, 10_000, Budget())
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
 def test_a_missing_solver_is_named(monkeypatch):

@@ -73,3 +73,18 @@ def test_other_streams_may_be_closed_or_full(tmp_path):
     assert "portfolio = 2" in in_shell(tmp_path, "", "compute needle:2", "2>&-").stdout
     if os.access("/dev/full", os.W_OK):
         assert "standard output" in in_shell(tmp_path, "", "compute needle:2", ">/dev/full").stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on the size of files")
+def test_unbuffered_output_that_is_cut_short_is_an_error(tmp_path):
+    import resource
+
+    with (tmp_path / "out.json").open("wb") as out:
+        done = subprocess.run(
+            [*COMMAND, "compute", "needle:200", "-m", "portfolio", "--json"],
+            stdout=out,
+            stderr=subprocess.PIPE,
+            env=os.environ | {"PYTHONUNBUFFERED": "1"},
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)),
+        )
+    assert done.returncode == 2 and b"cannot write to standard output" in done.stderr

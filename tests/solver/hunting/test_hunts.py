@@ -1,8 +1,10 @@
+import itertools
 import json
+import math
 import random
 import threading
 from fractions import Fraction
-from itertools import permutations, product
+from itertools import combinations, permutations, product
 
 import numpy as np
 import pytest
@@ -11,6 +13,8 @@ from hypothesis import strategies as st
 
 import banditdim as b
 from banditdim.solver.hunting import enumeration, judging, rounds
+from banditdim.solver.hunting.enumeration import Enumeration
+from banditdim.solver.hunting.rounds import work
 from banditdim.solver.hunting.scope import Scope
 from banditdim.solver.kernels.small_classes import UNIT
 from banditdim.solver.measures.parameters import Parameters
@@ -160,3 +164,27 @@ def test_classes_with_no_value_are_counted(run):
 )
 def test_a_bad_range_is_refused(run, flags, word):
     assert run(f"hunt vc<=star {flags}").refuses(word)
+
+
+def test_random_classes_are_not_counted_among_those_that_were_listed(monkeypatch):
+    """The listing seems too long for the time limit, so random classes are tried beside it."""
+    alone = b.hunt("portfolio >= 1", arms=2, values="0,1,2", functions=3, jobs=1)
+    monkeypatch.setattr(Enumeration, "steps_until", lambda *_: math.inf)
+    beside = b.hunt("portfolio >= 1", arms=2, values="0,1,2", functions=3, jobs=1)
+    sets = (rows for size in (1, 2, 3) for rows in combinations(product(range(3), repeat=2), size))
+    orbits = {frozenset([frozenset(rows), frozenset(row[::-1] for row in rows)]) for rows in sets}
+    assert (beside.verdict, beside.classes, alone.classes) == ("holds", len(orbits), len(orbits))
+
+
+def test_a_hunt_that_loses_a_worker_says_what_it_settled(run, monkeypatch):
+    calls = itertools.count()
+
+    def dying(scope, job, *rest):
+        if next(calls) >= 3:
+            raise b.SolverError("A worker process was killed by signal 9.")
+        return work(scope, job, *rest)
+
+    monkeypatch.setattr("banditdim.solver.hunting.rounds.work", dying)
+    done = run("hunt --arms 4 --jobs 1 --json", "vc <= littlestone")
+    found = json.loads(done.out)
+    assert (done.status, found["verdict"], found["settled"]) == (1, "open", 3) and "signal 9" in done.err

@@ -3,10 +3,15 @@
 import math
 from fractions import Fraction
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import banditdim as b
+from banditdim.solver.measures.compute import Computation
+from banditdim.solver.measures.parameters import Parameters
+from banditdim.solver.measures.registry import MEASURES
+from banditdim.solver.search.budget import Budget
 from tests import reference
 from tests.tables import BITS, TENTHS, deltas, epsilons, tables
 
@@ -102,3 +107,21 @@ def test_vc_and_haystack_are_incomparable():
 def test_the_last_pull_of_a_cover_cannot_always_be_saved():
     rows = [[0.5, 0], [0.5, 1], [0, 0.5], [1, 0.5]]
     assert b.portfolio(rows).value == b.query_complexity(rows).value == reference.query_complexity(rows) == 2
+
+
+@pytest.mark.parametrize("options", [{}, {"resolution": 2}])
+@pytest.mark.parametrize("certify", [False, True])
+def test_bounds_do_not_depend_on_the_order_of_the_measures(options, certify):
+    """With no time, the haystack is left open, and only the tree bounds it."""
+    table = b.load("mastermind:3,3", **options)
+    checked = Parameters.of({})
+    found = []
+    for names in (["haystack", "max-queries"], ["max-queries", "haystack"]):
+        computation = Computation(table, checked, certify)
+        for name in names:
+            computation.add(MEASURES[name], Budget(deadline=0) if name == "haystack" else Budget())
+        computation.tighten(Budget)
+        results = {result.measure: result for result in computation.results}
+        assert b.verify(results, table, strict=certify)
+        found.append({name: (result.lower, result.upper) for name, result in results.items()})
+    assert found[0] == found[1] and found[0]["haystack"][1] == found[0]["max-queries"][1]

@@ -1,0 +1,160 @@
+"""Several measures of one table, each helped by the others."""
+
+import threading
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from banditdim.instances.errors import SolverError
+from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.numbers import Number
+from banditdim.instances.options import names_of
+from banditdim.instances.sources import load
+from banditdim.solver.measures.parameters import Parameters
+from banditdim.solver.measures.registry import MEASURES, Group, Measure, Progress, measure_named
+from banditdim.solver.measures.relations import loans_to
+from banditdim.solver.measures.run import Run
+from banditdim.solver.result import Proof, Result
+from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget
+
+_HURRIED_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The measures to compute, and why each of the others that were asked for in bulk does not apply."""
+
+    measures: list[Measure]
+    skipped: dict[str, str]
+    named: Collection[str] = ()
+
+    def budget_for(self, measure: Measure, budget: Budget) -> Budget:
+        """A slow measure that was not named gets little time, so that "all" still answers in seconds."""
+        if measure.is_slow and measure.name not in self.named:
+            return replace(budget, deadline=min(budget.deadline, time.monotonic() + _HURRIED_SECONDS))
+        return budget
+
+
+def named(names: object) -> list[Measure]:
+    """The measures that are asked for by name."""
+    return [measure_named(name) for name in names_of(names or ()) if name != "all"]
+
+
+def select(names: object, table: FunctionClass, parameters: Parameters) -> Selection:
+    """No names stand for the core measures that apply, and "all" for all that do."""
+    by_name = {measure.name: measure for measure in named(names)}
+    for measure in by_name.values():
+        measure.check(table, parameters)
+    wants_all = "all" in names_of(names or ())
+    if by_name and not wants_all:
+        return Selection(list(by_name.values()), {}, by_name)
+
+    MEASURES["portfolio"].check(table, parameters)  # It refuses only parameters that are wrong for the table.
+    measures = []
+    skipped = {}
+    for measure in MEASURES.values():
+        if not wants_all and measure.group is not Group.CORE:
+            continue
+        if reason := measure.refusal(table, parameters):
+            skipped[measure.name] = reason
+        else:
+            measures.append(measure)
+    return Selection(measures, skipped, by_name)
+
+
+@dataclass
+class Computation:
+    """The `results` so far. If a solver fails, its measure keeps its bounds, and `failures` says why."""
+
+    table: FunctionClass
+    parameters: Parameters
+    certify: bool
+    results: list[Result] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+
+    def run(
+        self, selection: Selection, new_budget: Callable[[], Budget], progress: Progress | None = None
+    ) -> list[Result]:
+        for measure in selection.measures:
+            self.add(measure, selection.budget_for(measure, new_budget()), progress)
+        self.tighten(new_budget)
+        return self.results
+
+    def add(self, measure: Measure, budget: Budget, progress: Progress | None = None) -> None:
+        """One more measure, starting from the bounds and the covers in the results so far."""
+        self.results.append(self._kept(lambda: measure.result(self._run(measure, budget), progress)))
+
+    def tighten(self, new_budget: Callable[[], Budget]) -> None:
+        """Give each open result what the later ones imply, so that no bound depends on their order."""
+        for place, result in enumerate(self.results):
+            if not result.is_optimal:
+                self.results[place] = self._tightened(result, new_budget())
+
+    def raise_failures(self, partial: object) -> None:
+        if self.failures:
+            raise SolverError(" ".join(self.failures), partial)
+
+    def _kept(self, find: Callable[[], Result]) -> Result:
+        try:
+            return find()
+        except SolverError as error:
+            if not isinstance(error.partial, Result):
+                raise
+            self.failures.append(f"{error.partial.measure}: {error}")
+            return error.partial
+
+    def _run(self, measure: Measure, budget: Budget) -> Run:
+        others = [result for result in self.results if result.measure != measure.name]
+        loans = list(loans_to(measure, others, self.table, self.parameters))
+        return Run(self.table, self.parameters, budget, loans, list(self._covers(others)), self.certify)
+
+    def _covers(self, results: Sequence[Result]) -> Iterator[tuple[int, ...]]:
+        for result in results:
+            if "arms" in result.witness:
+                yield tuple(self.table.column(arm) for arm in result.witness.arms)
+
+    def _tightened(self, result: Result, budget: Budget) -> Result:
+        measure = MEASURES[result.measure]
+        run = self._run(measure, budget)
+        return measure.with_loans(self._with_better_cover(result, run), run)
+
+    def _with_better_cover(self, result: Result, run: Run) -> Result:
+        """A later measure's cover may be a better witness. A search's first answer takes it up."""
+        measure = MEASURES[result.measure]
+        # A new witness would not show what the old one did of the lower bound.
+        if measure.is_maximum or result.proof["lower"] is Proof.CERTIFICATE:
+            return result
+        if all(len(cover) >= result.upper for cover in run.covers):
+            return result
+        at_once = replace(run, budget=replace(run.budget, deadline=0), loans=(), certify=False)
+        again = measure.result(at_once)
+        if again.upper >= result.upper:
+            return result
+        return replace(result, upper=again.upper, witness=again.witness)
+
+
+def compute(
+    table: Any,
+    measures: str | Iterable[str] = (),
+    *,
+    certify: bool = False,
+    time_limit: Number | None = DEFAULT_TIME_LIMIT,
+    solver: str | None = None,
+    stop: threading.Event | None = None,
+    progress: Progress | None = None,
+    **parameters: Number,
+) -> dict[str, Result]:
+    """Several measures by name: the core ones that apply by default, or "all". The time limit is for each.
+
+    >>> compute("needle:3", ["portfolio", "vc"])
+    {'portfolio': <Result: portfolio = 3, optimal>, 'vc': <Result: vc = 1, optimal>}
+    """
+    checked = Parameters.of(parameters)
+    loaded = load(table)
+    computation = Computation(loaded, checked, certify)
+    selection = select(names_of(measures or ()), loaded, checked)
+    results = computation.run(selection, lambda: Budget.start(time_limit, solver, stop), progress)
+    by_name = {result.measure: result for result in results}
+    computation.raise_failures(by_name)
+    return by_name
