@@ -9,8 +9,8 @@ import numpy as np
 from banditdim.formulations import core
 from banditdim.formulations.problems import Adversary, Cover, Regrets
 from banditdim.instances.arrays import Ints
-from banditdim.instances.errors import check_size
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.limits import check_size
 from banditdim.instances.numbers import Tolerance
 
 Checkpoint = Callable[[], None]

@@ -1,49 +1,75 @@
 """What readers produce: cells in the user's own sign, either as a grid or as a list of runs."""
 
-from collections import Counter
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
-from fnmatch import fnmatchcase
-from unicodedata import normalize
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Self, TypeAlias
 
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Ints
-from banditdim.instances.errors import InputError, quoted, unknown
-from banditdim.instances.hits import Hits, dense, is_sparse, nonzeros
+from banditdim.instances.incidence import Incidence
+from banditdim.instances.messages import Note, Place
 from banditdim.instances.scale import Scale, ranked_ratios
 
 ZERO_AND_ONE = Scale(np.array([0.0, 1.0]))
 
 
-@dataclass(frozen=True)
-class Grid:
-    """A cell for each row and column. `place` says where a cell stands in the source.
+def by_number(row: int, column: int) -> Place:
+    return Place(f"row {row + 1}, column {column + 1}")
 
-    `ranks` may be a sparse matrix of ones, with a 1 in each row. `is_priced` marks the cells that hold
-    nothing but the penalty.
-    """
 
-    ranks: Ints | Hits
-    scale: Scale
+@dataclass(frozen=True, kw_only=True)
+class _Labelled:
+    """The names of a grid's rows and columns, if the source has any; and each column's cost, as written."""
+
     rows: tuple[str, ...] | None = None
     columns: tuple[str, ...] | None = None
-    place: Callable[[int, int], str] = lambda row, column: f"row {row + 1}, column {column + 1}"
-    notes: tuple[str, ...] = ()
-    is_priced: Bools | None = None
+    notes: tuple[Note, ...] = ()
     costs: tuple[str, ...] = ()
-    """Each column's, as written in the source."""
+
+    def noting(self, *notes: Note) -> Self:
+        return replace(self, notes=(*self.notes, *notes))
+
+
+@dataclass(frozen=True)
+class Grid(_Labelled):
+    """A cell for each row and column, as its rank in the `scale`."""
+
+    ranks: Ints
+    scale: Scale
+
+    place: Callable[[int, int], Place] = by_number
+    """Where a cell stands in the source."""
+
+    is_priced: Bools | None = None
+    """The cells that hold nothing but the penalty."""
+
     dropped: tuple[str, ...] = ()
     """The functions that had no value."""
+
     has_layout: bool = False
     """Whether the source had columns to pick from, as a sheet has and an array has not."""
 
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.ranks.shape[0], self.ranks.shape[1]
 
-def grid_of_ones(hits: Hits, notes: tuple[str, ...] = ()) -> Grid:
-    """A sparse table stays so if its rows' best arms are just their ones."""
-    if is_sparse(hits) and hits.sum(axis=1).all() and nonzeros(hits) < hits.shape[0] * hits.shape[1]:
-        return Grid(hits, ZERO_AND_ONE, notes=notes)
-    return Grid(*ranked_ratios(dense(hits).view(np.int8)), notes=notes)
+
+@dataclass(frozen=True)
+class SparseGrid(_Labelled):
+    """A large table of zeros and ones."""
+
+    ones: Incidence
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.ones.shape
+
+    def in_full(self) -> Grid:
+        ranks = self.ones.array.view(np.int8)
+        return Grid(
+            ranks, ZERO_AND_ONE, rows=self.rows, columns=self.columns, notes=self.notes, costs=self.costs
+        )
 
 
 @dataclass(frozen=True)
@@ -58,34 +84,17 @@ class Runs:
     functions: Sequence[str]
     arms: Sequence[str]
     cut_off: Bools
-    place: Callable[[int], str]
-    notes: tuple[str, ...] = ()
+    place: Callable[[int], Place]
+    notes: tuple[Note, ...] = ()
     score: str | None = None
 
 
-def composed(name: str) -> str:
-    """One form for a name, whether its accents were saved with their letters or apart."""
-    return normalize("NFC", name)
+AnyGrid: TypeAlias = Grid | SparseGrid
+Cells: TypeAlias = Grid | SparseGrid | Runs
 
 
-def as_among(name: str, names: Collection[str]) -> str:
-    """The name as it stands among these, if it does in either form."""
-    return name if name in names else next((each for each in names if composed(each) == composed(name)), name)
-
-
-def check_distinct(names: Sequence[str], kind: str, advice: str = "Rename one of them.") -> None:
-    if len(set(names)) != len(names):
-        name = next(name for name, count in Counter(names).items() if count > 1)
-        first, second = [place + 1 for place, other in enumerate(names) if other == name][:2]
-        raise InputError(f"the name {quoted(name)} repeats, in {kind}s {first} and {second}. {advice}")
-
-
-def matches(name: str, patterns: Sequence[str]) -> bool:
-    """Whether the name is one of the shell-style patterns, or fits one."""
-    return any(name == each or fnmatchcase(composed(name), composed(each)) for each in patterns)
-
-
-def check_patterns(patterns: Sequence[str], names: Sequence[str]) -> None:
-    for pattern in patterns:
-        if not any(matches(name, [pattern]) for name in names):
-            raise unknown("column that matches --columns", pattern, filter(None, names))
+def grid_of_ones(ones: Incidence) -> AnyGrid:
+    """A sparse table stays so if each row's best arms are just its ones, and there is a 0 somewhere."""
+    if ones.is_sparse and ones.row_sizes.all() and ones.nonzeros < ones.size:
+        return SparseGrid(ones)
+    return Grid(*ranked_ratios(ones.array.view(np.int8)))

@@ -1,46 +1,78 @@
 """New tables from old ones. All cells are in the user's own sign."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 
 import numpy as np
 
 from banditdim.instances.arrays import Ints
-from banditdim.instances.cells import Grid, check_distinct
-from banditdim.instances.errors import InputError, check_size, listed
+from banditdim.instances.cells import AnyGrid, Grid, grid_of_ones
+from banditdim.instances.errors import InputError, unknown
+from banditdim.instances.incidence import Incidence
+from banditdim.instances.limits import check_size, check_sparse
+from banditdim.instances.names import check_distinct
 from banditdim.instances.numbers import cell_of
 from banditdim.instances.scale import MISSING, Scale, ranked_cells
+from banditdim.instances.wording import listed
+
+
+def product(one: Grid, other: Grid) -> Grid:
+    check_size(one.shape[0] * other.shape[0], one.shape[1] + other.shape[1])
+    left, right, scale = _on_one_scale(one, other)
+    ranks = np.hstack([np.repeat(left, len(right), axis=0), np.tile(right, (len(left), 1))])
+    rows = tuple(f"({f}, {g})" for f in one.rows or () for g in other.rows or ())
+    check_distinct(rows, "function")
+    return Grid(ranks, scale, rows=rows, columns=_told_apart(one.columns or (), other.columns or (), "arm"))
+
+
+def union(one: Grid, other: Grid) -> Grid:
+    arms = one.columns or ()
+    column_in_other = {name: column for column, name in enumerate(other.columns or ())}
+    unshared = sorted(set(arms) ^ column_in_other.keys())
+    if unshared:
+        raise InputError(
+            f"a union needs the same arms on both sides, but only one has {listed(unshared, 5)}."
+        )
+    check_size(one.shape[0] + other.shape[0], len(arms))
+    upper, lower, scale = _on_one_scale(one, other)
+    ranks = np.vstack([upper, lower[:, [column_in_other[name] for name in arms]]])
+    return Grid(ranks, scale, rows=_told_apart(one.rows or (), other.rows or (), "function"), columns=arms)
+
+
+def of_sets(
+    sets: Iterable[Collection[Hashable]], arms: Iterable[Hashable] | None
+) -> tuple[AnyGrid, list[Hashable]]:
+    """A row for each set, which is 1 on its members; and the arms, which by default are all the members."""
+    try:
+        members = [set(each) for each in sets]
+    except TypeError as error:
+        raise InputError(f"each function must be a set of arms: {error}.") from None
+    used = set().union(*members)
+    # Shorter names come first, so that numbers are in order.
+    points = sorted(used, key=lambda point: (len(str(point)), str(point))) if arms is None else list(arms)
+    check_sparse(len(members), len(points), sum(map(len, members)))
+    column_of = {point: column for column, point in enumerate(points)}
+    if strangers := used - column_of.keys():
+        raise unknown("arm", strangers.pop(), map(str, points))
+    if not members or not points:
+        raise InputError("there are no functions, or no arms.")
+    rows = np.repeat(np.arange(len(members)), [len(each) for each in members])
+    columns = np.array([column_of[point] for each in members for point in each], dtype=np.intp)
+    return grid_of_ones(Incidence.of_pairs(rows, columns, (len(members), len(points)))), points
 
 
 def _on_one_scale(one: Grid, other: Grid) -> tuple[Ints, Ints, Scale]:
-    ranks, scale = ranked_cells(
-        [cell_of(grid.scale[rank]) for grid in (one, other) for rank in range(len(grid.scale))]
-    )
-    first, second = (np.append(own, MISSING).astype(ranks.dtype) for own in np.split(ranks, [len(one.scale)]))
-    return first[one.ranks], second[other.ranks], scale
+    values = [*one.scale.values(), *other.scale.values()]
+    new_ranks, scale = ranked_cells([cell_of(value) for value in values])
+    # A missing cell's rank, −1, picks the last item.
+    new_rank_in_one = np.append(new_ranks[: len(one.scale)], MISSING).astype(new_ranks.dtype)
+    new_rank_in_other = np.append(new_ranks[len(one.scale) :], MISSING).astype(new_ranks.dtype)
+    return new_rank_in_one[one.ranks], new_rank_in_other[other.ranks], scale
 
 
-def _apart(one: Sequence[str], other: Sequence[str], kind: str) -> tuple[str, ...]:
+def _told_apart(one: Sequence[str], other: Sequence[str], kind: str) -> tuple[str, ...]:
     """If a name is on both sides, each gets the number of its side."""
     names = (*one, *other)
     if set(one) & set(other):
         names = (*(f"{name}/1" for name in one), *(f"{name}/2" for name in other))
     check_distinct(names, kind)
     return names
-
-
-def product(one: Grid, other: Grid) -> Grid:
-    check_size(len(one.ranks) * len(other.ranks), one.ranks.shape[1] + other.ranks.shape[1])
-    left, right, scale = _on_one_scale(one, other)
-    ranks = np.hstack([np.repeat(left, len(right), axis=0), np.tile(right, (len(left), 1))])
-    check_distinct(rows := tuple(f"({f}, {g})" for f in one.rows or () for g in other.rows or ()), "function")
-    return Grid(ranks, scale, rows, _apart(one.columns or (), other.columns or (), "arm"))
-
-
-def union(one: Grid, other: Grid) -> Grid:
-    arms, place_of = one.columns or (), {name: place for place, name in enumerate(other.columns or ())}
-    if odd := sorted(set(arms) ^ place_of.keys()):
-        raise InputError(f"a union needs the same arms on both sides, but only one has {listed(odd, 5)}.")
-    check_size(len(one.ranks) + len(other.ranks), len(arms))
-    upper, lower, scale = _on_one_scale(one, other)
-    ranks = np.vstack([upper, lower[:, [place_of[name] for name in arms]]])
-    return Grid(ranks, scale, _apart(one.rows or (), other.rows or (), "function"), arms)

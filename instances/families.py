@@ -8,24 +8,25 @@ from dataclasses import dataclass
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from itertools import combinations
-from typing import Any, TypeVar
+from typing import Annotated, TypeVar
 
 import numpy as np
 
 from banditdim.instances.arrays import Ints, Whole
-from banditdim.instances.cells import Grid, grid_of_ones
-from banditdim.instances.errors import InputError, check_size, check_sparse, unknown
-from banditdim.instances.hits import of_pairs
+from banditdim.instances.cells import AnyGrid, Grid, grid_of_ones
+from banditdim.instances.errors import InputError, unknown
+from banditdim.instances.incidence import Incidence
+from banditdim.instances.limits import check_size, check_sparse
 from banditdim.instances.numbers import exact, whole
 from banditdim.instances.scale import ranked_ratios
 
-Builder = TypeVar("Builder", bound=Callable[..., Grid])
+Builder = TypeVar("Builder", bound=Callable[..., AnyGrid])
 
 
 @dataclass(frozen=True)
 class Family:
     name: str
-    build: Callable[..., Grid]
+    build: Callable[..., AnyGrid]
 
     @property
     def meaning(self) -> str:
@@ -37,11 +38,15 @@ class Family:
 
     @property
     def usage(self) -> str:
-        parts = [
-            f",{p.name.upper()}" if p.default is p.empty else f"[,{p.name.upper()}]" for p in self.parameters
-        ]
-        return self.name + "".join(parts).replace(",", ":", 1)
+        usage = self.name
+        for place, parameter in enumerate(self.parameters):
+            word = ("," if place else ":") + parameter.name.upper()
+            usage += word if parameter.default is parameter.empty else f"[{word}]"
+        return usage
 
+
+Natural = Annotated[int, "may be 0"]
+"""A parameter that may be 0. A plain `int` is at least 1."""
 
 FAMILIES: dict[str, Family] = {}
 
@@ -50,23 +55,24 @@ def looks_like(source: str) -> bool:
     return source in FAMILIES or bool(re.fullmatch(r"[a-z][a-z_-]+:[^\\:]*", source, re.IGNORECASE))
 
 
-def build(source: str) -> Grid:
+def build(source: str) -> AnyGrid:
     name, _, rest = source.partition(":")
     if name not in FAMILIES:
         raise unknown("family", name, FAMILIES)
-    family, words = FAMILIES[name], rest.split(",") if rest else []
-    parameters = family.parameters
-    if not sum(p.default is p.empty for p in parameters) <= len(words) <= len(parameters):
+    family = FAMILIES[name]
+    words = rest.split(",") if rest else []
+    required = [parameter for parameter in family.parameters if parameter.default is parameter.empty]
+    if not len(required) <= len(words) <= len(family.parameters):
         raise InputError(f"the family is written {family.usage}.")
     if ".." in rest:
         raise InputError("only `banditdim batch` takes a range. Give one value.")
-    values: list[Any] = []
-    for word, parameter in zip(words, parameters, strict=False):
+    values: list[Fraction | int] = []
+    for word, parameter in zip(words, family.parameters, strict=False):
         label = f"{parameter.name.upper()} in {family.usage}"
-        may_be_zero = parameter.name == "seed" or (name, parameter.name) == ("cofinite", "k")
-        values.append(
-            exact(word, label) if parameter.annotation is Fraction else whole(word, label, 1 - may_be_zero)
-        )
+        if parameter.annotation is Fraction:
+            values.append(exact(word, label))
+        else:
+            values.append(whole(word, label, least=0 if parameter.annotation is Natural else 1))
     return family.build(*values)
 
 
@@ -108,7 +114,11 @@ def _indicators(points: int, sizes: range) -> Ints:
 
 
 def _agreements(words: Ints) -> Ints:
-    return sum(((c[:, None] == c).view(np.int8) for c in words.T), np.zeros((len(words),) * 2, dtype=np.int8))
+    """For each two words, the number of places in which they have the same letter."""
+    counts = np.zeros((len(words), len(words)), dtype=np.int8)
+    for letters in words.T:
+        counts += letters[:, None] == letters
+    return counts
 
 
 @_family
@@ -142,7 +152,7 @@ def address(n: int) -> Grid:
 
 
 @_family
-def cofinite(m: int, k: int) -> Grid:
+def cofinite(m: int, k: Natural) -> Grid:
     """All 0/1 functions on M arms with at most K < M zeros."""
     if k >= m:
         raise InputError("K in cofinite:M,K must be less than M.")
@@ -167,7 +177,9 @@ def all_functions(m: int, k: int) -> Grid:
 def anchored(m: int, k: int) -> Grid:
     """Those of all-functions:M,K that are 1 on the first arm."""
     check_size(_power(k + 1, m - 1), m)
-    return _table(np.insert(_words(k + 1, m - 1), 0, k, axis=1), k) if m > 1 else needle(1)
+    if m == 1:
+        return needle(1)
+    return _table(np.insert(_words(k + 1, m - 1), 0, k, axis=1), k)
 
 
 @_family
@@ -183,7 +195,8 @@ def holder(m: int, k: int, a: Fraction = Fraction(1)) -> Grid:
     rows = np.arange(k + 1, dtype=np.min_scalar_type(-k - m - 1))[:, None]
     for arm in range(1, m):
         steps = np.array(widest[arm:0:-1], dtype=rows.dtype)
-        low, high = np.maximum((rows - steps).max(axis=1), 0), np.minimum((rows + steps).min(axis=1), k)
+        low = np.maximum((rows - steps).max(axis=1), 0)
+        high = np.minimum((rows + steps).min(axis=1), k)
         parent, step = np.nonzero(np.arange(3) <= (high - low)[:, None])
         # Each prefix goes on in two ways at least when A = 1, and in one otherwise.
         check_size(len(parent) * (2 ** (m - 1 - arm) if a == 1 else 1), m)
@@ -218,7 +231,8 @@ def tent(m: int, w: int) -> Grid:
 def emx(w: int, t: int, s: int) -> Grid:
     """A sample of T points from W: T arms reveal it, and each set of up to S points pays by its share."""
     check_size(_power(w, t), t + _sets_up_to(w, min(s, w)) - 1)
-    samples, sets = _words(w, t).astype(np.int64), _indicators(w, range(1, min(s, w) + 1))
+    samples = _words(w, t).astype(np.int64)
+    sets = _indicators(w, range(1, min(s, w) + 1))
     inside = sum(sets.T[points].astype(np.int64) for points in samples.T)
     return _table(np.hstack([(samples + 1) * t, (2 * t + inside) * (w + 1)]), 3 * t * (w + 1))
 
@@ -249,15 +263,18 @@ def thresholds(m: int) -> Grid:
 def intervals(m: int) -> Grid:
     """The runs of M arms, and the empty one."""
     check_size(m * (m + 1) // 2 + 1, m)
-    (first, last), arms = np.triu_indices(m), np.arange(m)
-    return _table(np.vstack([arms < 0, (first[:, None] <= arms) & (arms <= last[:, None])]))
+    first, last = np.triu_indices(m)
+    arms = np.arange(m)
+    runs = (first[:, None] <= arms) & (arms <= last[:, None])
+    return _table(np.vstack([np.zeros(m, bool), runs]))
 
 
 @_family
 def monomials(d: int) -> Grid:
     """The conjunctions of literals on D bits, with the empty one and the false one."""
     check_size(_power(3, d) + 1, _power(2, d))
-    terms, points = _words(3, d), _words(2, d)
+    terms = _words(3, d)  # 0 leaves a bit free, 1 asks for a 0, and 2 for a 1.
+    points = _words(2, d)
     holds = np.ones((len(terms), len(points)), dtype=bool)
     for literal, bit in zip(terms.T, points.T, strict=True):
         holds &= literal[:, None] != 2 - bit
@@ -272,7 +289,7 @@ def warmuth() -> Grid:
 
 
 @_family
-def steiner(d: int) -> Grid:
+def steiner(d: int) -> AnyGrid:
     """The lines of the affine space over GF(3) of dimension D, on its points."""
     count = _power(3, d)
     check_sparse(count * (count - 1) // 6, count, count * (count - 1) // 2)
@@ -280,38 +297,40 @@ def steiner(d: int) -> Grid:
     first, second = np.triu_indices(count, 1)
     third = (-(points[first] + points[second]) % 3) @ 3 ** np.arange(d - 1, -1, -1)
     lines = np.column_stack([first, second, third])[third > second]
-    return grid_of_ones(of_pairs(np.arange(lines.size) // 3, lines.ravel(), (len(lines), count)))
+    return grid_of_ones(Incidence.of_pairs(np.arange(lines.size) // 3, lines.ravel(), (len(lines), count)))
 
 
 @_family
-def hypercube(d: int) -> Grid:
+def hypercube(d: int) -> AnyGrid:
     """The closed neighbourhoods of the D-cube."""
     count = _power(2, d)
     check_sparse(count, count, count * (d + 1))
     near = np.arange(count)[:, None] ^ np.append(0, 1 << np.arange(d))
-    return grid_of_ones(of_pairs(np.arange(near.size) // (d + 1), near.ravel(), (count, count)))
+    return grid_of_ones(Incidence.of_pairs(np.arange(near.size) // (d + 1), near.ravel(), (count, count)))
 
 
 @_family
-def grid(n: int) -> Grid:
+def grid(n: int) -> AnyGrid:
     """The closed neighbourhoods of the N × N grid."""
     check_sparse(n * n, n * n, 5 * n * n - 4 * n)
     return _board(n, [(0, 0), (0, 1), (0, -1), (1, 0), (-1, 0)])
 
 
 @_family
-def queens(n: int) -> Grid:
+def queens(n: int) -> AnyGrid:
     """The squares that a queen holds or attacks, from each square of an N × N board."""
     check_sparse(n * n, n * n, n * n + 2 * n * (n - 1) * (5 * n - 1) // 3)
     return _board(n, {move for s in range(1 - n, n) for move in ((0, s), (s, 0), (s, s), (s, -s))})
 
 
-def _board(n: int, moves: Iterable[tuple[int, int]]) -> Grid:
-    squares, starts, ends = np.arange(n * n, dtype=np.int32).reshape(n, n), [], []
+def _board(n: int, moves: Iterable[tuple[int, int]]) -> AnyGrid:
+    squares = np.arange(n * n, dtype=np.int32).reshape(n, n)
+    starts = []
+    ends = []
     for down, across in moves:
         starts.append(squares[max(0, -down) : n - max(0, down), max(0, -across) : n - max(0, across)].ravel())
         ends.append(starts[-1] + down * n + across)
-    return grid_of_ones(of_pairs(np.concatenate(starts), np.concatenate(ends), (n * n, n * n)))
+    return grid_of_ones(Incidence.of_pairs(np.concatenate(starts), np.concatenate(ends), (n * n, n * n)))
 
 
 @_family
@@ -330,7 +349,7 @@ def mastermind(p: int, c: int) -> Grid:
 
 
 @_family
-def random(n: int, m: int, k: int, seed: int) -> Grid:
+def random(n: int, m: int, k: int, seed: Natural) -> Grid:
     """N functions on M arms with uniform values 0, 1/K, …, 1."""
     check_size(n, m)
     if seed >= 2**32 or k >= 2**62:

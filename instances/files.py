@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from banditdim.instances.errors import InputError, printable
+from banditdim.instances.errors import InputError
+from banditdim.instances.wording import printable
 
 
 @contextmanager
@@ -24,9 +25,10 @@ def writing(path: str | os.PathLike[str]) -> Iterator[Path]:
 
 @contextmanager
 def _draft(path: Path) -> Iterator[Path]:
-    for is_wrong, code in ((path.is_dir(), errno.EISDIR), (not os.access(path, os.W_OK), errno.EACCES)):
-        if is_wrong and path.exists():
-            raise OSError(code, os.strerror(code))
+    if path.is_dir():
+        raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
+    if path.exists() and not os.access(path, os.W_OK):
+        raise OSError(errno.EACCES, os.strerror(errno.EACCES))
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".banditdim-") as folder:
         yield Path(folder, path.name)
 
@@ -38,7 +40,8 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         if named.exists() and not named.is_file() and not named.is_dir():  # A pipe or a device.
             yield named
             return
-        with _draft(target := Path(os.path.realpath(named))) as draft:
+        target = Path(os.path.realpath(named))
+        with _draft(target) as draft:
             yield draft
             if target.exists():
                 shutil.copymode(target, draft)

@@ -1,10 +1,9 @@
 """The thing that is measured."""
 
-import hashlib
-import json
 import math
 import warnings
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
@@ -13,15 +12,20 @@ from typing import Any
 import numpy as np
 
 from banditdim.instances import constructions
-from banditdim.instances.arrays import Floats, Ints
-from banditdim.instances.cells import Grid, Runs, as_among, grid_of_ones
-from banditdim.instances.errors import CELL_LIMIT, InputError, check_size, check_sparse, counted, unknown
+from banditdim.instances.arrays import Bools, Floats, Ints
+from banditdim.instances.cells import ZERO_AND_ONE, Cells, Grid, Runs, SparseGrid
+from banditdim.instances.digest import sha256_of
+from banditdim.instances.errors import InputError, unknown
 from banditdim.instances.graphs import of_networkx
-from banditdim.instances.hits import Hits, dense, is_sparse, lists, of_pairs
-from banditdim.instances.options import Options, names_of
-from banditdim.instances.readers import memory
+from banditdim.instances.incidence import Incidence
+from banditdim.instances.limits import CELL_LIMIT, check_size
+from banditdim.instances.messages import Severity
+from banditdim.instances.names import as_among, names_of
+from banditdim.instances.options import Options
+from banditdim.instances.readers import arrays, objects
 from banditdim.instances.scale import MISSING, Scale, rank_type
 from banditdim.instances.shaping import shaped
+from banditdim.instances.wording import counted
 
 
 class FunctionClass:
@@ -35,15 +39,25 @@ class FunctionClass:
     The public attributes are `functions`, `arms`, `minimize`, `notes` and `sha256`.
     """
 
-    # For the other packages. Rewards are held as `ranks` in `scale`, with higher always better, and equal
-    # rows merged; `row_of` gives the merged row of each of the `tasks`, the rows as they were read.
-    # With a penalty, `is_priced` marks the tasks' cells in which no run finished.
-    # A large table of a cover or a graph has `sparse`, its ones, and makes `ranks` only if they are asked
-    # for. The checker takes none of those, but starts from `cells_as_read`: the tasks' ranks in
-    # `values_as_read`, which are in the table's own sign.
+    # The rest is for the other packages.
+
+    tasks: tuple[str, ...]
+    """The names of the rows as they were read. `row_of` gives each one's row once equal rows are merged."""
+
     scale: Scale
+    """The rewards, in the sign in which higher is better. `ranks` are the cells' places in it."""
+
+    sparse: Incidence | None
+    """The ones of a large cover or graph. Such a table makes its `ranks` only if they are asked for."""
+
+    is_priced: Bools | None
+    """With a penalty, the tasks' cells in which no run finished."""
+
+    cells_as_read: Ints | Incidence
+    values_as_read: Scale
+    """What the checker starts from: the tasks' ranks among the values in the table's own sign."""
+
     is_family = False
-    sparse: Hits = None
 
     def __init__(
         self,
@@ -55,53 +69,89 @@ class FunctionClass:
         round: int | None = None,
     ) -> None:
         options = Options.of({"minimize": minimize, "round": round})
-        cells = memory.read(rewards, options)
-        assert isinstance(cells, Grid)
-        self._fill(memory.named(cells, functions, arms), options, None)
+        cells = objects.read(rewards, options)
+        assert not isinstance(cells, Runs), "only the option `long` gives runs"
+        self._fill(arrays.named(cells, functions, arms), options, None)
         self.warn()
 
     @classmethod
-    def _from_cells(cls, cells: Grid | Runs, options: Options, source: str | None) -> "FunctionClass":
+    def _from_cells(cls, cells: Cells, options: Options, source: str | None) -> "FunctionClass":
         table = cls.__new__(cls)
         table._fill(cells, options, source)
         return table
 
-    def _fill(self, given: Grid | Runs, options: Options, source: str | None) -> None:
-        grid = shaped(given, options)
-        self.source, self.options, self.is_priced = source, options, grid.is_priced
-        self.left_out = (*grid.dropped, *options.exclude_function)
-        own = given.costs if isinstance(given, Grid) and not options.transpose else ()
-        self.own_costs = {f"x{number}": cost for number, cost in enumerate(own, 1)}
+    def _fill(self, cells: Cells, options: Options, source: str | None) -> None:
+        grid = shaped(cells, options)
+        self.source = source
+        self.options = options
+        self.tasks = grid.rows or ()
+        self.arms = grid.columns or ()
+        self.reading_notes = grid.notes
+        self.notes = tuple(str(note) for note in grid.notes)
         self.minimize = options.normalize == "rank" if options.normalize else bool(options.minimize)
-        self.tasks, self.arms, self.notes = grid.rows or (), grid.columns or (), grid.notes
-        cells: Hits = grid.ranks if is_sparse(grid.ranks) else np.array(grid.ranks, order="C")
-        self.scale, self.sha256 = grid.scale, _digest(grid, cells)
-        self.cells_as_read = cells
+        costs = () if isinstance(cells, Runs) or options.transpose else cells.costs
+        self.own_costs = {f"x{number}": cost for number, cost in enumerate(costs, 1)}
+        if isinstance(grid, SparseGrid):
+            self._fill_sparse(grid)
+        else:
+            grid = replace(grid, ranks=np.array(grid.ranks, order="C"))  # The caller may change its array.
+            self._fill_in_full(grid)
+        self.sha256 = sha256_of(grid)
+        self.is_binary = len(self.scale) <= 2 and all(value in (0, 1) for value in self.scale.values())
+
+    def _fill_in_full(self, grid: Grid) -> None:
+        self.cells_as_read = grid.ranks
         self.values_as_read = grid.scale
-        starts, members = lists(cells) if is_sparse(cells) else (np.zeros(0), cells)
-        rows = (members[start:end] for start, end in pairwise(starts.tolist())) if is_sparse(cells) else cells
-        first: dict[bytes, int] = {}
-        self.row_of: Ints = np.array([first.setdefault(row.tobytes(), len(first)) for row in rows])
-        kept = np.unique(self.row_of, return_index=True)[1]
-        self.functions = tuple(self.tasks[row] for row in kept.tolist())
-        cells = cells[kept] if len(kept) < len(self.tasks) else cells
+        self.is_priced = grid.is_priced
+        self.left_out = (*grid.dropped, *self.options.exclude_function)
+        firsts = self._merge(row.tobytes() for row in grid.ranks)
+        ranks = grid.ranks[firsts] if len(firsts) < len(self.tasks) else grid.ranks
+        self.scale = grid.scale
         if self.minimize:
-            cells = np.where(cells == MISSING, MISSING, len(grid.scale) - 1 - cells)
+            ranks = _reversed(ranks, grid.scale)
             self.scale = grid.scale.negated()
-        self._cells, self.sparse = cells, cells if is_sparse(cells) else None
-        self.tops: Ints = np.ones(len(kept), np.int8) if is_sparse(cells) else cells.max(axis=1)
-        self.has_missing = not is_sparse(cells) and bool(cells.min() == MISSING)
-        self.is_binary = len(self.scale) <= 2 and all(self.scale[r] in (0, 1) for r in range(len(self.scale)))
+        self._merged: Ints | Incidence = ranks
+        self.sparse = None
+        self.tops: Ints = ranks.max(axis=1)
+        self.has_missing = bool(ranks.min() == MISSING)
+
+    def _fill_sparse(self, grid: SparseGrid) -> None:
+        self.cells_as_read = grid.ones
+        self.values_as_read = self.scale = ZERO_AND_ONE
+        self.is_priced = None
+        self.left_out = ()
+        lists = grid.ones.by_row
+        firsts = self._merge(
+            lists.members[start:end].tobytes() for start, end in pairwise(lists.starts.tolist())
+        )
+        self.sparse = grid.ones.with_rows(firsts) if len(firsts) < len(self.tasks) else grid.ones
+        self._merged = self.sparse
+        self.tops = np.ones(len(firsts), np.int8)
+        self.has_missing = False
+
+    def _merge(self, contents: Iterable[bytes]) -> Ints:
+        """Set `row_of` and `functions`, and give the first task of each row."""
+        row_with: dict[bytes, int] = {}
+        self.row_of: Ints = np.array([row_with.setdefault(content, len(row_with)) for content in contents])
+        firsts = np.unique(self.row_of, return_index=True)[1]
+        self.functions = tuple(self.tasks[task] for task in firsts.tolist())
+        return firsts
 
     @cached_property
     def ranks(self) -> Ints:
-        ranks: Ints = self._cells if self.sparse is None else dense(self.sparse).view(np.int8)
+        merged = self._merged
+        ranks = merged.array.view(np.int8) if isinstance(merged, Incidence) else merged
         ranks.flags.writeable = False
         return ranks
 
     @property
     def can_be_dense(self) -> bool:
-        return self.sparse is None or len(self.functions) * len(self.arms) <= CELL_LIMIT
+        return self.sparse is None or self.sparse.size <= CELL_LIMIT
+
+    @property
+    def span(self) -> Fraction:
+        """From the lowest reward to the highest."""
+        return self.scale.highest - self.scale[0]
 
     @classmethod
     def from_callables(
@@ -139,25 +189,9 @@ class FunctionClass:
         >>> FunctionClass.from_sets([{"a", "b"}, {"c"}]).arms
         ('a', 'b', 'c')
         """
-        try:
-            members = [set(each) for each in (sets.values() if isinstance(sets, Mapping) else sets)]
-        except TypeError as error:
-            raise InputError(f"each function must be a set of arms: {error}.") from None
-        points = (
-            sorted(set().union(*members), key=lambda p: (len(str(p)), str(p))) if arms is None else list(arms)
-        )
-        check_sparse(len(members), len(points), sum(map(len, members)))
-        column_of = {point: column for column, point in enumerate(points)}
-        for point in set().union(*members) - column_of.keys():
-            raise unknown("arm", point, map(str, points))
-        if not members or not points:
-            raise InputError("there are no functions, or no arms.")
-        rows = np.repeat(np.arange(len(members)), [len(each) for each in members])
-        columns = np.array([column_of[point] for each in members for point in each], dtype=np.intp)
-        grid = grid_of_ones(of_pairs(rows, columns, (len(members), len(points))))
-        return cls._from_cells(
-            memory.named(grid, sets if isinstance(sets, Mapping) else None, points), Options(), None
-        )
+        names = sets if isinstance(sets, Mapping) else None
+        grid, points = constructions.of_sets(sets.values() if isinstance(sets, Mapping) else sets, arms)
+        return cls._from_cells(arrays.named(grid, names, points), Options(), None)
 
     @classmethod
     def from_graph(cls, graph: Any) -> "FunctionClass":
@@ -181,33 +215,24 @@ class FunctionClass:
     def dual(self) -> "FunctionClass":
         """The class whose functions are these arms, and whose arms are these functions."""
         grid = self._grid()
-        return self._of(Grid(grid.ranks.T, grid.scale, self.arms, self.functions))
+        return self._of(Grid(grid.ranks.T, grid.scale, rows=self.arms, columns=self.functions))
 
     def restrict(
         self, arms: Iterable[str] | None = None, functions: Iterable[str] | None = None
     ) -> "FunctionClass":
         """Only these arms and functions, in this order."""
-        columns, rows = (
-            own if given is None else tuple(dict.fromkeys(names_of(given)))
-            for own, given in ((self.arms, arms), (self.tasks, functions))
-        )
+        columns = self.arms if arms is None else tuple(dict.fromkeys(names_of(arms)))
+        rows = self.tasks if functions is None else tuple(dict.fromkeys(names_of(functions)))
         if not columns or not rows:
             raise InputError("restrict leaves no functions, or no arms.")
         grid = self._grid()
-        return self._of(
-            Grid(
-                grid.ranks[np.ix_([*map(self.row, rows)], [*map(self.column, columns)])],
-                grid.scale,
-                rows,
-                columns,
-            )
-        )
+        block = np.ix_([self.row(name) for name in rows], [self.column(name) for name in columns])
+        return self._of(Grid(grid.ranks[block], grid.scale, rows=rows, columns=columns))
 
     def _grid(self) -> Grid:
-        if not self.minimize:
-            return Grid(self.ranks, self.scale, self.functions, self.arms)
-        ranks = np.where(self.ranks == MISSING, MISSING, len(self.scale) - 1 - self.ranks)
-        return Grid(ranks, self.scale.negated(), self.functions, self.arms)
+        """The merged rows, in the table's own sign."""
+        ranks = _reversed(self.ranks, self.scale) if self.minimize else self.ranks
+        return Grid(ranks, self.values_as_read, rows=self.functions, columns=self.arms)
 
     def _alike(self, other: object) -> "FunctionClass":
         if not isinstance(other, FunctionClass):
@@ -227,14 +252,12 @@ class FunctionClass:
 
     def warn(self) -> None:
         """A program shows no `notes`, and the warnings among them may change answers."""
-        for note in self.notes:
-            if note.startswith("warning:") and "looks like a summary" not in note:
-                warnings.warn(note.removeprefix("warning: ").replace("--round ", "round="), stacklevel=3)
+        for note in self.reading_notes:
+            if note.severity is Severity.WARNING:
+                warnings.warn(note.message.for_python(), stacklevel=3)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
-        """A row of doubles for each of `functions`, in the sign of `cell`, with NaN where a cell is
-        missing.
-        """
+        """A row of doubles for each of `functions`, in the sign of `cell`, with NaN for a missing cell."""
         if copy is False:
             raise ValueError("the rewards are held exactly, so an array of them is always a copy")
         doubles = 0.0 - self.scale.doubles if self.minimize else self.scale.doubles
@@ -250,7 +273,11 @@ class FunctionClass:
 
     def cell(self, function: str, arm: str) -> Fraction | None:
         """The exact value of a cell, in the sign it was given; None if it is missing."""
-        rank = int(self._cells[self.row(function), self.column(arm)])
+        row = self.row(function)
+        column = self.column(arm)
+        if self.sparse is not None:
+            return Fraction(self.sparse.block(np.array([row]), np.array([column])).nonzeros)
+        rank = int(self.ranks[row, column])
         return None if rank == MISSING else self.shown(rank)
 
     @cached_property
@@ -262,14 +289,10 @@ class FunctionClass:
         return {name: column for column, name in enumerate(self.arms)}
 
     def row(self, function: str) -> int:
-        if not isinstance(function, str) or (function := as_among(function, self._rows)) not in self._rows:
-            raise unknown("function", function, self.tasks)
-        return self._rows[function]
+        return _looked_up(function, self._rows, "function")
 
     def column(self, arm: str) -> int:
-        if not isinstance(arm, str) or (arm := as_among(arm, self._columns)) not in self._columns:
-            raise unknown("arm", arm, self.arms)
-        return self._columns[arm]
+        return _looked_up(arm, self._columns, "arm")
 
     def shown(self, rank: int) -> Fraction:
         """The value of a rank, in the user's sign."""
@@ -289,26 +312,23 @@ class FunctionClass:
         step = self.options.resolution
         if step is None:
             return self.ranks
+        # The extra last item is for a missing cell, whose rank is −1.
         lowest = np.full(len(self.scale) + 1, MISSING, dtype=rank_type(len(self.scale)))
-        rank = 0
-        while rank < len(self.scale):
-            edge = math.floor(self.shown(rank) / step) * step
+        start = 0
+        while start < len(self.scale):
+            edge = math.floor(self.shown(start) / step) * step
             end = self.scale.first_above(-edge) if self.minimize else self.scale.first_at_least(edge + step)
-            lowest[rank:end], rank = rank, end
+            lowest[start:end] = start
+            start = end
         return lowest[self.ranks]
 
 
-def _digest(grid: Grid, cells: Ints | Hits) -> str:
-    """A table that could be dense has the digest of its dense form, however it is held."""
-    exceptions = [(rank, str(value)) for rank, value in sorted(grid.scale.exceptions.items())]
-    digest = hashlib.sha256(json.dumps([grid.rows, grid.columns, exceptions]).encode())
-    digest.update(grid.scale.doubles.astype("<f8", order="C", copy=False).data)
-    count, width = cells.shape
-    if not is_sparse(cells):
-        digest.update(cells.astype(cells.dtype.newbyteorder("<"), copy=False).data)
-    elif count * width <= CELL_LIMIT:
-        for start in range(0, count, step := max(1, 2**21 // width)):
-            digest.update(dense(cells[start : start + step]).data)
-    else:
-        digest.update(b"".join(each.astype("<i8").tobytes() for each in lists(cells)))
-    return digest.hexdigest()
+def _reversed(ranks: Ints, scale: Scale) -> Ints:
+    """The ranks of the cells' negatives."""
+    return np.where(ranks == MISSING, MISSING, len(scale) - 1 - ranks)
+
+
+def _looked_up(name: object, place_of: Mapping[str, int], kind: str) -> int:
+    if not isinstance(name, str) or as_among(name, place_of) not in place_of:
+        raise unknown(kind, name, place_of)
+    return place_of[as_among(name, place_of)]

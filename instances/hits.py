@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from banditdim.instances.arrays import Bools, Ints, Whole
-from banditdim.instances.errors import CELL_LIMIT, InputError
+from banditdim.instances.errors import InputError
+from banditdim.instances.limits import CELL_LIMIT
 
 Hits: TypeAlias = Any
 """Both kinds have `shape`, `T`, `sum`, `nonzero`, `@`, and rows by index."""

@@ -11,7 +11,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from banditdim.instances.errors import InputError, quoted
+from banditdim.instances.errors import InputError
+from banditdim.instances.messages import Part
+from banditdim.instances.wording import quoted
 
 Number: TypeAlias = int | float | str | Fraction | Decimal
 Cell: TypeAlias = float | Fraction
@@ -72,19 +74,19 @@ def _parse_text(text: str) -> Cell | None:
     return None
 
 
-def exact(value: object, name: str) -> Fraction:
-    """The exact value of the option called `name`."""
+def exact(value: object, name: Part) -> Fraction:
+    """The exact value of an option, or of whatever else the `name` says."""
     cell = None if isinstance(value, bool) else parse(value)
     if cell is None or not math.isfinite(cell):
-        raise InputError(f"{name} must be a finite number such as 0.05 or 1/3, not {quoted(value)}.")
+        raise InputError(name, f" must be a finite number such as 0.05 or 1/3, not {quoted(value)}.")
     return fraction_of(cell)
 
 
-def whole(value: object, name: str, least: int) -> int:
+def whole(value: object, name: Part, least: int) -> int:
     """The value of an option that counts something."""
     number = exact(value, name)
     if number.denominator != 1 or number < least:
-        raise InputError(f"{name} must be a whole number of at least {least}, not {quoted(value)}.")
+        raise InputError(name, f" must be a whole number of at least {least}, not {quoted(value)}.")
     return int(number)
 
 
@@ -96,16 +98,16 @@ def spelled(value: Fraction) -> str:
 
 
 def rounded(value: Fraction, digits: int = 6, up: bool = False, as_ratio: bool = True) -> str:
-    """The value for a reader: exact if that is short, if need be `as_ratio`; else rounded and
-    marked with ≈.
-    """
+    """The value for a reader: a short decimal, or `as_ratio` a short ratio; else marked with ≈."""
     with localcontext(prec=digits, rounding=ROUND_CEILING if up else ROUND_HALF_EVEN):
         near = Decimal(value.numerator) / Decimal(value.denominator)
     if value.denominator == 1 and abs(value) < 10**15:
         return str(value)
     if Fraction(near) == value:
         return f"{near:g}"
-    return str(value) if as_ratio and max(value.denominator, abs(value.numerator)) < 1000 else f"≈{near:g}"
+    if as_ratio and max(value.denominator, abs(value.numerator)) < 1000:
+        return str(value)
+    return f"≈{near:g}"
 
 
 @dataclass(frozen=True)

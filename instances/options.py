@@ -1,35 +1,33 @@
 """The reading options, checked once."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from typing import Any
 
-from banditdim.instances.errors import InputError, quoted, unknown
+from banditdim.instances.errors import InputError, unknown
+from banditdim.instances.messages import Message, Option
+from banditdim.instances.names import names_of
 from banditdim.instances.numbers import exact, whole
+from banditdim.instances.wording import quoted
 
 FORMATS = (
     *("csv", "tsv", "json", "npy", "xlsx", "md", "parquet", "arff", "mtx"),
     *("hgr", "gr", "orlib", "edgelist", "edges", "col", "clq"),
 )
-_CHOICES = {
-    "format": FORMATS,
-    "aggregate": ("mean", "median", "best", "worst"),
-    "missing": ("worst",),
-    "normalize": ("range", "rank"),
-}
-_SWITCHES = (
-    "minimize",
-    "transpose",
-    "header",
-    "row_names",
-    "decimal_comma",
-    "superlevel",
-    "first_number",
-    "graph",
-)
+
+# Options as messages name them.
+LONG = Option("long", "FUNCTION,ARM,REWARD")
+MINIMIZE = Option("minimize", True)
+MAXIMIZE = Option("minimize", False, flag="--maximize")
+MISSING_WORST = Option("missing", "worst")
+GRAPH = Option("graph", True)
+FIRST_NUMBER = Option("first_number", True)
+
 _CONFLICTS = (
-    *(("long", other) for other in ("name_column", "columns", "graph")),
+    ("long", "name_column"),
+    ("long", "columns"),
+    ("long", "graph"),
     ("minimize", "minimize_where"),
     ("superlevel", "normalize"),
 )
@@ -71,91 +69,137 @@ class Options:
         for name in keywords:
             if name not in OPTION_NAMES:
                 raise unknown("reading option", name, OPTION_NAMES)
-        given = {name: _checked(name, value) for name, value in keywords.items() if value is not None}
+        given = {
+            name: _PARSERS[name](value, Option(name)) for name, value in keywords.items() if value is not None
+        }
         for one, other in _CONFLICTS:
             if given.get(one) and given.get(other):
-                raise InputError(f"{flag_of(one)} and {flag_of(other)} do not go together. Drop one.")
+                raise InputError(Option(one), " and ", Option(other), " do not go together. Drop one.")
         return cls(**given)
 
     @property
     def allows_gaps(self) -> bool:
-        return bool(self.missing) or self.penalty is not None
+        return self.missing is not None or self.penalty is not None
 
     @property
-    def excluded(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """The rows and the columns to leave out, as they stand in the file."""
-        both = self.exclude_function, self.exclude_arm
-        return (both[1], both[0]) if self.transpose else both
+    def excluded_rows(self) -> tuple[str, ...]:
+        """The rows to leave out, as they stand in the file."""
+        return self.exclude_arm if self.transpose else self.exclude_function
 
-    def exclusion(self, name: str, is_column: bool = True) -> str:
-        """The flag that leaves out a column, or a row, of the file."""
-        return f"--exclude-{'arm' if is_column != self.transpose else 'function'} {quoted(name)}"
+    @property
+    def excluded_columns(self) -> tuple[str, ...]:
+        return self.exclude_function if self.transpose else self.exclude_arm
+
+    def excluding_row(self, name: str) -> Option:
+        """The option that leaves out a row of the file."""
+        return Option("exclude_arm" if self.transpose else "exclude_function", quoted(name))
+
+    def excluding_column(self, name: str) -> Option:
+        return Option("exclude_function" if self.transpose else "exclude_arm", quoted(name))
 
     @property
     def changes_cells(self) -> bool:
         numbers = (self.cutoff, self.resolution, self.round)
-        switches = (self.minimize, self.transpose, self.superlevel, self.exclude_function, self.exclude_arm)
-        return any((*switches, self.columns, self.normalize)) or any(number is not None for number in numbers)
+        switches = (self.minimize, self.transpose, self.superlevel, self.normalize)
+        selections = (self.exclude_function, self.exclude_arm, self.columns)
+        return any(number is not None for number in numbers) or any(switches) or any(selections)
 
     def to_dict(self) -> dict[str, Any]:
         """The options that differ from their defaults, as JSON values."""
-        given = {f.name: getattr(self, f.name) for f in fields(self) if getattr(self, f.name) != f.default}
-        return {
-            name: str(value)
-            if isinstance(value, Fraction)
-            else [*value]
-            if isinstance(value, tuple)
-            else value
-            for name, value in given.items()
-        }
+        given: dict[str, Any] = {}
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if value == field.default:
+                continue
+            if isinstance(value, Fraction):
+                value = str(value)
+            given[field.name] = list(value) if isinstance(value, tuple) else value
+        return given
 
 
 OPTION_NAMES = tuple(field.name for field in fields(Options))
 
 
-def flag_of(name: str) -> str:
-    return "--" + name.replace("_", "-")
+def _text(value: object, option: Option) -> str:
+    return str(value)
 
 
-def _checked(name: str, value: object) -> Any:
-    flag = flag_of(name)
-    if name in _CHOICES and value not in _CHOICES[name]:
-        raise unknown(f"{flag} choice", value, _CHOICES[name])
-    if name in _SWITCHES and not isinstance(value, bool):
-        raise InputError(f"{name} must be true or false, not {quoted(value)}.")
-    if name in ("cutoff", "resolution", "penalty"):
-        number = exact(value, flag)
-        if name == "resolution" and number <= 0:
-            raise InputError(f"--resolution must be above 0, not {quoted(value)}.")
-        return number
-    if name == "round":
-        return whole(value, flag, 1)
-    if name == "long":
-        parts = (
-            value
-            if isinstance(value, list | tuple)
-            else value.split(",")
-            if isinstance(value, str)
-            else names_of(value)
-        )
-        columns = tuple("+".join(names_of(part)).strip() for part in parts)
-        if columns and (len(columns) != 3 or len(set(columns)) != 3):
-            raise InputError(
-                f"--long takes three different columns, FUNCTION,ARM,REWARD, not {quoted(value)}."
-            )
-        return columns
-    if name.endswith("where"):
-        if isinstance(value, Mapping):
-            value = [f"{column}={each}" for column, some in value.items() for each in names_of(some)]
-        for condition in (each for each in names_of(value) if "=" not in each):
-            raise InputError(f"{flag} takes COLUMN=VALUE, not {quoted(condition)}.")
-    if name.endswith("where") or name.startswith("exclude") or name in ("name_column", "columns"):
-        return names_of(value)
-    return value if name in _SWITCHES else str(value)
+def _switch(value: object, option: Option) -> bool:
+    if not isinstance(value, bool):
+        raise InputError(f"{option.name} must be true or false, not {quoted(value)}.")
+    return value
 
 
-def names_of(value: object) -> tuple[str, ...]:
-    """One name or several, as a tuple."""
-    if isinstance(value, Iterable) and not isinstance(value, str):
-        return tuple(map(str, value))
-    return (str(value),)
+def _one_of(*choices: str) -> Callable[[object, Option], str]:
+    def parse(value: object, option: Option) -> str:
+        if value not in choices:
+            raise unknown(Message(option, " choice"), value, choices)
+        return str(value)
+
+    return parse
+
+
+def _names(value: object, option: Option) -> tuple[str, ...]:
+    return names_of(value)
+
+
+def _positive(value: object, option: Option) -> Fraction:
+    number = exact(value, option)
+    if number <= 0:
+        raise InputError(option, f" must be above 0, not {quoted(value)}.")
+    return number
+
+
+def _digits(value: object, option: Option) -> int:
+    return whole(value, option, least=1)
+
+
+def _three_columns(value: object, option: Option) -> tuple[str, ...]:
+    """Each of the three may be several columns, which are joined by +."""
+    if isinstance(value, str):
+        value = value.split(",")
+    parts = value if isinstance(value, list | tuple) else names_of(value)
+    columns = tuple("+".join(names_of(part)).strip() for part in parts)
+    if columns and not len(set(columns)) == len(columns) == 3:
+        shown = quoted(",".join(columns))
+        raise InputError(option, f" takes three different columns, FUNCTION,ARM,REWARD, not {shown}.")
+    return columns
+
+
+def _conditions(value: object, option: Option) -> tuple[str, ...]:
+    if isinstance(value, Mapping):
+        value = [f"{column}={each}" for column, values in value.items() for each in names_of(values)]
+    conditions = names_of(value)
+    for condition in conditions:
+        if "=" not in condition:
+            raise InputError(option, f" takes COLUMN=VALUE, not {quoted(condition)}.")
+    return conditions
+
+
+_PARSERS: dict[str, Callable[[object, Option], Any]] = {
+    "format": _one_of(*FORMATS),
+    "encoding": _text,
+    "sheet": _text,
+    "header": _switch,
+    "row_names": _switch,
+    "decimal_comma": _switch,
+    "long": _three_columns,
+    "minimize": _switch,
+    "transpose": _switch,
+    "exclude_function": _names,
+    "exclude_arm": _names,
+    "cutoff": exact,
+    "aggregate": _one_of("mean", "median", "best", "worst"),
+    "missing": _one_of("worst"),
+    "resolution": _positive,
+    "superlevel": _switch,
+    "round": _digits,
+    "name_column": _names,
+    "columns": _names,
+    "first_number": _switch,
+    "where": _conditions,
+    "minimize_where": _conditions,
+    "penalty": exact,
+    "normalize": _one_of("range", "rank"),
+    "graph": _switch,
+}

@@ -7,52 +7,70 @@ import numpy as np
 
 from banditdim.instances.arrays import Floats, Ints
 from banditdim.instances.errors import InputError
+from banditdim.instances.messages import Note, Option, warning
 from banditdim.instances.numbers import Cell, cell_of
 from banditdim.instances.scale import MISSING, Scale, ranked_cells
 
 _LAST_PLACES = 4
 _SHORT_DIGITS = 6
+_BLOCK = 100_000
+_DIGITS_OF_A_DOUBLE = 15
+_EXACT_POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])
 
 
-def noise_warning(scale: Scale) -> str | None:
-    """Names a value that is all but equal to another, or to a short decimal, as 1 − 0.9 is to 0.1."""
-    doubles = scale.doubles
-    for start in range(0, len(doubles), 100_000):
-        block = doubles[start : start + 100_001]
-        for others in (np.append(block[1:], np.inf), *([] if start else [_shortened(block)])):
-            with np.errstate(all="ignore"):
-                gaps = np.abs(block - others)
-                is_close = (gaps > 0) & (gaps <= _LAST_PLACES * np.spacing(np.abs(block)))
-            for place in np.flatnonzero(is_close & (np.abs(block) < 2**50))[:1]:
-                return (
-                    f"warning: {float(block[place])!r} is read as written, and so differs from "
-                    f"{float(others[place])!r}; if that is rounding error, --round 12 removes it"
+def noise_warnings(scale: Scale) -> list[Note]:
+    """One warning, if a value is all but equal to the next or to a short decimal, as 1 − 0.9 is to 0.1."""
+    for start in range(0, len(scale), _BLOCK):
+        values = scale.doubles[start : start + _BLOCK + 1]
+        pair = _all_but_equal(values, np.append(values[1:], np.inf))
+        if pair is None and start == 0:
+            pair = _all_but_equal(values, _first_digits(values))
+        if pair is not None:
+            return [
+                warning(
+                    f"{pair[0]!r} is read as written, and so differs from "
+                    f"{pair[1]!r}; if that is rounding error, ",
+                    Option("round", 12),
+                    " removes it",
                 )
-    return None
+            ]
+    return []
 
 
-def _shortened(doubles: Floats) -> Floats:
-    """Each as the double of its first digits. Where a power of ten is no double, it stays as it is."""
+def _all_but_equal(values: Floats, others: Floats) -> tuple[float, float] | None:
     with np.errstate(all="ignore"):
-        powers = _SHORT_DIGITS - 1 - np.floor(np.log10(np.abs(doubles)))
-        units = np.array([float(10**power) for power in range(23)])[
-            np.nan_to_num(powers).clip(0, 22).astype(int)
-        ]
-        return np.where(powers <= 22, np.rint(doubles * units) / units, doubles)
+        gaps = np.abs(values - others)
+        is_close = (gaps > 0) & (gaps <= _LAST_PLACES * np.spacing(np.abs(values)))
+    is_close &= np.abs(values) < 2**50  # Larger ones that are so close may well be whole numbers.
+    if not is_close.any():
+        return None
+    place = is_close.argmax()
+    return float(values[place]), float(others[place])
+
+
+def _first_digits(values: Floats) -> Floats:
+    """Each as the double of its first digits. Where that takes a power of ten that is no double, it stays."""
+    highest = len(_EXACT_POWERS_OF_TEN) - 1
+    with np.errstate(all="ignore"):
+        powers = _SHORT_DIGITS - 1 - np.floor(np.log10(np.abs(values)))
+        factors = _EXACT_POWERS_OF_TEN[np.nan_to_num(powers).clip(0, highest).astype(int)]
+        return np.where(powers <= highest, np.rint(values * factors) / factors, values)
 
 
 def rounded_cells(ranks: Ints, scale: Scale, digits: int) -> tuple[Ints, Scale]:
     """Each cell to so many significant digits. A tie goes to the even digit."""
     context = Context(prec=min(digits, 1000))
-
-    def cell(rank: int, double: float) -> Cell:
-        if (value := scale.exceptions.get(rank)) is None:
+    cells: list[Cell] = []
+    for rank, double in enumerate(scale.doubles.tolist()):
+        fraction = scale.exceptions.get(rank)
+        if fraction is None:
             near = context.create_decimal(repr(double))
         else:
-            near = context.divide(Decimal(value.numerator), Decimal(value.denominator))
-        return float(near) if digits <= 15 else cell_of(Fraction(near))  # A double holds 15 digits.
+            near = context.divide(Decimal(fraction.numerator), Decimal(fraction.denominator))
+        cells.append(float(near) if digits <= _DIGITS_OF_A_DOUBLE else cell_of(Fraction(near)))
 
-    new_ranks, new_scale = ranked_cells([cell(*each) for each in enumerate(scale.doubles.tolist())])
+    new_rank_of, new_scale = ranked_cells(cells)
     if np.isinf(new_scale.doubles).any():
-        raise InputError(f"--round {digits} takes a cell past the largest double. Keep more digits.")
-    return np.append(new_ranks, new_ranks.dtype.type(MISSING))[ranks], new_scale
+        raise InputError(Option("round", digits), " takes a cell past the largest double. Keep more digits.")
+    with_missing_last = np.append(new_rank_of, new_rank_of.dtype.type(MISSING))
+    return with_missing_last[ranks], new_scale

@@ -1,7 +1,7 @@
 """The distinct values of a table, in order. Cells are held as ranks in it, so comparisons are exact."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
@@ -30,19 +30,26 @@ class Scale:
     def __getitem__(self, rank: int) -> Fraction:
         return fraction_of(self.exceptions.get(int(rank), self.doubles[rank]))
 
+    @property
+    def highest(self) -> Fraction:
+        return self[len(self) - 1]
+
+    def values(self) -> list[Fraction]:
+        return [self[rank] for rank in range(len(self))]
+
     def exact(self, ranks: Ints) -> list[Any]:
         """Many values, of one type. Decimals, if all values are such, cost a fifth as much as Fractions."""
-        new = np.sort(ranks[~self._is_exact[ranks]])
-        new = new[np.diff(new, prepend=MISSING) > 0]
-        found = (
-            map(self.__getitem__, new)
-            if self.exceptions
-            else map(Decimal, map(repr, self.doubles[new].tolist()))
-        )
-        self._exact[new] = np.fromiter(found, object, len(new))
-        self._is_exact[ranks] = True
-        values: list[Any] = self._exact[ranks].tolist()
-        return values
+        new = np.unique(ranks[~self._is_exact[ranks]])
+        new = new[new != MISSING]
+        values: Iterable[Fraction | Decimal]
+        if self.exceptions:
+            values = (self[rank] for rank in new)
+        else:
+            values = (Decimal(repr(double)) for double in self.doubles[new].tolist())
+        self._exact[new] = np.fromiter(values, object, len(new))
+        self._is_exact[new] = True
+        found: list[Any] = self._exact[ranks].tolist()
+        return found
 
     @cached_property
     def _exact(self) -> Whole:
@@ -71,6 +78,7 @@ class Scale:
             return ranks
         distinct, back = np.unique(ranks, return_inverse=True)
         levels = self.doubles[distinct]
+        # Doubles decide it, unless some value lies within their rounding error of the floor.
         with np.errstate(all="ignore"):
             drop = float(min(tolerance.epsilon, Fraction(1e308))) + float(tolerance.relative) * np.abs(levels)
             doubt = 1e-14 * (np.abs(levels) + drop) + 1e-300
@@ -87,7 +95,9 @@ class Scale:
 
 
 def rank_type(values: int) -> np.dtype[np.signedinteger]:
-    return np.dtype(np.int8 if values < 127 else np.int16 if values < 32767 else np.int32)
+    if values < 127:
+        return np.dtype(np.int8)
+    return np.dtype(np.int16 if values < 32767 else np.int32)
 
 
 def _sorted(flat: Floats) -> tuple[Ints, Floats]:
@@ -96,7 +106,8 @@ def _sorted(flat: Floats) -> tuple[Ints, Floats]:
     On millions of cells, sorting words is ten times as fast as argsort. So each cell's place takes the place
     of its last bits. A stable sort, which is quick on what is nearly in order, then mends what those decided.
     """
-    mask, bits = 2 ** len(flat).bit_length() - 1, flat.view(np.int64)
+    mask = 2 ** len(flat).bit_length() - 1
+    bits = flat.view(np.int64)
     words = bits & ~mask
     np.bitwise_xor(words, 2**63 - 1 - mask, out=words, where=bits < 0)  # As words, negatives run backwards.
     words |= np.arange(len(flat), dtype=np.int32)
@@ -121,14 +132,19 @@ def ranked(doubles: Floats, fractions: Mapping[int, Fraction] | None = None) -> 
     ranks = np.full(flat.size, MISSING, dtype=np.int32)
     ranks[order[:present]] = np.cumsum(starts, dtype=np.int32) - 1
     if fractions:
-        extra = sorted(set(fractions.values()), key=lambda value: (float(value), value))
-        places = np.array([scale.first_at_least(value) for value in extra])
-        ranks += places.searchsorted(ranks, "right").astype(np.int32)
-        rank_of = {value: int(place) + i for i, (value, place) in enumerate(zip(extra, places, strict=True))}
-        ranks[list(fractions)] = [rank_of[value] for value in fractions.values()]
-        merged = np.insert(scale.doubles, places, [float(value) for value in extra])
-        scale = Scale(merged, {rank: value for value, rank in rank_of.items()})
+        scale = _insert_fractions(ranks, scale, fractions)
     return ranks.astype(rank_type(len(scale)), copy=False).reshape(doubles.shape), scale
+
+
+def _insert_fractions(ranks: Ints, scale: Scale, fractions: Mapping[int, Fraction]) -> Scale:
+    """Give the cells at these places their exact values, and renumber the `ranks` in place to make room."""
+    values = sorted(set(fractions.values()), key=lambda value: (float(value), value))
+    places = np.array([scale.first_at_least(value) for value in values])
+    ranks += places.searchsorted(ranks, "right").astype(np.int32)
+    rank_of = dict(zip(values, (places + np.arange(len(values))).tolist(), strict=True))
+    ranks[list(fractions)] = [rank_of[value] for value in fractions.values()]
+    doubles = np.insert(scale.doubles, places, [float(value) for value in values])
+    return Scale(doubles, {rank: value for value, rank in rank_of.items()})
 
 
 def ranked_cells(cells: list[Cell]) -> tuple[Ints, Scale]:
@@ -138,15 +154,16 @@ def ranked_cells(cells: list[Cell]) -> tuple[Ints, Scale]:
 
 def ranked_ratios(numerators: Ints, denominator: int = 1) -> tuple[Ints, Scale]:
     """Ranks and scale for the cells `numerators / denominator`."""
-    low, high = int(numerators.min()), int(numerators.max())
-    if low >= 0 and high < 2**15:
-        distinct, back = list(range(high + 1)), numerators.astype(rank_type(high + 1), copy=False)
+    highest = int(numerators.max())
+    if numerators.min() >= 0 and highest < 2**15:  # Then they can be their own ranks.
+        distinct = list(range(highest + 1))
+        ranks = numerators.astype(rank_type(highest + 1), copy=False)
     else:
-        found, back = np.unique(numerators, return_inverse=True)
+        found, ranks = np.unique(numerators, return_inverse=True)
         distinct = found.tolist()
     cells = [cell_of(Fraction(value, denominator)) for value in distinct]
     exceptions = {rank: cell for rank, cell in enumerate(cells) if isinstance(cell, Fraction)}
-    return back.reshape(numerators.shape), Scale(np.array(cells, dtype=np.float64), exceptions)
+    return ranks.reshape(numerators.shape), Scale(np.array(cells, dtype=np.float64), exceptions)
 
 
 def compacted(ranks: Ints, scale: Scale) -> tuple[Ints, Scale]:
@@ -166,7 +183,8 @@ def with_value(ranks: Ints, scale: Scale, value: Fraction) -> tuple[Ints, Scale,
     place = scale.first_at_least(value)
     if place < len(scale) and scale[place] == value:
         return ranks, scale, place
-    exceptions = {rank + (rank >= place): each for rank, each in scale.exceptions.items()}
-    exceptions |= {place: value} if isinstance(cell_of(value), Fraction) else {}
+    exceptions = {rank + 1 if rank >= place else rank: each for rank, each in scale.exceptions.items()}
+    if isinstance(cell_of(value), Fraction):
+        exceptions[place] = value
     wider = Scale(np.insert(scale.doubles, place, float(value)), exceptions)
     return ranks.astype(rank_type(len(wider))) + (ranks >= place), wider, place

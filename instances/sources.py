@@ -4,19 +4,21 @@ import io
 import math
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from banditdim.instances import families
-from banditdim.instances.cells import Grid, Runs
-from banditdim.instances.doubts import doubted
-from banditdim.instances.errors import InputError, printable
+from banditdim.instances.cells import Cells, Runs
+from banditdim.instances.diagnostics import diagnosed
+from banditdim.instances.errors import InputError
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.messages import Option
 from banditdim.instances.options import FORMATS, Options
-from banditdim.instances.readers import arff_table, aslib, compressed, memory
+from banditdim.instances.readers import arff_table, aslib, compressed, objects
 from banditdim.instances.readers.text import decoded
+from banditdim.instances.wording import printable
 
 # Imported on use, since some readers bring a large library with them.
 _READERS = {
@@ -59,7 +61,7 @@ def load(source: Any, **options: Any) -> FunctionClass:
     if isinstance(source, str | os.PathLike):
         table = load_named(os.fspath(source), checked)
     else:
-        table = FunctionClass._from_cells(memory.read(source, checked), checked, None)
+        table = FunctionClass._from_cells(objects.read(source, checked), checked, None)
     table.warn()
     return table
 
@@ -69,20 +71,28 @@ def load_named(source: str, options: Options, contents: Sequence[bytes] = ()) ->
     try:
         # Only a scenario has two files and no format.
         if is_scenario(source) or (len(contents) == 2 and format_of(source, options) != "arff"):
-            runs, description = contents or map(_bytes_in, files_of(source, options))
-            labels, lines = arff_table.columns_and_lines(io.BytesIO(runs), options.encoding)
-            return FunctionClass._from_cells(*aslib.scenario(labels, lines, description, options), source)
-        cells = _cells(source, options, contents[0] if contents else None)
-        if isinstance(cells, Runs):
-            beside = contents[1:] if contents else [*map(_bytes_in, files_of(source, options)[1:])]
-            cells, options = aslib.directed(cells, options, next(iter(beside), None))
-        table = FunctionClass._from_cells(cells, options, source)
-        table.is_family = not contents and is_family(source)
-        return table
+            return _load_scenario(source, options, contents)
+        return _load_file(source, options, contents)
     except InputError as error:
-        joint = ", " if str(error).startswith(("line ", "row ")) else ": "
         name = "standard input" if source == "-" else printable(source)
-        raise InputError(f"{name}{joint}{error}") from None
+        raise InputError(error.message.within(name)) from None
+
+
+def _load_scenario(source: str, options: Options, contents: Sequence[bytes]) -> FunctionClass:
+    runs, description = contents or [_bytes_in(path) for path in files_of(source, options)]
+    labels, lines = arff_table.columns_and_lines(io.BytesIO(runs), options.encoding)
+    cells, options = aslib.scenario(labels, lines, description, options)
+    return FunctionClass._from_cells(cells, options, source)
+
+
+def _load_file(source: str, options: Options, contents: Sequence[bytes]) -> FunctionClass:
+    cells = _cells(source, options, contents[0] if contents else None)
+    if isinstance(cells, Runs):
+        beside = contents[1:] if contents else [_bytes_in(path) for path in files_of(source, options)[1:]]
+        cells, options = aslib.directed(cells, options, beside[0] if beside else None)
+    table = FunctionClass._from_cells(cells, options, source)
+    table.is_family = not contents and is_family(source)
+    return table
 
 
 def is_family(source: str) -> bool:
@@ -148,7 +158,7 @@ def text_in(source: str, limit: int) -> str:
         return text.read()
 
 
-def _cells(source: str, options: Options, content: bytes | None) -> Grid | Runs:
+def _cells(source: str, options: Options, content: bytes | None) -> Cells:
     if source == "-" or content is not None:
         return _read(io.BytesIO(_standard_input() if content is None else content), source, options)
     if is_family(source):
@@ -167,14 +177,18 @@ def _cells(source: str, options: Options, content: bytes | None) -> Grid | Runs:
         raise InputError(f"the file cannot be read: {error.strerror}.") from None
 
 
-def _read(stream: BinaryIO, source: str, options: Options) -> Grid | Runs:
-    if (name := format_of(source, options)) is None:
+def _read(stream: BinaryIO, source: str, options: Options) -> Cells:
+    format = format_of(source, options)
+    if format is None:
+        choices = ", ".join(FORMATS)
         raise InputError(
-            f"the extension does not tell the format. Pass --format with one of {', '.join(FORMATS)}."
+            "the extension does not tell the format. Pass ", Option("format"), f" with one of {choices}."
         )
-    if (suffix := Path(source.lower()).suffix) in compressed.OPENERS:
+    suffix = Path(source.lower()).suffix
+    if suffix in compressed.OPENERS:
         stream = compressed.unpacked(stream, suffix)
-    module, function = _READERS[name]
-    return doubted(
-        getattr(import_module(f"banditdim.instances.readers.{module}"), function)(stream, options), options
+    module, function = _READERS[format]
+    read: Callable[[BinaryIO, Options], Cells] = getattr(
+        import_module(f"banditdim.instances.readers.{module}"), function
     )
+    return diagnosed(read(stream, options), options)

@@ -4,6 +4,7 @@ import csv
 import json
 import os
 from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,45 +18,53 @@ from banditdim.instances.options import Options
 from banditdim.instances.readers.json_table import FORMAT
 from banditdim.instances.sources import is_family, load_named
 
-_SUFFIXES = (".csv", ".json", ".npy")
-
 
 def generate(family: str, path: str | os.PathLike[str]) -> FunctionClass:
     """Write a family such as `needle:8` as .csv, .json or .npy, and return it."""
-    suffix_of(path, *_SUFFIXES)
+    suffix_of(path, *_WRITERS)
     if not is_family(family):
         raise unknown("family", family, families.FAMILIES)
-    write_table(table := load_named(family, Options()), path)
+    table = load_named(family, Options())
+    write_table(table, path)
     return table
 
 
 def json_table(table: FunctionClass) -> dict[str, Any]:
-    values = [_json_value(table.scale[rank]) for rank in range(len(table.scale))]
+    values = [_json_value(value) for value in table.scale.values()]
     rewards = np.array(values, dtype=object)[table.ranks[table.row_of]].tolist()
     return {"format": FORMAT, "arms": table.arms, "functions": table.tasks, "rewards": rewards}
 
 
 def write_table(table: FunctionClass, path: str | os.PathLike[str]) -> None:
-    suffix = suffix_of(path, *_SUFFIXES)
-    values = [table.scale[rank] for rank in range(len(table.scale))]
-    ranks = table.ranks[table.row_of]
+    write = _WRITERS[suffix_of(path, *_WRITERS)]
     with replacing(path) as target:
-        if suffix == ".npy":
-            if table.scale.exceptions:
-                value = next(iter(table.scale.exceptions.values()))
-                raise InputError(
-                    f"{table.source} has the reward {value}, which .npy cannot hold. Write .csv or .json."
-                )
-            with target.open("wb") as binary:
-                np.save(binary, table.scale.doubles[ranks])
-        elif suffix == ".json":
-            target.write_text(json.dumps(json_table(table)) + "\n", encoding="utf-8")
-        else:
-            texts = np.array([spelled(value) for value in values], dtype=object)
-            with target.open("w", encoding="utf-8", newline="") as stream:
-                writer = csv.writer(stream, lineterminator="\n")
-                writer.writerow(["function", *table.arms])
-                writer.writerows([name, *texts[row]] for name, row in zip(table.tasks, ranks, strict=True))
+        write(table, target)
+
+
+def _write_csv(table: FunctionClass, target: Path) -> None:
+    texts = np.array([spelled(value) for value in table.scale.values()], dtype=object)
+    with target.open("w", encoding="utf-8", newline="") as stream:
+        writer = csv.writer(stream, lineterminator="\n")
+        writer.writerow(["function", *table.arms])
+        for name, row in zip(table.tasks, table.row_of, strict=True):
+            writer.writerow([name, *texts[table.ranks[row]]])
+
+
+def _write_json(table: FunctionClass, target: Path) -> None:
+    target.write_text(json.dumps(json_table(table)) + "\n", encoding="utf-8")
+
+
+def _write_npy(table: FunctionClass, target: Path) -> None:
+    if table.scale.exceptions:
+        value = next(iter(table.scale.exceptions.values()))
+        raise InputError(
+            f"{table.source} has the reward {value}, which .npy cannot hold. Write .csv or .json."
+        )
+    with target.open("wb") as stream:
+        np.save(stream, table.scale.doubles[table.ranks[table.row_of]])
+
+
+_WRITERS = {".csv": _write_csv, ".json": _write_json, ".npy": _write_npy}
 
 
 def _json_value(value: Fraction) -> int | float | str:

@@ -6,7 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from banditdim.instances.errors import counted, listed
+from banditdim.instances.wording import counted, listed
 
 _NESTING = 100
 """JSON readers refuse deep nesting, so a tree is cut into pieces of this depth."""

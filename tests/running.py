@@ -1,10 +1,16 @@
 """Running the command from tests."""
 
 import json
+import re
 import sys
 import time
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+
+import pytest
+
+from banditdim.instances.errors import InputError
 
 ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-c", "from banditdim.solver.cli.main import main; main()"]
@@ -44,3 +50,11 @@ def processes_in(folder):
         except OSError:
             continue
     return found
+
+
+@contextmanager
+def refused(pattern):
+    """Expect an InputError whose message, as the command line would print it, matches the pattern."""
+    with pytest.raises(InputError) as refusal:
+        yield refusal
+    assert re.search(pattern, refusal.value.message.for_command_line()), refusal.value

@@ -3,20 +3,24 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import BinaryIO
 
-from banditdim.instances.cells import Grid, Runs
-from banditdim.instances.errors import InputError, counted, quoted
+from banditdim.instances import messages
+from banditdim.instances.cells import Cells
+from banditdim.instances.errors import InputError
 from banditdim.instances.numbers import parse
 from banditdim.instances.options import Options
 from banditdim.instances.readers import aslib
 from banditdim.instances.readers.layout import table_under
 from banditdim.instances.readers.lines import Line
 from banditdim.instances.readers.text import decoded
+from banditdim.instances.wording import counted, quoted
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _TOKEN = re.compile(rf"""{_QUOTED}|%.*|[^\s,{{}}'"]+|\S""")
-_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{.*|[a-z]+)", re.IGNORECASE)
+_ATTRIBUTE = re.compile(rf"@attribute\s+(?P<name>{_QUOTED}|[^\s{{]+)\s*(?P<type>\{{.*|[a-z]+)", re.IGNORECASE)
+_DATA = re.compile(r"@data\b\s*(?P<rest>.*)", re.IGNORECASE)
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|[0-7]{1,3}|.)")
 _CONTROLS = {"t": "\t", "n": "\n", "r": "\r", "b": "\b", "f": "\f"}
 _NUMERIC = ("numeric", "real", "integer")
@@ -34,7 +38,8 @@ class _Attribute:
         if text is None:
             return None
         if self.is_numeric:
-            if "%" in text or (number := parse(text)) is None:
+            number = None if "%" in text else parse(text)
+            if number is None:
                 raise InputError(f"{quoted(text)} is not a number, which {quoted(self.name)} must be.")
             return number
         if self.choices and text not in self.choices:
@@ -44,48 +49,52 @@ class _Attribute:
         return text
 
 
-def read(stream: BinaryIO, options: Options) -> Grid | Runs:
+def read(stream: BinaryIO, options: Options) -> Cells:
     labels, lines = columns_and_lines(stream, options.encoding)
-    return (aslib.runs if aslib.is_runs_file(labels) else table_under)(labels, lines, options)
+    if aslib.is_runs_file(labels):
+        return aslib.runs(labels, lines, options)
+    return table_under(labels, lines, options)
 
 
 def columns_and_lines(stream: BinaryIO, encoding: str | None) -> tuple[list[str], list[Line]]:
     with decoded(stream, encoding) as text:
         stripped = ((number, line.strip()) for number, line in enumerate(text, 1))
         content = ((number, line) for number, line in stripped if line[:1] not in ("", "%"))
-        attributes = _header(content)
+        attributes, first_rows = _header(content)
         lines = []
-        for number, line in content:
+        for number, line in chain(first_rows, content):
             try:
                 lines.append(Line(number, _cells(line, attributes)))
             except InputError as error:
-                raise InputError(f"line {number}: {error}") from None
+                raise InputError(messages.line(number), ": ", error.message) from None
     return [attribute.name for attribute in attributes], lines
 
 
-def _header(content: Iterator[tuple[int, str]]) -> list[_Attribute]:
+def _header(content: Iterator[tuple[int, str]]) -> tuple[list[_Attribute], list[tuple[int, str]]]:
+    """The attributes; and the first row, if it stands on the @data line."""
     attributes: list[_Attribute] = []
     for number, line in content:
-        if line.lower().startswith("@data") and attributes:
-            return attributes
-        if line.lower().startswith("@relation"):
-            continue
-        match = _ATTRIBUTE.match(line)
-        if not match or not (match[2][0] == "{" or match[2].lower() in (*_NUMERIC, "string", "date")):
-            raise InputError(
-                f"line {number}: {quoted(line)} is not valid ARFF. "
-                "Write @attribute NAME and numeric, string, date or {its values}; then @data."
-            )
-        choices = _values([token for token in _tokens(match[2]) if token not in ("{", "}")])
-        is_nominal = match[2][0] == "{"
-        attributes.append(
-            _Attribute(
-                _unquoted(match[1]),
-                match[2].lower() in _NUMERIC,
-                dict.fromkeys(choices if is_nominal else ()),
-            )
-        )
+        data = _DATA.fullmatch(line)
+        if data and attributes:
+            has_row = data["rest"] and not data["rest"].startswith("%")
+            return attributes, [(number, data["rest"])] if has_row else []
+        if not line.lower().startswith("@relation"):
+            attributes.append(_attribute(number, line))
     raise InputError("the file has no @data line. Is it ARFF, or is it truncated?")
+
+
+def _attribute(number: int, line: str) -> _Attribute:
+    match = _ATTRIBUTE.match(line)
+    if match and match["type"].startswith("{"):
+        choices = _values([token for token in _tokens(match["type"]) if token not in ("{", "}")])
+        return _Attribute(_unquoted(match["name"]), is_numeric=False, choices=dict.fromkeys(choices))
+    if match and match["type"].lower() in (*_NUMERIC, "string", "date"):
+        return _Attribute(_unquoted(match["name"]), is_numeric=match["type"].lower() in _NUMERIC, choices={})
+    raise InputError(
+        messages.line(number),
+        f": {quoted(line)} is not valid ARFF. "
+        "Write @attribute NAME and numeric, string, date or {its values}; then @data.",
+    )
 
 
 def _tokens(line: str) -> list[str]:
@@ -97,8 +106,10 @@ def _tokens(line: str) -> list[str]:
 def _unquoted(token: str) -> str:
     def escaped(match: re.Match[str]) -> str:
         code = match[1]
-        if len(code) == 5 or code[0] in "01234567":
-            return chr(int(code[1:], 16) if len(code) == 5 else int(code, 8))
+        if len(code) == len("u0000"):
+            return chr(int(code[1:], 16))
+        if code[0] in "01234567":
+            return chr(int(code, 8))
         return _CONTROLS.get(code, code)
 
     if token in ("'", '"'):
@@ -139,10 +150,8 @@ def _row(tokens: list[str], attributes: list[_Attribute]) -> list[object]:
 
 def _sparse(tokens: list[str], attributes: list[_Attribute]) -> list[str | None]:
     """`{index value, …}`. What is left out is 0, or the first of the declared values."""
-    values, pairs = (
-        [next(iter(each.choices), "0") for each in attributes],
-        _values(tokens[1:-1]) if tokens[2:] else [],
-    )
+    values = [next(iter(attribute.choices), "0") for attribute in attributes]
+    pairs = _values(tokens[1:-1]) if len(tokens) > 2 else []
     places = {str(place): place for place in range(len(values))}
     if tokens[-1] != "}" or len(pairs) % 2 or not places.keys() >= set(pairs[::2]):
         raise InputError("a sparse row is {index value, …}, with indices from 0. Is the file truncated?")

@@ -5,15 +5,19 @@ from fractions import Fraction
 from typing import Any
 
 from banditdim.instances.cells import Runs
-from banditdim.instances.errors import InputError, listed, quoted
+from banditdim.instances.errors import InputError
+from banditdim.instances.messages import Message, Option, remark
 from banditdim.instances.numbers import exact, spelled
-from banditdim.instances.options import Options
+from banditdim.instances.options import MAXIMIZE, MINIMIZE, Options
 from banditdim.instances.readers.lines import Line
 from banditdim.instances.readers.long import runs_of
+from banditdim.instances.wording import listed, quoted
 
-RUNS, DESCRIPTION, FOLDS = "algorithm_runs.arff", "description.txt", "cv.arff"
+RUNS = "algorithm_runs.arff"
+DESCRIPTION = "description.txt"
+FOLDS = "cv.arff"
 _KEYS = ("instance_id", "algorithm", "runstatus")
-_FLAGS = "Pass --minimize if lower is better, or --maximize."
+_SAY_WHICH = Message("Pass ", MINIMIZE, " if lower is better, or ", MAXIMIZE, ".")
 
 
 @dataclass(frozen=True)
@@ -26,36 +30,37 @@ class _Description:
     cutoff: object
 
     @classmethod
-    def of(cls, content: bytes, advice: str) -> "_Description":
+    def of(cls, content: bytes, advice: Message) -> "_Description":
         import yaml
-
-        def items(value: Any) -> list[str]:
-            # The first scenarios have one line with commas where later ones have a list.
-            words = [
-                word
-                for word in (value if isinstance(value, list) else [value])
-                if isinstance(word, str | bool)
-            ]
-            return [each.strip().lower() for word in words for each in str(word).split(",")]
 
         try:
             document = yaml.safe_load(content)
         except (yaml.YAMLError, ValueError, RecursionError):
             raise InputError(
-                f"{DESCRIPTION} is not valid YAML, so the direction is unknown. {advice}"
+                f"{DESCRIPTION} is not valid YAML, so the direction is unknown. ", advice
             ) from None
-        document = document if isinstance(document, dict) else {}
-        measures, maximize, types = (
-            items(document.get(key)) for key in ("performance_measures", "maximize", "performance_type")
+        if not isinstance(document, dict):
+            document = {}
+        return cls(
+            measures=_items(document.get("performance_measures")),
+            maximize=_items(document.get("maximize")),
+            types=_items(document.get("performance_type")),
+            cutoff=document.get("algorithm_cutoff_time"),
         )
-        return cls(measures, maximize, types, document.get("algorithm_cutoff_time"))
 
     def is_maximized(self, measure: str) -> bool | None:
         """None if the description gives no directions."""
         flag = dict(zip(self.measures, self.maximize, strict=False)).get(measure.lower())
         if self.maximize and flag not in ("true", "false", "yes", "no"):
-            raise InputError(f"{DESCRIPTION} gives no direction for {quoted(measure)}. {_FLAGS}")
+            raise InputError(f"{DESCRIPTION} gives no direction for {quoted(measure)}. ", _SAY_WHICH)
         return None if flag is None else flag in ("true", "yes")
+
+
+def _items(value: Any) -> list[str]:
+    """The first scenarios have one line with commas where later ones have a list."""
+    entries = value if isinstance(value, list) else [value]
+    words = [str(entry) for entry in entries if isinstance(entry, str | bool)]
+    return [item.strip().lower() for word in words for item in word.split(",")]
 
 
 def is_runs_file(labels: list[str]) -> bool:
@@ -68,62 +73,66 @@ def _scores(labels: list[str]) -> list[str]:
 
 def runs(labels: list[str], lines: list[Line], options: Options, by_status: bool = True) -> Runs:
     if not options.long:
-        if len(scores := _scores(labels)) != 1:
+        scores = _scores(labels)
+        if len(scores) != 1:
             raise InputError(
-                f"the scenario has these scores: {listed(scores)}. "
-                "Pick one with --long instance_id,algorithm,SCORE, or name the scenario's folder."
+                f"the scenario has these scores: {listed(scores)}. Pick one with ",
+                Option("long", "instance_id,algorithm,SCORE"),
+                ", or name the scenario's folder.",
             )
         options = replace(options, long=("instance_id", "algorithm", scores[0]))
     status = labels.index("runstatus") if by_status else None
-    return replace(runs_of(labels, lines, options, status), score=options.long[2])
+    return replace(runs_of(labels, lines, options, status, is_aslib=True), score=options.long[2])
 
 
 def directed(
     cells: Runs, options: Options, description: bytes | None, measure: str | None = None
 ) -> tuple[Runs, Options]:
-    """A flag gives the direction, or else the description. The options record it, for `verify`."""
+    """An option gives the direction, or else the description. The options record it, for `verify`."""
     if cells.score is None or options.minimize is not None or options.minimize_where:
         return cells, options
-    maximize = (
-        None
-        if description is None
-        else _Description.of(description, _FLAGS).is_maximized(measure or cells.score)
-    )
-    if maximize is None and ("runtime" in cells.score.lower() or "par10" in cells.score.lower()):
-        raise InputError(f"{quoted(cells.score)} looks like a cost. {_FLAGS}")
-    note = (
-        f"assumed that a higher {quoted(cells.score)} is better; --minimize says otherwise"
-        if maximize is None
-        else f"{DESCRIPTION} says that a {'higher' if maximize else 'lower'} {quoted(cells.score)} is better"
-    )
-    minimize = True if maximize is False else None
-    return replace(cells, notes=(*cells.notes, note)), replace(options, minimize=minimize)
+    score = quoted(cells.score)
+    maximize = None
+    if description is not None:
+        maximize = _Description.of(description, _SAY_WHICH).is_maximized(measure or cells.score)
+    if maximize is not None:
+        note = remark(f"{DESCRIPTION} says that a {'higher' if maximize else 'lower'} {score} is better")
+    elif "runtime" in cells.score.lower() or "par10" in cells.score.lower():
+        raise InputError(f"{score} looks like a cost. ", _SAY_WHICH)
+    else:
+        note = remark(f"assumed that a higher {score} is better; ", MINIMIZE, " says otherwise")
+    if maximize is False:
+        options = replace(options, minimize=True)
+    return replace(cells, notes=(*cells.notes, note)), options
 
 
 def scenario(
     labels: list[str], lines: list[Line], description: bytes, options: Options
 ) -> tuple[Runs, Options]:
-    """The first measure, with repetitions averaged, and run times as PAR10. A flag overrules each
-    of these.
-    """
-    described = _Description.of(description, f"Name its {RUNS}, with --minimize or --maximize.")
-    if not is_runs_file(labels) or not (scores := _scores(labels)):
+    """The first measure, with repetitions averaged, and run times as PAR10. An option overrules each."""
+    described = _Description.of(
+        description, Message(f"Name its {RUNS}, with ", MINIMIZE, " or ", MAXIMIZE, ".")
+    )
+    scores = _scores(labels)
+    if not is_runs_file(labels) or not scores:
         raise InputError(f"{RUNS} needs the attributes {listed(_KEYS)}, and a score.")
     if not described.measures:
         raise InputError(
             f"{DESCRIPTION} names no performance_measures. Name the {RUNS} in place of the folder."
         )
     # Some scenarios call their measure one thing in the description, and another among the runs.
-    first = next((score for score in scores if score.lower() == described.measures[0]), scores[0])
-    long = options.long or ("instance_id", "algorithm", first)
-    measure = described.measures[0] if long[2] == first else long[2].lower()
+    first_score = next((score for score in scores if score.lower() == described.measures[0]), scores[0])
+    long = options.long or ("instance_id", "algorithm", first_score)
+    measure = described.measures[0] if long[2] == first_score else long[2].lower()
     is_time = dict(zip(described.measures, described.types, strict=False)).get(measure) == "runtime"
-    options, notes = replace(options, aggregate=options.aggregate or "mean"), list[str]()
+
+    options = replace(options, aggregate=options.aggregate or "mean")
+    notes = []
     if is_time and options.penalty is None:
         cutoff = _cutoff(described) if options.cutoff is None else options.cutoff
         options = replace(options, penalty=10 * cutoff)
-        notes.append(f"read as PAR10, with a cutoff of {spelled(cutoff)}")
-    cells = runs(labels, lines, replace(options, long=long), is_time)
+        notes.append(remark(f"read as PAR10, with a cutoff of {spelled(cutoff)}"))
+    cells = runs(labels, lines, replace(options, long=long), by_status=is_time)
     return directed(replace(cells, notes=(*cells.notes, *notes)), options, description, measure)
 
 
@@ -132,5 +141,9 @@ def _cutoff(described: _Description) -> Fraction:
         return exact(described.cutoff, "algorithm_cutoff_time")
     except InputError:
         raise InputError(
-            f"{DESCRIPTION} gives no algorithm_cutoff_time. Pass --cutoff or --penalty."
+            f"{DESCRIPTION} gives no algorithm_cutoff_time. Pass ",
+            Option("cutoff"),
+            " or ",
+            Option("penalty"),
+            ".",
         ) from None

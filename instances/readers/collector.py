@@ -3,170 +3,192 @@
 import math
 import re
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Floats, Ints
-from banditdim.instances.errors import InputError, quoted
-from banditdim.instances.numbers import EXACT_INTEGERS, Cell, parse
-from banditdim.instances.options import Options
+from banditdim.instances.errors import InputError
+from banditdim.instances.messages import Message, Option, Part, Place
+from banditdim.instances.numbers import EXACT_INTEGERS
+from banditdim.instances.options import FIRST_NUMBER, MISSING_WORST, Options
+from banditdim.instances.readers.raw_cells import first_number_in, is_annotated, is_marker, is_text, number_in
 from banditdim.instances.scale import Scale, ranked
+from banditdim.instances.wording import quoted
 
-Place = Callable[[int, int], str]
-AS_MISSING = "With --first-number --missing worst, a cell with no number is missing."
-BLOCK_CELLS = 20_000
-_MARKERS = ("n/a", "null", "none", "-", "--", "---", "–", "—", "<na>")
-_COMMA_NUMBER = re.compile(r"\s*[+\-−]?\d*,\d+(?:[eE][+-]?\d+)?\s*%?\s*")
-_GROUPED = re.compile(r"\s*[+\-−]?[1-9]\d{0,2},\d{3}\s*%?\s*")
-_NUMBER = re.compile(
-    r"(?:(?<![\w-])[+\-−])?(?:\d+(?:[.,]\d+)*|\.\d+)(?:[eE][+\-−]?\d+)?(?:/\d+\b)?(?: ?\\?%)?"
-)
-_MARKUP = re.compile(r"\\[a-zA-Z]+|</?[a-z]+>")
+AS_MISSING = Message("With ", FIRST_NUMBER, " ", MISSING_WORST, ", a cell with no number is missing.")
+_MAY_BE_THOUSANDS = re.compile(r"\s*[+\-−]?[1-9]\d{0,2},\d{3}\s*%?\s*")
 
 
-def number_in(cell: object) -> Cell | None:
-    """`parse`, taking a decimal comma for a point."""
-    return parse(cell.replace(",", ".") if isinstance(cell, str) and _COMMA_NUMBER.fullmatch(cell) else cell)
+class _Mark(Enum):
+    """What stands within a number."""
+
+    POINT = auto()
+    COMMA = auto()
+    COMMA_BEFORE_THREE_DIGITS = auto()
 
 
-def is_text(cell: object) -> bool:
-    return number_in(cell) is None
+@dataclass(frozen=True)
+class _Seen:
+    row: int
+    column: int
+    cell: object
 
 
-def is_marker(cell: object) -> bool:
-    """Whether it is a word that means "missing" among rewards, though it is a name among names."""
-    return isinstance(cell, str) and cell.strip().lower() in _MARKERS
-
-
-def is_annotated(cell: object) -> bool:
-    """Whether text is a number with something added, as `0.79 (6)` is, and a date or `2dplanes` is not."""
-    if not isinstance(cell, str) or not (match := _NUMBER.search(plain := _MARKUP.sub(" ", cell))):
-        return False
-    before, after = plain[: match.start()], plain[match.end() :]
-    if re.search(r"[^\W_]", before) or re.match(r"[-/:]\d", after) or match[0].count(".") > 1:
-        return False
-    return "." in match[0] or after.lstrip().startswith(("(", "±")) or not re.search(r"[^\W\d]{3}", after)
-
-
-def _correct_it(row: int, column: int) -> str:
-    return "Correct it."
+@dataclass(frozen=True)
+class _Block:
+    first_row: int
+    columns: Sequence[int]
+    doubles: Floats
 
 
 class Collector:
-    """Gathers blocks of raw cells as doubles. Problems wait until it is known which rows are wanted."""
+    """Gathers blocks of raw cells as doubles. Faults wait until it is known which rows are wanted."""
 
     def __init__(self, options: Options) -> None:
         self._options = options
-        self._blocks: list[tuple[int, Sequence[int], Floats]] = []
+        self._blocks: list[_Block] = []
         self._fractions: dict[tuple[int, int], Fraction] = {}
-        self._marks: dict[str, tuple[int, int, object]] = {}
-        self._faults: dict[int, tuple[int, object]] = {}
+        self._first_with: dict[_Mark, _Seen] = {}
+        self._first_fault_in_row: dict[int, _Seen] = {}
 
     @property
     def has_fractions(self) -> bool:
-        return any((block > np.floor(block)).any() for _, _, block in self._blocks)
+        return any((block.doubles > np.floor(block.doubles)).any() for block in self._blocks)
 
-    def add(self, cells: Sequence[Any], row: int, columns: Sequence[int]) -> None:
-        """Add the cells of these columns, row after row, from this row on."""
+    def add(self, cells: Sequence[Any], first_row: int, columns: Sequence[int]) -> None:
+        """Add the cells of these columns, row after row."""
         if not cells:
             return
-        (doubles, text), width = self._plain(cells), len(columns)
-        is_odd = ~(np.abs(doubles) < EXACT_INTEGERS)
-        # The first plain cell with a point is looked at too, so that a comma elsewhere is noticed.
-        if "point" not in self._marks and "." in text:
-            is_odd[next((i for i, cell in enumerate(cells) if "." in cell and not is_odd[i]), 0)] = True
-        for at in np.flatnonzero(is_odd).tolist():
-            if not isinstance(cell := cells[at], str) or cell:
-                doubles[at] = self._double(cell, row + at // width, columns[at % width])
-        self._blocks.append((row, columns, doubles.reshape(-1, width)))
-
-    def _plain(self, cells: Sequence[Any]) -> tuple[Floats, str]:
-        """What a quick conversion reads just as `parse` would, with NaN for the rest; and all the text, if it
-        is.
-        """
         try:
             text = "\0".join(cells)
         except TypeError:
-            is_plain = (type(cell) is float or (type(cell) is int and abs(cell) < 1e99) for cell in cells)
-            return np.array(
-                [c if plain else math.nan for c, plain in zip(cells, is_plain, strict=True)], float
-            ), ""
+            text = ""
+            doubles = _plain_objects(cells)
+        else:
+            doubles = self._plain_texts(cells, text)
+        needs_care = ~(np.abs(doubles) < EXACT_INTEGERS)
+        if _Mark.POINT not in self._first_with and "." in text:  # So that a comma elsewhere is noticed.
+            with_a_point = (at for at, cell in enumerate(cells) if "." in cell and not needs_care[at])
+            needs_care[next(with_a_point, 0)] = True
+        for at in np.flatnonzero(needs_care).tolist():
+            cell = cells[at]
+            if not isinstance(cell, str) or cell:
+                row, place = divmod(at, len(columns))
+                doubles[at] = self._with_care(_Seen(first_row + row, columns[place], cell))
+        self._blocks.append(_Block(first_row, columns, doubles.reshape(-1, len(columns))))
+
+    def _plain_texts(self, cells: Sequence[str], text: str) -> Floats:
+        """What a quick conversion reads just as `parse` would, with NaN for the rest."""
         from fastnumbers import try_array
 
-        if "comma" in self._marks and "." not in text:
+        if _Mark.COMMA in self._first_with and "." not in text:
             cells = [cell.replace(",", ".") for cell in cells]
         if not text.isascii():
             cells = [cell if cell.isascii() else "" for cell in cells]
-        return np.asarray(try_array(cells, on_fail=math.nan), np.float64), text
+        return np.asarray(try_array(cells, on_fail=math.nan), np.float64)
 
-    def _double(self, cell: object, row: int, column: int) -> float:
-        number, read = math.nan if is_marker(cell) else number_in(cell), cell
-        if number is None and self._options.first_number and isinstance(cell, str):
-            match = _NUMBER.search(cell)
-            number = number_in(read := match[0].replace("\\", "") if match else "")
+    def _with_care(self, seen: _Seen) -> float:
+        read = seen.cell
+        number = math.nan if is_marker(read) else number_in(read)
+        if number is None and self._options.first_number and isinstance(read, str):
+            read = first_number_in(read)
+            number = number_in(read)
         if number is None or math.isinf(number):
-            if row not in self._faults or column < self._faults[row][0]:
-                self._faults[row] = column, cell
+            earlier = self._first_fault_in_row.get(seen.row)
+            if earlier is None or seen.column < earlier.column:
+                self._first_fault_in_row[seen.row] = seen
             return math.nan
-        if isinstance(read, str) and ("," in read or "." in read):
-            kind = "point" if "." in read else "grouped" if _GROUPED.fullmatch(read) else "comma"
-            self._marks.setdefault(kind, (row, column, cell))
+        if isinstance(read, str) and (mark := _mark_in(read)):
+            self._first_with.setdefault(mark, seen)
         if isinstance(number, Fraction):
-            self._fractions[row, column] = number
+            self._fractions[seen.row, seen.column] = number
         return float(number)
 
     def finish(
         self,
         count: int,
         columns: Sequence[int],
-        place: Place,
-        advice: Place = _correct_it,
-        unread: Collection[int] = (),
-        negated: Bools | None = None,
+        place: Callable[[int, int], Place],
+        advice: Callable[[int, int], Part] = lambda row, column: "Correct it.",
+        unread_rows: Collection[int] = (),
+        is_negated: Bools | None = None,
     ) -> tuple[Ints, Scale]:
-        """Ranks and scale of so many rows, with what was never added and the `unread` rows missing."""
-        self._refuse(place, advice, unread)
-        doubles, where = np.full((count, len(columns)), np.nan), np.zeros(max(columns) + 1, np.intp)
-        where[columns] = np.arange(len(columns))
-        while self._blocks:
-            row, own, block = self._blocks.pop()
-            doubles[row : row + len(block), where[own] if len(own) < len(columns) else slice(None)] = block
-        doubles[list(unread)] = np.nan
-        if negated is not None:
-            doubles[negated] *= -1
-        fractions = {
-            row * len(columns) + int(where[column]): -value if negated is not None and negated[row] else value
-            for (row, column), value in self._fractions.items()
-            if row not in unread
-        }
+        """Ranks and scale of so many rows. What was never added is missing, and so are the `unread_rows`."""
+        self._refuse_faults(place, advice, unread_rows)
+        self._refuse_mixed_marks(place)
+        position_of = np.zeros(max(columns) + 1, np.intp)
+        position_of[columns] = np.arange(len(columns))
+        doubles = np.full((count, len(columns)), np.nan)
+        while self._blocks:  # Each is let go as soon as it is copied.
+            block = self._blocks.pop()
+            rows = slice(block.first_row, block.first_row + len(block.doubles))
+            if len(block.columns) == len(columns):
+                doubles[rows] = block.doubles
+            else:
+                doubles[rows, position_of[block.columns]] = block.doubles
+        doubles[list(unread_rows)] = np.nan
+        if is_negated is not None:
+            doubles[is_negated] *= -1
+
+        fractions = {}
+        for (row, column), value in self._fractions.items():
+            if row not in unread_rows:
+                sign = -1 if is_negated is not None and is_negated[row] else 1
+                fractions[row * len(columns) + int(position_of[column])] = sign * value
         return ranked(doubles, fractions)
 
-    def _refuse(self, place: Place, advice: Place, unread: Collection[int]) -> None:
-        def refusal(row: int, column: int, cell: object, problem: str) -> InputError:
-            return InputError(f"{place(row, column)}: {quoted(cell)} {problem}")
+    def _refuse_faults(
+        self,
+        place: Callable[[int, int], Place],
+        advice: Callable[[int, int], Part],
+        unread_rows: Collection[int],
+    ) -> None:
+        rows = self._first_fault_in_row.keys() - unread_rows
+        if not rows:
+            return
+        fault = self._first_fault_in_row[min(rows)]
+        opening = Message(place(fault.row, fault.column), f": {quoted(fault.cell)}")
+        if not is_text(fault.cell):
+            raise InputError(opening, " is not finite. ", advice(fault.row, fault.column))
+        if is_annotated(fault.cell) and not self._options.first_number:
+            raise InputError(opening, " is not a number. Pass ", FIRST_NUMBER, " to read the first in it.")
+        raise InputError(opening, " is not a number. ", advice(fault.row, fault.column))
 
-        for row in sorted(self._faults.keys() - unread)[:1]:
-            column, cell = self._faults[row]
-            if is_annotated(cell) and is_text(cell) and not self._options.first_number:
-                raise refusal(
-                    row, column, cell, "is not a number. Pass --first-number to read the first in it."
-                )
-            raise refusal(
-                row,
-                column,
-                cell,
-                f"is not {'a number' if is_text(cell) else 'finite'}. {advice(row, column)}",
+    def _refuse_mixed_marks(self, place: Callable[[int, int], Place]) -> None:
+        sure_comma = self._first_with.get(_Mark.COMMA)
+        comma = sure_comma or self._first_with.get(_Mark.COMMA_BEFORE_THREE_DIGITS)
+        if comma is None:
+            return
+        opening = Message(place(comma.row, comma.column), f": {quoted(comma.cell)}")
+        if point := self._first_with.get(_Mark.POINT):
+            raise InputError(
+                opening,
+                f" has a comma, but {quoted(point.cell)} has a point. Save it with no thousands separator.",
             )
-        marks = self._marks
-        comma = next((kind for kind in ("comma", "grouped") if kind in marks), None)
-        if comma and "point" in marks:
-            other = quoted(marks["point"][2])
-            raise refusal(
-                *marks[comma], f"has a comma, but {other} has a point. Save it with no thousands separator."
+        if sure_comma is None and not self._options.decimal_comma:
+            raise InputError(
+                opening,
+                " may have a thousands separator. Remove it, or pass ",
+                Option("decimal_comma", True),
+                ".",
             )
-        if comma == "grouped" and not self._options.decimal_comma:
-            raise refusal(
-                *marks[comma], "may have a thousands separator. Remove it, or pass --decimal-comma."
-            )
+
+
+def _plain_objects(cells: Sequence[Any]) -> Floats:
+    """Python's own floats and integers, with NaN for the rest."""
+    are_plain = (type(cell) is float or (type(cell) is int and abs(cell) < 1e99) for cell in cells)
+    return np.array(
+        [cell if is_plain else math.nan for cell, is_plain in zip(cells, are_plain, strict=True)], float
+    )
+
+
+def _mark_in(number: str) -> _Mark | None:
+    if "." in number:
+        return _Mark.POINT
+    if "," not in number:
+        return None
+    return _Mark.COMMA_BEFORE_THREE_DIGITS if _MAY_BE_THOUSANDS.fullmatch(number) else _Mark.COMMA

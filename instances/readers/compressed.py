@@ -5,27 +5,63 @@ import gzip
 import lzma
 import zlib
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, BinaryIO
 
-from banditdim.instances.errors import CELL_LIMIT, InputError
+from banditdim.instances.errors import InputError
+from banditdim.instances.limits import BLANK_LIMIT, CELL_LIMIT, too_many_blanks
 
 OPENERS: dict[str, Callable[[BinaryIO], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-BYTE_LIMIT, _CHUNK, _LINE_CHUNKS = 10**9, 2**20, 64
+BYTE_LIMIT = 10**9
+ROW_LIMIT = 25_000_000
+_MEGABYTE = 2**20
+_ROW_MEGABYTES = 64
+_SEPARATORS = b",;\t |\n"
+_PUNCTUATION = _SEPARATORS + b'\r\0[]{}"'
 
 
 def unpacked(stream: BinaryIO, suffix: str) -> BinaryIO:
-    text: BinaryIO = OPENERS[suffix](stream)
-    size = cells = unbroken = 0
+    content: BinaryIO = OPENERS[suffix](stream)
+    size = _Size()
     try:
-        while chunk := text.read(_CHUNK):
-            size, cells = size + len(chunk), cells + len(chunk) - len(chunk.translate(None, b",;\t |\n"))
-            unbroken = 0 if b"\n" in chunk or b"\r" in chunk or b"]" in chunk else unbroken + 1
-            if size > BYTE_LIMIT or cells > CELL_LIMIT or unbroken > _LINE_CHUNKS:
-                raise InputError(
-                    f"the file expands past the limit of {CELL_LIMIT:,} cells, {BYTE_LIMIT:,} bytes, or "
-                    f"{_LINE_CHUNKS} MB in a row. Use a smaller one."
-                )
+        while chunk := content.read(_MEGABYTE):
+            size.add(chunk)
+            size.check()
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         raise InputError(f"the file is not {suffix}, or is truncated: {str(error).rstrip('.')}.") from None
-    text.seek(0)
-    return text
+    content.seek(0)
+    return content
+
+
+@dataclass
+class _Size:
+    """A row is a line or, in JSON, a list."""
+
+    total_bytes: int = 0
+    separators: int = 0
+    rows: int = 0
+    characters_in_cells: int = 0
+    megabytes_in_this_row: int = 0
+
+    def add(self, chunk: bytes) -> None:
+        self.total_bytes += len(chunk)
+        self.separators += len(chunk) - len(chunk.translate(None, _SEPARATORS))
+        self.characters_in_cells += len(chunk.translate(None, _PUNCTUATION))
+        rows = max(chunk.count(b"\n"), chunk.count(b"\r"), chunk.count(b"]") + chunk.count(b"}"))
+        self.rows += rows
+        self.megabytes_in_this_row = 0 if rows else self.megabytes_in_this_row + 1
+
+    def check(self) -> None:
+        # A row that holds something has a character, and may bring a blank row with it.
+        if self.rows > BLANK_LIMIT + 2 * self.characters_in_cells:
+            raise too_many_blanks()
+        if (
+            self.total_bytes > BYTE_LIMIT
+            or self.separators > CELL_LIMIT
+            or self.rows > ROW_LIMIT
+            or self.megabytes_in_this_row > _ROW_MEGABYTES
+        ):
+            raise InputError(
+                f"the file expands past the limit of {CELL_LIMIT:,} cells, {ROW_LIMIT:,} lines, "
+                f"{BYTE_LIMIT:,} bytes, or {_ROW_MEGABYTES} MB in a row. Use a smaller one."
+            )

@@ -1,97 +1,158 @@
 """Data frames of any library that narwhals knows."""
 
-import itertools
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
 
-from banditdim.instances.cells import Grid, Runs, check_distinct
-from banditdim.instances.doubts import doubted
-from banditdim.instances.errors import InputError, check_size, quoted
-from banditdim.instances.options import Options, names_of
-from banditdim.instances.readers.collector import is_text
+from banditdim.instances.cells import Cells, Grid
+from banditdim.instances.diagnostics import diagnosed
+from banditdim.instances.errors import InputError
+from banditdim.instances.limits import check_size
+from banditdim.instances.messages import Message, Place
+from banditdim.instances.names import check_distinct, names_of
+from banditdim.instances.options import LONG, Options
+from banditdim.instances.readers.arrays import array_grid, masked, named, rows_grid
 from banditdim.instances.readers.layout import table_under
 from banditdim.instances.readers.lines import Line
-from banditdim.instances.readers.memory import array_grid, masked, named, rows_grid
+from banditdim.instances.readers.raw_cells import is_text
 from banditdim.instances.readers.wide import grid_of
+from banditdim.instances.wording import quoted
 
 
-def read(data: Any, options: Options) -> Grid | Runs:
-    """What is no frame is taken for a sequence of rows."""
+@dataclass(frozen=True)
+class _Index:
+    """A frame's labels for its rows. One that `is_a_count` gives way to a column of names."""
+
+    labels: Sequence[object]
+    is_a_count: bool
+
+
+def read(data: Any, options: Options, row_numbers: range | None = None) -> Cells:
+    """What is no frame is taken for a sequence of rows. `row_numbers` are for a frame with no index."""
+    frame = _frame_of(data)
+    if frame is None:
+        if isinstance(data, Mapping) and (options.long or options.name_column or options.columns):
+            return _of_columns(data, options)
+        return rows_grid(data, options)
+    count, width = frame.shape
+    if count == 0 or width == 0:
+        raise InputError("the DataFrame has no rows or no columns.")
+    check_size(count, width)
+
+    index = _Index(row_numbers or range(count), is_a_count=True)
+    own_index = nw.maybe_get_index(frame)
+    if own_index is not None:
+        index = _Index(own_index, is_a_count=own_index.name is None and own_index.dtype.kind in "iu")
+        if _is_asked_for(own_index.names, frame.columns, options):
+            frame = nw.from_native(frame.to_native().reset_index(), eager_only=True)
+    options = replace(options, header=True)
+    is_square = len(frame.columns) - count in (0, 1)
+    if options.long or (options.graph and not is_square):
+        return table_under(frame.columns, _lines(frame), options)
+    return diagnosed(_grid(frame, index, options), options)
+
+
+def _frame_of(data: Any) -> nw.DataFrame[Any] | None:
     try:
         frame = nw.from_native(data, pass_through=True)
     except nw.exceptions.DuplicateError:
         check_distinct(names_of(getattr(data, "column_names", data.columns)), "column")
         raise
     if isinstance(frame, nw.LazyFrame):
-        frame = frame.collect()
-    if not isinstance(frame, nw.DataFrame):
-        if hasattr(data, "columns"):  # Going through such a thing may give its columns, not its rows.
-            raise InputError(f"a {type(data).__name__} is no frame that narwhals knows. Convert it to one.")
-        if isinstance(data, Mapping) and (options.long or options.name_column or options.columns):
-            return _of_columns(data, options)
-        return rows_grid(data, options)
-    if not all(frame.shape):
-        raise InputError("the DataFrame has no rows or no columns.")
-    check_size(*frame.shape)
-    index, options = nw.maybe_get_index(frame), replace(options, header=True)
+        return frame.collect()
+    if isinstance(frame, nw.DataFrame):
+        return frame
+    if hasattr(data, "columns"):  # Going through such a thing may give its columns, not its rows.
+        raise InputError(f"a {type(data).__name__} is no frame that narwhals knows. Convert it to one.")
+    return None
+
+
+def _is_asked_for(index_names: Sequence[object], columns: Sequence[str], options: Options) -> bool:
+    """Whether an option speaks of a level of the index as if it were a column."""
     asked = (*options.long, *options.name_column, *options.where, *options.minimize_where)
-    if index is not None and any(
-        f"{name}" in each and name not in (None, *frame.columns) for name in index.names for each in asked
-    ):
-        frame = nw.from_native(frame.to_native().reset_index(), eager_only=True)
-    if options.long or (options.graph and len(frame.columns) - len(frame) not in (0, 1)):
-        return table_under(frame.columns, _lines(frame), options)
-    return doubted(_grid(frame, index, options), options)
+    names = [str(name) for name in index_names if name is not None and name not in columns]
+    return any(name in words for name in names for words in asked)
 
 
-def _of_columns(data: Mapping[Any, Any], options: Options) -> Grid | Runs:
+def _of_columns(data: Mapping[Any, Any], options: Options) -> Cells:
     """A mapping of columns, as scikit-learn's `cv_results_` is."""
     try:
         rows = list(zip(*data.values(), strict=True))
     except (TypeError, ValueError):
         raise InputError("each value of the mapping must be a column, and all of one length.") from None
-    cells = ([None if cell is np.ma.masked else cell for cell in row] for row in rows)
-    return table_under(list(data), itertools.starmap(Line, enumerate(cells, 1)), options)
+    lines = []
+    for number, row in enumerate(rows, 1):
+        lines.append(Line(number, [None if cell is np.ma.masked else cell for cell in row]))
+    return table_under(list(data), lines, options)
 
 
-def _grid(frame: nw.DataFrame[Any], index: Any, options: Options) -> Grid:
-    rows, columns = names_of(range(len(frame)) if index is None else index), names_of(frame.columns)
-    kinds = frame.schema.dtypes()
-    # Without an index of its own, a frame may have its names in a column.
-    is_counted = index is None or (index.name is None and index.dtype.kind in "iu")
-    has_ids = kinds[0].is_integer() and any(kind.is_float() for kind in kinds)
-    texts = (any(map(is_text, _cells(each))) for each in frame.iter_columns() if not each.dtype.is_numeric())
-    if (
-        options.row_names
-        or options.name_column
-        or (is_counted and options.row_names is None and (has_ids or any(texts)))
-    ):
+def _grid(frame: nw.DataFrame[Any], index: _Index, options: Options) -> Grid:
+    rows = names_of(index.labels)
+    may_have_names = index.is_a_count and options.row_names is None and _has_ids_or_text(frame)
+    if options.row_names or options.name_column or may_have_names:
         grid = grid_of(frame.columns, _lines(frame), options)
         return replace(grid, rows=grid.rows or rows)
-    if all(kind == nw.Float64 for kind in kinds) and not (options.columns or options.excluded[1]):
+
+    columns = names_of(frame.columns)
+    is_all_doubles = all(kind == nw.Float64 for kind in frame.schema.dtypes())
+    if is_all_doubles and not options.columns and not options.excluded_columns:
         grid = array_grid(frame.to_numpy())
     else:
         grid = grid_of(columns, _lines(frame), replace(options, row_names=False))
-        kept = grid.columns or ()
-        columns = columns if len(kept) == len(columns) else kept
-    check_distinct(rows, "row", "If each row is one run, pass long=(FUNCTION, ARM, REWARD), as --long does.")
-    grid = replace(
-        grid, place=lambda row, column: f"row {quoted(rows[row])}, column {quoted(columns[column])}"
-    )
-    return named(grid, rows, columns)
+        if grid.shape[1] < len(columns):
+            columns = grid.columns or ()
+    check_distinct(rows, "row", Message("If each row is one run, pass ", LONG, "."))
+
+    def place(row: int, column: int) -> Place:
+        return Place(f"row {quoted(rows[row])}, column {quoted(columns[column])}")
+
+    return named(replace(grid, place=place), rows, columns)
+
+
+def _has_ids_or_text(frame: nw.DataFrame[Any]) -> bool:
+    kinds = frame.schema.dtypes()
+    if kinds[0].is_integer() and any(kind.is_float() for kind in kinds):
+        return True
+    others = (column for column in frame.iter_columns() if not column.dtype.is_numeric())
+    return any(is_text(cell) for column in others for cell in _cells(column))
 
 
 def _cells(column: nw.Series[Any]) -> NDArray[Any]:
     """An array would turn whole numbers into doubles if one is missing, and a list would widen a float32."""
-    cells = (
-        column.to_numpy() if column.dtype.is_float() else np.fromiter(column.to_list(), object, len(column))
-    )
+    if column.dtype.is_float():
+        cells = column.to_numpy()
+    else:
+        values = _arrow_values(column.to_native()) if column.implementation.is_pyarrow() else column.to_list()
+        cells = np.fromiter(values, object, len(column))
     return masked(cells, column.is_null().to_numpy())
+
+
+def _arrow_values(column: Any) -> list[Any]:
+    """Python's times end at the microsecond, and without pandas Arrow refuses to give finer ones."""
+    import pyarrow
+
+    kind = column.type
+    if getattr(kind, "unit", None) != "ns":
+        return list(column.to_pylist())
+    if not pyarrow.types.is_timestamp(kind):
+        coarser = pyarrow.duration("us") if pyarrow.types.is_duration(kind) else pyarrow.time64("us")
+        return list(column.cast(coarser, safe=False).to_pylist())
+    microseconds, nanoseconds = np.divmod(column.cast(pyarrow.int64()).fill_null(0).to_numpy(), 1000)
+    times = pyarrow.array(microseconds, pyarrow.timestamp("us", kind.tz)).to_pylist()
+    return [_with_nanoseconds(time, more) for time, more in zip(times, nanoseconds.tolist(), strict=True)]
+
+
+def _with_nanoseconds(time: Any, nanoseconds: int) -> str:
+    """As pandas writes it."""
+    if nanoseconds == 0:
+        return str(time)
+    text = time.isoformat(" ", "microseconds")
+    end = len("2000-01-01 00:00:00.000000")
+    return f"{text[:end]}{nanoseconds:03}{text[end:]}"
 
 
 def _lines(frame: nw.DataFrame[Any]) -> Iterator[Line]:

@@ -1,22 +1,30 @@
 """JSON: a list of rows, or an object with `rewards` and, optionally, names."""
 
 import json
+import re
 from collections import Counter
-from dataclasses import replace
+from itertools import islice
 from typing import Any, BinaryIO
 
 from banditdim.instances.cells import Grid
-from banditdim.instances.errors import InputError, listed, quoted
+from banditdim.instances.errors import InputError
+from banditdim.instances.limits import BLANK_LIMIT, too_many_blanks
+from banditdim.instances.messages import remark
 from banditdim.instances.options import Options
-from banditdim.instances.readers import memory
+from banditdim.instances.readers import arrays
 from banditdim.instances.readers.text import decoded
+from banditdim.instances.wording import listed, quoted
 
 FORMAT = 1
+_EMPTY = re.compile(r"\[\s*\]|\{\s*\}")
 
 
 def read(stream: BinaryIO, options: Options) -> Grid:
     with decoded(stream, options.encoding) as text:
         content = text.read()
+    # As a Python list, an empty row takes twenty times the room of its text.
+    if any(islice(_EMPTY.finditer(content), BLANK_LIMIT, None)):
+        raise too_many_blanks()
     try:
         document = json.loads(content, object_pairs_hook=_object)
     except (ValueError, RecursionError) as error:
@@ -29,11 +37,10 @@ def read(stream: BinaryIO, options: Options) -> Grid:
     for key in ("functions", "arms"):
         if not isinstance(document.get(key, []), list):
             raise InputError(f'"{key}" must be a list of names.')
-    grid = memory.named(
-        memory.rows_grid(document["rewards"], options), document.get("functions"), document.get("arms")
-    )
+    grid = arrays.rows_grid(document["rewards"], options)
+    grid = arrays.named(grid, document.get("functions"), document.get("arms"))
     others = [key for key in document if key not in ("format", "rewards", "functions", "arms")]
-    return replace(grid, notes=(f"ignored the keys {listed(others)}",) if others else ())
+    return grid.noting(remark(f"ignored the keys {listed(others)}")) if others else grid
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

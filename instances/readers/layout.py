@@ -5,61 +5,85 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
-from banditdim.instances.cells import Grid, Runs
+from banditdim.instances import messages
+from banditdim.instances.cells import AnyGrid, Cells, Grid, Runs
 from banditdim.instances.errors import InputError
-from banditdim.instances.options import Options
+from banditdim.instances.messages import Message, Option
+from banditdim.instances.options import GRAPH, Options
 from banditdim.instances.readers import edges
-from banditdim.instances.readers.collector import is_annotated, is_marker, is_text
 from banditdim.instances.readers.columns import counts_up
-from banditdim.instances.readers.lines import Body, Line, is_empty
+from banditdim.instances.readers.lines import Body, Line
 from banditdim.instances.readers.long import runs_of
+from banditdim.instances.readers.raw_cells import is_annotated, is_empty, is_marker, is_text
 from banditdim.instances.readers.wide import grid_of
 
-_HEADER_FLAGS = "Pass --header if it holds the names of the arms, or --no-header if it holds rewards."
+_HEADER_OR_REWARDS = Message(
+    "Pass ",
+    Option("header", True),
+    " if it holds the names of the arms, or ",
+    Option("header", False),
+    " if it holds rewards.",
+)
 
 
-def table_of(lines: Iterable[Line], options: Options) -> Grid | Runs:
+def table_of(lines: Iterable[Line], options: Options) -> Cells:
     """The table in the lines of a text file or a sheet."""
     body = Body(lines, options.allows_gaps)
-    table = _graph(body.lines, options) if options.graph else _table(body.lines, options)
+    table = _graph(body.lines, options) if options.graph else _wide_or_long(body.lines, options)
     return replace(table, notes=body.notes + table.notes)
 
 
-def table_under(header: Sequence[Any], lines: Iterable[Line], options: Options) -> Grid | Runs:
+def table_under(header: Sequence[Any], lines: Iterable[Line], options: Options) -> Cells:
     """The table in a source whose columns always have names."""
     if options.graph:
         return _graph(chain([Line(0, header)], lines), replace(options, header=True))
     return runs_of(header, lines, options) if options.long else grid_of(header, lines, options)
 
 
-def _table(lines: Iterable[Line], options: Options) -> Grid | Runs:
-    first = next(rest := iter(lines))
-    if options.long or _is_header(first, options):
-        return table_under(first.cells, rest, replace(options, graph=False))
+def _wide_or_long(lines: Iterable[Line], options: Options) -> Grid | Runs:
+    rest = iter(lines)
+    first = next(rest)
+    return runs_of(first.cells, rest, options) if options.long else _wide(first, rest, options)
+
+
+def _wide(first: Line, rest: Iterable[Line], options: Options) -> Grid:
+    if _is_header(first, options):
+        return grid_of(first.cells, rest, options)
     return grid_of(None, chain([first], rest), options)
 
 
-def _graph(lines: Iterable[Line], options: Options) -> Grid | Runs:
-    """A square is an adjacency matrix. One as narrow as a list of edges must also be of zeros and ones."""
-    first = next(rest := iter(lines))
-    start = [first, *islice(rest, (width := len(first.cells)) + 1)]
-    cells = [cell for line in start[1:] for cell in line.cells[1:]] if width < 5 else []
-    if len(start) in (width, width + 1) and all(
-        str(cell).strip() in ("0", "1", "0.0", "1.0") for cell in cells
-    ):
+def _graph(lines: Iterable[Line], options: Options) -> AnyGrid:
+    """A square is an adjacency matrix, and anything else a list of edges."""
+    rest = iter(lines)
+    first = next(rest)
+    width = len(first.cells)
+    start = [first, *islice(rest, width + 1)]
+    if _may_be_adjacency(start):
         has_header = True if len(start) > width and options.header is None else options.header
         try:
-            table = _table(start, replace(options, header=has_header))
-            if table.ranks.shape[0] == table.ranks.shape[1] > 2:
-                return table
+            grid = _wide(first, start[1:], replace(options, header=has_header))
+            if grid.shape[0] == grid.shape[1] > 2:
+                return grid
         except InputError:
-            if width > 3:
+            if width > 3:  # A narrower one may still be a list of edges.
                 raise
-    if width > 3 and all(str(cell).strip() in ("0", "1", "0.0", "1.0") for cell in start[-1].cells[1:]):
+    if width > 3 and _are_bits(start[-1].cells[1:]):
         raise InputError(
-            "an adjacency matrix has as many rows as columns. Without --graph it is read as a table."
+            "an adjacency matrix has as many rows as columns. Without ", GRAPH, " it is read as a table."
         )
     return edges.of_lines(chain(start, rest), options)
+
+
+def _may_be_adjacency(lines: list[Line]) -> bool:
+    """A square that is as narrow as a list of edges must also be of zeros and ones."""
+    width = len(lines[0].cells)
+    if len(lines) not in (width, width + 1):
+        return False
+    return width >= 5 or all(_are_bits(line.cells[1:]) for line in lines[1:])
+
+
+def _are_bits(cells: Sequence[Any]) -> bool:
+    return all(str(cell).strip() in ("0", "1", "0.0", "1.0") for cell in cells)
 
 
 def _is_header(line: Line, options: Options) -> bool:
@@ -68,17 +92,17 @@ def _is_header(line: Line, options: Options) -> bool:
         return options.header
     if options.name_column or is_empty(cells[0]):
         return True
-    if options.first_number and all(is_annotated(cell) for cell in cells[1:] or cells):
-        raise InputError(f"line {line.number} has a number in each cell. {_HEADER_FLAGS}")
-    labels = [cell for cell in cells[1:] or cells if not is_empty(cell)]
-    if (
-        labels
-        and all(map(is_text, labels))
-        and (len(labels) >= len(cells) - 1 or not all(map(is_marker, labels)))
-    ):
+    place = messages.line(line.number)
+    after_the_corner = cells[1:] or cells
+    if options.first_number and all(map(is_annotated, after_the_corner)):
+        raise InputError(place, " has a number in each cell. ", _HEADER_OR_REWARDS)
+    labels = [cell for cell in after_the_corner if not is_empty(cell)]
+    has_gaps = len(labels) < len(cells) - 1
+    may_be_missing_rewards = has_gaps and all(map(is_marker, labels))
+    if labels and all(map(is_text, labels)) and not may_be_missing_rewards:
         return True
     if any(is_text(cell) and not is_marker(cell) for cell in cells):
-        raise InputError(f"line {line.number} mixes text and other cells. {_HEADER_FLAGS}")
+        raise InputError(place, " mixes text and other cells. ", _HEADER_OR_REWARDS)
     if len(cells) >= 3 and counts_up(cells):
-        raise InputError(f"line {line.number} counts up, like column numbers. {_HEADER_FLAGS}")
+        raise InputError(place, " counts up, like column numbers. ", _HEADER_OR_REWARDS)
     return False

@@ -1,13 +1,16 @@
 """Lines of cells, as a text file or a sheet has them: their titles, their margins and their width."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from banditdim.instances.errors import InputError, counted, listed
-from banditdim.instances.readers.collector import is_text
+from banditdim.instances.errors import InputError
+from banditdim.instances.limits import BLANK_LIMIT, too_many_blanks
+from banditdim.instances.messages import Message, Note, Place, remark
+from banditdim.instances.options import MISSING_WORST
+from banditdim.instances.readers.raw_cells import is_empty, is_text
+from banditdim.instances.wording import counted, listed
 
 SAMPLE_LINES = 200
 
@@ -16,48 +19,57 @@ class Line(NamedTuple):
     number: int
     cells: Sequence[Any]
 
-
-def is_empty(cell: object) -> bool:
-    return cell is None or (isinstance(cell, str) and not cell.strip())
-
-
-def name_in(cell: object) -> str:
-    if isinstance(cell, float) and (math.isnan(cell) or cell.is_integer()):
-        return "" if math.isnan(cell) else str(int(cell))
-    return "" if cell is None else str(cell).strip()
+    def contents(self) -> list[Any]:
+        """The cells that are not empty."""
+        return [cell for cell in self.cells if not is_empty(cell)]
 
 
 def filled(lines: Iterable[Line]) -> Iterator[Line]:
-    return (line for line in lines if not all(map(is_empty, line.cells)))
+    """The lines that hold something. Each of them may bring a blank one, as in a double-spaced file."""
+    blanks_left = BLANK_LIMIT
+    for line in lines:
+        if not all(map(is_empty, line.cells)):
+            blanks_left += 1
+            yield line
+        elif blanks_left == 0:
+            raise too_many_blanks()
+        else:
+            blanks_left -= 1
 
 
 def usual_width(lines: Sequence[Line]) -> int:
     """The commonest number of cells in a line that is not a title; the earliest, on a tie."""
-    widths = [len(line.cells) for line in lines]
-    start = next((i for i, line in enumerate(lines) if len(line.cells) > 1 or not is_text(line.cells[0])), 0)
-    return Counter(widths[start:]).most_common(1)[0][0]
+    is_title = [len(line.cells) == 1 and is_text(line.cells[0]) for line in lines]
+    start = 0 if all(is_title) else is_title.index(False)
+    return Counter(len(line.cells) for line in lines[start:]).most_common(1)[0][0]
 
 
 def titles_in(lines: Sequence[Line]) -> int:
-    """How many lines stand above the table: lone texts, and uneven lines above a header."""
+    """How many lines stand above the table."""
     width = usual_width(lines)
-    for count, line in enumerate(lines[:-1]):
-        cells = [cell for cell in line.cells if not is_empty(cell)]
-        below = [cell for cell in lines[count + 1].cells if not is_empty(cell)]
-        if width == 1 or not is_text(cells[0]):
-            return count
-        corner = len(line.cells) == width > 1 and is_empty(line.cells[0]) and not all(map(is_text, below))
-        lone = len(cells) == 1 and not corner
-        uneven = len(line.cells) != width or len(cells) + 1 < len(below)
-        if not (lone or (uneven and all(map(is_text, cells + below)))):
-            return count
-    return len(lines) - 1
+    count = 0
+    while count + 1 < len(lines) and _is_title(lines[count], lines[count + 1], width):
+        count += 1
+    return count
+
+
+def _is_title(line: Line, next_line: Line, width: int) -> bool:
+    """A title is one text alone, or a line of texts that does not fit the header below it."""
+    cells = line.contents()
+    below = next_line.contents()
+    if width == 1 or not is_text(cells[0]):
+        return False
+    is_header_with_a_corner = (
+        len(line.cells) == width and is_empty(line.cells[0]) and not all(map(is_text, below))
+    )
+    if len(cells) == 1 and not is_header_with_a_corner:
+        return True
+    is_uneven = len(line.cells) != width or len(cells) + 1 < len(below)
+    return is_uneven and all(map(is_text, cells + below))
 
 
 class Body:
-    """The lines of the table itself, of which there is at least one: all of one width, with no
-    empty margins.
-    """
+    """The `lines` of the table itself. There is at least one, and all are of one width, with no margins."""
 
     def __init__(self, lines: Iterable[Line], fills_short_rows: bool = False) -> None:
         rest = filled(lines)
@@ -65,34 +77,48 @@ class Body:
         if not sample:
             raise InputError("there are no rows. The file is empty.")
         titles = titles_in(sample)
-        self._titles, self._short = [line.number for line in sample[:titles]], list[str]()
+        self._titles = [line.number for line in sample[:titles]]
+        self._short_rows: list[str] = []
         self._fills_short_rows = fills_short_rows
         self.lines = self._trimmed(sample[titles:], rest)
 
     @property
-    def notes(self) -> tuple[str, ...]:
-        """Of the lines that have been read."""
-        short = [f"took the last cells as missing in the rows that end early: line {listed(self._short)}"]
-        return (*(f"skipped line {number} as a title" for number in self._titles), *short * bool(self._short))
+    def notes(self) -> tuple[Note, ...]:
+        """About the lines that have been read."""
+        notes = [remark(f"skipped line {number} as a title") for number in self._titles]
+        if self._short_rows:
+            numbers = listed(self._short_rows)
+            notes.append(remark(f"took the last cells as missing in the rows that end early: line {numbers}"))
+        return tuple(notes)
 
     def _trimmed(self, sample: list[Line], rest: Iterator[Line]) -> Iterator[Line]:
-        width = max(usual_width(sample), len(sample[0].cells))
-        used = [c for c in range(width) if any(c < len(s.cells) and not is_empty(s.cells[c]) for s in sample)]
-        start, end = (used[0], used[-1] + 1) if used else (0, width)
+        start, end = _used_columns(sample)
         for line in chain(sample, rest):
-            cells = line.cells
-            if len(cells) == end and not start:
+            if start == 0 and len(line.cells) == end:
                 yield line
                 continue
-            is_short = len(cells) < end and line is not sample[0]
-            if is_short and self._fills_short_rows:
-                self._short.append(str(line.number))
+            cells = line.cells
+            ends_early = len(cells) < end and line is not sample[0]
+            if ends_early and self._fills_short_rows:
+                self._short_rows.append(str(line.number))
                 cells = [*cells, *[""] * (end - len(cells))]
-            if len(cells) < end or not all(map(is_empty, chain(cells[:start], cells[end:]))):
-                filling = ", or fill it up with --missing worst" * is_short
+            margins = chain(cells[:start], cells[end:])
+            if len(cells) < end or not all(map(is_empty, margins)):
                 raise InputError(
-                    f"line {line.number}, column {min(len(cells), end) + 1}: the row has "
-                    f"{counted(len(cells), 'cell')} where the others have {end}. "
-                    f"Give each row the same number{filling}."
+                    Place(f"line {line.number}, column {min(len(cells), end) + 1}"),
+                    f": the row has {counted(len(cells), 'cell')} where the others have {end}. "
+                    "Give each row the same number",
+                    Message(", or fill it up with ", MISSING_WORST, ".") if ends_early else ".",
                 )
             yield Line(line.number, cells[start:end])
+
+
+def _used_columns(sample: list[Line]) -> tuple[int, int]:
+    """The first column that holds something, and the one after the last."""
+    width = max(usual_width(sample), len(sample[0].cells))
+
+    def is_used(column: int) -> bool:
+        return any(column < len(line.cells) and not is_empty(line.cells[column]) for line in sample)
+
+    used = [column for column in range(width) if is_used(column)]
+    return (used[0], used[-1] + 1) if used else (0, width)

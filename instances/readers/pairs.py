@@ -1,6 +1,4 @@
-"""A file that gives each arm or function one value, such as a cost: lines of `name,value`, or a
-JSON object.
-"""
+"""One value for each arm or function, such as a cost: lines of `name,value`, a JSON object or a mapping."""
 
 import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -9,127 +7,165 @@ from dataclasses import dataclass
 from fractions import Fraction
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
-from banditdim.instances.cells import composed
-from banditdim.instances.errors import InputError, counted, listed, printable, quoted, unknown
+from banditdim.instances import messages
+from banditdim.instances.errors import InputError, unknown
+from banditdim.instances.names import composed
 from banditdim.instances.numbers import exact
 from banditdim.instances.options import Options
-from banditdim.instances.readers.collector import Collector, is_text
+from banditdim.instances.readers.collector import Collector
 from banditdim.instances.readers.delimited import separated
-from banditdim.instances.readers.lines import Body, is_empty, name_in
+from banditdim.instances.readers.lines import Body, Line
+from banditdim.instances.readers.raw_cells import is_empty, is_text, name_in
 from banditdim.instances.readers.text import decoded
 from banditdim.instances.scale import MISSING
+from banditdim.instances.wording import counted, listed, printable, quoted
+
+ValueT = TypeVar("ValueT", Fraction, str)
+
+
+@dataclass(frozen=True)
+class Entry(Generic[ValueT]):
+    """`line` is None in JSON or a mapping, and `value` is None if the cell is empty."""
+
+    line: int | None
+    name: str
+    value: ValueT | None
+
+    @property
+    def where(self) -> str:
+        return "" if self.line is None else f"line {self.line}: "
 
 
 @dataclass(frozen=True)
 class Pairs:
-    """Each of `names` needs one value. Those that are `left_out` of the table may have one."""
+    """Each of the `names` of that `kind` needs one value, a `noun`. Those `left_out` may have one."""
 
-    value: str
+    noun: str
     kind: str
     names: Sequence[str]
     left_out: Collection[str]
     encoding: str | None
 
     def amounts(self, given: Any) -> list[Fraction]:
-        """Numbers of 0 or more, from a file or a mapping."""
-        return self._read(given, are_numbers=True)
-
-    def labels(self, given: Any) -> list[str]:
-        return self._read(given, are_numbers=False)
-
-    def _read(self, given: Any, are_numbers: bool) -> list[Any]:
-        entries = self.entries(given, are_numbers)
+        """Numbers of 0 or more."""
+        entries = self.entries_of_amounts(given)
         with self._naming(given):
             return self.matched(entries)
 
+    def labels(self, given: Any) -> list[str]:
+        with self._naming(given):
+            entries: list[Entry[str]]
+            if self._is_text_file(given):
+                lines = self._lines(given, are_numbers=False)[1]
+                entries = [
+                    Entry(line.number, name_in(line.cells[0]), name_in(line.cells[1]) or None)
+                    for line in lines
+                ]
+            else:
+                entries = [
+                    Entry(None, str(name), name_in(value) or None) for name, value in self._items(given)
+                ]
+            return self.matched(entries)
+
+    def entries_of_amounts(self, given: Any) -> list[Entry[Fraction]]:
+        with self._naming(given):
+            if self._is_text_file(given):
+                return self._amounts_in(*self._lines(given, are_numbers=True))
+            items = self._items(given)
+            return [
+                Entry(None, str(name), exact(value, f"the {self.noun} of {quoted(name)}"))
+                for name, value in items
+            ]
+
+    def matched(self, entries: Iterable[Entry[ValueT]], default: ValueT | None = None) -> list[ValueT]:
+        """The value of each name."""
+        own_names = set(self.names)
+        spelling_of = {composed(name): name for name in (*self.left_out, *self.names)}
+        entry_of: dict[str, Entry[ValueT]] = {}
+        for entry in entries:
+            name = entry.name if entry.name in own_names else spelling_of.get(composed(entry.name))
+            if name is None:
+                raise InputError(entry.where, unknown(self.kind, entry.name, self.names).message)
+            self._check(entry, name, entry_of.get(name))
+            entry_of[name] = entry
+
+        values = [entry_of[name].value if name in entry_of else default for name in self.names]
+        lacking = [name for name, value in zip(self.names, values, strict=True) if value is None]
+        if lacking:
+            last_line = max((entry.line or 0 for entry in entry_of.values()), default=0)
+            end = f" by the last line, {last_line}" if last_line else ""
+            raise InputError(
+                f"there is no {self.noun} for {listed(lacking, 5)}{end}. Give each {self.kind} one."
+            )
+        return [value for value in values if value is not None]
+
+    def _check(self, entry: Entry[ValueT], name: str, earlier: Entry[ValueT] | None) -> None:
+        if earlier is not None:
+            first = "" if earlier.line is None else f" from line {earlier.line}"
+            raise InputError(
+                f"{entry.where}the name {quoted(name)} repeats{first}. Give each {self.kind} one {self.noun}."
+            )
+        if entry.value is None:
+            raise InputError(f"{entry.where}the {self.noun} is missing. Fill it in.")
+        if isinstance(entry.value, Fraction) and entry.value < 0:
+            raise InputError(
+                f"{entry.where}the {self.noun} of {quoted(name)} is negative. It must be 0 or more."
+            )
+
     @contextmanager
     def _naming(self, given: Any) -> Iterator[None]:
-        source = printable(str(given)) if isinstance(given, str | PathLike) else f"{self.value}s"
+        source = printable(str(given)) if isinstance(given, str | PathLike) else f"{self.noun}s"
         try:
             yield
         except OSError as error:
-            raise InputError(f"{source}: the {self.value}s cannot be read: {error.strerror}.") from None
+            raise InputError(f"{source}: the {self.noun}s cannot be read: {error.strerror}.") from None
         except InputError as error:
-            raise InputError(f"{source}: {error}") from None
+            raise InputError(f"{source}: ", error.message) from None
 
-    def entries(self, given: Any, are_numbers: bool) -> list[tuple[int, str, Any]]:
-        with self._naming(given):
-            if hasattr(given, "items"):
-                return [*self._of_mapping(given.items(), are_numbers)]
-            if not isinstance(given, str | PathLike):
-                raise InputError(f"give a file, or a mapping from each {self.kind} to its {self.value}.")
-            with Path(given).open("rb") as stream, decoded(stream, self.encoding) as text:
-                if Path(given).suffix.lower() == ".json":
-                    return [*self._of_mapping(self._object(text.read()), are_numbers)]
-                return [*self._of_lines(text, are_numbers)]
+    @staticmethod
+    def _is_text_file(given: Any) -> bool:
+        return isinstance(given, str | PathLike) and Path(given).suffix.lower() != ".json"
 
-    def matched(self, entries: Iterable[tuple[int, str, Any]], default: Any = None) -> list[Any]:
-        """The value of each name, from entries of a line (or 0), a name and a value."""
-        own, found, line_of = {*self.names}, dict[str, Any](), dict[str, int]()
-        spelling = {composed(name): name for name in (*self.left_out, *self.names)}
-        for line, written, value in entries:
-            where, name = (
-                f"line {line}: " * bool(line),
-                written if written in own else spelling.get(composed(written)),
-            )
-            if name is None:
-                raise InputError(f"{where}{unknown(self.kind, written, self.names)}")
-            if name in found:
-                first = f" from line {line_of[name]}" * bool(line)
-                raise InputError(
-                    f"{where}the name {quoted(name)} repeats{first}. Give each {self.kind} one {self.value}."
-                )
-            if isinstance(value, Fraction) and value < 0:
-                raise InputError(
-                    f"{where}the {self.value} of {quoted(name)} is negative. It must be 0 or more."
-                )
-            if value == "":
-                raise InputError(f"{where}the {self.value} is missing. Fill it in.")
-            found[name], line_of[name] = value, line
-        if lacking := [name for name in self.names if name not in found and default is None]:
-            end = f" by the last line, {last}" if (last := max(line_of.values(), default=0)) else ""
-            raise InputError(
-                f"there is no {self.value} for {listed(lacking, 5)}{end}. Give each {self.kind} one."
-            )
-        return [found.get(name, default) for name in self.names]
-
-    def _object(self, text: str) -> Iterable[tuple[str, Any]]:
+    def _items(self, given: Any) -> Iterable[tuple[Any, Any]]:
+        if hasattr(given, "items"):
+            return list(given.items())
+        if not isinstance(given, str | PathLike):
+            raise InputError(f"give a file, or a mapping from each {self.kind} to its {self.noun}.")
+        with Path(given).open("rb") as stream, decoded(stream, self.encoding) as text:
+            content = text.read()
         try:
-            pairs = json.loads(text, object_pairs_hook=tuple)
+            pairs = json.loads(content, object_pairs_hook=tuple)
         except (ValueError, RecursionError) as error:
             raise InputError(f"this is not valid JSON, or is truncated: {error}.") from None
         if not isinstance(pairs, tuple):
-            raise InputError(f'{self.value}s in JSON are one object, such as {{"name": 2}}.')
+            raise InputError(f'{self.noun}s in JSON are one object, such as {{"name": 2}}.')
         return pairs
 
-    def _of_mapping(
-        self, pairs: Iterable[tuple[Any, Any]], are_numbers: bool
-    ) -> Iterable[tuple[int, str, Any]]:
-        for name, value in pairs:
-            yield (
-                0,
-                str(name),
-                exact(value, f"the {self.value} of {quoted(name)}") if are_numbers else name_in(value),
-            )
-
-    def _of_lines(self, text: Iterable[str], are_numbers: bool) -> Iterable[tuple[int, str, Any]]:
-        separator, every = separated(text)
-        lines, advice = list(Body(every).lines), f"Write one {self.kind} and its {self.value} to a line."
-        if len(first := lines[0].cells) != 2:
-            raise InputError(f"line {lines[0].number} has {counted(len(first), 'cell')}. {advice}")
-        if is_empty(first[0]) or (
-            is_text(first[1]) and (are_numbers or name_in(first[0]) not in (*self.names, *self.left_out))
-        ):
+    def _lines(self, path: str | PathLike[str], are_numbers: bool) -> tuple[str, list[Line]]:
+        """The separator, and the lines below the header if there is one."""
+        with Path(path).open("rb") as stream, decoded(stream, self.encoding) as text:
+            separator, all_lines = separated(text)
+            lines = list(Body(all_lines).lines)
+        advice = f"Write one {self.kind} and its {self.noun} to a line."
+        if len(lines[0].cells) != 2:
+            raise InputError(f"line {lines[0].number} has {counted(len(lines[0].cells), 'cell')}. {advice}")
+        name, value = lines[0].cells
+        may_be_an_entry = not are_numbers and name_in(name) in (*self.names, *self.left_out)
+        if is_empty(name) or (is_text(value) and not may_be_an_entry):
             del lines[0]
         if not lines:
-            raise InputError(f"there are no {self.value}s. {advice}")
-        values: list[Any] = [name_in(line.cells[1]) for line in lines]
-        if are_numbers:
-            (collector := Collector(Options(decimal_comma=separator == ";"))).add(values, 0, [0])
-            ranks, scale = collector.finish(len(lines), [0], lambda row, _: f"line {lines[row].number}")
-            values = ["" if rank == MISSING else scale[rank] for rank in ranks[:, 0]]
+            raise InputError(f"there are no {self.noun}s. {advice}")
+        return separator, lines
+
+    @staticmethod
+    def _amounts_in(separator: str, lines: list[Line]) -> list[Entry[Fraction]]:
+        collector = Collector(Options(decimal_comma=separator == ";"))
+        collector.add([name_in(line.cells[1]) for line in lines], 0, [0])
+        ranks, scale = collector.finish(len(lines), [0], lambda row, _: messages.line(lines[row].number))
+        values = [None if rank == MISSING else scale[rank] for rank in ranks[:, 0]]
         return [
-            (line.number, name_in(line.cells[0]), value) for line, value in zip(lines, values, strict=True)
+            Entry(line.number, name_in(line.cells[0]), value)
+            for line, value in zip(lines, values, strict=True)
         ]

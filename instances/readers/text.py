@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
-from banditdim.instances.errors import InputError, quoted
+from banditdim.instances.errors import InputError
+from banditdim.instances.messages import Option
+from banditdim.instances.wording import quoted
 
 
 @contextmanager
@@ -14,13 +16,20 @@ def decoded(stream: BinaryIO, encoding: str | None) -> Iterator[io.TextIOWrapper
     name = "utf-8-sig" if (encoding or "utf8").lower().replace("-", "") == "utf8" else encoding
     try:
         text = io.TextIOWrapper(stream, encoding=name, newline="")
-    except LookupError:
-        raise InputError(f"--encoding {quoted(encoding)} is not a text encoding. Try cp1252.") from None
+    except (LookupError, ValueError):
+        raise InputError(
+            Option("encoding", quoted(encoding)), " is not a text encoding. Try cp1252."
+        ) from None
     try:
         with text:
             yield text
     except UnicodeError:
         raise InputError(
-            f"the file is not {encoding or 'UTF-8'} text. Name its encoding, "
-            "as in --encoding cp1252 or --encoding utf-16, or its --format."
+            f"the file is not {encoding or 'UTF-8'} text. Name its encoding, as in ",
+            Option("encoding", "cp1252"),
+            " or ",
+            Option("encoding", "utf-16"),
+            ", or its ",
+            Option("format"),
+            ".",
         ) from None

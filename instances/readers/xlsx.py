@@ -9,17 +9,21 @@ from zipfile import BadZipFile, ZipFile
 
 import openpyxl
 
-from banditdim.instances.cells import Grid, Runs
-from banditdim.instances.errors import CELL_LIMIT, InputError, check_size, listed, unknown
+from banditdim.instances.cells import Cells
+from banditdim.instances.errors import InputError, unknown
+from banditdim.instances.limits import CELL_LIMIT, check_size
+from banditdim.instances.messages import Option
 from banditdim.instances.options import Options
 from banditdim.instances.readers.layout import table_of
-from banditdim.instances.readers.lines import Line, is_empty
+from banditdim.instances.readers.lines import Line
+from banditdim.instances.readers.raw_cells import is_empty
+from banditdim.instances.wording import listed
 
 _STALE = re.compile(rb"""fullCalcOnLoad=["'](?:1|true)|calcOnSave=["'](?:0|false)""")
 _LEAST_CELL = len("<c><v>0</v></c>")
 
 
-def read(stream: BinaryIO, options: Options) -> Grid | Runs:
+def read(stream: BinaryIO, options: Options) -> Cells:
     try:
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # About styles, not cells.
             return table_of(_Workbook(stream).lines(options.sheet), options)
@@ -37,21 +41,26 @@ class _Workbook:
         self._is_stale = any(
             _STALE.search(archive.read(name)) for name in archive.namelist() if name.endswith("workbook.xml")
         )
-        self._stream, self._book = stream, openpyxl.load_workbook(stream, read_only=True)
+        self._stream = stream
+        self._book = openpyxl.load_workbook(stream, read_only=True)
 
     def lines(self, name: str | None) -> Iterator[Line]:
         titles = [sheet.title for sheet in self._book.worksheets]
         if name is not None and name not in titles:
-            raise unknown("--sheet", name, titles)
+            raise unknown(Option("sheet"), name, titles)
         used = [name] if name is not None else [each for each in titles if any(self._rows(self._book[each]))]
         if len(used) > 1:
-            raise InputError(f"the workbook has several sheets: {listed(used)}. Pick one with --sheet.")
+            raise InputError(
+                f"the workbook has several sheets: {listed(used)}. Pick one with ", Option("sheet"), "."
+            )
         if not used:
             raise InputError("there are no rows. The workbook is empty.")
-        rows, width = dict[int, list[Any]](), 0
+        rows: dict[int, list[Any]] = {}
+        width = 0
         formulas: dict[int, list[int]] = {}
         for number, cells in self._rows(self._book[used[0]]):
-            rows[number], width = [cell.value for cell in cells], max(width, len(cells))
+            rows[number] = [cell.value for cell in cells]
+            width = max(width, len(cells))
             check_size(len(rows) - 1, width - 1)
             if places := [place for place, cell in enumerate(cells) if cell.data_type == "f"]:
                 formulas[number] = places

@@ -40,7 +40,7 @@ def automorphisms(edges: Ints, colours: Ints, first: int, budget: Budget) -> Int
         helper.close()
         del _this_thread.helper
         if isinstance(error, SolverError):
-            budget.solver_failed(f"The search for symmetries failed. {error}")
+            budget.solver_failed("The search for symmetries failed. ", error.message)
         raise
     return generators
 

@@ -8,12 +8,14 @@ from contextlib import suppress
 import numpy as np
 
 from banditdim.formulations.models import Model, as_pulp
-from banditdim.instances.errors import SolverError, printable
+from banditdim.instances.errors import SolverError
+from banditdim.instances.messages import Option
+from banditdim.instances.wording import printable
 from banditdim.solver.backends.child import Child
 from banditdim.solver.backends.solution import Ending, Solution
 from banditdim.solver.search.budget import Budget, OutOfTime
 
-_ADVICE = "Reinstall pulp>=3.3.2,<4, or pass --solver highs."
+_HIGHS = Option("solver", "highs")
 _NUMBER = r"(-?\d+\.?\d*(?:e[+-]?\d+)?)"
 
 
@@ -48,20 +50,23 @@ class Cbc:
         try:
             child.start([executable(), *words.split(), "-printingOptions", "all", "-solution", "solution"])
         except OSError as error:
-            budget.solver_failed(f"CBC could not be started: {error.strerror}. {_ADVICE}")
+            budget.solver_failed(
+                f"CBC could not be started: {error.strerror}. Reinstall pulp>=3.3.2,<4, or pass ", _HIGHS, "."
+            )
 
     def result(self) -> Solution:
         """What CBC found; call it once the process has ended."""
         failure = self._child.failure()
         if failure:
-            raise SolverError(f"CBC {failure}. Run it again, or try --solver highs.")
+            raise SolverError(f"CBC {failure}. Run it again, or try ", _HIGHS, ".")
         try:
             return self._read()
         except (OSError, ValueError, IndexError):
             folder = printable(str(self._child.folder.parent))
             raise SolverError(
-                "CBC ended without a readable solution. Is the temporary folder "
-                f"{folder} full? If not, try --solver highs."
+                f"CBC ended without a readable solution. Is the temporary folder {folder} full? If not, try ",
+                _HIGHS,
+                ".",
             ) from None
 
     def so_far(self) -> Solution:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from banditdim.instances.errors import printable
+from banditdim.instances.wording import printable
 from banditdim.solver.search.budget import Budget, Undecided
 
 Rows = Sequence[Sequence[int]]

@@ -8,7 +8,8 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from banditdim.instances.errors import SolverError, printable
+from banditdim.instances.errors import SolverError
+from banditdim.instances.wording import printable
 
 # `read` returns when the pipe closes, and the system closes it however this process ends.
 _GUARD = 'read -r _; kill -s KILL -- "$1"; [ -z "$2" ] || rm -rf -- "$2"'

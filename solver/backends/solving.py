@@ -10,6 +10,7 @@ import numpy as np
 from banditdim.formulations.models import Model
 from banditdim.instances.errors import SolverError
 from banditdim.instances.hits import Hits, members
+from banditdim.instances.messages import Option
 from banditdim.solver.backends.cbc import Cbc
 from banditdim.solver.backends.child import POLL_SECONDS, Child, owned_child
 from banditdim.solver.backends.highs import Program
@@ -41,7 +42,7 @@ class Solving:
         try:
             return self._run.result()
         except SolverError as error:
-            self._budget.solver_failed(str(error))
+            self._budget.solver_failed(error.message)
 
 
 class _Highs:
@@ -52,7 +53,9 @@ class _Highs:
     def result(self) -> Solution:
         solution = self._child.latest()
         if not isinstance(solution, Solution):
-            raise SolverError(f"HiGHS {self._child.failure() or 'gave no solution'}. Try --solver cbc.")
+            raise SolverError(
+                f"HiGHS {self._child.failure() or 'gave no solution'}. Try ", Option("solver", "cbc"), "."
+            )
         return solution
 
     def so_far(self) -> Solution:

@@ -14,8 +14,10 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from banditdim.instances.errors import InputError, SolverError, printable
+from banditdim.instances.errors import InputError, SolverError
+from banditdim.instances.messages import Option
 from banditdim.instances.sources import files_of, is_family
+from banditdim.instances.wording import printable
 from banditdim.solver.batch.journal import error_line
 from banditdim.solver.batch.tasks import Task
 from banditdim.solver.batch.workers import Lines, Submit, answer
@@ -61,7 +63,7 @@ def _connected(address: str) -> Iterator[Any]:
     try:
         import distributed
     except ImportError:
-        raise InputError('--scheduler needs Dask. Install with pip install ".[dask]".') from None
+        raise InputError(Option("scheduler"), ' needs Dask. Install with pip install ".[dask]".') from None
     # Dask logs a traceback for each fault. Those that matter are raised here, as one line.
     logs = [logging.getLogger(name) for name in ("distributed", "distributed.client", "tornado", "asyncio")]
     levels = [log.level for log in logs]
@@ -73,7 +75,7 @@ def _connected(address: str) -> Iterator[Any]:
                 client = distributed.Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
         except Exception as error:
             raise InputError(
-                f"--scheduler {printable(address)} cannot be reached: {printable(str(error))}"
+                Option("scheduler", printable(address)), f" cannot be reached: {printable(str(error))}"
             ) from None
         try:
             yield client

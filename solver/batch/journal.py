@@ -7,9 +7,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from banditdim.instances.errors import InputError, printable
+from banditdim.instances.errors import InputError
 from banditdim.instances.files import replacing, writing
+from banditdim.instances.messages import Option
 from banditdim.instances.readers.json_table import check_format
+from banditdim.instances.wording import printable
 from banditdim.solver.batch.tasks import Task
 from banditdim.solver.result import FORMAT
 
@@ -60,7 +62,11 @@ def resume(path: Path, tasks: Mapping[str, Task]) -> tuple[dict[str, Document], 
     """
     with writing(path):
         if path.exists() and not path.is_file():
-            raise InputError(f"{printable(str(path))} is not a plain file. Name another with -o.")
+            raise InputError(
+                f"{printable(str(path))} is not a plain file. Name another with ",
+                Option("output", flag="-o"),
+                ".",
+            )
         content = path.read_bytes() if path.exists() else b""
         *lines, torn = content.split(b"\n")
         documents = {line: _own(line, path) for line in lines if line.strip()}
@@ -92,11 +98,13 @@ def _own(line: bytes, path: Path) -> Document:
         ):
             return document
     except InputError as error:
-        raise InputError(f"{printable(str(path))}: {error}") from None
+        raise InputError(f"{printable(str(path))}: ", error.message) from None
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         pass
     raise InputError(
-        f"{printable(str(path))} is not the output of a batch, so it is left as it is. Name another with -o."
+        f"{printable(str(path))} is not the output of a batch, so it is left as it is. Name another with ",
+        Option("output", flag="-o"),
+        ".",
     )
 
 

@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from banditdim.instances.errors import InputError, counted, printable
-from banditdim.instances.options import names_of
+from banditdim.instances.errors import InputError
+from banditdim.instances.messages import Option
+from banditdim.instances.names import names_of
+from banditdim.instances.wording import counted, printable
 from banditdim.solver.batch import cluster, journal, sheet, workers
 from banditdim.solver.batch.journal import Document
 from banditdim.solver.batch.tasks import Task, expanded, manifest_tasks
@@ -59,7 +61,7 @@ def batch(
     jobs, stop, path = workers.job_count(jobs, scheduler), stop or threading.Event(), Path(output)
     outputs = [Path(each).resolve() for each in (output, csv) if each is not None]
     if len(set(outputs)) < len(outputs):
-        raise InputError("-o and --csv name the same file.")
+        raise InputError(Option("output", flag="-o"), " and ", Option("csv"), " name the same file.")
     every = _tasks(sources, manifest, settings, outputs)
     tasks = {task.key: task for task in sorted(every, key=lambda task: (task.certify, task.time_limit))}
     if csv is not None:
@@ -127,7 +129,7 @@ def _tasks(
     asked = [Task.of(source, settings) for source in names_of(sources)]
     asked += manifest_tasks(Path(manifest), settings) if manifest is not None else []
     if not (every := [task for each in asked for task in expanded(each, outputs)]):
-        raise InputError("there is nothing to run. Name a source, or pass --manifest.")
+        raise InputError("there is nothing to run. Name a source, or pass ", Option("manifest"), ".")
     return every
 
 

@@ -4,8 +4,10 @@ import csv
 from collections.abc import Iterable
 from pathlib import Path
 
-from banditdim.instances.errors import InputError, printable
+from banditdim.instances.errors import InputError
 from banditdim.instances.files import check_writable, replacing, writing
+from banditdim.instances.messages import Option
+from banditdim.instances.wording import printable
 from banditdim.solver.batch.journal import Document
 from banditdim.solver.measures.parameters import PARAMETER_NAMES
 from banditdim.solver.verify.schema.values import exact_number
@@ -34,8 +36,10 @@ def check_is_own(path: Path) -> None:
                 ",".join(COLUMNS[: COLUMNS.index("error")]).encode()
             ):
                 raise InputError(
-                    f"{printable(str(path))} is not the table of a batch, so it is left as it is. "
-                    "Name another with --csv."
+                    f"{printable(str(path))} is not the table of a batch, so it is "
+                    "left as it is. Name another with ",
+                    Option("csv"),
+                    ".",
                 )
     check_writable(path, path.suffix.lower())
 

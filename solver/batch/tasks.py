@@ -17,11 +17,14 @@ from operator import add, floordiv, mul, sub
 from pathlib import Path
 from typing import Any
 
-from banditdim.instances.errors import InputError, printable, quoted, unknown
+from banditdim.instances.errors import InputError, unknown
+from banditdim.instances.messages import Message, Option
+from banditdim.instances.names import names_of
 from banditdim.instances.numbers import exact
-from banditdim.instances.options import OPTION_NAMES, Options, names_of
+from banditdim.instances.options import OPTION_NAMES, Options
 from banditdim.instances.readers.text import decoded
 from banditdim.instances.sources import files_of, format_of, is_family, is_scenario
+from banditdim.instances.wording import printable, quoted
 from banditdim.solver.measures.compute import named
 from banditdim.solver.measures.parameters import PARAMETER_NAMES, Parameters
 from banditdim.solver.measures.registry import measure_named
@@ -54,35 +57,34 @@ class Task:
 
     @classmethod
     def of(cls, source: str, settings: Mapping[str, Any]) -> "Task":
-        for name in settings.keys() - set(_SETTINGS):
-            raise unknown("option", name, _SETTINGS)
-        names, limit = (
-            names_of(settings.get("measures") or ()),
-            settings.get("time_limit", DEFAULT_TIME_LIMIT),
-        )
-        measures = (*(measure.name for measure in named(names)), *["all"] * ("all" in names))
-        Budget.start(limit, settings.get("solver"))
+        for name in settings:
+            if name not in _SETTINGS:
+                raise unknown("option", name, _SETTINGS)
+        names = names_of(settings.get("measures") or ())
+        measures = [measure.name for measure in named(names)]
+        if "all" in names:
+            measures.append("all")
+        time_limit = settings.get("time_limit", DEFAULT_TIME_LIMIT)
+        solver = settings.get("solver")
+        Budget.start(time_limit, solver)  # It refuses a bad limit or solver now, and not once for each task.
         options = Options.of({name: settings.get(name) for name in OPTION_NAMES})
         parameters = Parameters.of({name: settings.get(name) for name in PARAMETER_NAMES})
-        if not isinstance(certify := settings.get("certify", False), bool):
+        certify = settings.get("certify", False)
+        if not isinstance(certify, bool):
             raise InputError(f"certify must be true or false, not {quoted(certify)}.")
-        return cls(source, options, measures, parameters, seconds_in(limit), settings.get("solver"), certify)
+        return cls(source, options, tuple(measures), parameters, seconds_in(time_limit), solver, certify)
 
     @cached_property
     def key(self) -> str:
-        """The same for two tasks that ask the same of the same source."""
-        # Later parameters count only if they are given, so that older journals still resume.
-        pairs = zip(vars(self.parameters).values(), vars(Parameters()).values(), strict=True)
-        parameters = [str(own) for place, (own, usual) in enumerate(pairs) if place < 4 or own != usual]
+        """The same for two tasks that ask the same of the same source. Saved batches resume by it."""
         asked = [
             os.path.normpath(self.source),
             self.options.to_dict(),
             sorted(set(self.measures)),
-            parameters,
+            _parameters_in_key(self.parameters),
+            self.solver or "cbc",
         ]
-        return hashlib.sha256(
-            json.dumps([*asked, self.solver or "cbc"], sort_keys=True).encode()
-        ).hexdigest()[:32]
+        return hashlib.sha256(json.dumps(asked, sort_keys=True).encode()).hexdigest()[:32]
 
     @cached_property
     def fingerprint(self) -> str | None:
@@ -97,6 +99,18 @@ class Task:
         except OSError:
             return None
         return " ".join(digests)
+
+
+def _parameters_in_key(parameters: Parameters) -> list[str]:
+    """This text can never change. A parameter that earlier releases lacked counts only if it is given."""
+    texts = [str(parameters.epsilon), str(parameters.relative), str(parameters.delta), str(parameters.gamma)]
+    if parameters.horizon != Parameters().horizon:
+        texts.append(str(parameters.horizon))
+    if reference := parameters.reference:
+        source = Message(reference.source).for_command_line()
+        entries = tuple((entry.line or 0, entry.name, entry.value) for entry in reference.entries)
+        texts.append(f"Reference(source={source!r}, entries={entries!r})")
+    return texts
 
 
 def expanded(task: Task, outputs: Collection[Path]) -> Iterator[Task]:
@@ -132,7 +146,9 @@ def _files(folder: Path, options: Options, outputs: Collection[Path]) -> list[st
     ]
     if not found:
         raise InputError(
-            f"{printable(str(folder))}: the folder holds no table. For other extensions, pass --format."
+            f"{printable(str(folder))}: the folder holds no table. For other extensions, pass ",
+            Option("format"),
+            ".",
         )
     return found
 
@@ -199,9 +215,8 @@ def manifest_tasks(path: Path, defaults: Mapping[str, Any]) -> Iterator[Task]:
     except OSError as error:
         raise InputError(f"{place}: the manifest cannot be read: {error.strerror}.") from None
     except (ValueError, RecursionError) as error:
-        raise InputError(
-            f"{place}: the manifest is not valid TOML: {str(error).partition('. Name')[0]}."
-        ) from None
+        reason = "the file is not UTF-8 text" if isinstance(error, InputError) else error
+        raise InputError(f"{place}: the manifest is not valid TOML: {reason}.") from None
     entries = document.get("instance")
     if document.keys() != {"instance"} or not isinstance(entries, list):
         raise InputError(f'{place}: a manifest holds only [[instance]] tables, each with a source = "…".')
@@ -209,7 +224,7 @@ def manifest_tasks(path: Path, defaults: Mapping[str, Any]) -> Iterator[Task]:
         try:
             yield _entry(entry, path.parent, defaults)
         except InputError as error:
-            raise InputError(f"{place}, instance {number}: {error}") from None
+            raise InputError(f"{place}, instance {number}: ", error.message) from None
 
 
 def _entry(entry: Any, folder: Path, defaults: Mapping[str, Any]) -> Task:

@@ -7,9 +7,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
-from banditdim.instances.errors import InputError, SolverError, printable
+from banditdim.instances.errors import InputError, SolverError
+from banditdim.instances.messages import Option
 from banditdim.instances.numbers import whole
 from banditdim.instances.sources import load_named
+from banditdim.instances.wording import printable
 from banditdim.solver.backends.processes import private_folder
 from banditdim.solver.backends.worker import Worker
 from banditdim.solver.batch.journal import error_line, line_of
@@ -24,8 +26,8 @@ Submit = Callable[..., Future[Any]]
 
 
 def job_count(jobs: object, scheduler: str | None) -> int:
-    if (count := whole(jobs, "--jobs", 1)) > 1 and scheduler:
-        raise InputError("pass --jobs or --scheduler, not both.")
+    if (count := whole(jobs, Option("jobs"), 1)) > 1 and scheduler:
+        raise InputError("pass ", Option("jobs"), " or ", Option("scheduler"), ", not both.")
     return count
 
 
@@ -41,10 +43,10 @@ def answer(task: Task, contents: Sequence[bytes] = (), stop: threading.Event | N
         results = computation.run(selection, lambda: Budget.start(task.time_limit, task.solver, stop))
         body = document(instance_of(table), results) | {"notes": table.notes}
         if computation.failures:
-            body["error"] = " ".join(computation.failures)
+            body["error"] = computation.failure.for_command_line()
         return line_of(task, body)
     except (InputError, SolverError) as error:
-        return error_line(task, str(error))
+        return error_line(task, error.message.for_command_line())
     except Exception as error:
         return error_line(task, printable(repr(error)))
 

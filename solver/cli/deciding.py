@@ -114,7 +114,7 @@ def sweep(source: str, plot: str | None, as_json: bool, **flags: Any) -> None:
 @options.together(_choosing, options.limits("for the choice, the curve and each measure"), options.reading)
 def report(source: str, output: str, **flags: Any) -> None:
     """Write one self-contained page about SOURCE."""
-    from banditdim.instances.errors import printable
+    from banditdim.instances.wording import printable
     from banditdim.solver.output.report import report
 
     table = read_table(source, flags)

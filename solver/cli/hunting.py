@@ -21,8 +21,8 @@ from banditdim.solver.cli.terminal import live_line, note, outcome_of, show, sto
 @options.together(options.seed, options.parameters, options.limits("for the search"), options.as_json)
 def hunt(claim: str, output: str | None, as_json: bool, **flags: Any) -> None:
     """Test CLAIM, such as "teaching <= vc + 1", on every class up to symmetry, or else on random ones."""
-    from banditdim.instances.errors import printable
     from banditdim.instances.files import check_writable
+    from banditdim.instances.wording import printable
     from banditdim.instances.writers import write_table
     from banditdim.solver.hunting.finding import Finding
     from banditdim.solver.hunting.hunting import hunt

@@ -9,7 +9,8 @@ import warnings
 
 import click
 
-from banditdim.instances.errors import InputError, SolverError, printable
+from banditdim.instances.errors import InputError, SolverError
+from banditdim.instances.wording import printable
 from banditdim.solver.cli import batching, deciding, hunting, measuring, publishing, simulating
 
 
@@ -60,9 +61,15 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(2)
     except (click.Abort, KeyboardInterrupt):
         sys.exit(130)
-    except (InputError, SolverError, OSError, MemoryError) as error:
-        click.echo(f"error: {'the memory ran out.' if isinstance(error, MemoryError) else error}", err=True)
+    except (InputError, SolverError) as error:
+        click.echo(f"error: {error.message.for_command_line()}", err=True)
         sys.exit(2 if isinstance(error, InputError) else 1)
+    except OSError as error:
+        click.echo(f"error: {error}", err=True)
+        sys.exit(1)
+    except MemoryError:
+        click.echo("error: the memory ran out.", err=True)
+        sys.exit(1)
     finally:
         signal.signal(signal.SIGTERM, before)
         warnings.showwarning = shown

@@ -63,7 +63,9 @@ def compute(
             used = {name: value for result in done for name, value in result.parameters.items()}
             show([f"  at {settings(used)}", "", results_table(done)])
         if skipped := [
-            f"{name} {why}." for name, why in selection.skipped.items() if measures or not table.can_be_dense
+            f"{name} {why.for_command_line()}."
+            for name, why in selection.skipped.items()
+            if measures or not table.can_be_dense
         ]:
             click.echo("\n  ".join(["\nThese do not apply:", *skipped]), err=as_json)
         for each in text.advice(table, done):
@@ -115,7 +117,7 @@ def families() -> None:
 def generate(family: str, output: str) -> None:
     """Write FAMILY, such as needle:8, to a file that reads back exactly."""
     from banditdim.instances import writers
-    from banditdim.instances.errors import printable
+    from banditdim.instances.wording import printable
 
     note(f"wrote {printable(output)}: {writers.generate(family, output)}")
 
@@ -127,7 +129,7 @@ def generate(family: str, output: str) -> None:
 @options.together(options.output("An .lp or .mps file."), options.epsilon, options.relative, options.reading)
 def export(source: str, measure: str, output: str, **flags: Any) -> None:
     """Write the LP or ILP of a measure of SOURCE, and beside it a map from variables to arms."""
-    from banditdim.instances.errors import printable
+    from banditdim.instances.wording import printable
     from banditdim.solver.output.export import export
 
     table = read_table(source, flags)

@@ -23,7 +23,7 @@ def table(sources: tuple[str, ...], **flags: Any) -> None:
 
     A bounded result shows as its interval. Exit 1 if an instance fails.
     """
-    from banditdim.instances.errors import printable
+    from banditdim.instances.wording import printable
     from banditdim.solver.output import comparison
     from banditdim.solver.output.tables import table_text
 
@@ -43,8 +43,8 @@ def table(sources: tuple[str, ...], **flags: Any) -> None:
 @click.option("-m", "--measure", metavar="NAME", help="Whose tree, if there are several.")
 def draw(result: str, output: str, measure: str | None) -> None:
     """Draw the witness tree in RESULT: a file of JSON, or - for standard input."""
-    from banditdim.instances.errors import printable
     from banditdim.instances.sources import text_in
+    from banditdim.instances.wording import printable
     from banditdim.solver.output.drawing import draw
     from banditdim.solver.verify.limits import BYTE_LIMIT
 

@@ -68,16 +68,15 @@ def check_plot(path: str | None) -> None:
 
 def describe(table: "FunctionClass", is_quiet: bool = False) -> None:
     """Say how the table was read. Warnings go to stderr, and so does the rest if stdout is to stay quiet."""
-    from banditdim.solver.output.text import heading, reading_notes
+    from banditdim.solver.output.text import heading, reading_notes, warnings_about
 
     if is_quiet:
         for each in reading_notes(table):
             note(each)
     else:
         show([heading(table), *(f"  {each}" for each in reading_notes(table))])
-    for each in table.notes:
-        if each.startswith("warning:"):
-            click.echo(each, err=True)
+    for warning in warnings_about(table):
+        click.echo(warning, err=True)
 
 
 @contextmanager

@@ -10,8 +10,9 @@ from enum import StrEnum
 from fractions import Fraction
 from typing import Any
 
-from banditdim.instances.errors import InputError, printable, quoted, unknown
+from banditdim.instances.errors import InputError, unknown
 from banditdim.instances.numbers import exact
+from banditdim.instances.wording import printable, quoted
 from banditdim.solver.conjecture import reals
 from banditdim.solver.conjecture.reals import Real, Undefined, Unknown
 

@@ -7,8 +7,8 @@ from fractions import Fraction
 from typing import Any
 
 from banditdim.formulations.regrets import Regret
-from banditdim.instances.errors import counted
 from banditdim.instances.numbers import rounded
+from banditdim.instances.wording import counted
 from banditdim.solver.result import FORMAT, Status
 from banditdim.solver.witness import plain
 

@@ -9,10 +9,12 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from banditdim.instances.errors import InputError, counted
+from banditdim.instances.errors import InputError
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.messages import Message, Option
 from banditdim.instances.numbers import Number
 from banditdim.instances.sources import load
+from banditdim.instances.wording import counted
 from banditdim.solver.decisions import baselines
 from banditdim.solver.decisions.choice import Choice
 from banditdim.solver.decisions.conditions import Conditions, Objective
@@ -62,10 +64,13 @@ def choose(
     conditions = Conditions.of(loaded, asked | {"costs": costs, "own_costs": own_costs, "weights": weights})
     if folds is None and (repeats is not None or adaptive):
         raise InputError(
-            f"{'--adaptive' if adaptive else '--repeats'} is about tasks that are held out. Pass --folds too."
+            Option("adaptive" if adaptive else "repeats"),
+            " is about tasks that are held out. Pass ",
+            Option("folds"),
+            " too.",
         )
     if adaptive and size is None:
-        raise InputError("--adaptive needs the number of pulls. Pass --size.")
+        raise InputError(Option("adaptive", True), " needs the number of pulls. Pass ", Option("size"), ".")
     splits = None if folds is None else Splits.of(loaded, folds, repeats, seed)
     budget = Budget.start(time_limit, solver, stop).noting_failures()
     choice = choice_of(loaded, conditions, splits, adaptive, in_every_optimum, budget, progress)
@@ -126,11 +131,19 @@ def choice_of(
 
 def _no_choice(judge: Judge, greedy: Sequence[int] | None) -> InputError:
     conditions, count = judge.conditions, judge.regrets.count
-    kept = ", with those in --keep," if conditions.keep else ""
+    kept = Message(", with those in ", Option("keep"), ",") if conditions.keep else ""
     reach = f" The greedy choice has one on {judge.score(greedy).solved}." if greedy else ""
+    needed = counted(count - conditions.spare(count), "task")
     return InputError(
-        f"with --size {conditions.size}, no choice of arms{kept} has a value on all of "
-        f"{counted(count - conditions.spare(count), 'task')}, as cells are missing or cut off.{reach} "
-        "Pass --penalty X to give such a cell a price, as ten cutoffs do in PAR10. "
-        "Or raise --size, or lower --coverage."
+        "with ",
+        Option("size", conditions.size),
+        ", no choice of arms",
+        kept,
+        f" has a value on all of {needed}, as cells are missing or cut off.{reach} Pass ",
+        Option("penalty", "X"),
+        " to give such a cell a price, as ten cutoffs do in PAR10. Or raise ",
+        Option("size"),
+        ", or lower ",
+        Option("coverage"),
+        ".",
     )

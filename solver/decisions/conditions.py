@@ -10,11 +10,13 @@ from typing import Any
 from banditdim.formulations.problems import PartialCover
 from banditdim.formulations.regrets import RegretTable
 from banditdim.instances.arrays import Bools, Ints
-from banditdim.instances.errors import InputError, counted, quoted, unknown
+from banditdim.instances.errors import InputError, unknown
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.messages import Option, Part, joined
+from banditdim.instances.names import names_of
 from banditdim.instances.numbers import Tolerance, exact, whole
-from banditdim.instances.options import flag_of, names_of
 from banditdim.instances.readers.pairs import Pairs
+from banditdim.instances.wording import counted, quoted
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import measure_named
 
@@ -47,15 +49,21 @@ class Conditions:
         _check_together(asked)
         parameters = Parameters.of({name: asked.get(name) for name in ("epsilon", "relative")})
         measure_named("portfolio").check(table, parameters)
-        coverage = exact(asked.get("coverage", 1), "--coverage")
+        coverage = exact(asked.get("coverage", 1), Option("coverage"))
         if not 0 < coverage <= 1:
-            raise InputError(f"--coverage is a share above 0 and at most 1, not {quoted(asked['coverage'])}.")
+            raise InputError(
+                Option("coverage"), f" is a share above 0 and at most 1, not {quoted(asked['coverage'])}."
+            )
         keep = tuple(sorted({*map(table.column, names_of(asked.get("evaluate", asked.get("keep", ()))))}))
-        size = whole(asked["size"], "--size", 1) if "size" in asked else len(keep)
+        size = whole(asked["size"], Option("size"), 1) if "size" in asked else len(keep)
         if size > len(table.arms):
-            raise InputError(f"--size {size} is more than the table's {counted(len(table.arms), 'arm')}.")
+            raise InputError(
+                Option("size", size), f" is more than the table's {counted(len(table.arms), 'arm')}."
+            )
         if size < len(keep):
-            raise InputError(f"--keep names {len(keep)} arms, which is more than --size {size}.")
+            raise InputError(
+                Option("keep"), f" names {len(keep)} arms, which is more than ", Option("size", size), "."
+            )
         costs = _costs(table, asked)
         unit = Fraction(1, math.lcm(*(cost.denominator for cost in costs)))
         objective, tolerance = None, None
@@ -97,35 +105,63 @@ class Conditions:
 
 
 def _check_together(asked: Mapping[str, Any]) -> None:
-    modes = [f"--{name}" for name in ("epsilon", "relative", "size", "evaluate") if name in asked]
-    if not modes:
-        raise InputError("say what to choose: pass --epsilon E, --size K or --evaluate ARM.")
-    if len(modes) > 1 and modes != ["--epsilon", "--relative"]:
-        raise InputError(f"{' and '.join(modes)} ask different questions. Pass one of them.")
-    if asked.get("objective", "worst") not in ("worst", "mean"):
-        raise unknown("--objective", asked["objective"], ("worst", "mean"))
-    if asked.get("objective") == "mean" and modes[0] in ("--epsilon", "--relative"):
+    questions = [name for name in ("epsilon", "relative", "size", "evaluate") if name in asked]
+    if not questions:
+        ways: list[Part] = [
+            Option("epsilon", "E"),
+            ", ",
+            Option("size", "K"),
+            " or ",
+            Option("evaluate", "ARM"),
+        ]
+        raise InputError("say what to choose: pass ", *ways, ".")
+    if len(questions) > 1 and questions != ["epsilon", "relative"]:
         raise InputError(
-            f"--objective mean needs --size. {modes[0]} gives the fewest arms, then the least mean."
+            joined(map(Option, questions), " and "), " ask different questions. Pass one of them."
         )
-    if "costs" in asked and "own_costs" in asked:
-        raise InputError("--costs and --own-costs both give the costs. Pass one of them.")
-    for name in {"costs", "own_costs"} & asked.keys() if "size" in asked else ():
+    objective = asked.get("objective", "worst")
+    if objective not in ("worst", "mean"):
+        raise unknown(Option("objective"), objective, ("worst", "mean"))
+    if objective == "mean" and questions[0] in ("epsilon", "relative"):
         raise InputError(
-            f"{flag_of(name)} takes the place of the count that --size fixes. Use it with --epsilon."
+            Option("objective", "mean"),
+            " needs ",
+            Option("size"),
+            ". ",
+            Option(questions[0]),
+            " gives the fewest arms, then the least mean.",
+        )
+    costs = [Option(name) for name in ("costs", "own_costs") if name in asked]
+    if len(costs) > 1:
+        raise InputError(joined(costs, " and "), " both give the costs. Pass one of them.")
+    if costs and "size" in asked:
+        raise InputError(
+            costs[0],
+            " takes the place of the count that ",
+            Option("size"),
+            " fixes. Use it with ",
+            Option("epsilon"),
+            ".",
         )
     if "evaluate" in asked:
         if not names_of(asked["evaluate"]):
-            raise InputError("--evaluate needs at least one arm.")
+            raise InputError(Option("evaluate"), " needs at least one arm.")
         for name in ("keep", "folds"):
             if name in asked and names_of(asked[name]):
-                raise InputError(f"--evaluate scores given arms and chooses none. Leave out --{name}.")
+                raise InputError(
+                    Option("evaluate"), " scores given arms and chooses none. Leave out ", Option(name), "."
+                )
 
 
 def _costs(table: FunctionClass, asked: Mapping[str, Any]) -> list[Fraction]:
     if "own_costs" in asked and not table.own_costs:
         raise InputError(
-            "--own-costs needs an OR-Library file, read with --format orlib. For others, pass --costs."
+            Option("own_costs", True),
+            " needs an OR-Library file, read with ",
+            Option("format", "orlib"),
+            ". For others, pass ",
+            Option("costs"),
+            ".",
         )
     given = table.own_costs if "own_costs" in asked else asked.get("costs")
     pairs = Pairs(
@@ -136,8 +172,10 @@ def _costs(table: FunctionClass, asked: Mapping[str, Any]) -> list[Fraction]:
 
 def _weights(table: FunctionClass, given: Any, coverage: Fraction) -> tuple[Fraction, ...]:
     if coverage < 1:
-        raise InputError("--weights and --coverage both say which tasks count. Pass one of them.")
+        raise InputError(
+            Option("weights"), " and ", Option("coverage"), " both say which tasks count. Pass one of them."
+        )
     weights = Pairs("weight", "function", table.tasks, table.left_out, table.options.encoding).amounts(given)
     if not any(weights):
-        raise InputError("--weights are all 0. Give some function a weight above 0.")
+        raise InputError(Option("weights"), " are all 0. Give some function a weight above 0.")
     return tuple(weights)

@@ -17,10 +17,12 @@ import numpy as np
 
 from banditdim.formulations.problems import Cover
 from banditdim.formulations.regrets import Regret, RegretTable
-from banditdim.instances.errors import InputError, SolverError, counted, listed, unknown
+from banditdim.instances.errors import InputError, SolverError, unknown
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.messages import Message, Option
 from banditdim.instances.numbers import Number
 from banditdim.instances.sources import load
+from banditdim.instances.wording import counted, listed
 from banditdim.solver.engines.cover.bounds import Packing
 from banditdim.solver.engines.cover.search import CoverAnswer, search_cover
 from banditdim.solver.engines.portfolio.frontier import Frontier
@@ -113,17 +115,23 @@ def sweep(
         {"epsilon": epsilon, "delta": delta, "gamma": gamma, "horizon": horizon},
     )
     if over not in swept:
-        raise unknown("--over parameter", over, swept)
+        raise unknown(Message(Option("over"), " parameter"), over, swept)
     if over not in entry.takes:
         able = [name for name, other in MEASURES.items() if over in other.takes]
-        instead = "".join(f" For it, pass --over {name}." for name in swept if name in entry.takes)
+        instead = [
+            Message(" For it, pass ", Option("over", name), ".") for name in swept if name in entry.takes
+        ]
         raise InputError(
             f"{entry.name} does not depend on {'ε' if over == 'epsilon' else over}. "
-            f"These do: {listed(able, 20)}.{instead}"
+            f"These do: {listed(able, 20)}.",
+            *instead,
         )
     values = {name: _values(name, given) for name, given in swept.items()}
-    for name in (name for name, own in values.items() if name != over and len(own) > 1):
-        raise InputError(f"--{name} has several values. Give it one, or pass --over {name}.")
+    for name, own in values.items():
+        if name != over and len(own) > 1:
+            raise InputError(
+                Option(name), " has several values. Give it one, or pass ", Option("over", name), "."
+            )
     fixed = {name: own[0] for name, own in values.items() if own and name != over}
     parameters, loaded = Parameters.of({"relative": relative, "reference": reference, **fixed}), load(table)
     began, run = (
@@ -168,7 +176,7 @@ def _points(measure: Measure, runs: list[Run], tally: Tally) -> Iterator[Result]
         except SolverError as error:
             if not isinstance(error.partial, Result) or run.budget.failures is None:
                 raise
-            run.budget.failures.append(str(error))
+            run.budget.failures.append(error.message)
             yield error.partial
 
 
@@ -176,7 +184,7 @@ def _grid(table: FunctionClass) -> list[Fraction]:
     """0, then eight round numbers up to the first at which one arm is good for every function."""
     regrets = RegretTable(table)
     end = regrets.worst([int(regrets.rough.max(axis=0).argmin())])
-    top = table.scale[len(table.scale) - 1] - table.scale[0] if end in (0, math.inf) else Fraction(end)
+    top = table.span if end in (0, math.inf) else Fraction(end)
     if not top:
         return [top]
     power = len(str(top.numerator)) - len(str(top.denominator)) - 5

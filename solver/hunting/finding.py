@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from banditdim.instances.errors import counted
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.wording import counted
 from banditdim.instances.writers import json_table
 from banditdim.solver.result import FORMAT, Result, document, instance_of
 

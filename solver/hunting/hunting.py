@@ -13,6 +13,7 @@ import numpy as np
 
 from banditdim.instances.errors import InputError, SolverError, unknown
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.messages import Option
 from banditdim.instances.numbers import Number, spelled
 from banditdim.solver.batch import cluster, workers
 from banditdim.solver.conjecture.claim import Conjecture, Standing
@@ -51,7 +52,7 @@ def hunt(
     <Finding: littlestone <= vc: refuted by 4 functions, after 10 classes>
     """
     if symmetry not in (None, "cyclic"):
-        raise unknown("--symmetry", symmetry, ["cyclic"])
+        raise unknown(Option("symmetry"), symmetry, ["cyclic"])
     scope = Scope.of(claim, arms, functions, values, Parameters.of(parameters), symmetry is not None)
     began, budget, seed = (
         time.monotonic(),

@@ -97,7 +97,7 @@ class Rounds:
             try:
                 self._take_turns(sides)
             except SolverError as error:
-                self._budget.solver_failed(str(error))
+                self._budget.solver_failed(error.message)
 
     def _take_turns(self, sides: Iterator[Any]) -> None:
         with ExitStack() as stack:

@@ -10,8 +10,9 @@ import numpy as np
 from banditdim.instances.arrays import Ints
 from banditdim.instances.errors import InputError
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.messages import Option
+from banditdim.instances.names import names_of
 from banditdim.instances.numbers import exact, whole
-from banditdim.instances.options import names_of
 from banditdim.solver.conjecture.claim import Conjecture
 from banditdim.solver.conjecture.reals import Real
 from banditdim.solver.measures.parameters import NUMBER_NAMES, Parameters
@@ -41,21 +42,27 @@ class Scope:
         is_cyclic: bool,
     ) -> "Scope":
         given = values.split(",") if isinstance(values, str) else names_of(values)
-        cells = tuple(sorted({exact(value, "--values") for value in given}))
+        cells = tuple(sorted({exact(value, Option("values")) for value in given}))
         if not 2 <= len(cells) <= VALUE_LIMIT:
-            raise InputError(f"--values needs 2 to {VALUE_LIMIT:,} different numbers, such as 0,1/2,1.")
-        if (width := whole(arms, "--arms", 1)) > ROW_BITS or len(cells) ** width > 2**ROW_BITS:
-            raise InputError(f"the range is past the limit of 2^{ROW_BITS} different rows. Use fewer --arms.")
+            raise InputError(
+                Option("values"), f" needs 2 to {VALUE_LIMIT:,} different numbers, such as 0,1/2,1."
+            )
+        if (width := whole(arms, Option("arms"), 1)) > ROW_BITS or len(cells) ** width > 2**ROW_BITS:
+            raise InputError(
+                f"the range is past the limit of 2^{ROW_BITS} different rows. Use fewer ", Option("arms"), "."
+            )
         if parameters.reference:
-            raise InputError("a hunt has many classes, so its --reference can only be uniform.")
+            raise InputError("a hunt has many classes, so its ", Option("reference"), " can only be uniform.")
         if not isinstance(claim, str) and not callable(claim):
             raise InputError("the claim must be text, or a function of a table.")
         stated = Conjecture(claim, MEASURES, NUMBER_NAMES) if isinstance(claim, str) else claim
-        most = len(cells) ** width if functions is None else whole(functions, "--functions", 1)
+        most = len(cells) ** width if functions is None else whole(functions, Option("functions"), 1)
         scope = cls(stated, width, min(most, len(cells) ** width), cells, parameters, is_cyclic)
         for name in scope.measures:
             if reason := MEASURES[name].refusal(FunctionClass([cells]), parameters):
-                raise InputError(f"the claim does not apply to these --values: {name} {reason}.")
+                raise InputError(
+                    "the claim does not apply to these ", Option("values"), f": {name} ", reason, "."
+                )
         return scope
 
     @property

@@ -19,7 +19,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, get_args
 
-from banditdim.instances.errors import SolverError, printable
+from banditdim.instances.errors import SolverError
+from banditdim.instances.wording import printable
 from banditdim.solver.backends.processes import ending, private_folder, python_command
 
 _lock = threading.Lock()

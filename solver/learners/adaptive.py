@@ -6,9 +6,9 @@ from fractions import Fraction
 from functools import cache
 
 from banditdim.formulations import core
-from banditdim.instances.errors import counted
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import Tolerance
+from banditdim.instances.wording import counted
 from banditdim.solver.engines.tree.partitions import greedy_arm, reply_codes
 from banditdim.solver.learners.plans import Chance, Guarantee, Knowledge, LowerBound, Plan, Policy, Setting
 from banditdim.solver.search.budget import Budget

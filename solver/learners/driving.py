@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from banditdim.instances.errors import InputError, counted, quoted
+from banditdim.instances.errors import InputError
 from banditdim.instances.numbers import Number, fraction_of, parse, rounded
 from banditdim.instances.scale import MISSING
 from banditdim.instances.sources import load
+from banditdim.instances.wording import counted, quoted
 from banditdim.solver.learners.adapters import advanced
 from banditdim.solver.learners.plans import Chance, Knowledge, Pull, Reply, Setting
 from banditdim.solver.learners.registry import kind_named, setting_for

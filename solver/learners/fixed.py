@@ -4,8 +4,10 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 
-from banditdim.instances.errors import InputError, counted
+from banditdim.instances.errors import InputError
+from banditdim.instances.messages import Option
 from banditdim.instances.numbers import rounded
+from banditdim.instances.wording import counted
 from banditdim.solver.learners.plans import Chance, Guarantee, Knowledge, LowerBound, Plan, Policy, Setting
 
 
@@ -50,7 +52,9 @@ def randomized_zero_teaching(setting: Setting) -> Plan:
 def maximin_sampling(setting: Setting) -> Plan:
     table, epsilon, delta = setting.table, setting.parameters.epsilon, setting.parameters.delta
     if not delta:
-        raise InputError("maximin-sampling needs a --delta above 0, since random pulls are never sure.")
+        raise InputError(
+            "maximin-sampling needs a ", Option("delta"), " above 0, since random pulls are never sure."
+        )
     found = setting.measured("level-set-volume")
     shares, volume = found.witness.arm_weights, found.lower
     # Every function has a good arm, so the uniform draw is sure of this much.

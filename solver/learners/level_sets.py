@@ -7,8 +7,10 @@ from functools import cache
 
 from banditdim.formulations.problems import Cover, SetGame
 from banditdim.instances.arrays import Bools
-from banditdim.instances.errors import InputError, counted
+from banditdim.instances.errors import InputError
+from banditdim.instances.messages import Option
 from banditdim.instances.numbers import rounded
+from banditdim.instances.wording import counted
 from banditdim.solver.engines.cover.search import search_cover
 from banditdim.solver.engines.game.over_sets import search_set_game
 from banditdim.solver.learners.plans import Chance, Guarantee, Knowledge, Plan, Policy, Setting
@@ -21,7 +23,9 @@ Draws = Sequence[tuple[Sequence[int], int]]
 def _rounds(setting: Setting, name: str) -> range:
     """The multiples of ε/2 below 1. Level 0 is needed only to find a cell that is not missing."""
     if not setting.parameters.epsilon:
-        raise InputError(f"{name} needs an --epsilon above 0. For exactly the best arm, use optimal-tree.")
+        raise InputError(
+            f"{name} needs an ", Option("epsilon"), " above 0. For exactly the best arm, use optimal-tree."
+        )
     return range(
         1 - setting.table.has_missing, math.ceil(2 * setting.interval[1] / setting.parameters.epsilon)
     )

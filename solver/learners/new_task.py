@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from banditdim.instances.errors import InputError, counted
+from banditdim.instances.errors import InputError
+from banditdim.instances.messages import Option
+from banditdim.instances.wording import counted
 from banditdim.solver.engines.portfolio.adaptive import AdaptivePortfolio, Units
 from banditdim.solver.learners.plans import Chance, Guarantee, Plan, Policy, Pull, Setting
 
@@ -10,9 +12,13 @@ from banditdim.solver.learners.plans import Chance, Guarantee, Plan, Policy, Pul
 def adaptive_portfolio(setting: Setting) -> Plan:
     table, pulls = setting.table, setting.pulls
     if pulls is None:
-        raise InputError("adaptive-portfolio needs the number of arms to try. Pass --pulls, or pulls=K.")
+        raise InputError(
+            "adaptive-portfolio needs the number of arms to try. Pass ", Option("pulls", "K"), "."
+        )
     if pulls > len(table.arms):
-        raise InputError(f"--pulls {pulls} is more than the table's {counted(len(table.arms), 'arm')}.")
+        raise InputError(
+            Option("pulls", pulls), f" is more than the table's {counted(len(table.arms), 'arm')}."
+        )
     units = Units(table)
     with setting.solving() as budget:
         rule = AdaptivePortfolio.trained(units.rewards, np.ones(len(table.tasks)), pulls, budget)

@@ -7,9 +7,11 @@ from fractions import Fraction
 import numpy as np
 
 from banditdim.instances.arrays import Floats
-from banditdim.instances.errors import InputError, quoted
+from banditdim.instances.errors import InputError
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.messages import Message, Option
 from banditdim.instances.numbers import exact, spelled
+from banditdim.instances.wording import quoted
 
 
 @dataclass(frozen=True)
@@ -24,11 +26,17 @@ class Noise:
         kind, _, scale = str(text).partition(":")
         if text == "bernoulli":
             if not all(0 <= table.shown(rank) <= 1 for rank in (0, len(table.scale) - 1)):
-                raise InputError("--noise bernoulli needs every cell to be from 0 to 1. Use gaussian:S.")
+                raise InputError(
+                    Option("noise", "bernoulli"), " needs every cell to be from 0 to 1. Use gaussian:S."
+                )
             return cls(True, Fraction(1, 2))
-        if kind != "gaussian" or not scale or not 0 <= exact(scale, "S in --noise gaussian:S") < 10**100:
+        if (
+            kind != "gaussian"
+            or not scale
+            or not 0 <= exact(scale, Message("S in ", Option("noise"), " gaussian:S")) < 10**100
+        ):
             raise InputError(
-                f"--noise is bernoulli, or gaussian:S with a deviation S ≥ 0, not {quoted(text)}."
+                Option("noise"), f" is bernoulli, or gaussian:S with a deviation S ≥ 0, not {quoted(text)}."
             )
         return cls(False, exact(scale, "S"))
 

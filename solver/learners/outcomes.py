@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-from banditdim.instances.errors import listed
+from banditdim.instances.wording import listed
 from banditdim.solver.learners.plans import Guarantee, LowerBound
 from banditdim.solver.result import FORMAT
 from banditdim.solver.witness import plain

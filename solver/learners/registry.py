@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from banditdim.instances.errors import InputError, listed, unknown
+from banditdim.instances.errors import InputError, unknown
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.messages import Message, Option
 from banditdim.instances.numbers import whole
+from banditdim.instances.wording import listed
 from banditdim.solver.learners import adapters, adaptive, fixed, horizon, level_sets, new_task
 from banditdim.solver.learners.noise import Noise
 from banditdim.solver.learners.plans import Plan, Setting
@@ -48,10 +50,10 @@ LEARNERS = {
     "e2d": Kind(horizon.e2d, ("relative",), has_horizon=True),
 }
 _NEEDS = {
-    "missing": "needs a value in every cell",
-    "noise": "needs exact rewards, so it refuses --noise",
-    "relative": "does not take --relative",
-    "resolution": "needs exact rewards, so it refuses --resolution",
+    "missing": Message("needs a value in every cell"),
+    "noise": Message("needs exact rewards, so it refuses ", Option("noise")),
+    "relative": Message("does not take ", Option("relative")),
+    "resolution": Message("needs exact rewards, so it refuses ", Option("resolution")),
 }
 
 
@@ -96,7 +98,7 @@ def setting_for(
     for feature, is_present in has.items():
         if is_present and feature not in kind.takes:
             able = [other for other, entry in LEARNERS.items() if feature in entry.takes]
-            raise InputError(f"{name} {_NEEDS[feature]}. Use {', '.join(able[:-1])} or {able[-1]}.")
+            raise InputError(f"{name} ", _NEEDS[feature], f". Use {', '.join(able[:-1])} or {able[-1]}.")
     checked = None if noise is None else Noise.of(noise, table)
     return Setting(
         table,
@@ -105,5 +107,5 @@ def setting_for(
         checked,
         budget,
         [budget.remaining],
-        None if pulls is None else whole(pulls, "--pulls", 1),
+        None if pulls is None else whole(pulls, Option("pulls"), 1),
     )

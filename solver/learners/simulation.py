@@ -13,8 +13,9 @@ from banditdim.formulations import core
 from banditdim.instances.arrays import Bools
 from banditdim.instances.errors import InputError
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.messages import Option
+from banditdim.instances.names import names_of
 from banditdim.instances.numbers import Number, whole
-from banditdim.instances.options import names_of
 from banditdim.instances.sources import load
 from banditdim.solver.learners.outcomes import Curve, Outcome, Record, Simulation, Trace, TracedPull, wilson
 from banditdim.solver.learners.plans import Guarantee, Knowledge, Plan, Pull, Reply, Setting
@@ -54,14 +55,14 @@ def simulate(
     """
     loaded, names, seed = load(table), list(dict.fromkeys(names_of(learners))), seed_in(seed)
     if not names:
-        raise InputError("name at least one --learner.")
+        raise InputError("name at least one ", Option("learners", flag="--learner"), ".")
     given = {"horizon": horizon, "pulls": pulls, "noise": noise, "time_limit": time_limit, "solver": solver}
     settings = [setting_for(name, loaded, parameters | given, stop) for name in names]
-    if runs is not None and (runs := whole(runs, "--runs", 1)) > RUN_LIMIT:
-        raise InputError(f"--runs is past the limit of {RUN_LIMIT:,}.")
+    if runs is not None and (runs := whole(runs, Option("runs"), 1)) > RUN_LIMIT:
+        raise InputError(Option("runs"), f" is past the limit of {RUN_LIMIT:,}.")
     has_horizon = horizon is not None or any(kind_named(name).has_horizon for name in names)
     if has_horizon and loaded.has_missing:
-        raise InputError("cumulative regret needs a value in every cell. Leave out --horizon.")
+        raise InputError("cumulative regret needs a value in every cell. Leave out ", Option("horizon"), ".")
     rows = np.arange(len(loaded.functions)) if truth is None else np.array([loaded.row(truth)])
     outcomes = []
     for name, setting in zip(names, settings, strict=True):

@@ -10,6 +10,7 @@ import numpy as np
 from banditdim.formulations import classical, distances
 from banditdim.formulations.problems import Decision, Game, Goal, Regrets, Subset
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.messages import Option
 from banditdim.solver.engines.cover.bounds import Packing
 from banditdim.solver.engines.cover.branch_and_bound import refute_cover
 from banditdim.solver.engines.cover.search import CoverAnswer
@@ -38,7 +39,7 @@ _EXACT = ("resolution",)
 @measure(
     Group.CLASSICAL,
     "most arms on which every 0/1 pattern occurs",
-    instead="--superlevel",
+    instead=Option("superlevel", True),
     refuses=_EXACT,
     is_maximum=True,
     at_most=[AtMost("littlestone")],
@@ -70,7 +71,7 @@ def _maximum(run: Run, found: Answer, evidence: Callable[[], Evidence], prove: P
 @measure(
     Group.CLASSICAL,
     "depth of the deepest complete tree of mistakes",
-    instead="--superlevel",
+    instead=Option("superlevel", True),
     refuses=_EXACT,
     is_maximum=True,
     ignores_labels=True,
@@ -354,7 +355,7 @@ def dec(run: Run) -> Claims:
 def over_references(run: Run, game: Callable[[FunctionClass, Regrets, Fraction, int], Game]) -> Claims:
     """The largest loss among the games of the reference rows."""
     table = run.table
-    span = table.scale[len(table.scale) - 1] - table.scale[0]
+    span = table.span
     yield Claim(0, span)
     problem = partial(game, table, distances.regrets(table, run.budget.check), run.parameters.gamma)
 

@@ -8,8 +8,9 @@ from typing import Any
 
 from banditdim.instances.errors import SolverError
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.messages import Message, joined
+from banditdim.instances.names import names_of
 from banditdim.instances.numbers import Number
-from banditdim.instances.options import names_of
 from banditdim.instances.sources import load
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES, Group, Measure, Progress, measure_named
@@ -26,7 +27,7 @@ class Selection:
     """The measures to compute, and why each of the others that were asked for in bulk does not apply."""
 
     measures: list[Measure]
-    skipped: dict[str, str]
+    skipped: dict[str, Message]
     named: Collection[str] = ()
 
     def budget_for(self, measure: Measure, budget: Budget) -> Budget:
@@ -71,7 +72,7 @@ class Computation:
     parameters: Parameters
     certify: bool
     results: list[Result] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)
+    failures: list[Message] = field(default_factory=list)
 
     def run(
         self, selection: Selection, new_budget: Callable[[], Budget], progress: Progress | None = None
@@ -91,9 +92,13 @@ class Computation:
             if not result.is_optimal:
                 self.results[place] = self._tightened(result, new_budget())
 
+    @property
+    def failure(self) -> Message:
+        return joined(self.failures, " ")
+
     def raise_failures(self, partial: object) -> None:
         if self.failures:
-            raise SolverError(" ".join(self.failures), partial)
+            raise SolverError(self.failure, partial=partial)
 
     def _kept(self, find: Callable[[], Result]) -> Result:
         try:
@@ -101,7 +106,7 @@ class Computation:
         except SolverError as error:
             if not isinstance(error.partial, Result):
                 raise
-            self.failures.append(f"{error.partial.measure}: {error}")
+            self.failures.append(Message(f"{error.partial.measure}: ", error.message))
             return error.partial
 
     def _run(self, measure: Measure, budget: Budget) -> Run:

@@ -6,11 +6,13 @@ from fractions import Fraction
 from os import PathLike
 from typing import Any
 
-from banditdim.instances.errors import InputError, printable, quoted, unknown
+from banditdim.instances.errors import InputError, unknown
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.messages import Option, Part
 from banditdim.instances.numbers import Tolerance, exact, whole
 from banditdim.instances.options import OPTION_NAMES
-from banditdim.instances.readers.pairs import Pairs
+from banditdim.instances.readers.pairs import Entry, Pairs
+from banditdim.instances.wording import printable, quoted
 
 HORIZON_LIMIT = 10**7
 
@@ -19,31 +21,32 @@ HORIZON_LIMIT = 10**7
 class Reference:
     """Weights on functions, as they were given. They meet a table later, perhaps on another machine."""
 
-    source: str
-    entries: tuple[tuple[int, str, Fraction], ...]
+    source: Part
+    entries: tuple[Entry[Fraction], ...]
 
     @classmethod
     def of(cls, given: Any) -> "Reference | None":
+        if isinstance(given, Reference):
+            return given
         if isinstance(given, str) and given == "uniform":
             return None
-        source = printable(str(given)) if isinstance(given, str | PathLike) else "--reference"
-        return cls(source, tuple(Pairs("weight", "function", (), (), None).entries(given, are_numbers=True)))
+        source = printable(str(given)) if isinstance(given, str | PathLike) else Option("reference")
+        return cls(source, tuple(Pairs("weight", "function", (), (), None).entries_of_amounts(given)))
 
     def on(self, table: FunctionClass) -> list[Fraction]:
         """Each distinct function's share. One that is not named has none."""
-        pairs, sums = (
-            Pairs("weight", "function", table.tasks, table.left_out, None),
-            [Fraction(0)] * len(table.functions),
-        )
+        pairs = Pairs("weight", "function", table.tasks, table.left_out, None)
         try:
-            weights = pairs.matched(self.entries, Fraction(0))
+            weights = pairs.matched(self.entries, default=Fraction(0))
         except InputError as error:
-            raise InputError(f"{self.source}: {error}") from None
+            raise InputError(self.source, ": ", error.message) from None
+        total = sum(weights)
+        if total == 0:
+            raise InputError(self.source, ": the weights are all 0. Give some function a weight above 0.")
+        shares = [Fraction(0)] * len(table.functions)
         for row, weight in zip(table.row_of.tolist(), weights, strict=True):
-            sums[row] += weight
-        if not (total := sum(sums)):
-            raise InputError(f"{self.source}: the weights are all 0. Give some function a weight above 0.")
-        return [each / total for each in sums]
+            shares[row] += weight / total
+        return shares
 
 
 @dataclass(frozen=True)
@@ -63,20 +66,8 @@ class Parameters:
                 raise InputError(f"{name} says how to read a table. Pass it to banditdim.load.")
             if name not in PARAMETER_NAMES:
                 raise unknown("parameter", name, PARAMETER_NAMES)
-            if given is None:
-                continue
-            if name == "reference":
-                values[name] = given if isinstance(given, Reference) else Reference.of(given)
-                continue
-            values[name] = (
-                Fraction(whole(given, "--horizon", 1)) if name == "horizon" else exact(given, f"--{name}")
-            )
-            if name == "horizon" and values[name] > HORIZON_LIMIT:
-                raise InputError(f"--horizon is past the limit of {HORIZON_LIMIT:,} rounds.")
-            if name == "delta" and not 0 <= values[name] < 1:
-                raise InputError(f"--delta must be 0 or more and below 1, not {quoted(given)}.")
-            if values[name] < 0:
-                raise InputError(f"--{name} must be 0 or more, not {quoted(given)}.")
+            if given is not None:
+                values[name] = Reference.of(given) if name == "reference" else _checked_number(name, given)
         return cls(**values)
 
     @property
@@ -85,16 +76,32 @@ class Parameters:
 
     def recorded(self, names: Sequence[str], table: FunctionClass) -> dict[str, Any]:
         """These parameters, as a result holds them."""
-        if "reference" not in names:
-            return {name: getattr(self, name) for name in names}
-        weights = zip(table.functions, self.reference.on(table) if self.reference else (), strict=False)
-        return self.recorded(names[:-1], table) | {
-            "reference": {f: each for f, each in weights if each} or "uniform"
-        }
+        recorded = {name: getattr(self, name) for name in names}
+        if "reference" in recorded and self.reference is None:
+            recorded["reference"] = "uniform"
+        elif "reference" in recorded and self.reference is not None:
+            shares = zip(table.functions, self.reference.on(table), strict=True)
+            recorded["reference"] = {function: share for function, share in shares if share > 0}
+        return recorded
 
     @property
     def tolerance(self) -> Tolerance:
         return Tolerance(self.epsilon, self.relative)
+
+
+def _checked_number(name: str, given: object) -> Fraction:
+    option = Option(name)
+    if name == "horizon":
+        rounds = whole(given, option, least=1)
+        if rounds > HORIZON_LIMIT:
+            raise InputError(option, f" is past the limit of {HORIZON_LIMIT:,} rounds.")
+        return Fraction(rounds)
+    number = exact(given, option)
+    if name == "delta" and not 0 <= number < 1:
+        raise InputError(option, f" must be 0 or more and below 1, not {quoted(given)}.")
+    if number < 0:
+        raise InputError(option, f" must be 0 or more, not {quoted(given)}.")
+    return number
 
 
 PARAMETER_NAMES = tuple(field.name for field in fields(Parameters))

@@ -13,8 +13,10 @@ from types import MappingProxyType
 from typing import Any, Protocol, TypeAlias, TypedDict, Unpack
 
 from banditdim.formulations.problems import Levels, Problem
-from banditdim.instances.errors import CELL_LIMIT, InputError, unknown
+from banditdim.instances.errors import InputError, unknown
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.limits import CELL_LIMIT
+from banditdim.instances.messages import Message, Option
 from banditdim.instances.numbers import Number
 from banditdim.instances.sources import load
 from banditdim.solver.measures.claims import Claim, Claims
@@ -75,7 +77,7 @@ class AtMost:
 
 
 class Facts(TypedDict, total=False):
-    instead: str
+    instead: str | Option
     refuses: tuple[str, ...]
     at_most: Sequence[AtMost]
     is_maximum: bool
@@ -103,7 +105,7 @@ class Measure:
     meaning: str
     takes: tuple[str, ...]
     statement: Statement = field(repr=False)
-    instead: str | None = None
+    instead: str | Option | None = None
     refuses: tuple[str, ...] = ()
     at_most: Sequence[AtMost] = ()
     is_maximum: bool = False
@@ -117,35 +119,38 @@ class Measure:
         stated = self.statement(run)
         return stated if isinstance(stated, Generator) else solve(run, stated)
 
-    def refusal(self, table: FunctionClass, parameters: Parameters) -> str | None:
-        """Why the measure does not apply, if it does not."""
+    def refusal(self, table: FunctionClass, parameters: Parameters) -> Message | None:
+        """Why the measure does not apply, if it does not. It is the rest of a sentence, after the name."""
         if self.instead and not table.is_binary:
-            return f"is for 0/1 tables{' in which 1 is better' * table.minimize}. Use {self.instead}"
+            direction = " in which 1 is better" if table.minimize else ""
+            return Message(f"is for 0/1 tables{direction}. Use ", self.instead)
         if not self.is_sparse and not table.can_be_dense:
-            return (
+            return Message(
                 f"needs the dense table, which is past the limit of {CELL_LIMIT:,} cells. Use a smaller one"
             )
         if "missing" in self.refuses and table.has_missing:
-            return "needs a value in every cell. Fill in or exclude the missing and cut-off ones"
+            return Message("needs a value in every cell. Fill in or exclude the missing and cut-off ones")
         if "relative" in self.refuses and parameters.relative:
-            return "does not take --relative. Use --epsilon"
+            return Message("does not take ", Option("relative"), ". Use ", Option("epsilon"))
         if "resolution" in self.refuses and table.options.resolution is not None:
-            return "needs exact replies. Leave out --resolution"
-        if "improper" in self.refuses and not all(
-            0 <= table.shown(at) <= 1 for at in (0, len(table.scale) - 1)
-        ):
-            return (
-                "needs rewards from 0 to 1, as each is a probability. Rescale them, as --normalize range does"
+            return Message("needs exact replies. Leave out ", Option("resolution"))
+        values = table.values_as_read
+        if "improper" in self.refuses and (values[0] < 0 or values.highest > 1):
+            rescaling = Option("normalize", "range")
+            return Message(
+                "needs rewards from 0 to 1, as each is a probability. Rescale them, as ", rescaling, " does"
             )
-        if "exact" in self.refuses and not parameters.epsilon:
-            return "needs an --epsilon above 0, since no number of noisy pulls is sure"
-        if "relative" in self.takes and parameters.relative > 1 and table.scale[len(table.scale) - 1] > 0:
-            return "takes a --relative above 1 only if no reward is positive. For 10%, pass 0.1"
+        if "exact" in self.refuses and parameters.epsilon == 0:
+            return Message("needs an ", Option("epsilon"), " above 0, since no number of noisy pulls is sure")
+        if "relative" in self.takes and parameters.relative > 1 and table.scale.highest > 0:
+            return Message(
+                "takes a ", Option("relative"), " above 1 only if no reward is positive. For 10%, pass 0.1"
+            )
         return None
 
     def check(self, table: FunctionClass, parameters: Parameters) -> None:
         if reason := self.refusal(table, parameters):
-            raise InputError(f"{self.name} {reason}.")
+            raise InputError(f"{self.name} ", reason, ".")
 
     def result(self, run: Run, progress: Progress | None = None) -> Result:
         """Search until the bounds meet or the budget ends."""

@@ -108,7 +108,7 @@ def minimax_regret(run: Run) -> Claims:
     AKS's MAB problem.
     """
     table, horizon = run.table, int(run.parameters.horizon)
-    yield Claim(0, horizon * (table.scale[len(table.scale) - 1] - table.scale[0]))
+    yield Claim(0, horizon * (table.span))
     yield from _least_loss(
         run, TreeGame(table.replies, distances.regrets(table, run.budget.check), counts_pulls=True), horizon
     )

@@ -62,7 +62,7 @@ class Run:
         zeros.
         """
         is_listed = self.table.sparse is not None and (not given or self.tolerance.floor(Fraction(1)) > 0)
-        return self.table.sparse if is_listed else cells(self.table, *given)
+        return self.table.sparse._cells if self.table.sparse and is_listed else cells(self.table, *given)
 
     def capped(self, upper: Value) -> Value:
         return upper if self.ceiling is None else min(upper, self.ceiling)

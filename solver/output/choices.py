@@ -7,8 +7,8 @@ from decimal import Decimal
 from fractions import Fraction
 from heapq import nlargest
 
-from banditdim.instances.errors import counted, shortened
 from banditdim.instances.numbers import rounded
+from banditdim.instances.wording import counted, shortened
 from banditdim.solver.decisions.choice import Choice, Figures, HeldOut, Least, Score, Served, Unseen
 from banditdim.solver.decisions.conditions import Objective
 from banditdim.solver.output.tables import table_text

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from banditdim.instances.errors import counted
 from banditdim.instances.files import check_writable, replacing, suffix_of
 from banditdim.instances.sources import is_family
+from banditdim.instances.wording import counted
 from banditdim.solver.batch.journal import Document
 from banditdim.solver.batch.running import File, answers_to
 from banditdim.solver.batch.sheet import as_text

@@ -7,8 +7,10 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TypeAlias
 
-from banditdim.instances.errors import InputError, listed, shortened, unknown
+from banditdim.instances.errors import InputError, unknown
 from banditdim.instances.files import replacing, suffix_of
+from banditdim.instances.messages import Option
+from banditdim.instances.wording import listed, shortened
 from banditdim.solver.figures import figure
 from banditdim.solver.output.markup import dot, latex
 from banditdim.solver.output.text import reply_text
@@ -90,7 +92,9 @@ def _chosen(results: list[AnyResult], measure: str | None) -> AnyResult:
     if not names:
         raise InputError("there is no tree in this result. Measures such as max-queries have one.")
     if measure is None and len(names) > 1:
-        raise InputError(f"these measures have a tree: {listed(names)}. Pick one with -m.")
+        raise InputError(
+            f"these measures have a tree: {listed(names)}. Pick one with ", Option("measure", flag="-m"), "."
+        )
     name = names[0] if measure is None else measure.replace("_", "-")
     if name not in names:
         raise unknown("tree of", name, names)

@@ -11,12 +11,14 @@ import numpy as np
 from banditdim.formulations import core
 from banditdim.formulations.models import as_pulp, cover_model, game_model
 from banditdim.formulations.problems import Cover, Game, Levels
-from banditdim.instances.errors import InputError, listed, quoted
+from banditdim.instances.errors import InputError
 from banditdim.instances.files import check_writable, replacing, suffix_of
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.hits import dense
+from banditdim.instances.messages import Option
 from banditdim.instances.numbers import Number, exact, spelled
 from banditdim.instances.sources import load
+from banditdim.instances.wording import listed, quoted
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES, measure_named
 from banditdim.solver.measures.run import Run
@@ -42,7 +44,7 @@ def export(
     if isinstance(problem, Levels):
         problem = problem.at(_rank(loaded, level))
     elif level is not None:
-        raise InputError(f"{entry.name} has no levels. Leave out --level.")
+        raise InputError(f"{entry.name} has no levels. Leave out ", Option("level"), ".")
     assert isinstance(problem, Cover | Game)
     names = loaded.functions if isinstance(problem, Cover) and problem.of_functions else loaded.arms
     variables = {f"x{place}": name for place, name in enumerate(names, 1)}
@@ -83,9 +85,11 @@ def _rank(table: FunctionClass, level: Number | None) -> int:
     ranks: dict[Fraction, int] = {table.shown(rank): rank for rank in core.levels(table).tolist()}
     if level is None and len(ranks) == 1:
         return next(iter(ranks.values()))
-    if level is None or exact(level, "--level") not in ranks:
+    if level is None or exact(level, Option("level")) not in ranks:
         fault = "is one model for each level" if level is None else f"has no level {quoted(level)}"
         raise InputError(
-            f"level-set-teaching {fault}. Pass --level with one of {listed([*map(spelled, ranks)])}."
+            f"level-set-teaching {fault}. Pass ",
+            Option("level"),
+            f" with one of {listed([*map(spelled, ranks)])}.",
         )
-    return ranks[exact(level, "--level")]
+    return ranks[exact(level, Option("level"))]

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from banditdim.instances.errors import counted
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import spelled
+from banditdim.instances.wording import counted
 from banditdim.solver.hunting.finding import Finding, Headway
 from banditdim.solver.output.text import value_line
 

@@ -2,7 +2,7 @@
 
 import re
 
-from banditdim.instances.errors import printable
+from banditdim.instances.wording import printable
 
 _LATEX = {letter: "\\" + letter for letter in "#$%&_{}"} | {
     "\\": r"\textbackslash{}",

@@ -13,8 +13,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from banditdim.instances.errors import shortened
 from banditdim.instances.files import replacing
+from banditdim.instances.wording import shortened
 from banditdim.solver.decisions.sweeping import Sweep
 from banditdim.solver.learners.outcomes import Simulation
 from banditdim.solver.output.sweeps import SYMBOLS

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from banditdim.formulations import core
-from banditdim.instances.errors import printable, shortened
 from banditdim.instances.files import check_writable, replacing
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.names import names_of
 from banditdim.instances.numbers import Number, rounded, spelled
-from banditdim.instances.options import names_of
 from banditdim.instances.sources import load
+from banditdim.instances.wording import printable, shortened
 from banditdim.solver import figures
 from banditdim.solver.decisions.choice import Choice
 from banditdim.solver.decisions.choosing import choice_of
@@ -110,7 +110,7 @@ def report(
         table=loaded,
         title=text.title(loaded),
         options=_option_lines(loaded),
-        notes=[*text.reading_notes(loaded), *(note for note in loaded.notes if note.startswith("warning:"))],
+        notes=[*text.reading_notes(loaded), *text.warnings_about(loaded)],
         advice=list(text.advice(loaded, list(results.values()))),
         epsilon=spelled(checked.epsilon)
         + (f" plus {rounded(100 * checked.relative)}%" if checked.relative else ""),
@@ -119,7 +119,7 @@ def report(
             group: [r for r in results.values() if MEASURES[r.measure].group is group] for group in Group
         },
         measures=MEASURES,
-        skipped=selection.skipped if measures else {},
+        skipped={name: why.for_command_line() for name, why in selection.skipped.items()} if measures else {},
         interval=interval,
         settings=figures.settings,
         choice=choice,

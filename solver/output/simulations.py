@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from banditdim.instances.errors import counted, listed, shortened
 from banditdim.instances.numbers import rounded, spelled
+from banditdim.instances.wording import counted, listed, shortened
 from banditdim.solver.figures import figure
 from banditdim.solver.learners.outcomes import Outcome, Simulation, Trace
 from banditdim.solver.output.choices import amount

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from banditdim.instances.errors import listed
 from banditdim.instances.numbers import rounded, spelled
+from banditdim.instances.wording import listed
 from banditdim.solver.decisions.sweeping import Sweep
 from banditdim.solver.figures import interval
 from banditdim.solver.measures.registry import MEASURES

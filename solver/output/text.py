@@ -5,9 +5,10 @@ from fractions import Fraction
 from itertools import islice
 from pathlib import Path
 
-from banditdim.instances.errors import counted, printable, shortened
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.messages import Severity
 from banditdim.instances.numbers import rounded, spelled
+from banditdim.instances.wording import counted, printable, shortened
 from banditdim.solver.figures import figure, interval, settings
 from banditdim.solver.measures.registry import MEASURES
 from banditdim.solver.result import Proof, Result
@@ -34,12 +35,16 @@ def title(table: FunctionClass) -> str:
 
 
 def reading_notes(table: FunctionClass) -> list[str]:
-    notes = [note for note in table.notes if not note.startswith("warning:")]
+    notes = [str(note) for note in table.reading_notes if note.severity is Severity.REMARK]
     if merged := len(table.tasks) - len(table.functions):
         notes.append(f"merged {counted(merged, 'repeated row')} into the first like it")
     if table.options.resolution is not None:
         notes.append(f"a pull shows only ⌊cell / {spelled(table.options.resolution)}⌋")
     return notes
+
+
+def warnings_about(table: FunctionClass) -> list[str]:
+    return [str(note) for note in table.reading_notes if note.severity is not Severity.REMARK]
 
 
 def standing(result: Result) -> str:

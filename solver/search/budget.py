@@ -9,8 +9,10 @@ import time
 from dataclasses import dataclass, field, replace
 from typing import NoReturn
 
-from banditdim.instances.errors import InputError, SolverError, quoted, unknown
+from banditdim.instances.errors import InputError, SolverError, unknown
+from banditdim.instances.messages import Message, Option, Part
 from banditdim.instances.numbers import exact, whole
+from banditdim.instances.wording import quoted
 from banditdim.solver.search.strategy import Strategy
 
 SOLVERS = ("cbc", "highs")
@@ -33,7 +35,7 @@ class Budget:
     stop: threading.Event | None = None
     solver: str = "cbc"
     strategy: Strategy = field(default_factory=Strategy)
-    failures: list[str] | None = None
+    failures: list[Message] | None = None
 
     @classmethod
     def start(
@@ -44,7 +46,7 @@ class Budget:
             # PuLP's CBC for macOS is built for x86 only.
             solver = "highs" if (sys.platform, platform.machine()) == ("darwin", "arm64") else "cbc"
         if solver not in SOLVERS:
-            raise unknown("--solver", solver, SOLVERS)
+            raise unknown(Option("solver"), solver, SOLVERS)
         return cls(time.monotonic() + seconds_in(time_limit), stop, solver)
 
     @property
@@ -67,16 +69,16 @@ class Budget:
         """A budget under which the bounds outlast a solver. The caller has to `raise_failures` at the end."""
         return replace(self, failures=[])
 
-    def solver_failed(self, message: str) -> NoReturn:
+    def solver_failed(self, *why: Part) -> NoReturn:
         """For a solver that gave no answer. A wrong answer raises `SolverError`, and keeps no bound."""
         if self.failures is None:
-            raise SolverError(message) from None
-        self.failures.append(message)
+            raise SolverError(*why) from None
+        self.failures.append(Message(*why))
         raise OutOfTime from None
 
     def raise_failures(self, partial: object) -> None:
         if self.failures:
-            raise SolverError(self.failures[0], partial)
+            raise SolverError(self.failures[0], partial=partial)
 
     def with_grace(self, seconds: float = 0.3) -> "Budget":
         """A budget for quick work that should be done even if the time is up."""
@@ -104,9 +106,9 @@ class Effort:
 def seconds_in(time_limit: object) -> float:
     if time_limit is None or time_limit in (math.inf, "inf"):
         return math.inf
-    seconds = exact(time_limit, "--time-limit")
+    seconds = exact(time_limit, Option("time_limit"))
     if seconds < 0:
-        raise InputError(f"--time-limit must be 0 or more seconds, not {quoted(time_limit)}.")
+        raise InputError(Option("time_limit"), f" must be 0 or more seconds, not {quoted(time_limit)}.")
     return float(seconds)
 
 
@@ -114,6 +116,6 @@ def seed_in(seed: object) -> int:
     """None asks for a fresh seed."""
     if seed is None:
         return random.SystemRandom().randrange(2**32)
-    if (number := whole(seed, "--seed", 0)) >= 2**32:
-        raise InputError(f"--seed must be below 2^32, not {quoted(seed)}.")
+    if (number := whole(seed, Option("seed"), 0)) >= 2**32:
+        raise InputError(Option("seed"), f" must be below 2^32, not {quoted(seed)}.")
     return number

@@ -2,8 +2,9 @@
 
 from fractions import Fraction
 
-from banditdim.instances.errors import InputError, counted, listed
+from banditdim.instances.errors import InputError
 from banditdim.instances.numbers import exact
+from banditdim.instances.wording import counted, listed
 from banditdim.solver.conjecture.claim import Conjecture, Standing
 from banditdim.solver.conjecture.reals import Real
 from banditdim.solver.figures import figure, interval

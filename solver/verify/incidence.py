@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Ints, Whole
-from banditdim.instances.errors import check_size
+from banditdim.instances.limits import check_size
 
 
 class Incidence(ABC):

@@ -5,15 +5,17 @@ import os
 from typing import Any
 
 from banditdim.instances import families
-from banditdim.instances.errors import InputError, counted, printable, quoted
+from banditdim.instances.errors import InputError
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.messages import Message, Option
 from banditdim.instances.options import Options
 from banditdim.instances.sources import is_scenario, load, load_named
+from banditdim.instances.wording import counted, printable, quoted
 from banditdim.solver.verify.faults import require
 from banditdim.solver.verify.schema.documents import HuntTable, Instance
 from banditdim.solver.verify.table import Table
 
-_ADVICE = "name it with --instance, or in Python pass it to verify."
+_NAME_IT = Message("name it with ", Option("table", flag="--instance"), ".")
 
 
 def table_for(instance: Instance, given_table: Any) -> FunctionClass:
@@ -26,13 +28,13 @@ def table_for(instance: Instance, given_table: Any) -> FunctionClass:
         return load(given_table, **options)
     source = instance.source
     if source is None or source == "-":
-        raise InputError(f"the result does not say which file its table is in. To check it, {_ADVICE}")
+        raise InputError("the result does not say which file its table is in. To check it, ", _NAME_IT)
     if not _is_table_source(source):
-        raise InputError(f"{printable(source)}: there is no such file. If the table has moved, {_ADVICE}")
+        raise InputError(f"{printable(source)}: there is no such file. If the table has moved, ", _NAME_IT)
     try:
         return load_named(source, Options.of(options))
     except InputError as error:
-        raise InputError(f"{error} If the table has moved, {_ADVICE}") from None
+        raise InputError(error.message, " If the table has moved, ", _NAME_IT) from None
 
 
 def _is_table_source(source: str) -> bool:

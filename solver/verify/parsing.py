@@ -9,8 +9,9 @@ from typing import Any, TypeVar, get_args
 
 import msgspec
 
-from banditdim.instances.errors import InputError, shortened, unknown
+from banditdim.instances.errors import InputError, unknown
 from banditdim.instances.readers.json_table import check_format
+from banditdim.instances.wording import shortened
 from banditdim.solver.verify.faults import Rejected
 from banditdim.solver.verify.limits import BYTE_LIMIT, CONTAINER_LIMIT
 from banditdim.solver.verify.schema.documents import FORMAT, Choice, Document, Failure, Hunt, Results, Sweep

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from banditdim.instances.errors import InputError, listed
+from banditdim.instances.errors import InputError
 from banditdim.instances.numbers import spelled
+from banditdim.instances.wording import listed
 from banditdim.solver.figures import figure, interval, settings
 from banditdim.solver.verify.context import Bound, Context, Proved, Watch
 from banditdim.solver.verify.explaining.bounds import explanation

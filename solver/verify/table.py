@@ -15,8 +15,8 @@ from typing import Any
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Ints, Whole
-from banditdim.instances.errors import quoted
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.wording import quoted
 from banditdim.solver.verify.faults import Rejected, require
 from banditdim.solver.verify.incidence import Dense, Incidence, Sparse
 
@@ -38,7 +38,8 @@ class Table:
         self.resolution = loaded.options.resolution
         self.is_priced = loaded.is_priced
         self._values = loaded.values_as_read
-        cells = loaded.cells_as_read
+        as_read = loaded.cells_as_read
+        cells = as_read if isinstance(as_read, np.ndarray) else _as_sparse(as_read.shape, *as_read.pairs())
 
         self.row_of, firsts = _merged(cells)
         self.functions = tuple(self.tasks[task] for task in firsts)
@@ -234,6 +235,12 @@ class Table:
     def differs_from(self, row: int) -> Bools:
         """The cells that differ from that row's cell in the same column."""
         return np.asarray(self.ranks != self.ranks[row])
+
+
+def _as_sparse(shape: tuple[int, int], rows: Ints, columns: Ints) -> Any:
+    from scipy.sparse import csr_array
+
+    return csr_array((np.ones(len(rows), bool), (rows, columns)), shape)
 
 
 def _merged(cells: Any) -> tuple[Ints, list[int]]:

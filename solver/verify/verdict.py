@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from banditdim.instances.errors import printable
+from banditdim.instances.wording import printable
 from banditdim.solver.verify.schema.results import SIDES, Side
 
 

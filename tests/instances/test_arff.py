@@ -4,6 +4,7 @@ from fractions import Fraction
 import pytest
 
 import banditdim as b
+from tests.running import refused
 from tests.tables import cells
 
 HEAD = "@relation r\n@attribute id string\n@attribute a integer\n@attribute b real\n@data\n"
@@ -65,7 +66,7 @@ def test_names_may_be_dates_or_hold_anything(read):
     ids=range(11),
 )
 def test_broken_arff_is_refused_with_its_cause(read, text, words):
-    with pytest.raises(b.InputError, match=words):
+    with refused(words):
         read(text, "arff")
 
 
@@ -95,7 +96,7 @@ def test_a_description_gives_the_direction_unless_a_flag_does(read, tmp_path, de
 )
 def test_a_description_that_leaves_the_direction_open_is_refused(read, tmp_path, description):
     (tmp_path / "description.txt").write_text(description)
-    with pytest.raises(b.InputError, match=r"description\.txt.*--minimize"):
+    with refused(r"description\.txt.*--minimize"):
         read(ERRORS, "arff")
 
 

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 import banditdim as b
 from tests import reference
+from tests.running import refused
 from tests.tables import BITS, cells, loaded, tables
 
 
@@ -35,7 +36,7 @@ def test_names_that_clash_get_their_side_and_unlike_classes_are_refused():
         (b.load([[0, 1]], minimize=True), "direction"),
         ([[0]], "load"),
     ):
-        with pytest.raises(b.InputError, match=words):
+        with refused(words):
             one.union(other)
-    with pytest.raises(b.InputError, match="limit"):
+    with refused("limit"):
         b.load("needle:600").product(b.load("needle:600"))

@@ -19,6 +19,7 @@ from hypothesis import strategies as st
 
 import banditdim as b
 from banditdim.instances.readers import compressed
+from tests.running import refused
 from tests.tables import cells
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -168,7 +169,7 @@ def test_columns_are_judged_whole_and_not_by_their_first_lines(tmp_path):
 )
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
 def test_a_refusal_names_a_flag_that_works(rows, flag, suffix, tmp_path, run):
-    with pytest.raises(b.InputError, match=re.escape(flag if '"' in flag else flag.split()[0])):
+    with refused(re.escape(flag if '"' in flag else flag.split()[0])):
         b.load(path := save(tmp_path, rows, suffix))
     assert run("compute -m portfolio", path, *shlex.split(flag)).status == 0
 
@@ -194,9 +195,9 @@ LOSSES = [
     ],
 )
 def test_what_may_be_misread_comes_with_a_warning(rows, options, words, tmp_path):
-    with pytest.warns(UserWarning) as caught:
-        b.load(save(tmp_path, rows), **options)
-    assert any(re.search(words, str(each.message)) for each in caught)
+    with pytest.warns(UserWarning):
+        table = b.load(save(tmp_path, rows), **options)
+    assert any(re.search(f"warning: .*{words}", note) for note in table.notes)
 
 
 def test_a_clean_table_has_no_notes_and_a_row_of_zeros_has_one(tmp_path):
@@ -208,9 +209,9 @@ def test_losses_are_negated_and_a_function_has_one_direction(tmp_path):
     path = save(tmp_path, changed(LOSSES, 4, 3, "1/3"))
     table = b.load(path, long="task,arm,score", minimize_where="metric=loss")
     assert cells(table) == [SCORES[0], [Fraction(-1, 3), -0.25, -0.375], SCORES[2]] and len(table.notes) == 1
-    with pytest.raises(b.InputError, match='"oak" has lines of both'):
+    with refused('"oak" has lines of both'):
         b.load(path, long="task,arm,score", minimize_where="arm=p1")
-    with pytest.raises(b.InputError, match='Did you mean "loss"'):
+    with refused('Did you mean "loss"'):
         b.load(path, long="task,arm,score", minimize_where="metric=los")
 
 
@@ -221,7 +222,7 @@ def test_conditions_on_one_column_add_lines_and_on_two_narrow_them(tmp_path):
 
 
 def test_names_that_join_alike_are_not_merged(tmp_path):
-    with pytest.raises(b.InputError, match='the same name, "a/b/c"'):
+    with refused('the same name, "a/b/c"'):
         b.load(
             save(tmp_path, [[*"fxyr"], ["t", "a/b", "c", 1], ["t", "a", "b/c", 2]]),
             long="f,x+y,r",
@@ -283,27 +284,27 @@ def test_the_index_of_a_frame_names_the_rows_in_parquet_too(tmp_path):
 
 def test_a_page_with_two_tables_needs_a_choice_and_a_long_row_is_not_cut(tmp_path):
     (path := tmp_path / "t.md").write_text("a | b\n-|-\n1|0\n\ntext\n\n|t|a|\n|-|-|\n|[x\\|y](u)|<b>2</b>|\n")
-    with pytest.raises(b.InputError, match="--sheet 2"):
+    with refused("--sheet 2"):
         b.load(path)
     assert (b.load(path, sheet=2).functions, cells(b.load(path, sheet=2))) == (("x|y",), [[2]])
     path.write_text("|a|b|\n|-|-|\n|1|0|\n|1|0|3|\n")
-    with pytest.raises(b.InputError, match="line 4"):
+    with refused("line 4"):
         b.load(path)
 
 
 @pytest.mark.parametrize(
     ("limit", "value", "piece"),
-    [("CELL_LIMIT", 1000, b"0,"), ("BYTE_LIMIT", 1000, b"#"), ("_LINE_CHUNKS", 1, b"0")],
+    [("CELL_LIMIT", 1000, b"0,"), ("BYTE_LIMIT", 1000, b"#"), ("_ROW_MEGABYTES", 1, b"0")],
 )
 def test_what_expands_past_a_limit_is_refused(limit, value, piece, tmp_path, monkeypatch):
     monkeypatch.setattr(compressed, limit, value)
     (path := tmp_path / "t.csv.gz").write_bytes(gzip.compress(piece * 3_000_000))
-    with pytest.raises(b.InputError, match="expands past the limit"):
+    with refused("expands past the limit"):
         b.load(path)
 
 
 @pytest.mark.parametrize("suffix", [".csv.gz", ".csv.bz2", ".csv.xz", ".parquet"])
 def test_a_file_that_is_cut_short_is_refused(suffix, tmp_path):
     (path := save(tmp_path, WIDE, suffix)).write_bytes(path.read_bytes()[:-9])
-    with pytest.raises(b.InputError, match="truncated"):
+    with refused("truncated"):
         b.load(path)

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pytest
 
 import banditdim as b
+from tests.running import refused
 from tests.tables import cells
 
 libraries = pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, pl.LazyFrame, pa.table])
@@ -44,7 +45,7 @@ def test_pandas_may_have_any_labels():
     assert b.load(pd.DataFrame(np.eye(2))).arms == ("0", "1")
     pivoted = pd.DataFrame({"t": [*"uuvv"], "m": [*"abab"], "s": [1, 2, 3, 4]}).pivot(index="t", columns="m")
     assert cells(b.load(pivoted)) == [[1, 2], [3, 4]]
-    with pytest.raises(b.InputError, match='"a" repeats'):
+    with refused('"a" repeats'):
         b.load(pd.DataFrame(np.eye(2), columns=["a", "a"]))
 
 
@@ -55,5 +56,5 @@ def test_an_unknown_frame_is_not_taken_for_its_rows():
         def __iter__(self):
             return iter([[1, 0, 0], [0, 1, 1]])
 
-    with pytest.raises(b.InputError, match="Frame is no frame"):
+    with refused("Frame is no frame"):
         b.load(Frame())

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import banditdim as b
+from tests.running import refused
 from tests.tables import cells
 
 CLEAN = "task,a,b,c\nu,0.5,0.25,1\nv,0.75,0,0.5\n"
@@ -131,7 +132,7 @@ def test_cover_formats_and_constructors_give_the_same_sets(read):
     ids=lambda value: value if isinstance(value, str) else "bytes",
 )
 def test_what_is_ambiguous_or_broken_is_refused_with_its_cause(read, content, suffix, words):
-    with pytest.raises(b.InputError, match=words):
+    with refused(words):
         read(content, suffix)
 
 
@@ -161,9 +162,9 @@ def test_repeated_runs_are_joined_after_the_cutoff(read, options, expected):
 
 
 def test_repeated_and_absent_runs_are_refused_without_their_flags(read):
-    with pytest.raises(b.InputError, match="--aggregate"):
+    with refused("--aggregate"):
         read(LONG, long="task,model,score")
-    with pytest.raises(b.InputError, match=r'"v" on "a".*--missing'):
+    with refused(r'"v" on "a".*--missing'):
         read("t,m,s\nu,a,1\nv,b,2\nu,b,1\n", long="t,m,s")
 
 

@@ -2,11 +2,10 @@
 
 import json
 
-import pytest
-
 import banditdim as b
 from banditdim.instances.options import Options
 from banditdim.instances.sources import files_of, load_named
+from tests.running import refused
 from tests.tables import cells, scenario
 
 
@@ -30,7 +29,7 @@ def test_a_quality_counts_whatever_the_status(tmp_path):
 
 
 def test_a_scenario_with_no_cutoff_names_the_flag(tmp_path):
-    with pytest.raises(b.InputError, match="--penalty"):
+    with refused("--penalty"):
         b.load(scenario(tmp_path, cutoff="'?'"))
 
 

@@ -18,7 +18,7 @@ def hypergraph(rows):
 
 
 def held_sparsely(source, patch):
-    patch.setattr("banditdim.instances.hits.DENSE_CELLS", 0)
+    patch.setattr("banditdim.instances.incidence.DENSE_CELLS", 0)
     table = b.load(source)
     assert table.sparse is not None
     return table

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 import xlsxwriter
 
-import banditdim as b
+from tests.running import refused
 from tests.tables import cells
 
 
@@ -48,7 +48,7 @@ def recalculated(content):
     ids=["zeros", "zeros in manual mode", "blanks"],
 )
 def test_a_formula_that_was_never_computed_is_refused(read, content, cell):
-    with pytest.raises(b.InputError, match=f"formula in cell {cell} has never been computed"):
+    with refused(f"formula in cell {cell} has never been computed"):
         read(content, "xlsx", missing="worst")
 
 
@@ -68,5 +68,5 @@ def test_a_format_far_away_adds_no_size(read):
 def test_an_error_cell_is_missing(read):
     content = by_openpyxl([["task", "a", "b"], ["u", "#N/A", 1]])
     assert cells(read(content, "xlsx", missing="worst")) == [[None, 1]]
-    with pytest.raises(b.InputError, match="--missing worst"):
+    with refused("--missing worst"):
         read(content, "xlsx")

@@ -6,8 +6,8 @@ from contextlib import suppress
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Floats
-from banditdim.instances.errors import CELL_LIMIT
 from banditdim.instances.hits import Hits, block, covered, dense, members, nonzeros
+from banditdim.instances.limits import CELL_LIMIT
 from banditdim.solver.backends.cores import has_no_cover
 from banditdim.solver.engines.cover import bounds, frontier, routes
 from banditdim.solver.engines.cover.branching import Branching

@@ -14,6 +14,7 @@ from banditdim.formulations.problems import Cover
 from banditdim.instances.arrays import Ints
 from banditdim.instances.errors import SolverError
 from banditdim.instances.hits import Hits, covered, loads, nonzeros
+from banditdim.instances.messages import Option
 from banditdim.solver.backends.solution import Ending, Solution
 from banditdim.solver.backends.solving import Solving, solving, solving_by_maxsat
 from banditdim.solver.engines.cover import bounds, routes
@@ -121,7 +122,9 @@ def _accept(part: Component, walk: _Walk, solution: Solution, rows: Ints) -> Int
     unhit, known = np.flatnonzero(~covered(part.hits, found)), len(part.cover)
     if solution.ending is Ending.OPTIMAL:
         if np.isin(unhit, rows).any() or (not len(unhit) and len(found) < part.lower):
-            raise SolverError("The solver called a set optimal that is not a cover. Try the other --solver.")
+            raise SolverError(
+                "The solver called a set optimal that is not a cover. Try the other ", Option("solver"), "."
+            )
         while not len(unhit) and len(found) <= part.target and walk.may_win and not part.budget.is_over:
             walk.step()  # It might have got here first on another day.
         part.offer(walk.cover if walk.has_won else part.cover)

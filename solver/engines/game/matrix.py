@@ -9,8 +9,9 @@ import numpy as np
 from banditdim.formulations.models import game_model, game_rows
 from banditdim.formulations.problems import Game
 from banditdim.instances.arrays import Floats, Ints, Whole
-from banditdim.instances.errors import CELL_LIMIT, SolverError
+from banditdim.instances.errors import SolverError
 from banditdim.instances.hits import dense, is_sparse, loads
+from banditdim.instances.limits import CELL_LIMIT
 from banditdim.solver.backends.exact import Weights, equalizer, simplex, weights_of
 from banditdim.solver.backends.highs import Program
 from banditdim.solver.backends.solution import Ending, Solution

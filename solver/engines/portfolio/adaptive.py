@@ -13,6 +13,7 @@ import numpy as np
 from banditdim.instances.arrays import Floats
 from banditdim.instances.errors import InputError
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.messages import Option
 from banditdim.solver.search.budget import Budget
 
 _WIDTH, _FLOOR = 0.2, 0.01
@@ -32,7 +33,9 @@ class Units:
     def __init__(self, table: FunctionClass) -> None:
         if table.options.normalize:
             raise InputError(
-                "adapting needs rewards as a new task would show them, so it refuses --normalize."
+                "adapting needs rewards as a new task would show them, so it refuses ",
+                Option("normalize"),
+                ".",
             )
         halves = table.scale.doubles / 2
         self._low, self._span = halves[0], halves[-1] - halves[0] or 1.0

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from banditdim.instances.errors import SolverError
+from banditdim.instances.messages import Option
 from banditdim.solver.backends.solution import Solution
 
 SCALE = 1000
@@ -45,7 +46,9 @@ def chosen(solution: Solution, arms: int, seen: set[tuple[int, ...]]) -> tuple[i
     columns = tuple(column for column in range(arms) if solution.values[column] > 0.5)
     if columns in seen:
         raise SolverError(
-            "The solver returned a set of arms that it was told to avoid. Try the other --solver."
+            "The solver returned a set of arms that it was told to avoid. Try the other ",
+            Option("solver"),
+            ".",
         )
     seen.add(columns)
     return columns

@@ -3,7 +3,8 @@
 import math
 from fractions import Fraction
 
-from banditdim.instances.errors import InputError, counted, listed
+from banditdim.instances.errors import InputError
+from banditdim.instances.wording import counted, listed
 from banditdim.solver.figures import figure, interval
 from banditdim.solver.verify.choices.held_out import check_held_out
 from banditdim.solver.verify.choices.scoring import Outcome, Scorer, Value, amounts_for, check_figure, stated

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
-from banditdim.instances.errors import counted
+from banditdim.instances.wording import counted
 from banditdim.solver.figures import figure
 from banditdim.solver.verify.explaining.names import Namer, bracketed, sum_of
 from banditdim.solver.verify.rules import bitsets, covers

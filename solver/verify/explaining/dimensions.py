@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from banditdim.instances.errors import counted
+from banditdim.instances.wording import counted
 from banditdim.solver.figures import figure
 from banditdim.solver.verify.explaining.names import Namer, bracketed
 from banditdim.solver.verify.rules import dimensions

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from banditdim.instances.errors import counted
+from banditdim.instances.wording import counted
 from banditdim.solver.figures import figure
 from banditdim.solver.verify.explaining.names import Namer, bracketed
 from banditdim.solver.verify.rules import losses

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from banditdim.instances.errors import listed, shortened
+from banditdim.instances.wording import listed, shortened
 from banditdim.solver.figures import figure
 from banditdim.solver.verify.rules import bitsets
 from banditdim.solver.verify.table import Table

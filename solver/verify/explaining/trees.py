@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from banditdim.instances.errors import counted
+from banditdim.instances.wording import counted
 from banditdim.solver.verify.explaining.names import Namer, bracketed
 from banditdim.solver.verify.rules import trees
 from banditdim.solver.verify.rules.trees import LastNode, NoTree

@@ -8,7 +8,7 @@ from typing import Annotated, TypeAlias
 
 import msgspec
 
-from banditdim.instances.errors import quoted
+from banditdim.instances.wording import quoted
 from banditdim.solver.verify.limits import DIGIT_LIMIT, WEIGHT_LIMIT
 
 Names: TypeAlias = tuple[str, ...]

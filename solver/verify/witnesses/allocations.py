@@ -14,7 +14,7 @@ from typing import TypeAlias
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Whole
-from banditdim.instances.errors import quoted
+from banditdim.instances.wording import quoted
 from banditdim.solver.figures import figure
 from banditdim.solver.verify.context import NOT_NEGATIVE, Bound, Context, Proved, highest, lowest
 from banditdim.solver.verify.faults import Rejected, require

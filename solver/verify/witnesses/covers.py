@@ -9,7 +9,8 @@ from itertools import combinations
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Ints
-from banditdim.instances.errors import check_size, counted, listed
+from banditdim.instances.limits import check_size
+from banditdim.instances.wording import counted, listed
 from banditdim.solver.figures import figure
 from banditdim.solver.verify import limits
 from banditdim.solver.verify.context import NOT_NEGATIVE, Bound, Context, Proved, highest

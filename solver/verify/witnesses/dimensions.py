@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Ints
-from banditdim.instances.errors import counted, listed, quoted
+from banditdim.instances.wording import counted, listed, quoted
 from banditdim.solver.figures import figure
 from banditdim.solver.verify import limits
 from banditdim.solver.verify.context import NOT_NEGATIVE, Bound, Context, Proved, highest, lowest

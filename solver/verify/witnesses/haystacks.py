@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from banditdim.instances.arrays import Bools, Ints
-from banditdim.instances.errors import counted, listed
+from banditdim.instances.wording import counted, listed
 from banditdim.solver.verify.context import Bound, Context, Proved
 from banditdim.solver.verify.rules.haystacks import Haystack, NoSubset
 from banditdim.solver.verify.schema import witnesses

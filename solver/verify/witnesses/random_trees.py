@@ -12,7 +12,7 @@ from fractions import Fraction
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Whole
-from banditdim.instances.errors import counted
+from banditdim.instances.wording import counted
 from banditdim.solver.figures import figure
 from banditdim.solver.verify import limits
 from banditdim.solver.verify.context import NOT_NEGATIVE, Bound, Context, Proved, highest

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Ints
-from banditdim.instances.errors import counted, listed, quoted
+from banditdim.instances.wording import counted, listed, quoted
 from banditdim.solver.verify.context import NOT_NEGATIVE, Bound, Context, Proved, highest
 from banditdim.solver.verify.faults import Rejected, check_index, given, require
 from banditdim.solver.verify.rules.trees import Game, LastNode, NoTree

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 import banditdim as b
 from banditdim.solver.output.choices import choice_lines
 from tests import reference
+from tests.running import refused
 from tests.tables import BITS, CLOSE, ODD, TENTHS, epsilons, loaded, tables
 
 MANY = [Fraction(n, 997) for n in range(0, 997, 13)]
@@ -79,7 +80,7 @@ def test_size_gives_the_least_regret(rows, size, share, keeps, objective):
         {"size": size, "coverage": share, "keep": names(keep), "objective": objective},
     )
     if best[0] == math.inf:
-        with pytest.raises(b.InputError, match=r"--size.*--coverage"):
+        with refused(r"--size.*--coverage"):
             b.choose(loaded(rows), **asked)
         return
 

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 import banditdim as b
 from banditdim.solver.output.choices import choice_lines
+from tests.running import refused
 from tests.tables import CLOSE, ODD, TENTHS, loaded, scenario, tables
 
 ROWS = np.random.RandomState(0).randint(0, 50, (12, 6))
@@ -85,7 +86,7 @@ def test_an_unsolved_task_is_counted_and_the_others_keep_their_figures():
     assert (choice.held_out.left_out, choice.held_out.chosen.unsolved) == (("f5",), 1)
     assert choice.held_out.chosen.mean_regret == Fraction(3, 2) and b.verify(choice.to_json(), table)
     assert "leave out 1 task" in "\n".join(choice_lines(choice))
-    with pytest.raises(b.InputError, match=r"has one on 4\. Pass --penalty"):
+    with refused(r"has one on 4\. Pass --penalty"):
         b.choose(table, size=1)
 
 
@@ -111,7 +112,7 @@ def test_the_usual_greedy_is_shown_whatever_the_objective_and_regrets_are_decima
 )
 def test_a_bad_file_is_refused_with_its_line(flag, text, words, tmp_path):
     (path := tmp_path / "given.csv").write_text(text)
-    with pytest.raises(b.InputError, match=words):
+    with refused(words):
         b.choose(ROWS[:3], size=1, **{flag[2:]: path})
 
 
@@ -150,7 +151,7 @@ def test_a_cover_file_has_its_own_costs(tmp_path):
     ],
 )
 def test_what_cannot_be_done_is_refused(asked, words):
-    with pytest.raises(b.InputError, match=words):
+    with refused(words):
         b.choose(ROWS[:2], **asked)
 
 
@@ -200,6 +201,6 @@ def test_the_learner_takes_any_reward_and_recommends_the_best_that_it_saw(rows, 
 
 
 def test_the_learner_needs_its_pulls_and_can_be_simulated():
-    with pytest.raises(b.InputError, match="pulls=K"):
+    with refused("--pulls K"):
         b.learner("adaptive-portfolio", ROWS)
     assert b.simulate(ROWS, "adaptive-portfolio", pulls=6).learners[0].worst_regret == 0

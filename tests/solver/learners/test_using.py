@@ -1,15 +1,16 @@
 import pytest
 
 import banditdim as b
+from tests.running import refused
 
 
 def test_a_reward_that_no_row_explains_is_an_error_and_changes_nothing():
     learner = b.learner("greedy-max", "signpost:4")
-    with pytest.raises(b.InputError, match=r"no function.*explains the reward 0.9"):
+    with refused(r"no function.*explains the reward 0.9"):
         learner.observe(learner.propose(), 0.9)
     learner.observe("x1", 0.125)
     assert learner.propose() == learner.propose() == "x3"
-    with pytest.raises(b.InputError, match="proposed"):
+    with refused("proposed"):
         learner.observe("x2", 0)
     learner.observe("x3", 1)
     assert (learner.propose(), learner.recommend()) == (None, "x3")

@@ -8,6 +8,7 @@ import networkx
 import pytest
 
 import banditdim as b
+from tests.running import refused
 
 
 def test_a_result_is_frozen_and_prints_its_bounds():
@@ -77,6 +78,6 @@ def test_a_tree_deeper_than_the_stack_is_found_written_and_checked():
     ],
 )
 def test_bad_input_is_a_value_error_that_names_the_cause(call, words):
-    with pytest.raises(b.InputError, match=words) as caught:
+    with refused(words) as caught:
         call()
     assert isinstance(caught.value, ValueError)

@@ -13,6 +13,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import banditdim as b
+from tests.running import refused
 
 ODD = ["a_b & $x^2$ #1 50%", "\\input{no} ~ \\N", '<b>"q"</b> | *it* &amp;', "[c]--`d` é"]
 
@@ -62,7 +63,7 @@ def test_a_range_may_tie_two_arguments():
     "source", ["needle:N=5..2", "tent:N=2..3,M", "tent:N=2..3,N=2..3", "tent:N=2..3,N/0", "tent:N=2..3,N**9"]
 )
 def test_a_bad_range_is_refused(source):
-    with pytest.raises(b.InputError, match="N="):
+    with refused("N="):
         b.table(source, "portfolio")
 
 
@@ -133,12 +134,12 @@ def test_a_noisy_learner_is_drawn_and_what_cannot_be_is_refused(run, tmp_path):
         (tmp_path / "r.json").write_text(run(f"compute needle:3 {line} --json").out)
         assert words in run("draw r.json -o r.dot").err
     assert run("draw r.json -o r.dot -m littlestone").status == 0
-    with pytest.raises(b.InputError, match="400 nodes"):
+    with refused("400 nodes"):
         b.draw(b.max_queries("needle:401"), tmp_path / "big.tex")
     (document := json.loads(b.max_queries("needle:3").to_json()))["results"][0]["witness"]["tree"] = {
         "replies": 3
     }
-    with pytest.raises(b.InputError, match="documented form"):
+    with refused("documented form"):
         b.draw(document, tmp_path / "bad.dot")
 
 
@@ -165,7 +166,7 @@ def test_a_narrow_interval_is_not_drawn_as_proved_and_its_note_stands_once(run, 
 def test_a_sweep_has_a_grid_and_says_what_it_can_be_over():
     assert len(b.sweep("needle:3", "mixture-dec", over="gamma").steps) == 9
     assert b.sweep("needle:3", "noisy-query-complexity").steps[0].epsilon > 0
-    with pytest.raises(b.InputError, match="pass --over horizon"):
+    with refused("pass --over horizon"):
         b.sweep("needle:3", "minimax-regret")
-    with pytest.raises(b.InputError, match="--delta has several values"):
+    with refused("--delta has several values"):
         b.sweep("needle:3", "randomized-max-queries", delta=[0, 0.5])

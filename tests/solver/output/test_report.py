@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import banditdim as b
-from banditdim.instances.errors import shortened
+from banditdim.instances.wording import shortened
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.output.report import _agreeing
 
