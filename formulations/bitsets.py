@@ -10,7 +10,8 @@ from banditdim.instances.arrays import Bools
 def bitsets(matrix: Bools) -> list[int]:
     """For each row, the set of its true columns."""
     packed = np.packbits(matrix, axis=1, bitorder="little")
-    data, width = packed.tobytes(), packed.shape[1]
+    data = packed.tobytes()
+    width = packed.shape[1]
     return [int.from_bytes(data[i * width : (i + 1) * width], "little") for i in range(len(packed))]
 
 

@@ -1,7 +1,7 @@
 """The classical dimensions as problems. Values are labels here, except in `dec`."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from fractions import Fraction
 
 import numpy as np
@@ -10,13 +10,26 @@ from banditdim.formulations.bitsets import bitsets, everything
 from banditdim.formulations.problems import Cover, Decision, Game, Goal, Regrets
 from banditdim.instances.arrays import Ints
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.incidence import Incidence
+from banditdim.instances.scale import MISSING
+
+_MOST_CHAINS = 32
+"""With more chains than this, counting them costs more than it prunes."""
+
+
+def first_of_each(items: Iterable[Hashable]) -> list[int]:
+    """The place at which each distinct item first occurs."""
+    places: dict[Hashable, int] = {}
+    for place, item in enumerate(items):
+        places.setdefault(item, place)
+    return list(places.values())
 
 
 def teaching_set(table: FunctionClass, row: int, among: Ints | None = None) -> Cover:
     """The arms on which the row differs from each other row. There must be another."""
     others = np.arange(len(table.functions)) if among is None else among
     others = others[others != row]
-    return Cover(table.ranks[others] != table.ranks[row], rows=others)
+    return Cover(Incidence(table.ranks[others] != table.ranks[row]), rows=others)
 
 
 def membership_queries(table: FunctionClass) -> Decision:
@@ -44,7 +57,8 @@ def widest_dispute(table: FunctionClass, centre: int) -> tuple[int, list[int]]:
     distances = differs.sum(axis=1)
     order = distances.argsort(kind="stable")
     arms = np.flatnonzero(differs.any(axis=0))
-    nearest = distances[order][differs[order].argmax(axis=0)[arms]]
+    first_to_differ = order[differs[order].argmax(axis=0)]
+    nearest = distances[first_to_differ[arms]]
     radii, counts = np.unique(nearest, return_counts=True)
     disputed = dict(zip(radii.tolist(), counts.cumsum().tolist(), strict=True))
     radius = max(disputed, key=lambda r: Fraction(disputed[r], r), default=1)
@@ -54,32 +68,37 @@ def widest_dispute(table: FunctionClass, centre: int) -> tuple[int, list[int]]:
 def sides(table: FunctionClass) -> list[tuple[int, int]]:
     """For each arm of a 0/1 table, the rows that are 0 and those that are 1. A missing cell is neither."""
     one = table.scale.first_at_least(Fraction(1))
-    zeros, ones = (table.ranks.T >= 0) & (one > table.ranks.T), one <= table.ranks.T
+    by_arm = table.ranks.T
+    zeros = (by_arm != MISSING) & (by_arm < one)
+    ones = by_arm >= one
     return list(zip(bitsets(zeros), bitsets(ones), strict=True))
 
 
 class Shattered:
     """Arms on which every 0/1 pattern occurs. A state holds the rows that show each pattern."""
 
-    ordered = False
+    is_sequence = False
 
     def __init__(self, table: FunctionClass) -> None:
-        self._sides, self._rows = sides(table), everything(len(table.functions))
+        self._sides = sides(table)
+        self._rows = everything(len(table.functions))
 
     def start(self) -> tuple[int, ...]:
         return (self._rows,)
 
     def arms(self) -> list[int]:
         """One of each arm that splits the rows alike, the most even first."""
-        distinct = {frozenset(pair): arm for arm, pair in reversed(list(enumerate(self._sides)))}
-        return sorted(distinct.values(), key=lambda arm: (-min(map(int.bit_count, self._sides[arm])), arm))
+        distinct = first_of_each(frozenset(pair) for pair in self._sides)
+        return sorted(distinct, key=lambda arm: -min(side.bit_count() for side in self._sides[arm]))
 
     def extend(self, state: tuple[int, ...], arm: int, needed: int) -> tuple[int, ...] | None:
         zeros, ones = self._sides[arm]
         least = 1 << needed  # Each further arm halves every pattern's rows.
         parts = []
         for rows in state:
-            if (low := rows & zeros).bit_count() < least or (high := rows & ones).bit_count() < least:
+            low = rows & zeros
+            high = rows & ones
+            if low.bit_count() < least or high.bit_count() < least:
                 return None
             parts += [low, high]
         return tuple(sorted(parts, key=int.bit_count))
@@ -91,7 +110,7 @@ class Shattered:
 class Eluder:
     """Arms in order, each splitting the rows that agree with a centre on the earlier ones."""
 
-    ordered = True
+    is_sequence = True
 
     def __init__(self, table: FunctionClass, centre: int) -> None:
         self.differ = bitsets((table.ranks != table.ranks[centre]).T)
@@ -102,8 +121,8 @@ class Eluder:
 
     def arms(self) -> list[int]:
         """One of each arm that differs on the same rows, the narrowest first."""
-        distinct = {rows: arm for arm, rows in reversed(list(enumerate(self.differ))) if rows}
-        return sorted(distinct.values(), key=lambda arm: (self.differ[arm].bit_count(), arm))
+        distinct = [arm for arm in first_of_each(self.differ) if self.differ[arm]]
+        return sorted(distinct, key=lambda arm: self.differ[arm].bit_count())
 
     def extend(self, state: int, arm: int, needed: int) -> int | None:
         return state & ~self.differ[arm] if state & self.differ[arm] else None
@@ -118,7 +137,7 @@ class Star:
     A state holds the rows that agree on all the arms, then each arm's own rows.
     """
 
-    ordered = False
+    is_sequence = False
 
     def __init__(self, table: FunctionClass, centre: int) -> None:
         self._centre = Eluder(table, centre)
@@ -131,7 +150,8 @@ class Star:
 
     def extend(self, state: tuple[int, ...], arm: int, needed: int) -> tuple[int, ...] | None:
         differ = self._centre.differ[arm]
-        agreeing, own = state[0] & ~differ, state[0] & differ
+        agreeing = state[0] & ~differ
+        own = state[0] & differ
         if not own or agreeing.bit_count() < needed:
             return None
         kept = [rows & ~differ for rows in state[1:]]
@@ -148,6 +168,6 @@ class Star:
                     break
             else:
                 chains.append(rows)
-                if len(chains) > 32:  # With this many chains the count costs more than it prunes.
+                if len(chains) > _MOST_CHAINS:
                     return state[0].bit_count()
         return min(len(chains), state[0].bit_count())

@@ -4,8 +4,10 @@ from fractions import Fraction
 
 import numpy as np
 
+from banditdim.formulations.problems import SetGame
 from banditdim.instances.arrays import Bools, Ints
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.incidence import Incidence
 from banditdim.instances.numbers import Tolerance
 
 
@@ -35,9 +37,30 @@ def nonzero_rows(table: FunctionClass) -> Ints:
     return rows if len(rows) else np.zeros(1, dtype=np.intp)
 
 
-def ones(table: FunctionClass) -> Bools:
+def ones(table: FunctionClass) -> Incidence:
     """Where the `nonzero_rows` are 1."""
-    top = len(table.scale) - 1
-    return (
-        table.ranks[nonzero_rows(table)] == top if table.scale[top] else np.ones((1, len(table.arms)), bool)
-    )
+    if table.sparse is not None:
+        return table.sparse
+    if table.scale.highest == 0:
+        return Incidence(np.ones((1, len(table.arms)), bool))
+    return Incidence(table.ranks[nonzero_rows(table)] == len(table.scale) - 1)
+
+
+def good_hits(table: FunctionClass, tolerance: Tolerance) -> Incidence:
+    """`good`, which stays sparse if the table is."""
+    return _sparse_ones(table, tolerance) or Incidence(good(table, tolerance))
+
+
+def level_hits(table: FunctionClass, tolerance: Tolerance, level: int) -> Incidence:
+    """`reaches`, which stays sparse if the table is."""
+    return _sparse_ones(table, tolerance) or Incidence(reaches(table, tolerance, level))
+
+
+def _sparse_ones(table: FunctionClass, tolerance: Tolerance) -> Incidence | None:
+    """Each row of a sparse table has a 1. So its ones are the good cells, unless the zeros are good too."""
+    return table.sparse if tolerance.floor(Fraction(1)) > 0 else None
+
+
+def random_ones(table: FunctionClass, target: Fraction) -> SetGame:
+    """A random set of arms that shows a 1 of each non-zero row with this probability."""
+    return SetGame(ones(table).array, target, rows=nonzero_rows(table))

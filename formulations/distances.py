@@ -10,6 +10,7 @@ from banditdim.formulations import core
 from banditdim.formulations.problems import Adversary, Cover, Regrets
 from banditdim.instances.arrays import Ints
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.incidence import Incidence
 from banditdim.instances.limits import check_size
 from banditdim.instances.numbers import Tolerance
 
@@ -19,11 +20,13 @@ Checkpoint = Callable[[], None]
 
 def regrets(table: FunctionClass, checkpoint: Checkpoint) -> Regrets:
     """The exact regrets of a table with no missing cell."""
-    values, denominator = [], 1
+    values = []
+    denominator = 1
     for rank in range(len(table.scale)):
         checkpoint()
-        values.append(table.scale[rank])
-        denominator = math.lcm(denominator, values[-1].denominator)
+        value = table.scale[rank]
+        values.append(value)
+        denominator = math.lcm(denominator, value.denominator)
     whole = np.array([value.numerator * (denominator // value.denominator) for value in values], dtype=object)
     whole -= whole[0]
     if whole[-1] < 2**31:
@@ -60,4 +63,4 @@ def covering_number(table: FunctionClass, epsilon: Fraction, checkpoint: Checkpo
     for row in range(count):
         checkpoint()
         not_far_below[row] = (table.ranks >= lowest[row]).all(axis=1)
-    return Cover(not_far_below & not_far_below.T, of_functions=True)
+    return Cover(Incidence(not_far_below & not_far_below.T), of_functions=True)

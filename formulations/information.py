@@ -14,57 +14,70 @@ from banditdim.instances.function_class import FunctionClass
 
 def _squares(table: FunctionClass, regrets: Regrets, row: int, others: Ints | slice) -> Whole:
     """The squared distances from one row's cells, over the square of the regrets' denominator."""
-    tops = [int(table.scale[top] * regrets.denominator) for top in (table.tops[row], *table.tops[others])]
-    rises = np.array([top - tops[0] for top in tops[1:]], regrets.numerators.dtype)
-    gaps: Whole = rises[:, None] - regrets.numerators[others] + regrets.numerators[row]
-    return gaps**2 if np.abs(gaps).max() < 2**15 else gaps.astype(object) ** 2
+    own_top = table.scale[table.tops[row]]
+    rises = [int((table.scale[top] - own_top) * regrets.denominator) for top in table.tops[others]]
+    gaps: Whole = np.array(rises, regrets.numerators.dtype)[:, None] - regrets.numerators[others]
+    gaps += regrets.numerators[row]
+    if np.abs(gaps).max() >= 2**15:
+        gaps = gaps.astype(object)
+    return gaps**2
 
 
 def square_dec(table: FunctionClass, regrets: Regrets, gamma: Fraction, reference: int) -> Game:
-    """With its sign turned, so that the arms' player maximises."""
+    """With its sign turned, so that the arms' player maximizes."""
     factor = gamma.denominator * regrets.denominator
-    kind = regrets.numerators.dtype if max(gamma.numerator, factor) < 2**30 else object
     squares = _squares(table, regrets, reference, slice(None))
-    bonus = gamma.numerator * (squares.astype(object) if kind is object else squares)
-    return Game(bonus - factor * regrets.numerators.astype(kind), factor * regrets.denominator)
+    losses = regrets.numerators
+    if max(gamma.numerator, factor) >= 2**30 or losses.dtype == object:
+        squares = squares.astype(object)
+        losses = losses.astype(object)
+    return Game(gamma.numerator * squares - factor * losses, factor * regrets.denominator)
 
 
 def mixture_dec(
     table: FunctionClass, regrets: Regrets, gamma: Fraction, reference: list[Fraction]
 ) -> tuple[Game, Game]:
     """With its sign turned, and each irrational root rounded down, then up. They differ by under 10⁻¹¹."""
-    grid, unit = 10 ** (12 + len(str(int(gamma)))), math.lcm(*(weight.denominator for weight in reference))
-    weights, masses = (
-        np.array([int(each * unit) for each in reference], object),
-        np.zeros(table.ranks.shape, object),
-    )
-    for arm, column in enumerate(table.ranks.T):
-        labels = np.unique(column, return_inverse=True)[1]
-        np.add.at(sums := np.zeros(labels.max() + 1, object), labels, weights)
-        masses[:, arm] = sums[labels]
-    distinct, places = np.unique(masses, return_inverse=True)
-    roots = [_root(Fraction(mass, unit), grid) for mass in distinct]
-    bonuses = [[2 * gamma * (1 - root) for root in side] for side in zip(*roots, strict=True)]
-    denominator = math.lcm(regrets.denominator, *(each.denominator for side in bonuses for each in side))
+    unit = math.lcm(*(share.denominator for share in reference))
+    weights = np.array([int(share * unit) for share in reference], object)
+    masses, places = np.unique(_agreeing_weights(table, weights), return_inverse=True)
+
+    grid = 10 ** (12 + len(str(int(gamma))))
+    roots = [_root_between(Fraction(mass, unit), grid) for mass in masses]
+    high_bonuses = [2 * gamma * (1 - below) for below, _ in roots]
+    low_bonuses = [2 * gamma * (1 - above) for _, above in roots]
+    denominator = math.lcm(regrets.denominator, *(bonus.denominator for bonus in low_bonuses + high_bonuses))
     losses = regrets.numerators.astype(object) * (denominator // regrets.denominator)
-    low, high = (
-        np.array([int(each * denominator) for each in side], object)[places.reshape(losses.shape)]
-        for side in bonuses
-    )
-    return Game(low - losses, denominator), Game(high - losses, denominator)
+
+    def game(bonuses: list[Fraction]) -> Game:
+        whole = np.array([int(bonus * denominator) for bonus in bonuses], object)
+        return Game(whole[places.reshape(losses.shape)] - losses, denominator)
+
+    return game(high_bonuses), game(low_bonuses)
 
 
-def _root(square: Fraction, grid: int) -> tuple[Fraction, Fraction]:
-    if (root := Fraction(math.isqrt(square.numerator), math.isqrt(square.denominator))) ** 2 == square:
+def _agreeing_weights(table: FunctionClass, weights: Whole) -> Whole:
+    """For each cell, the weight of the rows that have its value on its arm."""
+    agreeing = np.zeros(table.ranks.shape, object)
+    for arm, column in enumerate(table.ranks.T):
+        values, labels = np.unique(column, return_inverse=True)
+        sums = np.zeros(len(values), object)
+        np.add.at(sums, labels, weights)
+        agreeing[:, arm] = sums[labels]
+    return agreeing
+
+
+def _root_between(square: Fraction, grid: int) -> tuple[Fraction, Fraction]:
+    root = Fraction(math.isqrt(square.numerator), math.isqrt(square.denominator))
+    if root**2 == square:
         return root, root
-    low = math.isqrt(math.floor(square * grid**2))
-    return Fraction(low, grid), Fraction(low + 1, grid)
+    below = math.isqrt(math.floor(square * grid**2))
+    return Fraction(below, grid), Fraction(below + 1, grid)
 
 
 @dataclass(frozen=True, eq=False)
 class Allocation:
-    """The cheapest pulls that give 1 of information against each of some rivals, for any one of the
-    `answers`.
+    """The cheapest pulls that give 1 of information against each rival of any one of the `answers`.
 
     A pull gives `information / unit` and costs `costs / cost_unit`. `is_rival` has a column for each answer.
     """
@@ -80,47 +93,49 @@ class Allocation:
 
     def game(self, answer: int) -> Game:
         """Its columns are shares of the cost, and its value is the reciprocal of the least cost."""
-        information, common = self.information[self.is_rival[:, answer]], math.lcm(*self.costs.tolist())
-        factors = [common // cost for cost in self.costs.tolist()]
-        payoffs = information * np.array(factors, np.int64 if common < 2**30 else object)
+        costs = self.costs.tolist()
+        common = math.lcm(*costs)
+        factors = np.array([common // cost for cost in costs], np.int64 if common < 2**30 else object)
+        payoffs = self.information[self.is_rival[:, answer]] * factors
         scale = Fraction(self.cost_unit, self.unit * common)
-        return Game(
-            payoffs if scale.numerator == 1 else payoffs.astype(object) * scale.numerator, scale.denominator
-        )
+        if scale.numerator != 1:
+            payoffs = payoffs.astype(object) * scale.numerator
+        return Game(payoffs, scale.denominator)
 
 
 def graves_lai(table: FunctionClass, regrets: Regrets, row: int) -> Allocation:
     """The row's best arms are free, but tell nothing about a rival."""
-    is_best = table.ranks[row] == table.tops[row]
-    rivals = np.flatnonzero(
-        (table.ranks[:, is_best] == table.tops[row]).all(axis=1) & (table.tops > table.tops[row])
-    )
-    arms, unit = np.flatnonzero(~is_best), regrets.denominator
-    squares = (
-        _squares(table, regrets, row, rivals)[:, arms] if len(rivals) else np.zeros((0, len(arms)), np.int64)
-    )
+    top = table.tops[row]
+    is_best = table.ranks[row] == top
+    agrees_on_best = (table.ranks[:, is_best] == top).all(axis=1)
+    rivals = np.flatnonzero(agrees_on_best & (table.tops > top))
+    arms = np.flatnonzero(~is_best)
+    squares = np.zeros((0, len(arms)), np.int64)
+    if len(rivals):
+        squares = _squares(table, regrets, row, rivals)[:, arms]
     return Allocation(
-        rivals,
-        arms,
-        squares,
-        2 * unit**2,
-        regrets.numerators[row, arms],
-        unit,
-        [None],
-        np.ones((len(rivals), 1), bool),
+        rivals=rivals,
+        arms=arms,
+        information=squares,
+        unit=2 * regrets.denominator**2,
+        costs=regrets.numerators[row, arms],
+        cost_unit=regrets.denominator,
+        answers=[None],
+        is_rival=np.ones((len(rivals), 1), bool),
     )
 
 
 def characteristic_time(table: FunctionClass, regrets: Regrets, good: Whole, row: int) -> Allocation:
-    (count, width), answers = table.ranks.shape, np.flatnonzero(good[row])
-    squares, unit = _squares(table, regrets, row, slice(None)), 2 * regrets.denominator**2
+    """Each pull costs 1. The rivals of a good arm are the rows for which it is not good."""
+    count, width = table.ranks.shape
+    answers = np.flatnonzero(good[row])
     return Allocation(
-        np.arange(count),
-        np.arange(width),
-        squares,
-        unit,
-        np.ones(width, np.int64),
-        1,
-        answers.tolist(),
-        ~good[:, answers],
+        rivals=np.arange(count),
+        arms=np.arange(width),
+        information=_squares(table, regrets, row, slice(None)),
+        unit=2 * regrets.denominator**2,
+        costs=np.ones(width, np.int64),
+        cost_unit=1,
+        answers=answers.tolist(),
+        is_rival=~good[:, answers],
     )

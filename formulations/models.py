@@ -1,140 +1,171 @@
 """Problems as linear programs, and linear programs as PuLP models."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from banditdim.formulations.problems import Cover, PartialCover
+from banditdim.formulations.problems import PartialCover
 from banditdim.instances.arrays import Bools, Floats, Ints, Whole
-from banditdim.instances.hits import Hits, lists
+from banditdim.instances.incidence import Incidence
 
 
 @dataclass(frozen=True, eq=False)
-class Row:
-    """The constraint `coefficients · x[columns] ≥ bound`, or `=`. No column may repeat."""
+class Constraint:
+    """`coefficients · x[columns] ≥ bound`, or `=`. No column may repeat."""
 
     columns: Ints
     coefficients: Floats
     bound: float
-    equal: bool = False
+    is_equality: bool = False
 
 
-def row(bound: float, *terms: tuple[ArrayLike, ArrayLike], equal: bool = False) -> Row:
+def at_least(bound: float, *terms: tuple[ArrayLike, ArrayLike]) -> Constraint:
     """A constraint from (columns, coefficients) pairs, where one coefficient may serve many columns."""
-    pairs = [np.broadcast_arrays(np.atleast_1d(columns), values) for columns, values in terms]
-    columns, values = (np.concatenate(side) for side in zip(*pairs, strict=True))
-    return Row(columns.astype(np.int32), values.astype(np.float64), bound, equal)
+    columns = []
+    coefficients = []
+    for own_columns, own_coefficients in terms:
+        columns.append(np.atleast_1d(own_columns))
+        coefficients.append(np.broadcast_to(own_coefficients, columns[-1].shape))
+    return Constraint(
+        np.concatenate(columns).astype(np.int32), np.concatenate(coefficients).astype(np.float64), bound
+    )
 
 
-def rows_of(matrix: Whole | Hits, bound: float) -> list[Row]:
-    if matrix.dtype != bool:
-        return [Row(at := np.flatnonzero(line), line[at].astype(np.float64), bound) for line in matrix]
-    (starts, columns), ones = lists(matrix), np.ones(matrix.shape[1])
-    return [Row(columns[start:end], ones[: end - start], bound) for start, end in pairwise(starts.tolist())]
+def equal_to(bound: float, *terms: tuple[ArrayLike, ArrayLike]) -> Constraint:
+    return replace(at_least(bound, *terms), is_equality=True)
+
+
+def each_at_least(bound: float, matrix: Whole) -> list[Constraint]:
+    """A constraint for each row of coefficients."""
+    constraints = []
+    for coefficients in matrix:
+        columns = np.flatnonzero(coefficients)
+        constraints.append(Constraint(columns, coefficients[columns].astype(np.float64), bound))
+    return constraints
+
+
+def covering(hits: Incidence) -> list[Constraint]:
+    """Each row has 1 in all from the columns that hit it."""
+    ones = np.ones(hits.width)
+    lists = hits.by_row
+    return [
+        Constraint(lists.members[start:end], ones[: end - start], 1)
+        for start, end in pairwise(lists.starts.tolist())
+    ]
 
 
 @dataclass(eq=False)
 class Model:
-    """Minimise `costs · x` within the bounds. The first `integers` variables are whole.
+    """Minimize `costs · x` within the bounds. The first `integers` variables are whole.
 
-    A model always minimises, because CBC misreads a warm start when it maximises.
+    A model always minimizes, because CBC misreads a warm start when it maximizes.
     """
 
     costs: Floats
     lows: Floats
     highs: Floats
     integers: int = 0
-    rows: list[Row] = field(default_factory=list)
+    constraints: list[Constraint] = field(default_factory=list)
+
+    @classmethod
+    def from_zero(
+        cls, costs: Floats, high: float, constraints: list[Constraint], integers: int = 0
+    ) -> "Model":
+        """Each variable lies from 0 to `high`."""
+        return cls(costs, np.zeros(len(costs)), np.full(len(costs), float(high)), integers, constraints)
 
     @property
     def nonzeros(self) -> int:
-        return sum(len(each.columns) for each in self.rows)
+        return sum(len(constraint.columns) for constraint in self.constraints)
 
 
-def cover_model(problem: Cover, integral: bool = True) -> Model:
-    arms = problem.hits.shape[1]
-    highs = np.full(arms, 1.0 if integral else np.inf)
-    return Model(np.ones(arms), np.zeros(arms), highs, arms * integral, rows_of(problem.hits, 1))
+def cover_model(hits: Incidence) -> Model:
+    return Model.from_zero(np.ones(hits.width), 1, covering(hits), integers=hits.width)
 
 
-def sparing_model(hits: Bools, shares: Floats | None) -> Model:
+def relaxed_cover_model(hits: Incidence, shares: Floats | None = None) -> Model:
     """A cover's LP. With `shares`, rows may be let go in part, while their shares sum to at most 1."""
     if shares is None:
-        return cover_model(Cover(hits), integral=False)
-    count, arms = hits.shape
-    rows = [row(1, (np.flatnonzero(line), 1), (arms + place, 1)) for place, line in enumerate(hits)]
-    rows.append(row(-1, (arms + np.arange(count), -shares)))
-    return Model(
-        np.repeat([1.0, 0.0], [arms, count]), np.zeros(arms + count), np.full(arms + count, np.inf), 0, rows
-    )
+        return Model.from_zero(np.ones(hits.width), np.inf, covering(hits))
+    let_go = hits.width + np.arange(hits.count)
+    constraints = [at_least(1, (hits.by_row.of(row), 1), (let_go[row], 1)) for row in range(hits.count)]
+    constraints.append(at_least(-1, (let_go, -shares)))
+    return Model.from_zero(np.append(np.ones(hits.width), np.zeros(hits.count)), np.inf, constraints)
 
 
 def partial_cover_model(problem: PartialCover, costs: Floats) -> Model:
     """The columns, then whether each row is let go. Once the columns are whole, so may those be."""
     count, arms = problem.hits.shape
-    lows, highs = np.zeros(arms + count), np.append(np.ones(arms), np.full(count, min(problem.spare, 1)))
+    let_go = arms + np.arange(count)
+    lows = np.zeros(arms + count)
     lows[list(problem.keep)] = 1
-    rows = [
-        row(1, (np.flatnonzero(line), 1), (arms + place, 1))
-        for place, line in enumerate(problem.hits)
-        if not line.all()
+    highs = np.append(np.ones(arms), np.full(count, min(problem.max_uncovered, 1)))
+    constraints = [
+        at_least(1, (np.flatnonzero(hits), 1), (let_go[row], 1))
+        for row, hits in enumerate(problem.hits)
+        if not hits.all()
     ]
-    rows += [row(1, (np.arange(arms), 1)), row(-problem.spare, (arms + np.arange(count), -1))]
-    return Model(np.append(costs, np.zeros(count)), lows, highs, arms, rows)
+    constraints.append(at_least(1, (np.arange(arms), 1)))
+    constraints.append(at_least(-problem.max_uncovered, (let_go, -1)))
+    return Model(np.append(costs, np.zeros(count)), lows, highs, arms, constraints)
 
 
 def regret_model(problem: PartialCover, prices: Floats) -> Model:
-    """A partial cover whose prices sum to at most 1, then each row's regret, which `regret_row` bounds."""
+    """A partial cover whose prices sum to at most 1, then each row's regret, which `regret_cut` bounds."""
     count, arms = problem.hits.shape
-    model = partial_cover_model(problem, np.zeros(arms))
+    cover = partial_cover_model(problem, np.zeros(arms))
     return Model(
-        np.append(model.costs, np.ones(count)),
-        np.append(model.lows, np.zeros(count)),
-        np.append(model.highs, np.full(count, np.inf)),
-        arms,
-        [*model.rows, row(-1, (np.arange(arms), -prices))],
+        costs=np.append(cover.costs, np.ones(count)),
+        lows=np.append(cover.lows, np.zeros(count)),
+        highs=np.append(cover.highs, np.full(count, np.inf)),
+        integers=arms,
+        constraints=[*cover.constraints, at_least(-1, (np.arange(arms), -prices))],
     )
 
 
-def regret_row(regrets: Floats, task: int, level: float) -> Row:
+def regret_cut(regrets: Floats, task: int, level: float) -> Constraint:
     """A row that is not let go loses `level`, less what a chosen column saves on that. Any level is valid."""
     count, arms = regrets.shape
     better = np.flatnonzero(regrets[task] < level)
-    return row(level, (better, level - regrets[task, better]), (arms + task, level), (arms + count + task, 1))
+    savings = level - regrets[task, better]
+    let_go = arms + task
+    regret = arms + count + task
+    return at_least(level, (better, savings), (let_go, level), (regret, 1))
+
+
+def not_all_of(columns: Collection[int]) -> Constraint:
+    return at_least(1 - len(columns), (np.array(list(columns)), -1))
 
 
 def coverage_model(hits: Bools, weights: Floats, size: int) -> Model:
-    """`size` columns, then whether each row is hit; minimise minus the weight that is."""
-    count, arms = hits.shape
-    rows = [row(0, (np.flatnonzero(line), 1), (arms + place, -1)) for place, line in enumerate(hits)]
-    rows.append(row(-size, (np.arange(arms), -1)))
-    return Model(
-        np.append(np.zeros(arms), -weights), np.zeros(arms + count), np.ones(arms + count), arms, rows
-    )
+    """`size` columns, then whether each row is hit; minimize minus the weight that is."""
+    arms = hits.shape[1]
+    constraints = [at_least(0, (np.flatnonzero(own), 1), (arms + row, -1)) for row, own in enumerate(hits)]
+    constraints.append(at_least(-size, (np.arange(arms), -1)))
+    return Model.from_zero(np.append(np.zeros(arms), -weights), 1, constraints, integers=arms)
 
 
-def packing_model(settles: Bools, capacity: int, share: float, integral: bool) -> Model:
-    """Up to `share` of each row, and up to `capacity` within each column; minimise minus their sum."""
-    count = len(settles)
-    rows = [Row(at := np.flatnonzero(line), np.full(len(at), -1.0), -capacity) for line in settles.T]
-    return Model(-np.ones(count), np.zeros(count), np.full(count, float(share)), count * integral, rows)
+def packing_model(settles: Bools, capacity: int, share: float = 1) -> Model:
+    """Up to `share` of each row, and up to `capacity` within each column; minimize minus their sum."""
+    return Model.from_zero(-np.ones(len(settles)), share, each_at_least(-capacity, -settles.T.view(np.int8)))
 
 
-def game_rows(payoffs: Floats) -> list[Row]:
-    return rows_of(np.column_stack([payoffs, -np.ones(len(payoffs))]), 0)
+def game_constraints(payoffs: Floats) -> list[Constraint]:
+    """Each row pays at least the value, which is the last variable."""
+    return each_at_least(0, np.column_stack([payoffs, -np.ones(len(payoffs))]))
 
 
 def game_model(payoffs: Floats) -> Model:
-    """A distribution on the columns, then the value v that it is sure of; minimise −v."""
+    """A distribution on the columns, then the value v that it is sure of; minimize −v."""
     arms = payoffs.shape[1]
-    rows = [row(1, (np.arange(arms), 1), equal=True), *game_rows(payoffs)]
-    # The value's own bound is never met, which keeps it in every optimal basis.
-    lows = np.append(np.zeros(arms), payoffs.min() - 1)
-    return Model(np.append(np.zeros(arms), -1), lows, np.full(arms + 1, np.inf), 0, rows)
+    constraints = [equal_to(1, (np.arange(arms), 1)), *game_constraints(payoffs)]
+    model = Model.from_zero(np.append(np.zeros(arms), -1), np.inf, constraints)
+    model.lows[arms] = payoffs.min() - 1  # This bound is never met, which keeps v in every optimal basis.
+    return model
 
 
 def as_pulp(
@@ -144,25 +175,20 @@ def as_pulp(
     import pulp
 
     problem = pulp.LpProblem("banditdim", pulp.LpMinimize)
-    variables = [
-        problem.add_variable(
-            names[i] if names else f"x{i}",
-            low,
-            None if high == np.inf else high,
-            pulp.LpInteger if i < model.integers else pulp.LpContinuous,
-        )
-        for i, (low, high) in enumerate(zip(model.lows.tolist(), model.highs.tolist(), strict=True))
-    ]
+    variables = []
+    for number, (low, high) in enumerate(zip(model.lows.tolist(), model.highs.tolist(), strict=True)):
+        name = names[number] if names else f"x{number}"
+        kind = pulp.LpInteger if number < model.integers else pulp.LpContinuous
+        variables.append(problem.add_variable(name, low, None if high == np.inf else high, kind))
 
     def expression(columns: Iterable[int], coefficients: Floats) -> Any:
-        return pulp.LpAffineExpression(
-            zip(map(variables.__getitem__, columns), coefficients.tolist(), strict=True)
-        )
+        terms = zip([variables[column] for column in columns], coefficients.tolist(), strict=True)
+        return pulp.LpAffineExpression(terms)
 
     problem.setObjective(expression(range(len(variables)), model.costs))
-    for number, each in enumerate(model.rows):
+    for number, constraint in enumerate(model.constraints):
         checkpoint()
-        sense = pulp.LpConstraintEQ if each.equal else pulp.LpConstraintGE
-        left = expression(each.columns.tolist(), each.coefficients)
-        problem.addConstraint(pulp.LpConstraint(left, sense, rhs=each.bound), f"r{number}")
+        sense = pulp.LpConstraintEQ if constraint.is_equality else pulp.LpConstraintGE
+        left = expression(constraint.columns.tolist(), constraint.coefficients)
+        problem.addConstraint(pulp.LpConstraint(left, sense, rhs=constraint.bound), f"r{number}")
     return problem

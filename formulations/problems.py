@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any, Protocol, TypeAlias
 
 from banditdim.instances.arrays import Bools, Ints, Whole
-from banditdim.instances.hits import Hits
+from banditdim.instances.incidence import Incidence
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,22 +16,29 @@ class OnRows:
 
     rows: Ints | None = field(default=None, kw_only=True)
 
+    def table_rows(self, own: Ints) -> Ints:
+        """The table's numbers for these rows of the problem."""
+        return own if self.rows is None else self.rows[own]
+
 
 @dataclass(frozen=True, eq=False)
 class Cover(OnRows):
     """The fewest columns such that each row is hit by one. There is a row, and each row has a hit."""
 
-    hits: Hits
+    hits: Incidence
     of_functions: bool = False
     """Whether the columns are the table's functions, and not its arms."""
 
 
 @dataclass(frozen=True, eq=False)
 class PartialCover:
-    """The cheapest columns, with those to `keep`, that hit all but `spare` rows. By default each costs 1."""
+    """The cheapest columns, with those to `keep`, that leave at most `max_uncovered` rows.
+
+    By default each column costs 1.
+    """
 
     hits: Bools
-    spare: int = 0
+    max_uncovered: int = 0
     keep: tuple[int, ...] = ()
     costs: tuple[int, ...] | None = None
 
@@ -39,15 +46,15 @@ class PartialCover:
         return len(columns) if self.costs is None else sum(self.costs[column] for column in columns)
 
     def is_met_by(self, columns: Collection[int]) -> bool:
-        unhit = ~self.hits[:, list(columns)].any(axis=1)
-        return set(self.keep) <= set(columns) and int(unhit.sum()) <= self.spare
+        uncovered = ~self.hits[:, list(columns)].any(axis=1)
+        return set(self.keep) <= set(columns) and int(uncovered.sum()) <= self.max_uncovered
 
 
 @dataclass(frozen=True, eq=False)
 class Game(OnRows):
     """The most that a distribution on columns can pay on every row. Payoffs are over `denominator`."""
 
-    payoffs: Whole | Hits
+    payoffs: Whole | Incidence
     denominator: int = 1
     is_loss: bool = False
     """Whether the measure is the negative of the game's value."""
@@ -75,9 +82,10 @@ ENDLESS = -1
 
 @dataclass(frozen=True, eq=False)
 class TreeGame:
-    """A distribution on decision trees against the worst row. The loss is the regret of the answer or, if it
-    `counts_pulls`, of all the pulls. If it `ends_at_good`, a pull with no regret ends it, and the last pull
-    is the answer.
+    """A distribution on decision trees against the worst row.
+
+    The loss is the regret of the answer or, if it `counts_pulls`, of all the pulls. If it `ends_at_good`, a
+    pull with no regret ends it, and the last pull is the answer.
     """
 
     replies: Ints
@@ -88,9 +96,7 @@ class TreeGame:
 
 @dataclass(frozen=True, eq=False)
 class NoisyGame:
-    """The same for the regret of the answer, when a pull shows 1 with probability `ones /
-    denominator`, or 0.
-    """
+    """The same for the regret of the answer, when a pull shows 1 with probability `ones / denominator`."""
 
     ones: Whole
     denominator: int
@@ -126,6 +132,10 @@ class Decision(OnRows):
     replies: Ints
     good: Bools
 
+    def pulls_before_last_node(self, depth: int) -> int:
+        """The last node of a tree counts in its depth only if it is a pull."""
+        return depth - 1 if self.goal is Goal.PULL else depth
+
 
 Problem: TypeAlias = Cover | Game | SetGame | Adversary | Decision
 
@@ -140,8 +150,8 @@ class Levels:
 class Subset(Protocol):
     """The most arms with a property that their parts share. States sum up the arms taken so far."""
 
-    ordered: bool
-    """Whether the arms form a sequence. The future of such a search depends on the state alone."""
+    is_sequence: bool
+    """Whether the order of the arms matters. The future of such a search depends on the state alone."""
 
     def start(self) -> Hashable: ...
 

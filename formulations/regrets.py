@@ -18,7 +18,8 @@ from banditdim.instances.scale import MISSING
 Regret: TypeAlias = Fraction | float
 """Exact, or infinite where there is no value."""
 
-
+_BEST = -1
+_NO_VALUE = -2
 _EXACT = Context(prec=MAX_PREC, traps=[Inexact])
 
 
@@ -36,31 +37,39 @@ class RegretTable:
         relative: Fraction = Fraction(0),
         weights: Sequence[int] | None = None,
     ):
-        own = None if weights is None else np.array(weights, object)[slice(None) if tasks is None else tasks]
-        self._weights = own if own is not None and own.any() else None
-        rows = table.row_of if tasks is None else table.row_of[tasks]
-        self.ranks, self._tops, self._scale = table.ranks[rows], table.tops[rows], table.scale
+        if tasks is None:
+            tasks = np.arange(len(table.tasks))
+        self._weights = None if weights is None else np.array(weights, object)[tasks]
+        if self._weights is not None and not self._weights.any():
+            self._weights = None
+        rows = table.row_of[tasks]
+        self.ranks = table.ranks[rows]
         self.count, self.width = self.ranks.shape
-        self._relative, self.tasks = relative, np.arange(self.count)
+        self.tasks = np.arange(self.count)
+        self._tops = table.tops[rows]
+        self._scale = table.scale
+        self._relative = relative
 
     def each(self, ranks: Ints, tasks: Ints) -> tuple[list[Regret], Ints]:
         """The regrets of one cell for each of the tasks: some values, and the place of each task's."""
-        base, tops = len(self._scale) + 1, self._tops[tasks].astype(np.int64)
-        # A task's best cell loses nothing, whichever value it has.
-        keys = np.where(ranks == tops, -1, np.where(ranks == MISSING, -2, tops * base + ranks))
-        pairs, places = np.unique(keys, return_inverse=True)
-        values: list[Regret] = [Fraction(0) if key == -1 else math.inf for key in pairs[pairs < 0].tolist()]
-        aims, cells = (self._scale.exact(side) for side in np.divmod(pairs[pairs >= 0], base))
+        base = len(self._scale) + 1
+        tops = self._tops[tasks].astype(np.int64)
+        keys = tops * base + ranks
+        keys[ranks == MISSING] = _NO_VALUE
+        keys[ranks == tops] = _BEST
+        distinct, places = np.unique(keys, return_inverse=True)
+        values: list[Regret] = [Fraction(0) if key == _BEST else math.inf for key in distinct[distinct < 0]]
+
+        top_ranks, cell_ranks = np.divmod(distinct[distinct >= 0], base)
+        aims = self._scale.exact(top_ranks)
+        cells = self._scale.exact(cell_ranks)
         if self._relative:
-            aims, cells = (
-                [*map(Tolerance(relative=self._relative).floor, map(Fraction, aims))],
-                [*map(Fraction, cells)],
-            )
+            tolerance = Tolerance(relative=self._relative)
+            aims = [tolerance.floor(Fraction(top)) for top in aims]
+            cells = [Fraction(cell) for cell in cells]
         with localcontext(_EXACT):
-            values += [
-                Fraction(*max(aim - cell, 0).as_integer_ratio())
-                for aim, cell in zip(aims, cells, strict=True)
-            ]
+            for aim, cell in zip(aims, cells, strict=True):
+                values.append(Fraction(*max(aim - cell, 0).as_integer_ratio()))
         return values, places
 
     def least(self, ranks: Ints, tasks: Ints, count: int) -> tuple[Ints, Regret]:
@@ -68,27 +77,37 @@ class RegretTable:
 
         Doubles narrow it down to a few tasks, and only those are compared exactly.
         """
-        doubles = self._scale.doubles
-        tops, cells = (doubles[each] / float(self.magnitude) for each in (self._tops[tasks], ranks))
+        lows, highs = self._enclosures(ranks, tasks)
+        low = np.partition(lows, count - 1)[count - 1]
+        high = np.partition(highs, count - 1)[count - 1]
+        surely_taken = np.flatnonzero(highs < low)
+        near = np.flatnonzero((highs >= low) & (lows <= high))
+
+        values, places = self.each(ranks[near], tasks[near])
+        standing_of_value = np.argsort(sorted(range(len(values)), key=values.__getitem__))
+        taken = standing_of_value[places].argsort(kind="stable")[: count - len(surely_taken)]
+        return np.append(surely_taken, near[taken]), values[places[taken[-1]]]
+
+    def _enclosures(self, ranks: Ints, tasks: Ints) -> tuple[Floats, Floats]:
+        """Doubles below and above each of these regrets, over `magnitude`."""
+        magnitude = float(self.magnitude)
+        tops = self._scale.doubles[self._tops[tasks]] / magnitude
+        cells = self._scale.doubles[ranks] / magnitude
         share = float(min(self._relative, Fraction(10**100)))
         rough = np.where(ranks == MISSING, np.inf, tops - share * np.abs(tops) - cells)
-        doubt = 1e-14 * ((1 + share) * np.abs(tops) + np.abs(cells)) + 1e-300 / min(1, float(self.magnitude))
-        lows, highs = np.maximum(rough - doubt, 0), np.maximum(rough + doubt, 0)
-        low, high = (np.partition(each, count - 1)[count - 1] for each in (lows, highs))
-        below, near = np.flatnonzero(highs < low), np.flatnonzero((highs >= low) & (lows <= high))
-        values, places = self.each(ranks[near], tasks[near])
-        standing = np.argsort(sorted(range(len(values)), key=values.__getitem__))[places]
-        taken = standing.argsort(kind="stable")[: count - len(below)]
-        return np.append(below, near[taken]), values[places[taken[-1]]]
+        rounding = 1e-14 * ((1 + share) * np.abs(tops) + np.abs(cells))
+        underflow = 1e-300 / min(1, magnitude)
+        error = rounding + underflow
+        return np.maximum(rough - error, 0), np.maximum(rough + error, 0)
 
     def mean(self, ranks: Ints, tasks: Ints) -> Regret:
         """The mean of the plain regrets of one cell for each of the tasks."""
-        if ranks.min() == MISSING or not (weight := self.weight(tasks)):
+        weight = self.weight(tasks)
+        if ranks.min() == MISSING or weight == 0:
             return math.inf
-        losing = np.flatnonzero(ranks != self._tops[tasks])
-        return (
-            self._total(self._tops[tasks[losing]], tasks[losing]) - self._total(ranks[losing], tasks[losing])
-        ) / weight
+        is_losing = ranks != self._tops[tasks]
+        losing = tasks[is_losing]
+        return (self._total(self._tops[losing], losing) - self._total(ranks[is_losing], losing)) / weight
 
     def mean_best(self, tasks: Ints) -> Fraction | None:
         weight = self.weight(tasks)
@@ -100,7 +119,9 @@ class RegretTable:
     def _total(self, ranks: Ints, tasks: Ints) -> Fraction:
         with localcontext(_EXACT):
             values = self._scale.exact(ranks)
-            return Fraction(sum(values if self._weights is None else map(mul, values, self._weights[tasks])))
+            if self._weights is None:
+                return Fraction(sum(values))
+            return Fraction(sum(map(mul, values, self._weights[tasks])))
 
     @cached_property
     def shares(self) -> Floats:
@@ -114,18 +135,17 @@ class RegretTable:
         """`rough`, times `shares`. A missing cell stays infinite."""
         if self._weights is None:
             return self.rough
-        return np.where(
-            self.ranks == MISSING, np.inf, np.nan_to_num(self.rough, posinf=0) * self.shares[:, None]
-        )
+        finite = np.nan_to_num(self.rough, posinf=0)
+        return np.where(self.ranks == MISSING, np.inf, finite * self.shares[:, None])
 
     def best(self, columns: Collection[int]) -> Ints:
         """Each task's best rank among the columns."""
         best: Ints = self.ranks[:, list(columns)].max(axis=1, initial=MISSING)
         return best
 
-    def worst(self, columns: Collection[int], spare: int = 0) -> Regret:
-        """The worst regret of the columns once `spare` tasks are let go."""
-        return self.least(self.best(columns), self.tasks, self.count - spare)[1]
+    def worst(self, columns: Collection[int], max_uncovered: int = 0) -> Regret:
+        """The worst regret of the columns once `max_uncovered` tasks are let go."""
+        return self.least(self.best(columns), self.tasks, self.count - max_uncovered)[1]
 
     def serves(self, ranks: Ints, tasks: Ints, tolerance: Tolerance) -> Bools:
         """Whether one cell for each of the tasks is within the tolerance of its best."""
@@ -139,7 +159,7 @@ class RegretTable:
 
     @cached_property
     def magnitude(self) -> Fraction:
-        return max(abs(self._scale[0]), abs(self._scale[len(self._scale) - 1])) or Fraction(1)
+        return max(abs(self._scale[0]), abs(self._scale.highest)) or Fraction(1)
 
     @cached_property
     def rough(self) -> Floats:
@@ -158,4 +178,4 @@ class RegretTable:
         """A number of which every regret is a whole multiple; 0 if there are too many values to tell."""
         if len(self._scale) > 20_000:
             return Fraction(0)
-        return Fraction(1, math.lcm(*(self._scale[rank].denominator for rank in range(len(self._scale)))))
+        return Fraction(1, math.lcm(*(value.denominator for value in self._scale.values())))

@@ -24,6 +24,9 @@ class Lists:
     starts: Ints
     members: Ints
 
+    def of(self, i: int) -> Ints:
+        return self.members[self.starts[i] : self.starts[i + 1]]
+
     def as_python(self) -> list[list[int]]:
         members = self.members.tolist()
         return [members[start:end] for start, end in pairwise(self.starts.tolist())]
@@ -41,7 +44,7 @@ class Incidence:
         self.count: int = cells.shape[0]
         self.width: int = cells.shape[1]
         self.shape = (self.count, self.width)
-        self.size = self.count * self.width
+        self.size: int = self.count * self.width
 
     @classmethod
     def of_pairs(cls, rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> "Incidence":
@@ -87,11 +90,11 @@ class Incidence:
 
     @cached_property
     def row_sizes(self) -> Ints:
-        return np.asarray(self._cells.sum(axis=1), np.int64)
+        return np.asarray(self._cells.sum(axis=1, dtype=np.int32), np.int64)
 
     @cached_property
     def column_sizes(self) -> Ints:
-        return np.asarray(self._cells.sum(axis=0), np.int64)
+        return np.asarray(self._cells.sum(axis=0, dtype=np.int32), np.int64)
 
     @cached_property
     def nonzeros(self) -> int:
@@ -101,6 +104,25 @@ class Incidence:
         """The row and the column of each 1."""
         rows, columns = self._cells.nonzero()
         return rows, columns
+
+    def rows_hit_by(self, column: int) -> Ints:
+        if self.is_sparse:
+            return self.by_column.of(column)
+        return np.flatnonzero(self._cells[:, column])
+
+    def subtract_rows(self, counts: Ints, rows: Ints) -> None:
+        """Take from each column's count how many of these rows it hits."""
+        if self.is_sparse:
+            for row in rows.tolist():
+                counts[self.by_row.of(row)] -= 1
+        else:
+            counts -= self._cells[rows].sum(axis=0, dtype=np.int32)
+
+    def first_columns(self) -> Ints:
+        """For each row, the first column that hits it. There must be one."""
+        if self.is_sparse:
+            return self.by_row.members[self.by_row.starts[:-1]]
+        return np.asarray(self._cells.argmax(axis=1))
 
     def with_rows(self, rows: Ints) -> "Incidence":
         return Incidence(self._cells[rows])
@@ -133,6 +155,5 @@ class Incidence:
             return loads
         if self.is_sparse:
             return np.asarray(weights @ self._cells)
-        return np.asarray(
-            np.einsum("i,ij->j", weights, self._cells)
-        )  # A product would first widen each cell.
+        # A matrix product would first widen each cell.
+        return np.asarray(np.einsum("i,ij->j", weights, self._cells))

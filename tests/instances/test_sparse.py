@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import banditdim as b
-from banditdim.solver.engines.cover.reductions import kernel
+from banditdim.instances.incidence import Incidence
+from banditdim.solver.engines.cover.reductions import reduce
 from banditdim.solver.measures.registry import MEASURES
 from banditdim.solver.search.budget import Budget
 from banditdim.solver.search.strategy import Strategy
@@ -65,9 +66,9 @@ def test_reductions_keep_the_optimum_and_leave_nothing_to_reduce(seed):
     chance = np.random.RandomState(seed)
     hits = chance.rand(chance.randint(1, 16), 10) < 0.2
     hits[np.arange(len(hits)), chance.randint(10, size=len(hits))] = True
-    found = kernel(hits, Budget())
+    found = reduce(Incidence(hits), Budget())
     blocks = [hits[np.ix_(block.rows, block.columns)] for block in found.blocks]
     values = [reference.zero_teaching(block.tolist()) for block in blocks]
-    assert len(found.forced) + sum(values) == reference.zero_teaching(hits.tolist())
+    assert len(found.forced_columns) + sum(values) == reference.zero_teaching(hits.tolist())
     for lines in (*blocks, *(block.T for block in blocks)):
         assert (lines[:, None] <= lines).all(axis=2).sum() == len(lines)
