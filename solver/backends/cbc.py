@@ -29,7 +29,8 @@ class Cbc:
     """One run of CBC, started on construction."""
 
     def __init__(self, child: Child, model: Model, budget: Budget, cutoff: float | None, nodes: int) -> None:
-        self._child, self._model = child, model
+        self._child = child
+        self._model = model
         began = time.monotonic()
         problem = as_pulp(model, budget.check)
         # Writing cannot be broken off, and takes up to five times as long as building.
@@ -43,10 +44,9 @@ class Cbc:
         words = f"model.mps -timeMode elapsed -seconds {seconds + 0.001:.3f} -preprocess off"
         if nodes:
             words += f" -heuristicsOnOff off -cuts off -strong 0 -trust 0 -maxNodes {nodes}"
-        if model.integers:
-            words += " -ratioGap 0" + ("" if cutoff is None else f" -cutoff {cutoff!r}") + " -solve"
-        else:
-            words += " -initialSolve -basisOut basis"
+        if cutoff is not None and model.integers:
+            words += f" -cutoff {cutoff!r}"
+        words += " -ratioGap 0 -solve" if model.integers else " -initialSolve -basisOut basis"
         try:
             child.start([executable(), *words.split(), "-printingOptions", "all", "-solution", "solution"])
         except OSError as error:
@@ -79,7 +79,8 @@ class Cbc:
 
     def _read(self) -> Solution:
         verdict, *lines = (self._child.folder / "solution").read_text(encoding="ascii").splitlines()
-        values, duals = np.zeros(len(self._model.costs)), np.zeros(len(self._model.rows))
+        values = np.zeros(len(self._model.costs))
+        duals = np.zeros(len(self._model.constraints))
         if len(lines) != len(values) + len(duals):
             raise ValueError(verdict)
         for line in lines:
@@ -91,10 +92,9 @@ class Cbc:
         # No verdict given at the time limit is believed: a time-out can read as either of the others.
         if verdict.startswith("Stopped") or time.monotonic() >= self._limit:
             whole = values[: self._model.integers]
-            usable = (
-                len(whole) and "no integer" not in verdict and np.allclose(whole, whole.round(), atol=1e-5)
-            )
-            return Solution(Ending.STOPPED, values if usable else None, self._bound())
+            is_whole = len(whole) > 0 and np.allclose(whole, whole.round(), atol=1e-5)
+            is_usable = is_whole and "no integer" not in verdict
+            return Solution(Ending.STOPPED, values if is_usable else None, self._bound())
         if verdict.startswith(("Infeasible", "Integer infeasible")):
             return Solution(Ending.INFEASIBLE, bound=math.inf)
         if not verdict.startswith("Optimal"):
@@ -102,10 +102,11 @@ class Cbc:
         objective = float(verdict.split()[-1])
         if self._model.integers:
             return Solution(Ending.OPTIMAL, values, objective)
-        pairs = re.findall(
-            r"^ X[UL] +x(\d+) +r(\d+)", (self._child.folder / "basis").read_text("ascii"), re.M
-        )
-        basic, tight = (tuple(int(pair[side]) for pair in pairs) for side in (0, 1))
+        # The file pairs each basic variable with a tight constraint.
+        basis = (self._child.folder / "basis").read_text("ascii")
+        pairs = re.findall(r"^ X[UL] +x(\d+) +r(\d+)", basis, re.MULTILINE)
+        basic = tuple(int(variable) for variable, _ in pairs)
+        tight = tuple(int(constraint) for _, constraint in pairs)
         return Solution(Ending.OPTIMAL, values, objective, duals, basic, tight)
 
     def _bound(self) -> float:

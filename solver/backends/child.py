@@ -5,6 +5,7 @@ import pickle
 import signal
 import subprocess
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from importlib import import_module
@@ -46,7 +47,8 @@ class Child:
 
         The processes of one machine share their clock, so the child's imports count against the deadline.
         """
-        (self.folder / "job").write_bytes(pickle.dumps((module, budget.deadline, arguments)))
+        deadline = time.monotonic() + budget.remaining
+        (self.folder / "job").write_bytes(pickle.dumps((module, deadline, arguments)))
         self.start(python_command(__name__, "serve"))
 
     def interrupt(self) -> None:

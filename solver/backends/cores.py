@@ -1,4 +1,4 @@
-"""Core-guided MaxSAT for a cover, in this process. Variables are columns, counted from 1."""
+"""Core-guided MaxSAT for the proof of a cover, in this process. Variables are columns, counted from 1."""
 
 import tempfile
 import warnings
@@ -23,16 +23,11 @@ class CoreProof:
     clauses: list[list[int]]
 
 
-def has_no_cover(rows: Rows, width: int, size: int, conflicts: int, budget: Budget) -> bool:
-    """Whether no `size` columns hit all the rows. It is `Undecided` after so many `conflicts`."""
-    from pysat.solvers import Solver
-
-    with Solver(name="g3", bootstrap_with=rows) as solver:
-        return _CoreSearch(solver, width, conflicts, budget).cores(rows, size + 1) is not None
-
-
 def proof_of_no_cover(rows: Rows, width: int, size: int, conflicts: int, budget: Budget) -> CoreProof | None:
-    """The same with a proof, or None if there is a cover. PySAT keeps the proof in a temporary file."""
+    """A proof that no `size` columns hit all the rows, or None if they do.
+
+    It is `Undecided` after so many `conflicts`. PySAT keeps the proof in a temporary file.
+    """
     from pysat.solvers import Solver
 
     try:

@@ -6,11 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from banditdim.formulations.models import Model, Row
+from banditdim.formulations.models import Constraint, Model
 from banditdim.instances.arrays import Floats
 from banditdim.instances.errors import SolverError
 from banditdim.solver.backends.solution import Ending, Solution
 from banditdim.solver.search.budget import Budget, OutOfTime
+
+_MOST_TO_PRESOLVE = 10_000
+"""Variables and constraints. Presolve cannot be interrupted."""
+
+QUICK_NONZEROS = 20_000
+"""An LP up to this size ends at once."""
 
 
 class Program:
@@ -25,37 +31,37 @@ class Program:
                 f"HiGHS could not be loaded: {error}. It cannot share a process with ortools."
             ) from None
 
-        self._highs, self._integers = highspy.Highs(), model.integers
-        self._is_interior = is_interior
+        self._highs = highspy.Highs()
         self._basic = highspy.HighsBasisStatus.kBasic
-        options = {"output_flag": False, "mip_rel_gap": 0.0, "parallel": "off"}
-        if len(model.costs) + len(model.rows) > 10_000:  # Presolve cannot be interrupted.
+        self._integers = model.integers
+        self._is_interior = is_interior
+        self._cutoff = math.inf if cutoff is None else cutoff
+
+        options: dict[str, object] = {"output_flag": False, "mip_rel_gap": 0.0, "parallel": "off"}
+        if len(model.costs) + len(model.constraints) > _MOST_TO_PRESOLVE:
             options["presolve"] = "off"
         if is_interior:
             options |= {"solver": "ipm", "run_crossover": "off", "ipm_optimality_tolerance": 1e-7}
-        for name, value in (options | ({} if cutoff is None else {"objective_bound": cutoff})).items():
+        if cutoff is not None:
+            options["objective_bound"] = cutoff
+        for name, value in options.items():
             self._highs.setOptionValue(name, value)
-        self._cutoff = math.inf if cutoff is None else cutoff
-        count = len(model.costs)
-        self._highs.addCols(count, model.costs, model.lows, model.highs, 0, [], [], [])
-        self.add_rows(model.rows)
+
+        self._highs.addCols(len(model.costs), model.costs, model.lows, model.highs, 0, [], [], [])
+        self.add_constraints(model.constraints)
         if model.integers:
             whole = np.arange(model.integers, dtype=np.int32)
             self._highs.changeColsIntegrality(len(whole), whole, np.ones(len(whole), dtype=np.uint8))
 
-    def add_rows(self, rows: Sequence[Row]) -> None:
-        if not rows:
+    def add_constraints(self, constraints: Sequence[Constraint]) -> None:
+        if not constraints:
             return
-        starts = np.cumsum([0, *(len(row.columns) for row in rows)], dtype=np.int32)
-        self._highs.addRows(
-            len(rows),
-            np.array([row.bound for row in rows], dtype=np.float64),
-            np.array([row.bound if row.equal else np.inf for row in rows], dtype=np.float64),
-            int(starts[-1]),
-            starts[:-1],
-            np.concatenate([row.columns for row in rows]).astype(np.int32),
-            np.concatenate([row.coefficients for row in rows]),
-        )
+        lows = np.array([each.bound for each in constraints], dtype=np.float64)
+        highs = np.where([each.is_equality for each in constraints], lows, np.inf)
+        starts = np.cumsum([0, *(len(each.columns) for each in constraints)], dtype=np.int32)
+        columns = np.concatenate([each.columns for each in constraints]).astype(np.int32)
+        coefficients = np.concatenate([each.coefficients for each in constraints])
+        self._highs.addRows(len(lows), lows, highs, len(columns), starts[:-1], columns, coefficients)
 
     def add_column(self, coefficients: Floats) -> None:
         """A variable of cost 0, from 0 up, with this coefficient in each row."""
@@ -67,7 +73,7 @@ class Program:
         """New bounds for the first variables."""
         self._highs.changeColsBounds(len(lows), np.arange(len(lows), dtype=np.int32), lows, highs)
 
-    def set_least(self, bounds: Floats) -> None:
+    def set_right_sides(self, bounds: Floats) -> None:
         """New right-hand sides for the first rows, which are inequalities."""
         rows = np.arange(len(bounds), dtype=np.int32)
         self._highs.changeRowsBounds(len(rows), rows, bounds, np.full(len(rows), np.inf))
@@ -83,14 +89,16 @@ class Program:
         highs = self._highs
         budget.check()
         # The limit for an LP counts from the first solve of this model.
-        highs.setOptionValue("time_limit", budget.remaining + (0 if self._integers else highs.getRunTime()))
+        used = 0 if self._integers else highs.getRunTime()
+        highs.setOptionValue("time_limit", used + budget.remaining)
         if enough is not None:
             highs.setOptionValue("objective_bound", enough)
         self._run(budget)
         status = highs.getModelStatus().name
         if status in ("kTimeLimit", "kInterrupt") and not self._integers:
             raise OutOfTime
-        found, info = highs.getSolution(), highs.getInfo()
+        found = highs.getSolution()
+        info = highs.getInfo()
         values = np.array(found.col_value) if found.value_valid else None
         if status in ("kTimeLimit", "kInterrupt"):
             return Solution(Ending.STOPPED, values, info.mip_dual_bound if info.valid else -math.inf)
@@ -108,13 +116,20 @@ class Program:
         duals = np.array(found.row_dual)
         return Solution(Ending.OPTIMAL, values, info.objective_function_value, duals, *self._basis(basis))
 
+    def optimum(self, budget: Budget) -> tuple[Floats, Floats]:
+        """The values and the duals of an LP that is known to have an optimum."""
+        solution = self.solve(budget)
+        if solution.values is None or solution.duals is None:
+            raise SolverError("HiGHS found no optimum for a linear program that has one.")
+        return solution.values, solution.duals
+
     def _run(self, budget: Budget) -> None:
         def interrupt(event: Any) -> None:
             if budget.is_over:
                 event.interrupt()
 
-        # A callback at each step would slow a small LP, which ends at once anyway.
-        if not self._integers and not self._is_interior and self._highs.getNumNz() < 20_000:
+        # A callback at each step would slow a small LP.
+        if not self._integers and not self._is_interior and self._highs.getNumNz() < QUICK_NONZEROS:
             self._highs.run()
             return
         highs = self._highs
@@ -133,7 +148,8 @@ class Program:
             return (), ()
         basis = self._highs.getBasis()
         basic = tuple(i for i, status in enumerate(basis.col_status) if status == self._basic)
-        return basic, tuple(i for i, status in enumerate(basis.row_status) if status != self._basic)
+        tight = tuple(i for i, status in enumerate(basis.row_status) if status != self._basic)
+        return basic, tight
 
 
 def job(budget: Budget, model: Model, cutoff: float | None) -> Iterator[Solution]:

@@ -6,6 +6,8 @@ from typing import Self
 
 from banditdim.solver.search.budget import Budget
 
+_CONFLICTS_BETWEEN_CHECKS = 2000
+
 
 class Choices:
     def __init__(self, values: Sequence[Sequence[int]]) -> None:
@@ -28,14 +30,17 @@ class Choices:
         self._solver.add_clause([-self._variables[place][value] for place, value in combination.items()])
 
     def next(self, budget: Budget) -> list[int] | None:
+        """A value for each place; None if every choice is forbidden."""
         found = None
         while found is None:
             budget.check()
-            self._solver.conf_budget(2000)
+            self._solver.conf_budget(_CONFLICTS_BETWEEN_CHECKS)
             found = self._solver.solve_limited(expect_interrupt=True)  # This leaves SIGINT to Python.
         if not found:
             return None
         model = self._solver.get_model()
-        return [
-            next(value for value, number in own.items() if model[number - 1] > 0) for own in self._variables
-        ]
+        choice = []
+        for own in self._variables:
+            true_values = [value for value, variable in own.items() if model[variable - 1] > 0]
+            choice.append(true_values[0])
+        return choice

@@ -6,6 +6,8 @@ import random
 import sys
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import NoReturn
 
@@ -27,15 +29,39 @@ class Undecided(Exception):
     """A test ran out of the effort that it was allowed."""
 
 
+class Clock:
+    """Seconds, as `time.monotonic` counts them, but for those spent waiting for a compiler."""
+
+    def __init__(self) -> None:
+        self._skipped = 0.0
+        self._stands_at: float | None = None
+
+    def now(self) -> float:
+        return time.monotonic() - self._skipped if self._stands_at is None else self._stands_at
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        self._stands_at = stands_at = self.now()
+        try:
+            yield
+        finally:
+            self._skipped = time.monotonic() - stands_at
+            self._stands_at = None
+
+
 @dataclass(frozen=True)
 class Budget:
-    """With a list of `failures`, a solver that fails is noted there, and ends the search as a stop does."""
+    """With a list of `failures`, a solver that fails is noted there, and ends the search as a stop does.
+
+    The `deadline` is a time of the `clock`, which all budgets that are made from this one share.
+    """
 
     deadline: float = math.inf
     stop: threading.Event | None = None
     solver: str = "cbc"
     strategy: Strategy = field(default_factory=Strategy)
     failures: list[Message] | None = None
+    clock: Clock = field(default_factory=Clock)
 
     @classmethod
     def start(
@@ -51,7 +77,7 @@ class Budget:
 
     @property
     def remaining(self) -> float:
-        return max(0.0, self.deadline - time.monotonic())
+        return max(0.0, self.deadline - self.clock.now())
 
     @property
     def is_stopped(self) -> bool:
@@ -59,7 +85,7 @@ class Budget:
 
     @property
     def is_over(self) -> bool:
-        return time.monotonic() >= self.deadline or self.is_stopped
+        return self.clock.now() >= self.deadline or self.is_stopped
 
     def check(self) -> None:
         if self.is_over:
@@ -82,11 +108,15 @@ class Budget:
 
     def with_grace(self, seconds: float = 0.3) -> "Budget":
         """A budget for quick work that should be done even if the time is up."""
-        return replace(self, deadline=max(self.deadline, time.monotonic() + seconds))
+        return replace(self, deadline=max(self.deadline, self.clock.now() + seconds))
 
     def share(self, part: float) -> "Budget":
         """A budget with this part of the time that is left."""
-        return replace(self, deadline=time.monotonic() + self.remaining * part)
+        return self.within(self.remaining * part)
+
+    def within(self, seconds: float) -> "Budget":
+        """A budget that ends after so long at the latest."""
+        return replace(self, deadline=min(self.deadline, self.clock.now() + seconds))
 
 
 @dataclass
@@ -116,6 +146,7 @@ def seed_in(seed: object) -> int:
     """None asks for a fresh seed."""
     if seed is None:
         return random.SystemRandom().randrange(2**32)
-    if (number := whole(seed, Option("seed"), 0)) >= 2**32:
+    number = whole(seed, Option("seed"), 0)
+    if number >= 2**32:
         raise InputError(Option("seed"), f" must be below 2^32, not {quoted(seed)}.")
     return number

@@ -13,22 +13,24 @@ CALL = 1000
 
 @dataclass(frozen=True)
 class Strategy:
-    interpreted_steps: float = 150_000
-    """Kernels are interpreted for this long, which costs about as much as loading their machine code."""
+    # All engines
+
+    interpreted_steps: float = 400_000
+    """Kernels are interpreted for this long, which costs less than importing numba."""
 
     cache_bytes: int = 400_000_000
     """What a search may remember. It keeps a process well under a gigabyte."""
 
     first_effort: int = 30_000_000
-    """The first allowance of a test of one size or depth. It doubles from there, so it only has to
-    be small.
-    """
+    """The first allowance of a test of one size or depth. It doubles, so it only has to be small."""
 
     model_nonzeros: int = 300_000
     """A larger LP starts from some rows and takes others when violated. PuLP needs a second to write this."""
 
     exact_model_nonzeros: int = 3_000_000
     """A larger model of costs or regrets would fill the memory long before it was solved."""
+
+    # Covers: the kinds of cover
 
     row_comparisons: int = 100_000_000
     """Past so many pairs of rows, their dominance takes seconds, and is left out."""
@@ -39,30 +41,49 @@ class Strategy:
     large_columns: int = 1000
     """The LP of a wider, sparse cover takes seconds, so interior points solve it while local search runs."""
 
-    short_branching: int = 100_000
+    sparse_degree: int = 20
+    """A cover is sparse if it has fewer non-zeros than this for each row and column."""
+
+    local_steps: int = 4
+    """A cover is local if most columns are further apart than this, as on a map. A random one never is."""
+
+    wide_gap: int = 2
+    """From this far above the LP's bound, a solver that prunes by the LP has a long search."""
+
+    # Covers: the stages
+
+    skipped_stages: frozenset[str] = frozenset()
+    """By their names in `engines/cover/stages.py`."""
+
+    brief_branching: int = 100_000
     """Tried on every cover: even interpreted, it costs less than starting a solver."""
 
-    short_walk: int = 1_000_000
-    """Local search on every cover: interpreted, it costs about as much as a solver's start and root node."""
+    brief_local_search: int = 1_000_000
+    """On every cover: interpreted, it costs about as much as a solver's start and root node."""
 
-    walk_first_cells: int = 100_000
-    """The LP of a larger cover may be slow, so a good cover is found before it."""
+    local_search_patience: int = 120
+    """The brief local search gives up after so many steps for each non-zero, unless it has been gaining."""
+
+    long_local_search: int = 40_000_000
+    """Before a stage that can prove a cover least, but cannot find one."""
 
     branching_sets: int = 10**13
     """Branching is tried where there are at most so many sets of columns. Pruning leaves a millionth."""
 
-    long_branching: int = 20_000_000_000
-    """Then a solver takes over, in case the count of sets has misled."""
+    long_proof: int = 20_000_000_000
+    """For each of branching, the frontier and orbits. If their test has misled, a solver takes over."""
 
-    raced_walk: int = 400_000_000
-    """How much local search may end the race with a solver: about the time in which CBC proves an
-    easy cover.
-    """
+    trial_share: float = 1 / 100
+    """Of that, what each of those gets for a first try."""
 
-    local_steps: int = 4
-    """A cover is local if most columns are further apart than this, as on a map. In a random one,
-    none are.
-    """
+    frontier_rows: int = 38
+    """A local cover with a frontier no wider has at most a few million states on it."""
+
+    orbit_size: int = 10
+    """The mean orbit that repays branching on orbits. The few mirror images of a grid do not."""
+
+    raced_local_search: int = 400_000_000
+    """How much local search may end the race with a solver: about CBC's time on an easy cover."""
 
     plain_work: int = 200_000_000
     """Nodes × non-zeros of CBC without cuts. From a good cover that wins, unless the cover is local."""
@@ -73,16 +94,30 @@ class Strategy:
     local_maxsat_row: float = 5
     """On a local cover, cores stay small even with longer rows."""
 
-    short_conflicts: int = 2000
-    """MaxSAT on a local cover before anything slow: about the time that its own process needs to start."""
+    # Covers: the proofs
 
-    frontier_rows: int = 38
-    """A local cover with a frontier no wider has at most a few million states on it. 0 leaves it to
-    a solver.
-    """
+    counted_nodes: int = 300
+    """For each thousand non-zeros, how long a proof by counting may be. It checks in a few LPs' time."""
 
-    frontier_steps: int = 20_000_000_000
-    """Then a solver takes over, in case the width has misled."""
+    counted_size: int = 8
+    """A proof against a cover this small counts at any length, if the LP is weak."""
+
+    weak_relaxation: float = 2 / 3
+    """An LP whose value is a smaller share of what is to be proved will not close its branches."""
+
+    dropped_share: float = 1 / 20
+    """Ruling out columns by their weights is worth a step if it removes this share of them."""
+
+    reduced_share: float = 1 / 10
+    """Reductions have helped if they remove this share of the rows and columns."""
+
+    proof_conflicts: int = 10_000
+    """How long MaxSAT may seek the cores for a proof. The checker takes a millisecond or two a conflict."""
+
+    strong_branches: int = 6
+    """How many columns a proof may try before it branches. A few LPs more save many steps."""
+
+    # Games
 
     tiny_game_cells: int = 144
     """Up to here, pivoting in whole numbers is quicker than starting a solver."""
@@ -90,11 +125,14 @@ class Strategy:
     inner_game_nonzeros: int = 20_000
     """A larger game within a search, or a lopsided one, grows by best replies, since few of them matter."""
 
+    first_strategies: int = 100
+    """Such a game starts from so many rows and columns."""
+
     dense_cells_a_second: int = 5_000_000
     """A large game's exact solution passes over the dense game, which cannot be broken off."""
 
     pricing_steps: int = 20_000_000
-    """Branching with rows to spare gets about as long as an ILP solver needs, and then that takes over."""
+    """Branching that may leave rows gets about as long as an ILP solver needs, and then that takes over."""
 
     first_support: int = 12
     """The best tree against a prior on so many rows takes under a second, whatever the table."""
@@ -102,8 +140,18 @@ class Strategy:
     haystack_answers: int = 3
     """A game over trees starts from the haystack search's first answers, which are greedy."""
 
+    # Haystacks and trees
+
     packing_nodes: int = 1500
     """How long branching on the largest packing goes on, in LPs, before an ILP solver takes over."""
+
+    first_width: int = 2
+    """How many arms a node of a tree tries at first. A tree that exists is mostly among the first few."""
+
+    adversary_cover_cells: int = 1_000_000
+    """Up to here, a cover of what the commonest replies settle is worth trying as a bound on a tree."""
+
+    # Symmetry
 
     symmetry_edges: int = 2_000_000
     """The largest graph whose automorphisms are sought. Building it takes a second or two. 0 seeks none."""
@@ -115,26 +163,4 @@ class Strategy:
     """A maximum over fewer rows is done before their orbits could be found."""
 
     before_symmetry: int = 1
-    """How many times the cost of finding a set's symmetries a tree's kernel gets first. Equal shares lose at
-    most half.
-    """
-
-    counted_nodes: int = 300
-    """For each thousand non-zeros, how long a proof by counting may be. It checks in a few LPs' time."""
-
-    counted_size: int = 8
-    """A proof against a cover this small counts at any length, if the LP is far below it."""
-
-    proof_conflicts: int = 10_000
-    """How long MaxSAT may seek the cores for a proof. The checker takes a millisecond or two for a
-    conflict.
-    """
-
-    strong_branches: int = 6
-    """How many columns a proof may try before it branches. A few LPs more save many steps."""
-
-    first_width: int = 2
-    """How many arms a node of a tree tries at first. A tree that exists is mostly among the first few."""
-
-    adversary_cover_cells: int = 1_000_000
-    """Up to here, a cover of what the commonest replies settle is worth trying as a bound on a tree."""
+    """A tree's kernel first gets so many times the symmetries' cost. Equal shares lose at most half."""

@@ -12,17 +12,24 @@ import numpy as np
 import pytest
 
 import banditdim as b
-from banditdim.formulations.models import Model, as_pulp, cover_model, game_model, row
-from banditdim.formulations.problems import Cover
+from banditdim.formulations.models import (
+    Model,
+    as_pulp,
+    at_least,
+    cover_model,
+    game_model,
+    relaxed_cover_model,
+)
+from banditdim.instances.incidence import Incidence
 from banditdim.solver.backends import cbc, child
 from banditdim.solver.backends.cores import proof_of_no_cover
 from banditdim.solver.backends.highs import Program
+from banditdim.solver.backends.running import solve, start_solver
 from banditdim.solver.backends.solution import Ending
-from banditdim.solver.backends.solving import solve, solving
 from banditdim.solver.search.budget import Budget, OutOfTime, Undecided
 from tests.running import processes_in, wait_for
 
-TRIANGLE = Cover(np.array([[1, 1, 0], [0, 1, 1], [1, 0, 1]], dtype=bool))
+TRIANGLE = Incidence(np.array([[1, 1, 0], [0, 1, 1], [1, 0, 1]], dtype=bool))
 VALUES = "".join(f"{i} {kind}{i} {value} 0\n" for kind, value in (("r", 1), ("x", 0.5)) for i in range(3))
 posix = pytest.mark.skipif(sys.platform != "linux", reason="needs shell scripts and /proc")
 
@@ -43,7 +50,7 @@ def fake_cbc(tmp_path, monkeypatch):
 
 def test_a_time_out_is_not_taken_for_an_optimum():
     hits = b.load("steiner:4").ranks == 1
-    solution = solve(cover_model(Cover(hits)), Budget.start(1.5, "cbc"))
+    solution = solve(cover_model(Incidence(hits)), Budget.start(1.5, "cbc"))
     assert solution.ending is Ending.STOPPED
     assert solution.bound <= 61
 
@@ -52,7 +59,7 @@ def test_a_time_out_is_not_taken_for_an_optimum():
 def test_the_values_of_an_lp_that_timed_out_are_never_used(fake_cbc):
     fake_cbc(f"printf 'Stopped on time - objective value 1\n{VALUES}' > solution")
     with pytest.raises(OutOfTime):
-        solve(cover_model(TRIANGLE, integral=False), Budget.start(60, "cbc"))
+        solve(relaxed_cover_model(TRIANGLE), Budget.start(60, "cbc"))
 
 
 @posix
@@ -124,9 +131,9 @@ def test_a_solver_does_not_outlive_a_command_that_is_killed(tmp_path):
     (scratch := tmp_path / "scratch").mkdir()
     program = (
         "import banditdim; from banditdim.formulations import models, problems;"
-        "from banditdim.solver.backends.solving import solve; from "
+        "from banditdim.solver.backends.running import solve; from "
         "banditdim.solver.search.budget import Budget;"
-        "solve(models.cover_model(problems.Cover(banditdim.load('steiner:4').ranks == 1)), Budget())"
+        "solve(models.cover_model(problems.Incidence(banditdim.load('steiner:4').ranks == 1)), Budget())"
     )
     with subprocess.Popen(
         [sys.executable, "-c", program], env=os.environ | {"TMPDIR": str(scratch)}
@@ -145,7 +152,7 @@ def test_a_stop_reaches_the_interior_point_method():
             self.looks += 1
             return self.looks > 1
 
-    model = cover_model(Cover(b.load("grid:12").ranks == 1), integral=False)
+    model = relaxed_cover_model(Incidence(b.load("grid:12").ranks == 1))
     with pytest.raises(OutOfTime):
         Program(model, is_interior=True).solve(Budget(stop=StoppedOnceStarted()))
 
@@ -191,7 +198,7 @@ def test_models_minimise_and_repeat_no_variable_in_a_row():
 
 
 def test_building_a_model_stops_at_the_deadline():
-    model = Model(np.ones(1), np.zeros(1), np.ones(1), 1, [row(1, (0, 1))])
+    model = Model(np.ones(1), np.zeros(1), np.ones(1), 1, [at_least(1, (0, 1))])
     with pytest.raises(OutOfTime):
         as_pulp(model, Budget(time.monotonic()).check)
 
@@ -205,7 +212,7 @@ def test_a_solver_that_is_broken_off_still_gives_its_bound(monkeypatch, solver, 
     if is_stopped:
         threading.Timer(4, stop.set).start()
     budget = Budget.start(600 if is_stopped else 4, solver, stop)
-    with solving(cover_model(Cover(b.load("steiner:4").ranks == 1)), budget, nodes=10**9) as run:
+    with start_solver(cover_model(Incidence(b.load("steiner:4").ranks == 1)), budget, nodes=10**9) as run:
         while (solution := run.poll()) is None:
             pass
     assert solution.ending is Ending.STOPPED and 26.9 < solution.bound <= 61

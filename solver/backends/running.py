@@ -9,11 +9,11 @@ import numpy as np
 
 from banditdim.formulations.models import Model
 from banditdim.instances.errors import SolverError
-from banditdim.instances.hits import Hits, members
+from banditdim.instances.incidence import Incidence
 from banditdim.instances.messages import Option
 from banditdim.solver.backends.cbc import Cbc
 from banditdim.solver.backends.child import POLL_SECONDS, Child, owned_child
-from banditdim.solver.backends.highs import Program
+from banditdim.solver.backends.highs import QUICK_NONZEROS, Program
 from banditdim.solver.backends.solution import Ending, Solution
 from banditdim.solver.search.budget import Budget, OutOfTime
 
@@ -25,15 +25,17 @@ class _Run(Protocol):
         """What a run that was broken off has shown."""
 
 
-class Solving:
+class RunningSolver:
     """A solver at work in a child process."""
 
     def __init__(self, child: Child, run: _Run, budget: Budget) -> None:
-        self._child, self._run, self._budget = child, run, budget
+        self._child = child
+        self._run = run
+        self._budget = budget
 
     def poll(self, wait: bool = True) -> Solution | None:
         """The solution, if there is one now or after a moment's `wait`. Past the deadline, the bound."""
-        ended = self._child.has_ended(POLL_SECONDS * wait)
+        ended = self._child.has_ended(POLL_SECONDS if wait else 0)
         # Ctrl-C at a terminal reaches the child too, so its end then is no failure.
         if self._budget.is_stopped or (not ended and self._budget.is_over):
             return self._run.so_far()
@@ -64,9 +66,13 @@ class _Highs:
 
 
 class _MaxSat:
-    def __init__(self, child: Child, hits: Hits, budget: Budget, known: int) -> None:
-        self._child, self._columns, self._known = child, hits.shape[1], known
-        child.start_job("banditdim.solver.backends.maxsat", budget, members(hits), self._columns, known)
+    def __init__(self, child: Child, hits: Incidence, budget: Budget, known: int) -> None:
+        self._child = child
+        self._columns = hits.width
+        self._known = known
+        child.start_job(
+            "banditdim.solver.backends.maxsat", budget, hits.by_row.as_python(), hits.width, known
+        )
 
     def result(self) -> Solution:
         bound, cover = self._child.latest() or (0, None)
@@ -77,11 +83,14 @@ class _MaxSat:
         return Solution(Ending.INFEASIBLE, bound=math.inf)
 
     def so_far(self) -> Solution:
-        return Solution(Ending.STOPPED, bound=(self._child.latest() or (0, None))[0])
+        bound, _ = self._child.latest() or (0, None)
+        return Solution(Ending.STOPPED, bound=bound)
 
 
 @contextmanager
-def solving(model: Model, budget: Budget, cutoff: float | None = None, nodes: int = 0) -> Iterator[Solving]:
+def start_solver(
+    model: Model, budget: Budget, cutoff: float | None = None, nodes: int = 0
+) -> Iterator[RunningSolver]:
     """Start the model. With a cutoff, only solutions below it count.
 
     With `nodes`, CBC does plain branching alone, with no cuts or heuristics, and stops after that many.
@@ -90,24 +99,25 @@ def solving(model: Model, budget: Budget, cutoff: float | None = None, nodes: in
     with owned_child() as child:
         is_cbc = budget.solver == "cbc"
         run = Cbc(child, model, budget, cutoff, nodes) if is_cbc else _Highs(child, model, budget, cutoff)
-        yield Solving(child, run, budget)
+        yield RunningSolver(child, run, budget)
 
 
 @contextmanager
-def solving_by_maxsat(hits: Hits, budget: Budget, known: int) -> Iterator[Solving]:
+def start_maxsat(hits: Incidence, budget: Budget, known: int) -> Iterator[RunningSolver]:
     """Start a search for a cover with fewer than `known` columns."""
     budget.check()
     with owned_child() as child:
-        yield Solving(child, _MaxSat(child, hits, budget, known), budget)
+        yield RunningSolver(child, _MaxSat(child, hits, budget, known), budget)
 
 
 def solve(model: Model, budget: Budget, cutoff: float | None = None) -> Solution:
     """Solve the model and wait. An LP that is stopped raises `OutOfTime`, as its values mean nothing."""
-    if budget.solver == "highs" and model.nonzeros < 20_000:
+    if budget.solver == "highs" and model.nonzeros < QUICK_NONZEROS:
         return Program(model, cutoff).solve(budget, basis=True)
-    with solving(model, budget, cutoff) as run:
-        while (solution := run.poll()) is None:
-            pass
+    with start_solver(model, budget, cutoff) as run:
+        solution = None
+        while solution is None:
+            solution = run.poll()
     if solution.ending is Ending.STOPPED and not model.integers:
         raise OutOfTime
     return solution
