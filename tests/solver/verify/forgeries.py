@@ -6,8 +6,8 @@ from functools import partial
 
 import banditdim as b
 from banditdim.solver.measures.registry import MEASURES
-from banditdim.solver.proofs import Step, flattened
-from banditdim.solver.result import instance_of
+from banditdim.solver.results.proofs import ProofStep, flattened
+from banditdim.solver.results.result import instance_of
 
 PATH = [[1, 1, 0], [0, 1, 1]]
 BIT, TWO, THREE = [[0], [1]], [[1, 0], [0, 1]], [[1, 0, 0], [0, 1, 0], [0, 0, 1]]
@@ -26,7 +26,7 @@ class Forgery:
 
 
 def step(rule, *cases, **arguments):
-    return Step(rule, arguments, cases)
+    return ProofStep(rule, arguments, cases)
 
 
 def entry(measure, bounds, witness, proof=None, side=None, **parameters):

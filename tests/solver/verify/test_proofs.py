@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import banditdim as b
 from banditdim.solver.measures.registry import MEASURES
-from banditdim.solver.result import instance_of
+from banditdim.solver.results.result import instance_of
 from banditdim.solver.search.strategy import Strategy
 from banditdim.solver.verify.measures import DEFINITIONS
 from banditdim.solver.verify.rules.relations import ON_BINARY_TABLES, RELATIONS

@@ -1,12 +1,14 @@
-"""The kinds of witness, in the user's names. A field's name is its key in JSON, and None leaves the
-key out.
+"""The kinds of witness, in the user's names.
+
+A field's name is its key in JSON, and None leaves the key out.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeAlias
 
-from banditdim.solver.witness import Evidence, Tree
+from banditdim.solver.results.witness import Evidence, Tree
 
 Names: TypeAlias = tuple[str, ...]
 Shares: TypeAlias = dict[str, Fraction]
@@ -90,9 +92,7 @@ class Rivals(Evidence):
 
 @dataclass(frozen=True)
 class Allocations(Evidence):
-    """The hardest function's allocation, a prior against each of its answers, and every function's
-    allocation.
-    """
+    """The hardest function's allocation, a prior against each of its answers, and all the allocations."""
 
     hardest: RowAllocation | None
     rivals: tuple[Rivals, ...] | None
@@ -135,3 +135,9 @@ class TeachingPlan(Evidence):
 class Labels(Evidence):
     labels: dict[str, str]
     identified: Evidence | None = None
+
+
+def draws_of(weighted: Sequence[tuple[ArmSet | DecisionTree | States, int]]) -> tuple[Draw, ...]:
+    """Whole weights become chances."""
+    total = sum(weight for _, weight in weighted)
+    return tuple(Draw(drawn, Fraction(weight, total)) for drawn, weight in weighted)

@@ -25,20 +25,21 @@ class Tree:
         """Each node, depth first, after the number of pulls above it and the reply that leads to it."""
         waiting: list[tuple[int, str | None, Tree]] = [(0, None, self)]
         while waiting:
-            yield (place := waiting.pop())
-            waiting += [
-                (place[0] + 1, reply, child) for reply, child in reversed(list(place[2].replies.items()))
-            ]
+            above, reply, node = waiting.pop()
+            yield above, reply, node
+            children = [(above + 1, own, child) for own, child in node.replies.items()]
+            waiting += reversed(children)
 
     @property
     def depth(self) -> int:
-        return max(above + (node.arm is not None) for above, _, node in self.walk())
+        return max(above if node.arm is None else above + 1 for above, _, node in self.walk())
 
     def to_networkx(self) -> Any:
         """A DiGraph with root 0. Nodes carry `arm`, `answer` or `function`; edges carry `reply`."""
         import networkx
 
-        graph, path = networkx.DiGraph(), list[int]()
+        graph = networkx.DiGraph()
+        path: list[int] = []
         for number, (above, reply, node) in enumerate(self.walk()):
             graph.add_node(number, **node._label())
             path[above:] = [number]
@@ -54,14 +55,19 @@ class Tree:
         pieces: list[dict[str, Any]] = []
         path: list[dict[str, Any]] = []
         for above, reply, node in self.walk():
-            entry: dict[str, Any] = node._label() | ({} if node.arm is None else {"replies": {}})
+            entry = node._label()
+            if node.arm is not None:
+                entry["replies"] = {}
             path[above:] = [entry]
             if above and above % _NESTING == 0:
                 pieces.append(entry)
                 entry = {"subtree": len(pieces) - 1}
             if above:
                 path[above - 1]["replies"][reply] = entry
-        return path[0] | ({"subtrees": pieces} if pieces else {})
+        root = path[0]
+        if pieces:
+            root["subtrees"] = pieces
+        return root
 
     def __repr__(self) -> str:
         return f"<Tree: depth {self.depth}, {counted(sum(1 for _ in self.walk()), 'node')}>"
@@ -118,15 +124,14 @@ def plain(value: Any) -> Any:
     """The value as JSON holds it. Fractions become exact strings."""
     if value is None or isinstance(value, str):
         return value
-    if type(value) is Fraction:  # Decimal spells integers of any length; str refuses the longest.
-        numerator, denominator = value.as_integer_ratio()
-        return (
-            f"{Decimal(numerator)!s}/{Decimal(denominator)!s}" if denominator > 1 else str(Decimal(numerator))
-        )
+    if type(value) is Fraction:
+        # Decimal spells integers of any length; str refuses the longest.
+        numerator = str(Decimal(value.numerator))
+        return numerator if value.denominator == 1 else f"{numerator}/{Decimal(value.denominator)!s}"
     if isinstance(value, Tree):
         return value._plain()
     if is_dataclass(value):
-        return {key: plain(part) for key, part in vars(value).items() if key[0] != "_"}
+        return {key: plain(part) for key, part in vars(value).items() if not key.startswith("_")}
     if isinstance(value, Mapping):
         return {key: plain(part) for key, part in value.items()}
     return [plain(part) for part in value] if isinstance(value, tuple | list) else value

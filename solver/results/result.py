@@ -9,7 +9,7 @@ from typing import Any
 
 from banditdim.instances.function_class import FunctionClass
 from banditdim.solver.figures import interval, setting
-from banditdim.solver.witness import Witness, plain
+from banditdim.solver.results.witness import Witness, plain
 
 FORMAT = 1
 
@@ -71,7 +71,8 @@ class Result(Bounds):
     def __repr__(self) -> str:
         settings = ", ".join(f"{name}={setting(value)}" for name, value in self.parameters.items() if value)
         name = f"{self.measure}({settings})" if settings else self.measure
-        return f"<Result: {name} {'= ' * self.is_optimal}{interval(self.lower, self.upper)}, {self.status}>"
+        sign = "= " if self.is_optimal else ""
+        return f"<Result: {name} {sign}{interval(self.lower, self.upper)}, {self.status}>"
 
 
 def instance_of(table: FunctionClass) -> dict[str, Any]:
@@ -88,8 +89,12 @@ def instance_of(table: FunctionClass) -> dict[str, Any]:
 def entry_of(result: Result) -> dict[str, Any]:
     names = ("measure", "parameters", "status", "value", "lower", "upper", "proof", "witness")
     entry = {name: plain(getattr(result, name)) for name in names}
-    more = {"refutations": dict(result.refutations), "notes": list(result.notes)}
-    return entry | {key: part for key, part in more.items() if part} | {"seconds": round(result.seconds, 3)}
+    if result.refutations:
+        entry["refutations"] = dict(result.refutations)
+    if result.notes:
+        entry["notes"] = list(result.notes)
+    entry["seconds"] = round(result.seconds, 3)
+    return entry
 
 
 def document(instance: Mapping[str, Any], results: Iterable[Result]) -> dict[str, Any]:

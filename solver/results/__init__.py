@@ -1,0 +1,3 @@
+"""What a result holds: its bounds, its witness and its proofs."""
+
+__all__: list[str] = []
