@@ -1,13 +1,17 @@
 import os
+import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from banditdim.solver.cli.main import main
-from banditdim.solver.kernels import branching, machine_code
-from tests.running import Done, wait_for
+from tests.running import Done
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Numba's cache does not record this setting, so the checked kernels get a cache of their own.
+os.environ["NUMBA_BOUNDSCHECK"] = "1"
+os.environ["NUMBA_CACHE_DIR"] = str(Path(__file__).parents[1] / ".pytest_cache" / "numba")
 settings.register_profile(
     "quick",
     max_examples=25,
@@ -34,6 +38,9 @@ def run(capsys, tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True, scope="session")
-def machine_code_is_ready():
-    """The first run on a machine compiles the kernels. Tests of the compiled form have to wait for that."""
-    wait_for(lambda: machine_code.of(branching.branch), patience=240)
+def each_kernel_is_compiled_for_one_signature():
+    """Arrays of another type would be compiled again, within the time limit."""
+    yield
+    compiling = sys.modules.get("banditdim.solver.kernels.compiling")
+    for kernel, dispatcher in compiling.dispatchers.items() if compiling else ():
+        assert len(dispatcher.signatures) == 1, (kernel, dispatcher.signatures)

@@ -3,48 +3,62 @@
 Without its last row, such a class is again the first of its orbit. So each is met once, from its parent.
 """
 
-from banditdim.solver.kernels.words import EXHAUSTED, PAUSED, UNTIL, WORK, Cells, Numbers
+from typing import NamedTuple
 
-PLACE, PARENTS, SIZE, ROWS, ORDERS, SWAPS = range(2, 8)
-
-
-def extend(state: Numbers, parents: Cells, images: Cells, has: Cells, is_kept: Cells) -> int:
-    """For each parent and each row after its last, whether the two make the first class of an orbit."""
-    size, rows = state[SIZE], state[ROWS]
-    while state[PLACE] < state[PARENTS] * rows:
-        if state[WORK] >= state[UNTIL]:
-            return PAUSED
-        first, row = state[PLACE] // rows * size, state[PLACE] % rows
-        state[WORK] += 1
-        if size == 0 or row > parents[first + size - 1]:
-            for i in range(first, first + size):
-                has[parents[i]] = 1
-            has[row] = 1
-            # Labels are swapped so that one of the rows becomes 0, as one must in a first class.
-            kept = _is_first(state, images, has, row, row * state[SWAPS])
-            for i in range(first, first + size * state[SWAPS]):
-                if kept:
-                    kept = _is_first(state, images, has, row, int(parents[i]))
-            for i in range(first, first + size):
-                has[parents[i]] = 0
-            has[row], is_kept[state[PLACE]] = 0, kept
-        state[PLACE] += 1
-    return EXHAUSTED
+from banditdim.instances.arrays import Bools, Ints
+from banditdim.solver.kernels.running import Outcome
 
 
-def _is_first(state: Numbers, images: Cells, has: Cells, last: int, swapped: int) -> int:
-    """Whether no order of the arms, with these labels swapped, gives a class that comes sooner."""
-    rows, work, is_first = state[ROWS], 0, 1
-    for order in range(state[ORDERS]):
+class Symmetries(NamedTuple):
+    images: Ints
+    """For each order of the arms, the image of each row."""
+    swaps_labels: bool
+    """Whether 0 and 1 may be swapped on any arm, which is an exclusive or of all rows with one mask."""
+
+
+def extend(
+    parents: Ints, symmetries: Symmetries, is_member: Bools, is_kept: Bools, pair: int, steps: int
+) -> tuple[Outcome, int, int]:
+    """For each pair of a parent and a row after its last, whether they make the first class of an orbit."""
+    count, row_count = is_kept.shape
+    size = parents.shape[1]
+    work = 0
+    while pair < count * row_count and work < steps:
+        parent, row = divmod(pair, row_count)
+        pair += 1
+        work += 1
+        if size > 0 and row <= parents[parent, size - 1]:
+            continue
+        _mark(parents, parent, row, is_member, True)
+        # A first class holds the row 0. So the only masks to try are the class's own rows.
+        is_first, spent = _is_first(symmetries.images, is_member, row, row if symmetries.swaps_labels else 0)
+        work += spent
+        if symmetries.swaps_labels:
+            for i in range(size):
+                if not is_first:
+                    break
+                is_first, spent = _is_first(symmetries.images, is_member, row, parents[parent, i])
+                work += spent
+        is_kept[parent, row] = is_first
+        _mark(parents, parent, row, is_member, False)
+    outcome = Outcome.PAUSED if pair < count * row_count else Outcome.EXHAUSTED
+    return outcome, work, pair
+
+
+def _mark(parents: Ints, parent: int, row: int, is_member: Bools, mark: bool) -> None:
+    for i in range(parents.shape[1]):
+        is_member[parents[parent, i]] = mark
+    is_member[row] = mark
+
+
+def _is_first(images: Ints, is_member: Bools, last: int, mask: int) -> tuple[bool, int]:
+    """Whether no order of the arms, with these labels swapped, gives an earlier class; and the work."""
+    work = 0
+    for order in range(len(images)):
         row = 0
-        while row <= last and has[images[order * rows + row] ^ swapped] == has[row]:
+        while row <= last and is_member[images[order, row] ^ mask] == is_member[row]:
             row += 1
         work += row + 4
-        if row <= last and not has[row]:
-            is_first = 0
-            break
-    state[WORK] += work
-    return is_first
-
-
-KERNEL = extend
+        if row <= last and not is_member[row]:
+            return False, work
+    return True, work

@@ -3,103 +3,146 @@
 Only a vertex that has just lost a neighbour can newly lie within another, so only those are looked at again.
 """
 
-from banditdim.solver.kernels.words import EXHAUSTED, PAUSED, UNTIL, WORK, Cells, Numbers
+from typing import NamedTuple
 
-ROWS, VERTICES, HEAD, WAITING, MOVES, DROPS_ROWS, TAKES, STATE = range(2, 10)
-ROW, COLUMN, TAKE = range(3)
+from banditdim.instances.arrays import Bools, Ints
+from banditdim.solver.kernels.running import Outcome
+
 GONE = -1
+"""The degree of a vertex that has been removed."""
+
+DROP_ROW = 0
+DROP_COLUMN = 1
+TAKE_COLUMN = 2
+
+
+class Graph(NamedTuple):
+    """Each vertex's `neighbours` are in rising order. Its degree counts those that are left."""
+
+    row_count: int
+    starts: Ints
+    neighbours: Ints
+    degrees: Ints
+
+
+class Rules(NamedTuple):
+    drops_rows: bool
+    takes_columns: bool
+
+
+class Queue(NamedTuple):
+    """A ring, in which a vertex stands at most once."""
+
+    vertices: Ints
+    is_waiting: Bools
+
+
+class Position(NamedTuple):
+    head: int
+    tail: int
+    moves: int
 
 
 def reduce(
-    state: Numbers,
-    starts: Numbers,
-    neighbours: Cells,
-    degrees: Numbers,
-    queue: Numbers,
-    is_queued: Numbers,
-    moves: Numbers,
-) -> int:
-    """A vertex's `neighbours` are in order, and its degree counts those that are left. A move is three
-    numbers.
-    """
-    while state[WAITING] and state[WORK] < state[UNTIL]:
-        one = queue[state[HEAD]]
-        state[HEAD], state[WAITING], is_queued[one] = (
-            (state[HEAD] + 1) % state[VERTICES],
-            state[WAITING] - 1,
-            0,
-        )
-        is_row, rarest = one < state[ROWS], -1
-        for i in range(starts[one], starts[one + 1] if degrees[one] > 0 else 0):
-            if degrees[neighbours[i]] != GONE and (rarest < 0 or degrees[neighbours[i]] < degrees[rarest]):
-                rarest = neighbours[i]
-        state[WORK] += 10 + starts[one + 1] - starts[one]
-        if rarest < 0:
-            degrees[one] = GONE
-        elif is_row and degrees[one] == 1 and state[TAKES]:
-            _record(state, moves, TAKE, one, rarest)
+    graph: Graph, rules: Rules, queue: Queue, moves: Ints, position: Position, steps: int
+) -> tuple[Outcome, int, Position]:
+    """Each line of `moves` gets a kind of move, the vertex that goes, and the vertex that justifies it."""
+    head, tail, made = position
+    starts = graph.starts
+    degrees = graph.degrees
+    work = 0
+    while head < tail and work < steps:
+        vertex = queue.vertices[head % len(degrees)]
+        head += 1
+        queue.is_waiting[vertex] = False
+        work += 10 + starts[vertex + 1] - starts[vertex]
+        if degrees[vertex] <= 0:
+            degrees[vertex] = GONE
+            continue
+
+        is_row = vertex < graph.row_count
+        rarest = _rarest_neighbour(graph, vertex)
+        if is_row and degrees[vertex] == 1 and rules.takes_columns:
+            made = _record(moves, made, TAKE_COLUMN, vertex, rarest)
             for i in range(starts[rarest], starts[rarest + 1]):
-                _remove(state, starts, neighbours, degrees, queue, is_queued, neighbours[i])
-        elif state[DROPS_ROWS] or not is_row:
-            # Hitting a row hits those that contain it; and a column within another is never needed.
-            for i in range(starts[rarest], starts[rarest + 1]):
-                other = neighbours[i]
-                state[WORK] += 1
-                if (
-                    other != one
-                    and degrees[other] >= degrees[one]
-                    and _lies_within(state, starts, neighbours, degrees, one, other)
-                ):
-                    _record(state, moves, ROW if is_row else COLUMN, other if is_row else one, other)
-                    _remove(state, starts, neighbours, degrees, queue, is_queued, other if is_row else one)
-                    if not is_row:
-                        break
-    return PAUSED if state[WAITING] else EXHAUSTED
+                tail, spent = _remove(graph, queue, graph.neighbours[i], tail)
+                work += spent
+            continue
+        if is_row and not rules.drops_rows:
+            continue
+
+        # Whatever contains the vertex is a neighbour of its rarest neighbour.
+        for i in range(starts[rarest], starts[rarest + 1]):
+            other = graph.neighbours[i]
+            work += 1
+            if other == vertex or degrees[other] < degrees[vertex]:
+                continue
+            is_within, spent = _lies_within(graph, vertex, other)
+            work += spent
+            if not is_within:
+                continue
+            if is_row:  # Covering this row covers the other.
+                made = _record(moves, made, DROP_ROW, other, vertex)
+                tail, spent = _remove(graph, queue, other, tail)
+                work += spent
+            else:  # The other column covers all that this one does.
+                made = _record(moves, made, DROP_COLUMN, vertex, other)
+                tail, spent = _remove(graph, queue, vertex, tail)
+                work += spent
+                break
+    outcome = Outcome.PAUSED if head < tail else Outcome.EXHAUSTED
+    return outcome, work, Position(head, tail, made)
 
 
-def _record(state: Numbers, moves: Numbers, kind: int, one: int, other: int) -> None:
-    at = 3 * state[MOVES]
-    moves[at], moves[at + 1], moves[at + 2], state[MOVES] = kind, one, other, state[MOVES] + 1
+def _rarest_neighbour(graph: Graph, vertex: int) -> int:
+    rarest = -1
+    for i in range(graph.starts[vertex], graph.starts[vertex + 1]):
+        other = graph.neighbours[i]
+        if graph.degrees[other] != GONE and (rarest < 0 or graph.degrees[other] < graph.degrees[rarest]):
+            rarest = other
+    return rarest
 
 
-def _remove(
-    state: Numbers,
-    starts: Numbers,
-    neighbours: Cells,
-    degrees: Numbers,
-    queue: Numbers,
-    is_queued: Numbers,
-    one: int,
-) -> None:
-    if degrees[one] == GONE:
-        return
-    degrees[one] = GONE
-    for i in range(starts[one], starts[one + 1]):
-        other = neighbours[i]
-        if degrees[other] != GONE:
-            degrees[other] -= 1
-            if not is_queued[other]:
-                queue[(state[HEAD] + state[WAITING]) % state[VERTICES]], is_queued[other] = other, 1
-                state[WAITING] += 1
-    state[WORK] += starts[one + 1] - starts[one]
+def _record(moves: Ints, made: int, kind: int, vertex: int, reason: int) -> int:
+    moves[made, 0] = kind
+    moves[made, 1] = vertex
+    moves[made, 2] = reason
+    return made + 1
 
 
-def _lies_within(
-    state: Numbers, starts: Numbers, neighbours: Cells, degrees: Numbers, one: int, other: int
-) -> bool:
-    """Both lists are in order, so each neighbour is sought from the last, in doubling steps."""
-    at, end = starts[other], starts[other + 1]
-    for i in range(starts[one], starts[one + 1]):
-        state[WORK] += 3
-        if degrees[neighbours[i]] != GONE:
-            while at < end and neighbours[at] < neighbours[i]:
-                step = 1
-                while at + 2 * step < end and neighbours[at + 2 * step] < neighbours[i]:
-                    step *= 2
-                at += step
-            if at == end or neighbours[at] != neighbours[i]:
-                return False
-    return True
+def _remove(graph: Graph, queue: Queue, vertex: int, tail: int) -> tuple[int, int]:
+    """Put its neighbours in the queue. Return the queue's tail, and the work."""
+    if graph.degrees[vertex] == GONE:
+        return tail, 0
+    graph.degrees[vertex] = GONE
+    for i in range(graph.starts[vertex], graph.starts[vertex + 1]):
+        other = graph.neighbours[i]
+        if graph.degrees[other] == GONE:
+            continue
+        graph.degrees[other] -= 1
+        if not queue.is_waiting[other]:
+            queue.is_waiting[other] = True
+            queue.vertices[tail % len(graph.degrees)] = other
+            tail += 1
+    return tail, graph.starts[vertex + 1] - graph.starts[vertex]
 
 
-KERNEL = reduce
+def _lies_within(graph: Graph, vertex: int, other: int) -> tuple[bool, int]:
+    """Both lists are in order, so each neighbour is sought from the last one, in doubling steps."""
+    neighbours = graph.neighbours
+    at = graph.starts[other]
+    end = graph.starts[other + 1]
+    work = 0
+    for i in range(graph.starts[vertex], graph.starts[vertex + 1]):
+        wanted = neighbours[i]
+        work += 3
+        if graph.degrees[wanted] == GONE:
+            continue
+        while at < end and neighbours[at] < wanted:
+            step = 1
+            while at + 2 * step < end and neighbours[at + 2 * step] < wanted:
+                step *= 2
+            at += step
+        if at == end or neighbours[at] != wanted:
+            return False, work
+    return True, work

@@ -1,61 +1,89 @@
-"""Running a kernel in slices, so that Python keeps the deadline."""
+"""Running a kernel in slices, so that Python keeps the deadline.
 
-import ctypes
-import time
+A kernel is a function `kernel(*data, position, steps) -> (outcome, work, position)`. Its data are arrays and
+numbers, grouped in named tuples. It allocates nothing and reads arrays one item at a time. Once its work has
+reached `steps` it returns PAUSED, and called again with the position that it gave, it goes on as if it had
+never stopped. It takes the same steps interpreted and compiled, so it can change form at any pause.
+"""
+
 from collections.abc import Callable
-from typing import Any
+from enum import IntEnum
+from typing import Any, Generic, TypeVar
 
-from numpy.typing import NDArray
+import numpy as np
 
-from banditdim.solver.kernels import machine_code
-from banditdim.solver.kernels.words import PAUSED, UNTIL, WORK
-from banditdim.solver.search.budget import Effort, Undecided
+from banditdim.solver.search.budget import Budget, Effort, Undecided
 
-_INTERPRETED_SLICE, _COMPILED_SLICE = 20_000, 5_000_000
+Position = TypeVar("Position")
+
+_INTERPRETED_SLICE = 20_000
+_COMPILED_SLICE = 5_000_000
+"""Either is about a hundredth of a second."""
+
 _interpreted_steps = 0
+"""Of all kernels in this process, since importing numba is paid only once."""
 
 
-class Runner:
-    """A kernel and its arrays. It takes the same steps in both forms, so it can change form at any pause.
+class Outcome(IntEnum):
+    PAUSED = 0
+    FOUND = 1
+    EXHAUSTED = 2
+    FULL = 3
+    """An array that the kernel fills has no more room."""
 
-    `stride` is the most work between two chances to pause. Python integers, in an array of objects, can only
-    be interpreted.
+
+class Runner(Generic[Position]):
+    """A kernel with its data. `stride` is about the most work between two chances to pause.
+
+    Python's integers, in an array of objects, can only be interpreted.
     """
 
-    def __init__(self, kernel: Callable[..., int], stride: int, *arrays: NDArray[Any]) -> None:
-        for array, kind in zip(arrays, machine_code.types_of(kernel), strict=True):
-            assert array.flags.c_contiguous and array.dtype in (kind, object)
-        self._kernel, self.stride, self._arrays = kernel, stride, arrays
-        self._can_compile = not any(array.dtype == object for array in arrays)
-        self._views: list[Any] = [
-            each.ravel() if each.dtype == object else each.ravel().data for each in arrays
-        ]
-        self._pointers: list[ctypes.c_void_p] = []
+    def __init__(
+        self,
+        kernel: Callable[..., tuple[Outcome, int, Position]],
+        data: tuple[Any, ...],
+        position: Position,
+        stride: int = 1,
+        can_compile: bool = True,
+    ) -> None:
+        self.position = position
+        self.stride = stride
+        self.work = 0
+        self._kernel = kernel
+        self._data = data
+        self._can_compile = can_compile
+        self._views: tuple[Any, ...] | None = None
 
-    def run(self, effort: Effort) -> int:
+    def run(self, effort: Effort) -> Outcome:
         """How the kernel ends. If the effort runs out first, it can be run again."""
-        global _interpreted_steps
-        state, budget = self._views[0], effort.budget
         while effort.steps >= self.stride:
-            budget.check()
-            began, patience = int(state[WORK]), budget.strategy.interpreted_steps
-            compiled = self._compiled(patience)
-            if compiled is None and self._can_compile and self.stride > patience and machine_code.is_coming():
-                time.sleep(0.02)  # One interpreted stride could outlast the deadline.
-                continue
-            allowed = min(effort.steps - self.stride + 1, _COMPILED_SLICE if compiled else _INTERPRETED_SLICE)
-            state[UNTIL] = began + int(allowed)
-            ending = compiled(*self._pointers) if compiled else self._kernel(*self._views)
-            effort.steps -= state[WORK] - began
-            _interpreted_steps += 0 if compiled else state[WORK] - began
-            if ending != PAUSED:
-                return ending
+            effort.budget.check()
+            outcome, work, self.position = self._slice(effort.steps - self.stride + 1, effort.budget)
+            self.work += work
+            effort.steps -= work
+            if outcome is not Outcome.PAUSED:
+                return outcome
         raise Undecided
 
-    def _compiled(self, patience: float) -> Callable[..., int] | None:
+    def _slice(self, most: float, budget: Budget) -> tuple[Outcome, int, Position]:
         global _interpreted_steps
-        if not self._can_compile or _interpreted_steps + self.stride <= patience:
-            return None
-        _interpreted_steps += self.stride  # So that every later kernel takes the machine code too.
-        self._pointers = self._pointers or [ctypes.c_void_p(array.ctypes.data) for array in self._arrays]
-        return machine_code.of(self._kernel)
+        if self._can_compile and _interpreted_steps + self.stride > budget.strategy.interpreted_steps:
+            from banditdim.solver.kernels.compiling import compiled
+
+            _interpreted_steps += self.stride  # From now on, smaller searches are compiled too.
+            arguments = (*self._data, self.position, int(min(most, _COMPILED_SLICE)))
+            return compiled(self._kernel, arguments, budget)(*arguments)
+        if self._views is None:
+            self._views = tuple(_view_of(part) for part in self._data)
+        outcome, work, position = self._kernel(*self._views, self.position, min(most, _INTERPRETED_SLICE))
+        _interpreted_steps += work
+        return outcome, work, position
+
+
+def _view_of(part: Any) -> Any:
+    """A memoryview gives Python's own integers, which the interpreter handles far faster than NumPy's."""
+    if isinstance(part, tuple):
+        return type(part)(*(_view_of(field) for field in part))
+    if isinstance(part, np.ndarray) and part.dtype != object:
+        return part.data
+    return part

@@ -1,332 +1,407 @@
 """Do `pulls` pulls and one last node suffice for a set of rows? Depth first, with a cache of bounds on sets.
 
-A cell is twice its reply's code, plus 1 if the arm is good. The code 0 marks a row that needs no further
-pull.
+Each depth sorts its stretch of one array of rows into the parts that its arm leaves.
 """
 
-from banditdim.solver.kernels.words import (
-    EXHAUSTED,
-    FOUND,
-    FULL,
-    PAUSED,
-    UNTIL,
-    WORK,
-    Cells,
-    Numbers,
-    Words,
-    bit,
-)
+from enum import IntEnum
+from typing import NamedTuple
 
-DEPTH, EVENT, PULLS, WIDTH, ARMS, ROW_WORDS, SLOTS, STORED, IS_PULLED, IS_NAMED, STATE = range(2, 13)
-# A frame: its rows' span, the arm that is being tried, where its next part starts, the arms left and tried,
-# the
-# key of the last one, whether the width has cut anything off below, and the most rows that one last node
-# serves.
-START, END, ARM, NEXT, LEFT, TRIED, KEY, IS_CUT, SERVED, FRAME = range(10)
-# An entry of the cache: the least pulls that may do; the most that are needed, plus 1; and a failure at a
-# width.
-HASH, LOWER, UPPER, CUT_PULLS, CUT_WIDTH, ENTRY = range(6)
-ENTERED, FITTED, FAILED, CUT = range(4)
+from banditdim.instances.arrays import Bools, Ints
+from banditdim.solver.kernels.running import Outcome
+from banditdim.solver.kernels.words import Words, bit
+
+
+class Verdict(IntEnum):
+    OPEN = 0
+    FITS = 1
+    FAILS = 2
+    FAILS_WITHIN_WIDTH = 3
+    """No tree was found, but some arms were not tried."""
+
+
+class Table(NamedTuple):
+    cells: Ints
+    """Twice the reply's code, plus 1 if the arm is good.
+
+    The code 0 marks a row that needs no further pull.
+    """
+    salts: Ints
+    """A random number for each row. A set's hash is their exclusive or."""
+    ends_at_good: bool
+    has_good_arms: bool
+
+
+class Frames(NamedTuple):
+    """For each depth. Its set is `rows[start:end]`, and the next part of its `arm` begins at `next_part`."""
+
+    rows: Ints
+    start: Ints
+    end: Ints
+    arm: Ints
+    next_part: Ints
+    heap: Ints
+    """The arms that are still to be tried, each as its sum of squares × the number of arms + itself."""
+    heap_size: Ints
+    tried: Ints
+    last_squares: Ints
+    is_cut: Bools
+    """Whether the width has kept an arm from being tried, here or below."""
+    served: Ints
+    """The most rows that one last node serves."""
+
+
+class Cache(NamedTuple):
+    """A hash table in which a new set takes the place of an old one.
+
+    The pulls needed lie within its bounds.
+    """
+
+    keys: Words
+    hashes: Ints
+    lower: Ints
+    upper: Ints
+    cut_pulls: Ints
+    cut_width: Ints
+    """With `cut_pulls`, the last search that failed within its width."""
+    capacity: int
+    """After so many sets have been stored, the kernel returns FULL, to be given a larger cache."""
+
+
+class Scratch(NamedTuple):
+    counts: Ints
+    """For each code. It is all 0 between uses."""
+    codes: Ints
+    rows: Ints
+    largest_part: Ints
+    removed: Ints
+    key: Words
+
+
+class Position(NamedTuple):
+    pulls: int
+    width: int
+    """How many arms a node may try."""
+    depth: int
+    verdict: Verdict
+    """Of the part that the search has come back from; OPEN, if the set at this depth is new."""
+    stored: int
 
 
 def fit(
-    state: Numbers,
-    cells: Cells,
-    salts: Numbers,
-    rows: Numbers,
-    frames: Numbers,
-    heaps: Numbers,
-    entries: Numbers,
-    keys: Words,
-    counts: Numbers,
-    scratch: Numbers,
-    removed: Numbers,
-    obstacles: Numbers,
-) -> int:
-    """Each depth sorts its span of `rows` into parts. For each arm that fails at the root, `obstacles` gets a
-    row of the part that does not fit. The first key is that of the set at hand, so the slots start at 1.
-    """
-    while state[WORK] < state[UNTIL]:
-        if state[STORED] > state[SLOTS] // 2:
-            return FULL
-        depth, event = state[DEPTH], state[EVENT]
-        at, pulls = depth * FRAME, state[PULLS] - depth
-        start, end = frames[at + START], frames[at + END]
-        if event == ENTERED:
-            event = _known(state, cells, salts, rows, entries, keys, start, end, pulls) if depth else ENTERED
-            if event == ENTERED and depth and pulls == 1 and frames[at - FRAME + SERVED] == 1:
-                event = _separated(state, cells, rows, counts, start, end)
-            if event != ENTERED:
-                state[DEPTH], state[EVENT] = depth - 1, event
+    table: Table,
+    frames: Frames,
+    cache: Cache,
+    scratch: Scratch,
+    obstacles: Ints,
+    position: Position,
+    steps: int,
+) -> tuple[Outcome, int, Position]:
+    """For each arm that fails at the root, `obstacles` gets a row of the part that does not fit."""
+    root_pulls, width, depth, verdict, stored = position
+    work = 0
+    outcome = Outcome.PAUSED
+    while work < steps:
+        if stored > cache.capacity:
+            outcome = Outcome.FULL
+            break
+        pulls = root_pulls - depth
+        rows = frames.rows[frames.start[depth] : frames.end[depth]]
+        if verdict == Verdict.OPEN and depth > 0:
+            verdict, spent = _quick_verdict(
+                table, cache, scratch, rows, pulls, width, frames.served[depth - 1]
+            )
+            work += spent
+            if verdict != Verdict.OPEN:
+                depth -= 1
                 continue
-            frames[at + TRIED], frames[at + KEY], frames[at + IS_CUT] = 0, -1, 0
-            frames[at + LEFT] = _rank_arms(state, cells, rows, frames, heaps, counts, scratch, removed)
-            if frames[at + LEFT] < 0:  # One last node serves them all.
-                frames[at + NEXT], event = end, FITTED
-        elif event != FITTED:
-            frames[at + IS_CUT] |= event == CUT
+
+        if verdict == Verdict.OPEN:
+            work += table.cells.shape[1] * (4 + 2 * len(rows))
+            _rank_arms(table, frames, scratch, rows, depth, pulls)
+            if frames.served[depth] == len(rows):
+                frames.next_part[depth] = frames.end[depth]
+                verdict = Verdict.FITS
+        elif verdict != Verdict.FITS:
+            if verdict == Verdict.FAILS_WITHIN_WIDTH:
+                frames.is_cut[depth] = True
             if depth == 0:
-                obstacles[frames[at + ARM]] = rows[frames[FRAME + START]]
-        if event != FITTED and not _next_arm(state, cells, rows, frames, heaps, counts, scratch):
-            event = CUT if frames[at + IS_CUT] else FAILED
-        else:
-            stop = _part_end(state, cells, rows, frames[at + ARM], frames[at + NEXT], end)
-            if stop > frames[at + NEXT]:
-                frames[at + FRAME + START], frames[at + FRAME + END] = frames[at + NEXT], stop
-                frames[at + NEXT], state[DEPTH], state[EVENT] = stop, depth + 1, ENTERED
-                continue
-            event = FITTED
-        _remember(state, salts, rows, entries, keys, start, end, pulls, event)
+                obstacles[frames.arm[0]] = frames.rows[frames.start[1]]
+
+        if verdict != Verdict.FITS:
+            if _take_next_arm(frames, depth, width):
+                work += _sort_into_parts(table, scratch, rows, frames.arm[depth])
+                verdict = Verdict.FITS  # So far.
+            else:
+                verdict = Verdict.FAILS_WITHIN_WIDTH if frames.is_cut[depth] else Verdict.FAILS
+        if verdict == Verdict.FITS and _enter_next_part(table, frames, depth):
+            depth += 1
+            verdict = Verdict.OPEN
+            continue
+
+        stored += _remember(table, cache, scratch.key, rows, pulls, width, verdict)
+        work += 30 + len(scratch.key) + len(rows)
         if depth == 0:
-            state[EVENT] = event
-            return FOUND if event == FITTED else EXHAUSTED
-        state[DEPTH], state[EVENT] = depth - 1, event
-    return PAUSED
+            outcome = Outcome.FOUND if verdict == Verdict.FITS else Outcome.EXHAUSTED
+            break
+        depth -= 1
+    return outcome, work, Position(root_pulls, width, depth, verdict, stored)
 
 
-def room(served: int, settled: int, replies: int, removed: Numbers, pulls: int, count: int) -> int:
-    """The most of `count` rows that a tree can hold, if its pulls remove at most these many, in falling
-    order.
+def capacity(served: int, settled: int, replies: int, removed: Ints, pulls: int, count: int) -> int:
+    """The most of `count` rows that a tree can hold. `removed` has the most that arms remove, falling.
 
     A last node serves at most `served` rows, a pull ends the search of `settled`, and it has so many
     `replies`. Follow each arm's commonest reply. What a pull removes must also fit in its other subtrees,
     which are small near the end; so the most is held if the arms that remove least come last.
     """
-    held = subtree = served
+    held = served
+    in_a_subtree = served
     for place in range(pulls - 1, -1, -1):
-        aside = settled + (replies - 1) * subtree
-        held, subtree = held + min(removed[place], aside), min(count, subtree + aside)
+        aside = settled + (replies - 1) * in_a_subtree
+        held += min(removed[place], aside)
+        in_a_subtree = min(count, in_a_subtree + aside)
     return held
 
 
-def _slot(
-    state: Numbers, salts: Numbers, rows: Numbers, keys: Words, start: int, end: int
-) -> tuple[int, int, bool]:
-    """The hash of these rows, their slot, and whether it holds them."""
-    span, code = state[ROW_WORDS], 0
-    for i in range(span):
-        keys[i] = 0
-    for i in range(start, end):
-        keys[rows[i] >> 6] |= bit(rows[i])
-        code ^= salts[rows[i]]
-    slot, same = 1 + code % state[SLOTS], 0
-    while same < span and keys[same] == keys[slot * span + same]:
-        same += 1
-    state[WORK] += 30 + span + end - start
-    return code, slot, same == span
-
-
-def _known(
-    state: Numbers,
-    cells: Cells,
-    salts: Numbers,
-    rows: Numbers,
-    entries: Numbers,
-    keys: Words,
-    start: int,
-    end: int,
-    pulls: int,
-) -> int:
-    """The answer for these rows, if it takes no search."""
-    if end - start <= pulls + 1:  # Each pull can be rid of one row.
-        return FITTED
+def _quick_verdict(
+    table: Table, cache: Cache, scratch: Scratch, rows: Ints, pulls: int, width: int, served: int
+) -> tuple[Verdict, int]:
+    """The verdict on these rows if it takes no search, and the work."""
+    if len(rows) <= pulls + 1:  # Each pull can be rid of one row.
+        return Verdict.FITS, 0
     if pulls == 0:
-        for arm in range(state[ARMS] if state[IS_PULLED] or state[IS_NAMED] else 0):
-            i = start
-            while i < end and cells[rows[i] * state[ARMS] + arm] & 1:
-                i += 1
-            state[WORK] += 1 + i - start
-            if i == end:
-                return FITTED
-        return FAILED
-    _, slot, is_there = _slot(state, salts, rows, keys, start, end)
-    if is_there and entries[slot * ENTRY + LOWER] > pulls:
-        return FAILED
-    if is_there and 0 < entries[slot * ENTRY + UPPER] <= pulls + 1:
-        return FITTED
-    if (
-        is_there
-        and entries[slot * ENTRY + CUT_PULLS] >= pulls
-        and entries[slot * ENTRY + CUT_WIDTH] >= state[WIDTH]
-    ):
-        return CUT
-    return ENTERED
+        return _share_a_good_arm(table, rows)
+    work = 30 + len(scratch.key) + len(rows)
+    _, slot, is_there = _look_up(table, cache, scratch.key, rows)
+    if is_there:
+        if pulls < cache.lower[slot]:
+            return Verdict.FAILS, work
+        if pulls >= cache.upper[slot]:
+            return Verdict.FITS, work
+        if pulls <= cache.cut_pulls[slot] and width <= cache.cut_width[slot]:
+            return Verdict.FAILS_WITHIN_WIDTH, work
+    if pulls == 1 and served == 1:
+        verdict, spent = _are_separated(table, scratch.counts, rows)
+        return verdict, work + spent
+    return Verdict.OPEN, work
 
 
-def _separated(state: Numbers, cells: Cells, rows: Numbers, counts: Numbers, start: int, end: int) -> int:
-    """Where a last node serves one row, the last pull must tell all apart. Most arms fail within a
-    few rows.
+def _share_a_good_arm(table: Table, rows: Ints) -> tuple[Verdict, int]:
+    work = 0
+    if table.has_good_arms:
+        for arm in range(table.cells.shape[1]):
+            good = 0
+            while good < len(rows) and table.cells[rows[good], arm] & 1:
+                good += 1
+            work += 1 + good
+            if good == len(rows):
+                return Verdict.FITS, work
+    return Verdict.FAILS, work
+
+
+def _are_separated(table: Table, is_seen: Ints, rows: Ints) -> tuple[Verdict, int]:
+    """Where a last node serves one row, the last pull must tell all apart.
+
+    Most arms fail within a few rows.
     """
-    arms = state[ARMS]
-    for arm in range(arms):
-        stop = start
-        while stop < end and not counts[cells[rows[stop] * arms + arm] >> 1]:
-            code = cells[rows[stop] * arms + arm] >> 1
-            counts[code], stop = code, stop + 1
-        for i in range(start, stop):
-            counts[cells[rows[i] * arms + arm] >> 1] = 0
-        state[WORK] += 2 + 2 * (stop - start)
-        if stop == end:
-            return FITTED
-    return FAILED
+    work = 0
+    for arm in range(table.cells.shape[1]):
+        apart = 0
+        while apart < len(rows):
+            code = table.cells[rows[apart], arm] >> 1
+            if is_seen[code]:
+                break
+            is_seen[code] = code  # The code 0 may repeat.
+            apart += 1
+        for i in range(apart):
+            is_seen[table.cells[rows[i], arm] >> 1] = 0
+        work += 2 + 2 * apart
+        if apart == len(rows):
+            return Verdict.FITS, work
+    return Verdict.FAILS, work
+
+
+def _look_up(table: Table, cache: Cache, key: Words, rows: Ints) -> tuple[int, int, bool]:
+    """The hash of these rows, their slot, and whether it holds them. `key` gets their set."""
+    for i in range(len(key)):
+        key[i] = 0
+    hashed = 0
+    for row in rows:
+        key[row >> 6] |= bit(row)
+        hashed ^= table.salts[row]
+    slot = hashed % len(cache.hashes)
+    same = 0
+    while same < len(key) and key[same] == cache.keys[slot, same]:
+        same += 1
+    return hashed, slot, same == len(key)
 
 
 def _remember(
-    state: Numbers,
-    salts: Numbers,
-    rows: Numbers,
-    entries: Numbers,
-    keys: Words,
-    start: int,
-    end: int,
-    pulls: int,
-    event: int,
-) -> None:
-    code, slot, is_there = _slot(state, salts, rows, keys, start, end)
-    at = slot * ENTRY
-    if not is_there:
-        for i in range(state[ROW_WORDS]):
-            keys[slot * state[ROW_WORDS] + i] = keys[i]
-        for i in range(ENTRY):
-            entries[at + i] = 0
-        entries[at + HASH] = code
-        state[STORED] += 1
-    if event == FITTED:
-        entries[at + UPPER] = pulls + 1
-    elif event == FAILED:
-        entries[at + LOWER] = max(entries[at + LOWER], pulls + 1)
-    else:
-        entries[at + CUT_PULLS], entries[at + CUT_WIDTH] = pulls, state[WIDTH]
-
-
-def _rank_arms(
-    state: Numbers,
-    cells: Cells,
-    rows: Numbers,
-    frames: Numbers,
-    heaps: Numbers,
-    counts: Numbers,
-    largest: Numbers,
-    removed: Numbers,
+    table: Table, cache: Cache, key: Words, rows: Ints, pulls: int, width: int, verdict: Verdict
 ) -> int:
-    """Make a heap of the arms whose parts there may be room for, the most even first. Return its size;
-    −1 if no pull is needed.
-    """
-    start, end = frames[state[DEPTH] * FRAME + START], frames[state[DEPTH] * FRAME + END]
-    arms, count, pulls = state[ARMS], end - start, state[PULLS] - state[DEPTH]
-    base, served, replies = state[DEPTH] * arms, 1, 1
+    """Return how many sets that adds to the cache."""
+    hashed, slot, is_there = _look_up(table, cache, key, rows)
+    if not is_there:
+        for i in range(len(key)):
+            cache.keys[slot, i] = key[i]
+        cache.hashes[slot] = hashed
+        cache.lower[slot] = 0
+        cache.upper[slot] = len(rows)
+        cache.cut_pulls[slot] = 0
+    if verdict == Verdict.FITS:
+        cache.upper[slot] = pulls
+    elif verdict == Verdict.FAILS:
+        cache.lower[slot] = max(cache.lower[slot], pulls + 1)
+    else:
+        cache.cut_pulls[slot] = pulls
+        cache.cut_width[slot] = width
+    return 0 if is_there else 1
+
+
+def _rank_arms(table: Table, frames: Frames, scratch: Scratch, rows: Ints, depth: int, pulls: int) -> None:
+    """Begin a frame. Its heap gets the arms whose parts there may be room for, the most even first."""
+    arms = table.cells.shape[1]
+    count = len(rows)
     for place in range(pulls):
-        removed[place] = 0
+        scratch.removed[place] = 0
+    served = 1
+    replies = 1
     for arm in range(arms):
-        good = squares = parts = most = 0
-        for i in range(start, end):
-            cell = cells[rows[i] * arms + arm]
-            good += cell & 1
-            counts[cell >> 1] += 1
-        counts[0] = 0
-        for i in range(start, end):
-            code = cells[rows[i] * arms + arm] >> 1
-            size, counts[code] = counts[code], 0
-            squares, parts, most = squares + size * size, parts + (size > 0), max(most, size)
-        heaps[base + arm], largest[arm] = squares * arms + arm, most
-        served, replies, place = max(served, good), max(replies, parts), pulls
-        while place and removed[place - 1] < count - most:
-            removed[place], place = removed[place - 1], place - 1
-        removed[place] = count - most
-    state[WORK] += arms * (4 + 2 * count)
-    settled, left, frames[state[DEPTH] * FRAME + SERVED] = served * state[IS_PULLED], 0, served
-    if served == count or room(served, settled, replies, removed, pulls, count) < count:
-        return -1 if served == count else 0
-    allowed = min(count - 1, room(served, settled, replies, removed, pulls - 1, count))
-    for arm in range(arms):
-        if largest[arm] <= allowed:
-            heaps[base + left], left = heaps[base + arm], left + 1
-    for place in range(left // 2, -1, -1):
-        _sink(heaps, base, left, place)
-    return left
+        good, parts, largest, squares = _split(table, scratch.counts, rows, arm)
+        frames.heap[depth, arm] = squares * arms + arm
+        scratch.largest_part[arm] = largest
+        served = max(served, good)
+        replies = max(replies, parts)
+        _insert_among_largest(scratch.removed, pulls, count - largest)
+
+    frames.served[depth] = served
+    frames.tried[depth] = 0
+    frames.last_squares[depth] = -1
+    frames.is_cut[depth] = False
+    settled = served if table.ends_at_good else 0
+    size = 0
+    if capacity(served, settled, replies, scratch.removed, pulls, count) >= count:
+        allowed = min(count - 1, capacity(served, settled, replies, scratch.removed, pulls - 1, count))
+        for arm in range(arms):
+            if scratch.largest_part[arm] <= allowed:
+                frames.heap[depth, size] = frames.heap[depth, arm]
+                size += 1
+    frames.heap_size[depth] = size
+    for place in range(size // 2, -1, -1):
+        _sift_down(frames.heap, depth, size, place)
 
 
-def _sink(heaps: Numbers, base: int, size: int, place: int) -> None:
+def _split(table: Table, counts: Ints, rows: Ints, arm: int) -> tuple[int, int, int, int]:
+    """The rows that the arm is good for, the number of its parts, the largest, and their sum of squares."""
+    good = 0
+    for row in rows:
+        cell = table.cells[row, arm]
+        good += cell & 1
+        counts[cell >> 1] += 1
+    counts[0] = 0
+    parts = 0
+    largest = 0
+    squares = 0
+    for row in rows:
+        code = table.cells[row, arm] >> 1
+        size = counts[code]
+        counts[code] = 0
+        parts += size > 0
+        largest = max(largest, size)
+        squares += size * size
+    return good, parts, largest, squares
+
+
+def _insert_among_largest(largest: Ints, kept: int, value: int) -> None:
+    place = kept
+    while place > 0 and largest[place - 1] < value:
+        largest[place] = largest[place - 1]
+        place -= 1
+    largest[place] = value
+
+
+def _sift_down(heap: Ints, depth: int, size: int, place: int) -> None:
     while 2 * place + 1 < size:
         child = 2 * place + 1
-        if child + 1 < size and heaps[base + child + 1] < heaps[base + child]:
+        if child + 1 < size and heap[depth, child + 1] < heap[depth, child]:
             child += 1
-        if heaps[base + place] <= heaps[base + child]:
+        if heap[depth, place] <= heap[depth, child]:
             return
-        heaps[base + place], heaps[base + child], place = heaps[base + child], heaps[base + place], child
+        heap[depth, place], heap[depth, child] = heap[depth, child], heap[depth, place]
+        place = child
 
 
-def _next_arm(
-    state: Numbers,
-    cells: Cells,
-    rows: Numbers,
-    frames: Numbers,
-    heaps: Numbers,
-    counts: Numbers,
-    scratch: Numbers,
-) -> bool:
-    """Take the next arm from the heap, and sort the rows into its parts."""
-    at, arms = state[DEPTH] * FRAME, state[ARMS]
-    base = state[DEPTH] * arms
-    while frames[at + LEFT]:
-        key, left = heaps[base], frames[at + LEFT] - 1
-        heaps[base], frames[at + LEFT] = heaps[base + left], left
-        _sink(heaps, base, left, 0)
-        # Within a narrow width, arms that split alike would crowd out the others.
-        if state[WIDTH] < arms and (frames[at + TRIED] == state[WIDTH] or key // arms == frames[at + KEY]):
-            frames[at + IS_CUT] = 1
-            frames[at + LEFT] *= frames[at + TRIED] < state[WIDTH]
+def _take_next_arm(frames: Frames, depth: int, width: int) -> bool:
+    """Whether there was one."""
+    arms = frames.heap.shape[1]
+    is_narrow = width < arms
+    while frames.heap_size[depth] > 0:
+        if frames.tried[depth] == width:
+            frames.is_cut[depth] = True
+            return False
+        squares, arm = divmod(frames.heap[depth, 0], arms)
+        frames.heap_size[depth] -= 1
+        frames.heap[depth, 0] = frames.heap[depth, frames.heap_size[depth]]
+        _sift_down(frames.heap, depth, frames.heap_size[depth], 0)
+        if is_narrow and squares == frames.last_squares[depth]:
+            frames.is_cut[depth] = True  # Arms that split alike would crowd out the others.
             continue
-        frames[at + ARM], frames[at + KEY], frames[at + NEXT] = key % arms, key // arms, frames[at + START]
-        frames[at + TRIED] += 1
-        _sort_into_parts(
-            state, cells, rows, counts, scratch, key % arms, frames[at + START], frames[at + END]
-        )
+        frames.arm[depth] = arm
+        frames.last_squares[depth] = squares
+        frames.next_part[depth] = frames.start[depth]
+        frames.tried[depth] += 1
         return True
     return False
 
 
-def _sort_into_parts(
-    state: Numbers,
-    cells: Cells,
-    rows: Numbers,
-    counts: Numbers,
-    scratch: Numbers,
-    arm: int,
-    start: int,
-    end: int,
-) -> None:
-    """The largest part is the likeliest not to fit, so it comes first. The settled rows come last."""
-    count, parts = end - start, 0
-    for i in range(count):
-        scratch[i] = rows[start + i]
-        code = cells[scratch[i] * state[ARMS] + arm] >> 1
+def _sort_into_parts(table: Table, scratch: Scratch, rows: Ints, arm: int) -> int:
+    """A counting sort. The largest part is the likeliest not to fit, so it comes first. Return the work."""
+    counts = scratch.counts
+    codes = scratch.codes
+    parts = 0
+    for i in range(len(rows)):
+        scratch.rows[i] = rows[i]
+        code = table.cells[rows[i], arm] >> 1
         counts[code] += 1
-        if code and counts[code] == 1:
-            scratch[count + parts], parts = code, parts + 1
+        if code != 0 and counts[code] == 1:
+            codes[parts] = code
+            parts += 1
     for i in range(1, parts):
-        code, place = scratch[count + i], count + i
-        while place > count and counts[scratch[place - 1]] < counts[code]:
-            scratch[place], place = scratch[place - 1], place - 1
-        scratch[place] = code
-    scratch[count + parts], place = 0, start
-    for i in range(count, count + parts + 1):
-        counts[scratch[i]], place = place, place + counts[scratch[i]]
-    for i in range(count):
-        code = cells[scratch[i] * state[ARMS] + arm] >> 1
-        rows[counts[code]] = scratch[i]
+        moving = codes[i]
+        place = i
+        while place > 0 and counts[codes[place - 1]] < counts[moving]:
+            codes[place] = codes[place - 1]
+            place -= 1
+        codes[place] = moving
+    codes[parts] = 0  # The rows that need no further pull come last.
+
+    start = 0
+    for i in range(parts + 1):
+        size = counts[codes[i]]
+        counts[codes[i]] = start
+        start += size
+    for i in range(len(rows)):
+        code = table.cells[scratch.rows[i], arm] >> 1
+        rows[counts[code]] = scratch.rows[i]
         counts[code] += 1
-    for i in range(count, count + parts + 1):
-        counts[scratch[i]] = 0
-    state[WORK] += 20 + 4 * count
+    for i in range(parts + 1):
+        counts[codes[i]] = 0
+    return 20 + 4 * len(rows)
 
 
-def _part_end(state: Numbers, cells: Cells, rows: Numbers, arm: int, start: int, end: int) -> int:
-    """Where the part that starts here ends; at once, if no part is left."""
-    stop, code = start, cells[rows[start] * state[ARMS] + arm] >> 1 if start < end else 0
-    while code and stop < end and cells[rows[stop] * state[ARMS] + arm] >> 1 == code:
-        stop += 1
-    return stop
-
-
-KERNEL = fit
+def _enter_next_part(table: Table, frames: Frames, depth: int) -> bool:
+    """Make it the set of the next depth, if a part is left."""
+    arm = frames.arm[depth]
+    start = frames.next_part[depth]
+    if start == frames.end[depth]:
+        return False
+    code = table.cells[frames.rows[start], arm] >> 1
+    if code == 0:
+        return False
+    end = start + 1
+    while end < frames.end[depth] and table.cells[frames.rows[end], arm] >> 1 == code:
+        end += 1
+    frames.start[depth + 1] = start
+    frames.end[depth + 1] = end
+    frames.next_part[depth] = end
+    return True

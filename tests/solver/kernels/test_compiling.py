@@ -1,0 +1,89 @@
+"""The first runs after an install, and caches that cannot be used. Each run is a process of its own."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from tests.running import COMMAND
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends signals")
+
+NOTE = "note: compiling"
+# It compiles only the smallest kernel. The limit is far shorter than the compiler needs.
+PROGRAM = """
+import banditdim, numpy as np
+from dataclasses import replace
+from banditdim.solver.kernels import orderly, running
+from banditdim.solver.search.budget import Budget, Effort
+from banditdim.solver.search.strategy import Strategy
+import banditdim.solver.kernels.compiling
+{before}
+symmetries = orderly.Symmetries(np.array([[0, 1], [1, 0]], np.int32), False)
+data = (np.zeros((1, 0), np.int32), symmetries, np.zeros(2, bool), np.zeros((1, 2), bool))
+budget = replace(Budget.start(60), strategy=Strategy(interpreted_steps=0))
+running.Runner(orderly.extend, data, 0).run(Effort(100, budget))
+print(data[-1].tolist(), budget.clock._skipped > 0.1)
+"""
+
+
+def run_a_kernel(cache, before=""):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(cache)}
+    command = [sys.executable, "-c", PROGRAM.format(before=before)]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert done.stdout.startswith("[[True, False]]"), done.stderr
+    return done
+
+
+@pytest.fixture(scope="module")
+def filled_cache(tmp_path_factory):
+    cache = tmp_path_factory.mktemp("cache")
+    first = run_a_kernel(cache)
+    assert NOTE in first.stderr and first.stdout.endswith("True\n")
+    return cache
+
+
+def test_a_small_query_never_imports_numba():
+    program = (
+        "import banditdim, sys; banditdim.compute('address:3', 'all', "
+        "time_limit=0.5); print('numba' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "False\n"
+
+
+def test_a_second_process_does_not_compile(filled_cache):
+    assert run_a_kernel(filled_cache).stderr == ""
+
+
+@pytest.mark.parametrize(("suffix", "kept"), [("nbi", 0), ("nbc", 200)])
+def test_a_damaged_cache_is_made_again(filled_cache, tmp_path, suffix, kept):
+    cache = shutil.copytree(filled_cache, tmp_path / "cache")
+    (path,) = cache.rglob(f"*.{suffix}")
+    path.write_bytes(path.read_bytes()[:kept])
+    assert NOTE in run_a_kernel(cache).stderr
+    assert run_a_kernel(cache).stderr == ""
+
+
+def test_a_cache_that_cannot_be_written_gets_a_warning(tmp_path):
+    no_room = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))"
+    assert "numba cannot keep its cache" in run_a_kernel(tmp_path, no_room).stderr
+
+
+def test_code_that_was_upgraded_under_a_program_leaves_the_cache_alone(tmp_path):
+    run_a_kernel(tmp_path, "banditdim.solver.kernels.SOURCE_TIMES['orderly.py'] -= 1")
+    assert not list(tmp_path.rglob("*.nb?"))
+
+
+def test_ctrl_c_ends_the_wait_for_the_compiler_and_keeps_the_bounds(tmp_path):
+    words = ["compute", "mastermind:4,7", "-m", "max-queries", "--time-limit", "600"]
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*COMMAND, *words], env=environment, text=True, **pipes) as process:
+        assert NOTE in process.stderr.readline()
+        process.send_signal(signal.SIGINT)
+        out, err = process.communicate()
+    assert process.returncode == 130 and "max-queries is between" in out and "Traceback" not in err
+    assert not list(tmp_path.rglob("*.nbc"))
