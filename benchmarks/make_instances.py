@@ -72,12 +72,13 @@ def main(folder: Path) -> None:
             [random.choice(arms, size, replace=False) for _ in range(rows)],
             arms,
         )
-    spots = random.rand(900, 2)
-    _sets(
-        folder / "held-out-disks-900.hgr",
-        [np.flatnonzero(np.hypot(*(spots - s).T) < 0.065) for s in spots],
-        900,
-    )
+    for count, radius in ((900, 0.065), (4000, 0.028)):
+        spots = random.rand(count, 2)
+        disks = [np.flatnonzero(np.hypot(*(spots - spot).T) < radius) for spot in spots]
+        _sets(folder / f"held-out-disks-{count}.hgr", disks, count)
+    for rows, arms, size in ((250, 2000, 45), (700, 600, 14), (2500, 44, 20)):
+        sets = [random.choice(arms, size, replace=False) for _ in range(rows)]
+        _sets(folder / f"held-out-sets-{rows}x{arms}.hgr", sets, arms)
     _table(folder / "held-out-hints-250x45.csv", hints(250, 45, 0.08))
     _table(folder / "scores-300x150.csv", scores(300, 150))
 

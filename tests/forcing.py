@@ -1,21 +1,23 @@
-"""Measures under another strategy. Small tables end in an engine's first stage, unless a later one
-is forced.
-"""
+"""Measures under another strategy. Small tables end in an engine's first stage, unless one is forced."""
 
+import pkgutil
 import random
+from contextlib import contextmanager
+from unittest import mock
 
 import banditdim
+from banditdim.solver.measures.context import Context
+from banditdim.solver.measures.evaluation import evaluate
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES
-from banditdim.solver.measures.run import Run
 from banditdim.solver.search.budget import Budget
 from banditdim.solver.search.strategy import Strategy
 
 
 def forced(name, table, strategy: Strategy, solver="cbc", progress=None, certify=False, **parameters):
     budget = Budget(solver=solver, strategy=strategy)
-    run = Run(banditdim.load(table), Parameters.of(parameters), budget, certify=certify)
-    return MEASURES[name].result(run, progress)
+    run = Context(banditdim.load(table), Parameters.of(parameters), budget, certify=certify)
+    return evaluate(MEASURES[name], run, progress)
 
 
 def assert_finds(truth, name, table, strategy, **settings):
@@ -40,3 +42,13 @@ def hints(seed, rows, arms, share=0.3):
     for row in table:
         row[chance.randrange(arms)] = 3
     return [list(row) for row in dict.fromkeys(map(tuple, table))]
+
+
+@contextmanager
+def reaching(target, is_expected=True):
+    """Assert that the code within calls the function or method with this name, or else that it does not."""
+    target = f"banditdim.solver.{target}"
+    original = pkgutil.resolve_name(target)
+    with mock.patch(target, autospec=True, side_effect=original) as spy:
+        yield spy
+    assert spy.called == is_expected, target

@@ -4,47 +4,68 @@ from contextlib import suppress
 
 import numpy as np
 
-from banditdim.instances.arrays import Ints
-from banditdim.instances.hits import Hits, lists, loads
+from banditdim.instances.incidence import Incidence, Lists
 from banditdim.solver.kernels import local_search as kernel
 from banditdim.solver.kernels.running import Runner
-from banditdim.solver.kernels.words import WORK
 from banditdim.solver.search.budget import Budget, Effort, Undecided
+
+_SMALLEST = 2
+"""The kernel drops a column and then swaps one, so it needs a cover of more than this."""
 
 
 class LocalSearch:
-    """It uses only these `columns`, and those of the cover. Its best cover has `size` columns, since
-    `found_at`.
-    """
+    """`found_at` is the work that it had done at its best cover."""
 
-    def __init__(self, hits: Hits, cover: list[int], columns: Ints | None = None, seed: int = 1) -> None:
-        self._columns = np.arange(hits.shape[1]) if columns is None else np.union1d(columns, cover)
-        hits, chosen = hits if columns is None else hits[:, self._columns], self._columns.searchsorted(cover)
-        self.size, self.found_at, self._best = len(cover), 0, chosen.copy()
-        count, width = hits.shape
-        is_chosen = np.bincount(chosen, minlength=width)
-        times, owners = loads(is_chosen, hits.T), loads(is_chosen * np.arange(width), hits.T)
-        score = np.bincount(owners[times == 1], minlength=width)
-        self._state, self._chosen = np.array([0, 0, len(cover), 0, 0, seed]), chosen
-        of_rows = (*np.zeros((2, count), np.int64), times, owners, np.ones(count, np.int64))
-        of_columns = (score, np.zeros(width, np.int64), np.ones(width, np.int64))
-        self._runner = Runner(
-            kernel.walk, 1, self._state, *lists(hits), *lists(hits.T), chosen, *of_rows, *of_columns
+    def __init__(self, hits: Incidence, cover: list[int]) -> None:
+        self._chosen = np.array(cover, np.int64)
+        self._best = self._chosen.copy()
+        self.found_at = 0
+
+        is_chosen = np.bincount(self._chosen, minlength=hits.width)
+        times_covered = hits.transposed.loads(is_chosen)
+        owner = hits.transposed.loads(is_chosen * np.arange(hits.width))
+        of_rows = kernel.Rows(
+            columns=_unsigned(hits.by_row),
+            times_covered=times_covered,
+            owner=owner,
+            weight=np.ones(hits.count, np.int64),
+            uncovered=np.zeros(hits.count, np.int64),
+            place_in_uncovered=np.zeros(hits.count, np.int64),
         )
+        of_columns = kernel.Columns(
+            rows=_unsigned(hits.by_column),
+            score=np.bincount(owner[times_covered == 1], minlength=hits.width),
+            last_moved=np.zeros(hits.width, np.int64),
+            may_enter=np.ones(hits.width, bool),
+            chosen=self._chosen,
+        )
+        start = kernel.Position(size=len(cover), uncovered=0, move=0, random=1)
+        self._runner = Runner(kernel.improve, (of_rows, of_columns), start)
 
     @property
     def cover(self) -> list[int]:
-        return sorted(self._columns[self._best].tolist())
+        return sorted(self._best.tolist())
+
+    @property
+    def size(self) -> int:
+        return len(self._best)
 
     @property
     def work(self) -> int:
-        return int(self._state[WORK])
+        return self._runner.work
+
+    def can_improve(self, enough: int) -> bool:
+        return self.size > max(enough, _SMALLEST)
 
     def run(self, steps: int, enough: int, budget: Budget) -> None:
         """Search for about so many steps, or until the cover has `enough` columns."""
         effort = Effort(steps, budget)
         with suppress(Undecided):
-            while self.size > max(enough, 2):
+            while self.can_improve(enough):
                 self._runner.run(effort)
-                self.size, self.found_at = int(self._state[kernel.SIZE]), self.work
-                self._best = self._chosen[: self.size].copy()
+                self._best = self._chosen[: self._runner.position.size].copy()
+                self.found_at = self.work
+
+
+def _unsigned(lists: Lists) -> kernel.Lists:
+    return kernel.Lists(lists.starts.astype(np.uint64), lists.members.view(np.uint32))

@@ -1,38 +1,41 @@
 """The last stage of a cover: a solver in a child process, and local search in this one.
 
-Which of the two ends first depends on the machine. So the walk's cover ends the race only if it came within a
-fixed amount of work, and then it always does. A later one serves at the time limit.
+Which of the two ends first depends on the machine. So the local search's cover ends the race only if it came
+within a fixed amount of work, and then it always does. A later one serves at the time limit.
 """
 
+import logging
 import math
+from collections.abc import Generator
 from contextlib import AbstractContextManager, suppress
 
 import numpy as np
 
 from banditdim.formulations.models import cover_model
-from banditdim.formulations.problems import Cover
 from banditdim.instances.arrays import Ints
 from banditdim.instances.errors import SolverError
-from banditdim.instances.hits import Hits, covered, loads, nonzeros
+from banditdim.instances.incidence import Incidence
 from banditdim.instances.messages import Option
+from banditdim.solver.backends.running import RunningSolver, start_maxsat, start_solver
 from banditdim.solver.backends.solution import Ending, Solution
-from banditdim.solver.backends.solving import Solving, solving, solving_by_maxsat
-from banditdim.solver.engines.cover import bounds, routes
-from banditdim.solver.engines.cover.component import Component, Stage
+from banditdim.solver.engines.cover import structure
+from banditdim.solver.engines.cover.component import Component
 from banditdim.solver.engines.cover.local_search import LocalSearch
+from banditdim.solver.engines.cover.relaxation import relaxation_in_child, starting_rows
 from banditdim.solver.search.budget import OutOfTime
 
-_ROUND = 250_000_000
+_STEPS_BETWEEN_POLLS = 1_000_000
+_FEWEST_NEW_ROWS = 50
+
+_log = logging.getLogger(__name__)
 
 
-class _Walk:
-    """Where columns far outnumber rows, it starts afresh now and then: in turn on all columns, and on the
-    half and the third that the LP's duals value most. Each of the three is the best on some covers.
-    """
+class _RacedSearch:
+    """Local search that may win within `limit` steps."""
 
-    def __init__(self, part: Component) -> None:
-        self._part, self._limit = part, part.budget.strategy.raced_walk
-        self._done, self._rounds, self._won_at = 0, 0, 0
+    def __init__(self, part: Component, limit: float) -> None:
+        self._part = part
+        self._limit = limit
         self._search = LocalSearch(part.hits, part.cover)
 
     @property
@@ -40,96 +43,107 @@ class _Walk:
         return self._search.cover
 
     @property
+    def is_active(self) -> bool:
+        return self._limit > 0 and self._search.can_improve(self._part.target)
+
+    @property
     def has_won(self) -> bool:
-        return self._search.size <= self._part.target and self._won_at <= self._limit
+        return self._search.size <= self._part.target and self._search.found_at <= self._limit
 
     @property
     def may_win(self) -> bool:
-        return self.is_active and self._done + self._search.work < self._limit
+        return self.is_active and self._search.work < self._limit
 
-    @property
-    def is_active(self) -> bool:
-        return self._limit > 0 and self._search.size > max(self._part.target, 2)
+    def win(self) -> None:
+        _log.debug("local search wins the race")
+        self._part.offer(self.cover)
 
     def step(self) -> bool:
         """Whether there was a step to take."""
         if not self.is_active:
             return False
-        search, part = self._search, self._part
-        before = search.size
         with suppress(OutOfTime):
-            search.run(1_000_000, part.target, part.budget)
-        self._won_at = self._done + search.found_at if search.size < before else self._won_at
-        if search.work >= _ROUND and part.hits.shape[1] > 3 * part.hits.shape[0]:
-            self._done, self._rounds = self._done + search.work, self._rounds + 1
-            order = (-loads(part.duals, part.hits)).argsort(kind="stable")
-            columns = order[: len(order) // (1 + self._rounds % 3)]
-            self._search = LocalSearch(part.hits, self.cover, columns, 1 + self._done % 2**30)
+            self._search.run(_STEPS_BETWEEN_POLLS, self._part.target, self._part.budget)
         return True
 
 
-def race(part: Component) -> Stage:
-    if nonzeros(part.hits) > part.budget.strategy.listed_nonzeros:
-        return
-    walk = _Walk(part)
+def race(part: Component, steps: float) -> Generator[None, None, None]:
+    search = _RacedSearch(part, steps)
     try:
         if part.is_large:
-            yield from _relax(part, walk)
-        yield from _solve(part, walk)
+            part.take_relaxation(relaxation_in_child(part.hits, part.budget, search.step))
+            yield
+        yield from _solve(part, search)
     except OutOfTime:
-        part.offer(walk.cover)
-        yield None
+        part.offer(search.cover)
+        yield
         raise
 
 
-def _relax(part: Component, walk: _Walk) -> Stage:
-    part.take_relaxation(*bounds.relaxation_apart(part.hits, part.budget, walk.step))
-    yield None
-
-
-def _solve(part: Component, walk: _Walk) -> Stage:
+def _solve(part: Component, search: _RacedSearch) -> Generator[None, None, None]:
     """A large model starts from some rows, and takes more of those that its optimum misses."""
-    budget, rows = part.budget, bounds.starting_rows(part.hits, part.budget)
-    nodes = routes.plain_nodes(part.hits[rows], budget.strategy) if budget.solver == "cbc" else 0
+    rows = starting_rows(part.hits, part.budget)
+    plain_nodes = 0
+    if part.budget.solver == "cbc" and not part.is_local:
+        plain_nodes = part.strategy.plain_work // int(part.hits.row_sizes[rows].sum())
     while part.is_open:
-        with _solver(part, part.hits[rows], nodes) as solver:
-            while not walk.has_won and (solution := solver.poll(wait=not walk.is_active)) is None:
-                walk.step()
-        if walk.has_won:
-            part.offer(walk.cover)
-            yield None
+        with _started(part, part.hits.with_rows(rows), plain_nodes) as solver:
+            solution = _run_beside(solver, search)
+        if solution is None:
+            search.win()
+            yield
             return
-        assert solution is not None
-        unhit = _accept(part, walk, solution, rows)
-        if solution.ending is Ending.STOPPED and (budget.is_over or not nodes):
+        uncovered = _accept(part, search, solution, rows)
+        if solution.ending is Ending.STOPPED and (part.budget.is_over or plain_nodes == 0):
             raise OutOfTime
-        yield None
+        yield
         if solution.ending is Ending.STOPPED:
-            nodes = 0
-        else:
-            rows = np.append(rows, unhit[:: 1 + len(unhit) // max(50, len(rows) // 2)])
+            plain_nodes = 0
+        elif part.is_open:
+            _log.debug("the model takes more rows")
+            wanted = max(_FEWEST_NEW_ROWS, len(rows) // 2)
+            rows = np.append(rows, uncovered[:: 1 + len(uncovered) // wanted])
 
 
-def _solver(part: Component, hits: Hits, nodes: int) -> AbstractContextManager[Solving]:
-    if not nodes and routes.suits_maxsat(hits, len(part.cover) - part.certified, part.budget.strategy):
-        return solving_by_maxsat(hits, part.budget, len(part.cover))
-    return solving(cover_model(Cover(hits)), part.budget, len(part.cover) - 0.99, nodes)
+def _started(part: Component, hits: Incidence, plain_nodes: int) -> AbstractContextManager[RunningSolver]:
+    if plain_nodes == 0 and structure.suits_maxsat(hits, part.gap, part.is_local, part.strategy):
+        _log.debug("MaxSAT starts")
+        return start_maxsat(hits, part.budget, len(part.cover))
+    _log.debug("%s starts, %s cuts", part.budget.solver, "without" if plain_nodes else "with")
+    return start_solver(cover_model(hits), part.budget, cutoff=len(part.cover) - 0.99, nodes=plain_nodes)
 
 
-def _accept(part: Component, walk: _Walk, solution: Solution, rows: Ints) -> Ints:
+def _run_beside(solver: RunningSolver, search: _RacedSearch) -> Solution | None:
+    """The solver's solution; None if the local search wins."""
+    while not search.has_won:
+        solution = solver.poll(wait=not search.is_active)
+        if solution is not None:
+            return solution
+        search.step()
+    return None
+
+
+def _accept(part: Component, search: _RacedSearch, solution: Solution, rows: Ints) -> Ints:
     """Take the solver's cover and bound. Return the rows that its columns miss."""
     found = [] if solution.values is None else np.flatnonzero(solution.values > 0.5).tolist()
-    unhit, known = np.flatnonzero(~covered(part.hits, found)), len(part.cover)
+    uncovered = np.flatnonzero(~part.hits.covered_by(found))
+    is_cover = len(uncovered) == 0
+    # The solver looked only below the known size, so it says nothing above that.
+    bound = len(part.cover)
+    if solution.bound < bound:
+        bound = math.ceil(max(solution.bound, 0) - 1e-4)
+
     if solution.ending is Ending.OPTIMAL:
-        if np.isin(unhit, rows).any() or (not len(unhit) and len(found) < part.lower):
+        if np.isin(uncovered, rows).any() or (is_cover and len(found) < part.lower):
             raise SolverError(
                 "The solver called a set optimal that is not a cover. Try the other ", Option("solver"), "."
             )
-        while not len(unhit) and len(found) <= part.target and walk.may_win and not part.budget.is_over:
-            walk.step()  # It might have got here first on another day.
-        part.offer(walk.cover if walk.has_won else part.cover)
+        if is_cover and len(found) <= part.target:
+            # On a slower solver's day, the local search might have got here first.
+            while search.may_win and not part.budget.is_over:
+                search.step()
+        if search.has_won:
+            search.win()
     part.offer(found)
-    # A search below the known size says nothing above it.
-    bound = known if solution.bound >= known else math.ceil(max(solution.bound, 0) - 1e-4)
     part.lower = min(len(part.cover), max(part.lower, bound))
-    return unhit
+    return uncovered

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from banditdim.instances.arrays import Ints
-from banditdim.instances.hits import Hits, lists, nonzeros
-from banditdim.solver.kernels import reductions as queue
+from banditdim.instances.incidence import Incidence
+from banditdim.solver.kernels import reductions as kernel
 from banditdim.solver.kernels.running import Runner
 from banditdim.solver.search.budget import Budget, Effort
 
@@ -20,87 +20,114 @@ class Block:
     rows: Ints
     columns: Ints
 
+    @property
+    def cells(self) -> int:
+        return len(self.rows) * len(self.columns)
+
 
 @dataclass(frozen=True, eq=False)
-class Kernel:
-    """The blocks share no row and no column, and the largest is last. Each of the `moves` is three
-    numbers.
+class Reduction:
+    """The blocks share no row and no column, and the largest is last.
+
+    Each line of `moves` has a kind of move, the row or column that goes, and the one that justifies it.
     """
 
     blocks: list[Block]
     moves: Ints
 
     @property
-    def forced(self) -> Ints:
-        """Pairs of a row, and the one column that was left to hit it."""
-        return self.moves[self.moves[:, 0] == queue.TAKE, 1:]
+    def _takes(self) -> Ints:
+        return np.asarray(self.moves[self.moves[:, 0] == kernel.TAKE_COLUMN])
 
-    def told(self, rows: Ints, columns: Ints) -> list[list[Any]]:
-        """The moves of a proof's `reduce` step, with these numbers for the rows and the columns."""
-        row_of, column_of = rows.tolist(), columns.tolist()
-        return [
-            ["row", row_of[one]]
-            if kind == queue.ROW
-            else ["take", row_of[one], column_of[other]]
-            if kind == queue.TAKE
-            else ["column", column_of[one], column_of[other]]
-            for kind, one, other in self.moves.tolist()
-        ]
+    @property
+    def forcing_rows(self) -> Ints:
+        """Those that had one column left."""
+        return self._takes[:, 1]
+
+    @property
+    def forced_columns(self) -> Ints:
+        return self._takes[:, 2]
+
+    def for_a_proof(self, rows: Ints, columns: Ints) -> list[list[Any]]:
+        """The moves of a `reduce` step, with these numbers for the rows and the columns."""
+        row_of = rows.tolist()
+        column_of = columns.tolist()
+        moves: list[list[Any]] = []
+        for kind, gone, reason in self.moves.tolist():
+            if kind == kernel.DROP_ROW:
+                moves.append(["row", row_of[gone]])
+            elif kind == kernel.DROP_COLUMN:
+                moves.append(["column", column_of[gone], column_of[reason]])
+            else:
+                moves.append(["take", row_of[gone], column_of[reason]])
+        return moves
 
 
-def kernel(hits: Hits, budget: Budget) -> Kernel:
-    left, moves = _reduced(hits, budget, rows_too=True, takes=True)
-    return Kernel(
-        sorted(_components(hits, left, budget), key=lambda each: len(each.rows) * len(each.columns)), moves
-    )
+def reduce(hits: Incidence, budget: Budget) -> Reduction:
+    left, moves = _apply(hits, budget, drops_rows=True, takes_columns=True)
+    return Reduction(sorted(_components(hits, left, budget), key=lambda block: block.cells), moves)
 
 
-def undominated(hits: Hits, budget: Budget, rows_too: bool = True) -> Block:
+def undominated(hits: Incidence, budget: Budget, drops_rows: bool = True) -> Block:
     """What dominance alone leaves. That keeps the value of the 0/1 game too."""
-    return _reduced(hits, budget, rows_too, takes=False)[0]
+    left, _ = _apply(hits, budget, drops_rows, takes_columns=False)
+    return left
 
 
-def _reduced(hits: Hits, budget: Budget, rows_too: bool, takes: bool) -> tuple[Block, Ints]:
-    (count, width), size = hits.shape, nonzeros(hits)
-    if size > budget.strategy.listed_nonzeros:
-        return Block(np.arange(count), np.flatnonzero(hits.sum(axis=0))), np.zeros((0, 3), np.int64)
-    (row_starts, columns), (column_starts, rows) = lists(hits), lists(hits.T)
-    starts, neighbours = np.append(row_starts, size + column_starts[1:]), np.append(columns + count, rows)
-    degrees, moves = np.diff(starts), np.zeros((count + width, 3), np.int64)
-    # A row is compared with those of its rarest column. Of equal columns, the first is to stay.
-    comparisons = int(
-        np.minimum.reduceat(degrees[neighbours[:size]], row_starts[:-1].clip(max=size - 1)).sum()
-    )
-    rows_too = rows_too and comparisons <= budget.strategy.row_comparisons
-    state = np.array([0, 0, count, count + width, 0, count + width, 0, rows_too, takes])
+def _apply(hits: Incidence, budget: Budget, drops_rows: bool, takes_columns: bool) -> tuple[Block, Ints]:
+    count, width = hits.shape
+    if hits.nonzeros > budget.strategy.listed_nonzeros:
+        return Block(np.arange(count), np.flatnonzero(hits.column_sizes)), np.zeros((0, 3), np.int64)
+
+    starts = np.append(hits.by_row.starts, hits.nonzeros + hits.by_column.starts[1:])
+    neighbours = np.append(hits.by_row.members + np.int32(count), hits.by_column.members)
+    graph = kernel.Graph(int(count), starts, neighbours, degrees=np.diff(starts))
+    drops_rows = drops_rows and _row_comparisons(hits) <= budget.strategy.row_comparisons
+    # The columns wait in falling order, so that of equal ones the first stays.
     waiting = np.append(np.arange(count), count + np.arange(width)[::-1])
+    queue = kernel.Queue(waiting, is_waiting=np.ones(len(waiting), bool))
+    moves = np.zeros((len(waiting), 3), np.int64)
     runner = Runner(
-        queue.reduce, 1, state, starts, neighbours, degrees, waiting, np.ones_like(waiting), moves
+        kernel.reduce,
+        (graph, kernel.Rules(drops_rows, takes_columns), queue, moves),
+        kernel.Position(head=0, tail=len(waiting), moves=0),
     )
     runner.run(Effort(math.inf, budget))
-    moves = moves[: state[queue.MOVES]]
-    moves[:, 1:] -= count * (moves[:, 1:] >= count)
-    return Block(np.flatnonzero(degrees[:count] > 0), np.flatnonzero(degrees[count:] > 0)), moves
+
+    moves = moves[: runner.position.moves]
+    vertices = moves[:, 1:]
+    vertices[vertices >= count] -= count
+    is_left = graph.degrees > 0
+    return Block(np.flatnonzero(is_left[:count]), np.flatnonzero(is_left[count:])), moves
 
 
-def _components(hits: Hits, left: Block, budget: Budget) -> list[Block]:
+def _row_comparisons(hits: Incidence) -> int:
+    """A row is compared with the rows of its rarest column."""
+    lists = hits.by_row
+    starts = lists.starts[:-1][hits.row_sizes > 0]
+    return int(np.minimum.reduceat(hits.column_sizes[lists.members], starts).sum())
+
+
+def _components(hits: Incidence, left: Block, budget: Budget) -> list[Block]:
     """Each column takes the least label among those that share a row with it, and labels are followed up."""
-    if not len(left.rows):
+    if len(left.rows) == 0:
         return []
-    starts, columns = lists(hits[left.rows][:, left.columns])
-    labels = np.arange(len(left.columns))
+    lists = hits.block(left.rows, left.columns).by_row
+    column_labels = np.arange(len(left.columns))
     while True:
         budget.check()
-        own = labels[columns]
-        of_rows = np.minimum.reduceat(own, starts[:-1])
-        if ((least := np.repeat(of_rows, np.diff(starts))) == own).all():
+        cell_labels = column_labels[lists.members]
+        row_labels = np.minimum.reduceat(cell_labels, lists.starts[:-1])
+        least_in_row = np.repeat(row_labels, np.diff(lists.starts))
+        if np.array_equal(least_in_row, cell_labels):
             break
-        np.minimum.at(labels, own, least)
-        while (labels[labels] != labels).any():
-            labels = labels[labels]
+        np.minimum.at(column_labels, cell_labels, least_in_row)
+        while not np.array_equal(column_labels[column_labels], column_labels):
+            column_labels = column_labels[column_labels]
+    groups = zip(_grouped(left.rows, row_labels), _grouped(left.columns, column_labels), strict=True)
+    return [Block(rows, columns) for rows, columns in groups]
 
-    def grouped(places: Ints, keys: Ints) -> list[Ints]:
-        order = keys.argsort(kind="stable")
-        return np.split(places[order], 1 + np.flatnonzero(np.diff(keys[order])))
 
-    return list(map(Block, grouped(left.rows, of_rows), grouped(left.columns, labels)))
+def _grouped(items: Ints, labels: Ints) -> list[Ints]:
+    order = labels.argsort(kind="stable")
+    return np.split(items[order], 1 + np.flatnonzero(np.diff(labels[order])))

@@ -1,7 +1,8 @@
+import logging
 import math
 import random
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pytest
@@ -9,56 +10,91 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import banditdim as b
-from banditdim.solver.engines.cover import frontier, routes
-from banditdim.solver.engines.cover.bounds import relaxation
+from banditdim.instances.incidence import Incidence
+from banditdim.solver.engines.cover import frontier, structure
 from banditdim.solver.engines.cover.branching import Branching
+from banditdim.solver.engines.cover.greedy import greedy_columns
 from banditdim.solver.engines.cover.local_search import LocalSearch
+from banditdim.solver.engines.cover.relaxation import relaxation
+from banditdim.solver.engines.cover.stages import QUICK_STAGES, SLOW_STAGES
 from banditdim.solver.search.budget import Budget, Effort, Undecided
 from banditdim.solver.search.strategy import Strategy
 from tests import reference
-from tests.forcing import assert_finds, sparse
+from tests.forcing import assert_finds, reaching, sparse
 
-SOLVER_ALONE = Strategy(
-    short_branching=0,
-    short_walk=0,
-    branching_sets=0,
-    raced_walk=0,
-    maxsat_row=0,
-    frontier_rows=0,
-    short_conflicts=-1,
-)
+NAMES = {stage.name for stage in (*QUICK_STAGES, *SLOW_STAGES)}
+
+
+def only(*stages, **thresholds):
+    return Strategy(skipped_stages=frozenset(NAMES - set(stages)), **thresholds)
+
+
+SOLVER_ALONE = only("solver", raced_local_search=0, maxsat_row=0)
+# Each route's strategy, and what the log must show of it.
 ROUTES = {
-    "plain cbc": SOLVER_ALONE,
-    "cbc": replace(SOLVER_ALONE, plain_work=200),
-    "highs": SOLVER_ALONE,
-    "maxsat": replace(SOLVER_ALONE, plain_work=0, maxsat_row=99),
-    "branching": replace(SOLVER_ALONE, branching_sets=10**20),
-    "frontier": replace(SOLVER_ALONE, frontier_rows=55, local_steps=0),
-    "cores": replace(SOLVER_ALONE, local_steps=0, short_walk=10**4, short_conflicts=10**4),
-    "lazy rows": replace(SOLVER_ALONE, model_nonzeros=60),
-    "race": replace(SOLVER_ALONE, raced_walk=10**6),
-    "walk first": Strategy(walk_first_cells=0),
-    "no row dominance": Strategy(row_comparisons=0),
+    "plain cbc": (SOLVER_ALONE, ["cbc starts, without cuts", "solver leaves a gap of 0"]),
+    "cbc": (replace(SOLVER_ALONE, plain_work=0), ["cbc starts, with cuts", "solver leaves a gap of 0"]),
+    "highs": (SOLVER_ALONE, ["highs starts", "solver leaves a gap of 0"]),
+    "maxsat": (
+        replace(SOLVER_ALONE, plain_work=0, maxsat_row=99),
+        ["MaxSAT starts", "solver leaves a gap of 0"],
+    ),
+    "lazy rows": (replace(SOLVER_ALONE, model_nonzeros=60), ["takes more rows", "solver leaves a gap of 0"]),
+    "race": (only("solver", raced_local_search=10**6), ["solver leaves a gap of 0"]),
+    "brief branching": (
+        only("brief branching", brief_branching=10**9),
+        ["brief branching leaves a gap of 0"],
+    ),
+    "branching": (only("branching"), ["branching leaves a gap of 0"]),
+    "frontier": (only("frontier", frontier_rows=55, local_steps=0), ["frontier leaves a gap of 0"]),
+    "orbits": (only("orbits", orbit_size=1), ["orbits leaves a gap of 0"]),
+    "no row dominance": (Strategy(row_comparisons=0), ["relaxation leaves"]),
 }
 FORMS = pytest.mark.parametrize("steps", [0, math.inf], ids=["compiled", "interpreted"])
 
 
 @pytest.mark.parametrize("route", ROUTES)
 @pytest.mark.parametrize("seed", range(3))
-def test_each_route_proves_the_least_cover(route, seed):
-    rows = sparse(seed, 60, 14, 3)
+def test_each_route_proves_the_least_cover(route, seed, caplog):
+    rows = sparse(seed, 50, 14, 3)
+    strategy, traces = ROUTES[route]
     solver = "highs" if route == "highs" else "cbc"
-    result = assert_finds(reference.zero_teaching(rows), "zero-teaching", rows, ROUTES[route], solver=solver)
+    with caplog.at_level(logging.DEBUG, "banditdim"):
+        result = assert_finds(reference.zero_teaching(rows), "zero-teaching", rows, strategy, solver=solver)
     assert "lower" in result.refutations
+    assert all(trace in caplog.text for trace in traces), caplog.text
 
 
-@pytest.mark.parametrize("route", ["plain cbc", "branching", "walk first"])
+def test_local_search_wins_the_race_when_it_meets_the_lower_bound(caplog):
+    """Crosses tile a torus of side 10, which meets the LP's bound. The greedy cover does not find that."""
+    cells = np.random.RandomState(0).permutation(list(product(range(10), repeat=2)))
+    offsets = np.abs(cells[:, None] - cells)
+    rows = np.minimum(offsets, 10 - offsets).sum(axis=2) <= 1
+    with caplog.at_level(logging.DEBUG, "banditdim"):
+        assert_finds(20, "zero-teaching", rows, only("relaxation", "solver"))
+    assert "local search wins" in caplog.text
+
+
+@pytest.mark.parametrize("route", ["plain cbc", "branching", "no row dominance"])
 @pytest.mark.parametrize("seed", range(4))
 def test_components_and_forced_arms_add_up(route, seed):
     blocks = [sparse(seed, 24, 9, 2), sparse(seed, 20, 11, 3), [[1, 0], [1, 1]]]
     rows = np.zeros((46, 22), int)
     rows[:24, :9], rows[24:44, 9:20], rows[44:, 20:] = blocks
-    assert_finds(sum(map(reference.zero_teaching, blocks)), "zero-teaching", rows, ROUTES[route])
+    with reaching("engines.cover.search.Component") as components:
+        assert_finds(sum(map(reference.zero_teaching, blocks)), "zero-teaching", rows, ROUTES[route][0])
+    assert components.call_count >= 2
+
+
+@given(seed=st.integers(0, 10**6), max_uncovered=st.integers(0, 3), width=st.sampled_from([12, 1500]))
+def test_each_greedy_column_hits_the_most_new_rows(seed, max_uncovered, width):
+    cells = np.array(sparse(seed, 60, width, width // 12 + 1), bool)
+    is_uncovered = np.ones(60, bool)
+    for column in greedy_columns(Incidence(cells), max_uncovered=max_uncovered):
+        gains = cells[is_uncovered].sum(axis=0)
+        assert is_uncovered.sum() > max_uncovered and gains[column] == gains.max()
+        is_uncovered &= ~cells[:, column]
+    assert is_uncovered.sum() <= max_uncovered
 
 
 @FORMS
@@ -83,9 +119,10 @@ def test_branching_hits_the_most_weight_that_any_set_does(steps, seed, size, uni
 @given(seed=st.integers(0, 10**6), slack=st.integers(-1, 3), scale=st.sampled_from([0, 0.5, 1]))
 def test_the_frontier_finds_the_least_size_in_any_order_with_any_weights(seed, slack, scale):
     chance = np.random.RandomState(seed)
-    hits = np.array(sparse(seed, chance.choice([8, 30, 50]), 14, chance.choice([2, 3])), bool)
-    least = reference.zero_teaching(hits.astype(int).tolist())
-    duals = relaxation(hits, Budget())[1] * scale + (scale == 0.5) * chance.rand(len(hits))
+    rows = sparse(seed, chance.choice([8, 30, 50]), 14, chance.choice([2, 3]))
+    hits = Incidence(np.array(rows, bool))
+    least = reference.zero_teaching(rows)
+    duals = relaxation(hits, Budget())[1] * scale + (scale == 0.5) * chance.rand(hits.count)
     found = frontier.least_size(hits, duals, least + slack, Effort(math.inf, Budget()))
     assert found == min(least, least + slack)
 
@@ -93,21 +130,21 @@ def test_the_frontier_finds_the_least_size_in_any_order_with_any_weights(seed, s
 @pytest.mark.parametrize(("side", "least"), [(9, 20), (10, 24), (11, 29)])
 def test_the_frontier_of_a_shuffled_grid_gives_its_published_domination_number(side, least):
     chance, hits = np.random.RandomState(side), b.load(f"grid:{side}").ranks == 1
-    hits = hits[chance.permutation(side**2)][:, chance.permutation(side**2)]
-    ordered, effort = hits[:, frontier.narrow_order(hits, Budget())], Effort(math.inf, Budget())
+    hits = Incidence(hits[chance.permutation(side**2)][:, chance.permutation(side**2)])
+    ordered, effort = hits.with_columns(frontier.narrow_order(hits, Budget())), Effort(math.inf, Budget())
     assert frontier.least_size(ordered, relaxation(hits, Budget())[1], least + 1, effort) == least
 
 
 def test_the_frontier_counts_past_a_byte_and_gives_up_when_too_wide():
     path = sum(np.eye(900, k=k, dtype=int) for k in (-1, 0, 1)) > 0
-    assert frontier.least_size(path, np.zeros(900), 900, Effort(math.inf, Budget())) == 300
+    assert frontier.least_size(Incidence(path), np.zeros(900), 900, Effort(math.inf, Budget())) == 300
     with pytest.raises(Undecided):
-        frontier.least_size(np.ones((60, 3), bool), np.zeros(60), 3, Effort(math.inf, Budget()))
+        frontier.least_size(Incidence(np.ones((60, 3), bool)), np.zeros(60), 3, Effort(math.inf, Budget()))
 
 
 def test_compiled_local_search_takes_the_same_steps_as_the_interpreted():
     hits = b.load("steiner:3").ranks == 1
-    searches = [LocalSearch(hits, list(range(27))) for _ in range(2)]
+    searches = [LocalSearch(Incidence(hits), list(range(27))) for _ in range(2)]
     for search, steps in zip(searches, (0, math.inf), strict=True):
         search.run(100_000, 0, Budget(strategy=Strategy(interpreted_steps=steps)))
     assert (searches[0].cover, searches[0].work) == (searches[1].cover, searches[1].work)
@@ -121,4 +158,4 @@ def test_being_local_does_not_depend_on_the_order(family, is_local):
     hits = b.load(family).ranks == 1
     for seed in range(10):
         rows, columns = (random.Random(seed + size).sample(range(size), size) for size in hits.shape)
-        assert routes.is_local(hits[np.ix_(rows, columns)], Strategy()) == is_local
+        assert structure.is_local(Incidence(hits[np.ix_(rows, columns)]), Strategy()) == is_local
