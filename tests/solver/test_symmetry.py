@@ -16,7 +16,7 @@ from banditdim.solver.symmetry import symmetries
 from tests import reference
 from tests.forcing import assert_finds, hints, sparse
 
-EAGER = Strategy(before_symmetry=0, symmetric_rows=0, short_branching=0, branching_sets=0, counted_nodes=0)
+EAGER = Strategy(before_symmetry=0, symmetric_rows=0, brief_branching=0, branching_sets=0, counted_nodes=0)
 
 
 def closed(rows, seed):

@@ -8,127 +8,153 @@ import numpy as np
 from banditdim.formulations.models import packing_model
 from banditdim.formulations.problems import Adversary
 from banditdim.instances.arrays import Bools, Floats, Ints
-from banditdim.instances.errors import SolverError
+from banditdim.instances.incidence import Incidence
 from banditdim.solver.backends.highs import Program
-from banditdim.solver.engines.adversary.replies import Given, Replies
-from banditdim.solver.proofs import Step
+from banditdim.solver.engines.adversary.replies import Decisions, Replies
+from banditdim.solver.results.proofs import FalseBound, ProofStep
 from banditdim.solver.search.budget import Budget
 from banditdim.solver.search.recursion import Recursion, trampoline
+from banditdim.solver.search.weights import FINE, roundings
 
 
 @dataclass(frozen=True, eq=False)
-class _Claim:
-    least: int
-    most: int
+class _Subproblem:
+    """The sets of `allowed` rows that hold those `taken`, with k from `least_k` to `most_k`."""
+
+    least_k: int
+    most_k: int
     allowed: Bools
     taken: Bools
-    given: Given
+    decisions: Decisions
+
+    @property
+    def is_free(self) -> Bools:
+        return self.allowed & ~self.taken
 
 
-def refute_subset(problem: Adversary, ratio: Fraction, budget: Budget) -> Step:
+@dataclass(frozen=True, eq=False)
+class _Prices:
+    """Whole prices on the arms, in parts of `unit`, which bound the size of a set.
+
+    A row's gain is what the prices of its arms leave of a unit. For each k of the subproblem, `slacks` says
+    by how much the bound reaches what is needed.
+    """
+
+    unit: int
+    prices: Ints
+    gains: Ints
+    slacks: Ints
+
+    @property
+    def closed(self) -> int:
+        """How many of the first values of k they rule out."""
+        return int(np.append(self.slacks >= 0, True).argmax())
+
+    @property
+    def arguments(self) -> dict[str, object]:
+        arms = np.flatnonzero(self.prices)
+        return {"unit": self.unit, "arms": arms.tolist(), "weights": self.prices[arms].tolist()}
+
+
+def refute_subset(problem: Adversary, ratio: Fraction, budget: Budget) -> ProofStep:
     count = len(problem.good)
-    claim = _Claim(
-        1,
-        count,
-        np.ones(count, bool),
-        np.zeros(count, bool),
-        Given({}, (), budget.strategy.symmetry_patience),
-    )
-    return trampoline(_Prover(Replies(problem, budget), ratio, budget).refute(claim))
+    decisions = Decisions({}, (), budget.strategy.symmetry_patience)
+    root = _Subproblem(1, count, np.ones(count, bool), np.zeros(count, bool), decisions)
+    return trampoline(_Prover(Replies(problem, budget), ratio, budget).refute(root))
 
 
 class _Prover:
     def __init__(self, replies: Replies, ratio: Fraction, budget: Budget) -> None:
-        self._replies, self._budget = replies, budget
+        self._replies = replies
+        self._budget = budget
         self._needed = np.array([int(ratio * k) + 1 for k in range(replies.count + 1)])
-        self._held: tuple[object, Program] | None = None
+        self._program: Program | None = None
+        self._program_is_for: tuple[int, Decisions] | None = None
 
-    def refute(self, claim: _Claim) -> Recursion[Step]:
+    def refute(self, node: _Subproblem) -> Recursion[ProofStep]:
         self._budget.check()
-        k, unsettled = claim.least, int(self._needed[claim.least]) - claim.least
-        settles = self._replies.settles(claim.given, unsettled)
-        amounts, prices = self._relaxation(claim, settles)
-        arguments, gains, slacks = self._weights(claim, settles, prices)
-        if slacks[0] < 0:
-            if (slacks < 0).all():
-                return Step("weights", arguments)
-            last = k + int((slacks >= 0).argmax()) - 1
-            return Step(
-                "range",
-                {"at": last},
-                [Step("weights", arguments), (yield self.refute(replace(claim, least=last + 1)))],
-            )
-        if (arm := self._replies.overloaded(amounts / k, claim.given.decided, unsettled)) is not None:
-            is_whole = claim.allowed.all() and not claim.taken.any()
-            (branches, group), cases = (
-                self._replies.branches(
-                    claim.given if is_whole else replace(claim.given, patience=0), arm, amounts, unsettled
-                ),
-                [],
-            )
-            for given in branches:
-                cases.append((yield self.refute(replace(claim, given=given))))
-            alike = {"symmetries": group.cycles(np.arange(settles.shape[1]))} if group else {}
-            return Step(
-                "replies", {"arm": arm, "replies": [each.decided[arm] for each in branches]} | alike, cases
-            )
-        if k < claim.most:
-            cases = [
-                (yield self.refute(replace(claim, most=k))),
-                (yield self.refute(replace(claim, least=k + 1))),
-            ]
-            return Step("range", {"at": k}, cases)
-        is_free = claim.allowed & ~claim.taken
-        drop, take = is_free & (-gains > slacks[0]), is_free & (gains > slacks[0])
-        claim = replace(claim, allowed=claim.allowed & ~drop, taken=claim.taken | take)
-        step = yield from self._branched(claim, settles, amounts)
-        fixed = {"drop": np.flatnonzero(drop).tolist(), "take": np.flatnonzero(take).tolist()}
-        return Step("weights", arguments | fixed, [step]) if (drop | take).any() else step
+        k = node.least_k
+        least_left = int(self._needed[k]) - k
+        settles = self._replies.settles(node.decisions, least_left)
+        amounts, duals = self._relaxation(node, settles)
+        prices = self._best_prices(node, settles, duals)
+        if prices.closed > 0:
+            step = ProofStep("weights", prices.arguments)
+            last = k + prices.closed - 1
+            if last == node.most_k:
+                return step
+            rest = yield self.refute(replace(node, least_k=last + 1))
+            return ProofStep("range", {"at": last}, [step, rest])
 
-    def _branched(self, claim: _Claim, settles: Bools, amounts: Floats) -> Recursion[Step]:
-        doubts = (np.minimum(amounts, 1 - amounts).clip(0) * settles.sum(axis=1) + 1e-9) * (
-            claim.allowed & ~claim.taken
-        )
-        if not doubts.any():
-            raise SolverError("A bound that a search reported is false: its proof ran into a larger set.")
-        row = np.arange(len(doubts)) == doubts.argmax()
-        cases = [(yield self.refute(replace(claim, taken=claim.taken | row)))]
-        cases.append((yield self.refute(replace(claim, allowed=claim.allowed & ~row))))
-        return Step("branch", {"row": int(row.argmax())}, cases)
+        arm = self._replies.overloaded(amounts / k, node.decisions.decided, least_left)
+        if arm is not None:
+            return (yield from self._by_replies(node, arm, amounts, least_left))
+        if k < node.most_k:
+            at_k = yield self.refute(replace(node, most_k=k))
+            above_k = yield self.refute(replace(node, least_k=k + 1))
+            return ProofStep("range", {"at": k}, [at_k, above_k])
+        return (yield from self._by_rows(node, settles, amounts, prices))
 
-    def _relaxation(self, claim: _Claim, settles: Bools) -> tuple[Floats, Floats]:
-        """Amounts of the rows, and prices of the arms. While only rows are fixed, one LP goes on from its
-        last basis.
-        """
-        loads = settles[claim.taken].sum(axis=0)
-        if loads.max() > claim.least:
-            return claim.taken.astype(float), (np.arange(len(loads)) == loads.argmax()) * float(len(settles))
-        if self._held is None or self._held[0] != (claim.least, claim.given):
-            self._held = (
-                (claim.least, claim.given),
-                Program(packing_model(settles, claim.least, 1, integral=False)),
-            )
-        self._held[1].set_bounds(claim.taken.astype(float), claim.allowed.astype(float))
-        solution = self._held[1].solve(self._budget)
-        assert solution.values is not None and solution.duals is not None
-        return solution.values, solution.duals.clip(0)
+    def _by_replies(
+        self, node: _Subproblem, arm: int, amounts: Floats, least_left: int
+    ) -> Recursion[ProofStep]:
+        decisions = node.decisions
+        if not node.is_free.all():  # The symmetries know nothing of rows that are fixed.
+            decisions = replace(decisions, patience=0)
+        branches, group = self._replies.branches(decisions, arm, amounts, least_left)
+        cases = []
+        for branch in branches:
+            cases.append((yield self.refute(replace(node, decisions=branch))))
+        arguments = {"arm": arm, "replies": [branch.decided[arm] for branch in branches]}
+        if group:
+            arguments["symmetries"] = group.cycles(np.arange(self._replies.arms))
+        return ProofStep("replies", arguments, cases)
 
-    def _weights(self, claim: _Claim, settles: Bools, prices: Floats) -> tuple[dict[str, object], Ints, Ints]:
-        """The step's arguments, each row's gain, and for each k, by how much the bound reaches what is
-        needed.
-        """
-        sizes, best = np.arange(claim.least, claim.most + 1), None
-        for unit in (12, 1000, 10**6):
-            weights = np.rint(prices * unit).clip(0, 2**31).astype(np.int64)
-            gains = (unit - np.einsum("ij,j->i", settles, weights)) * claim.allowed
-            slacks = (
-                sizes * weights.sum() + gains[claim.taken | (gains > 0)].sum() - unit * self._needed[sizes]
-            )
-            closed = int(np.append(slacks >= 0, True).argmax())
-            if best is None or closed > best[0] or not best[0]:
-                arguments: dict[str, object] = {"unit": unit, "arms": np.flatnonzero(weights).tolist()}
-                best = closed, arguments | {"weights": weights[weights > 0].tolist()}, gains, slacks
-            if closed == len(sizes):
+    def _by_rows(
+        self, node: _Subproblem, settles: Bools, amounts: Floats, prices: _Prices
+    ) -> Recursion[ProofStep]:
+        """Fix each row whose other choice would cost more than the slack. Then branch on one."""
+        dropped = node.is_free & (-prices.gains > prices.slacks[0])
+        taken = node.is_free & (prices.gains > prices.slacks[0])
+        node = replace(node, allowed=node.allowed & ~dropped, taken=node.taken | taken)
+        if not node.is_free.any():
+            raise FalseBound
+
+        doubts = np.minimum(amounts, 1 - amounts).clip(0) * settles.sum(axis=1)
+        row = int(np.where(node.is_free, doubts, -1).argmax())
+        is_row = np.arange(len(doubts)) == row
+        with_row = yield self.refute(replace(node, taken=node.taken | is_row))
+        without_row = yield self.refute(replace(node, allowed=node.allowed & ~is_row))
+        step = ProofStep("branch", {"row": row}, [with_row, without_row])
+        if not dropped.any() and not taken.any():
+            return step
+        fixed = {"drop": np.flatnonzero(dropped).tolist(), "take": np.flatnonzero(taken).tolist()}
+        return ProofStep("weights", prices.arguments | fixed, [step])
+
+    def _relaxation(self, node: _Subproblem, settles: Bools) -> tuple[Floats, Floats]:
+        """Amounts of the rows, and prices of the arms. While only rows are fixed, one LP goes on."""
+        loads = settles[node.taken].sum(axis=0)
+        if loads.max() > node.least_k:  # The LP has no solution, which a high price on that arm shows.
+            duals = np.zeros(len(loads))
+            duals[loads.argmax()] = len(settles)
+            return node.taken.astype(float), duals
+        if self._program is None or self._program_is_for != (node.least_k, node.decisions):
+            self._program = Program(packing_model(settles, node.least_k))
+            self._program_is_for = (node.least_k, node.decisions)
+        self._program.set_bounds(node.taken.astype(float), node.allowed.astype(float))
+        return self._program.optimum(self._budget)
+
+    def _best_prices(self, node: _Subproblem, settles: Bools, duals: Floats) -> _Prices:
+        """The shortest of those that rule out most; or the finest, if none rules out anything."""
+        sizes = np.arange(node.least_k, node.most_k + 1)
+        candidates = []
+        for unit, prices in roundings(duals, FINE):
+            prices = prices.clip(max=2**31)
+            gains = (unit - Incidence(settles.T).loads(prices)) * node.allowed
+            most_gained = gains[node.taken | (gains > 0)].sum()
+            slacks = sizes * prices.sum() + most_gained - unit * self._needed[sizes]
+            candidates.append(_Prices(unit, prices, gains, slacks))
+            if candidates[-1].closed == len(sizes):
                 break
-        assert best is not None
-        return best[1:]
+        best = max(candidates, key=lambda each: each.closed)
+        return best if best.closed > 0 else candidates[-1]

@@ -1,22 +1,29 @@
 """The adversary's replies: which rows each one leaves unsettled."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 
 from banditdim.formulations.problems import Adversary
 from banditdim.instances.arrays import Bools, Floats, Ints
+from banditdim.instances.scale import MISSING
 from banditdim.solver.search.budget import Budget
 from banditdim.solver.symmetry import PermutationGroup, symmetries
 
-_GREEDY_CELLS = 30_000_000
+_CELLS_AT_ONCE = 1_000_000
+
+# The colours of cells, for finding symmetries. Those of the replies follow.
+_GOOD = 0
+_SETTLED_BY_DECISION = 1
+_LEFT_BY_DECISION = 2
 
 
 @dataclass(frozen=True)
-class Given:
-    """The replies of some arms, and those that others cannot give. For `patience` more levels, symmetry is
-    sought.
+class Decisions:
+    """The replies of some arms, and the pairs of an arm and a reply that are banned.
+
+    For `patience` more levels, symmetry is sought.
     """
 
     decided: dict[int, int]
@@ -25,137 +32,135 @@ class Given:
 
 
 class Replies:
-    """A reply is named by a row that gives it.
+    """A reply is named by a row that gives it. One is usable if it leaves at least `least` rows.
 
-    Each arm's cells are numbered by their order there. The reply of row r leaves the rows whose numbers lie
-    from `_from[r]` to `_to[r]`. A good cell is −1, and so in no such range.
+    `places` numbers each arm's cells by their order there, and a good cell gets −1. The reply of a row leaves
+    the rows whose places lie from its `_first_place` to its own. The arrays are arms by rows.
     """
 
     def __init__(self, problem: Adversary, budget: Budget) -> None:
-        self.count, arms = problem.good.shape
-        self._budget, self._is_exact = budget, problem.lowest is None
+        self.count, self.arms = problem.good.shape
+        self._budget = budget
+        self._is_exact = problem.lowest is None
         kind = np.int16 if self.count < 32000 else np.int32
-        self._to, self._from, self._sizes = (np.empty((arms, self.count), dtype=kind) for _ in range(3))
-        for arm in range(arms):
+        self.places = np.empty((self.arms, self.count), dtype=kind)
+        self._first_place = np.empty_like(self.places)
+        self._rows_left = np.empty_like(self.places)
+        for arm in range(self.arms):
             budget.check()
-            good, own = problem.good[:, arm], problem.replies[:, arm]
-            values = np.sort(own[~good])
+            is_good = problem.good[:, arm]
+            own = problem.replies[:, arm]
+            values = np.sort(own[~is_good])
             ends = values.searchsorted(own, "right")
             starts = values.searchsorted(own if problem.lowest is None else problem.lowest[own])
-            self._to[arm], self._from[arm] = np.where(good, -1, ends - 1), np.where(good, 0, starts)
-            self._sizes[arm] = np.where(good, 0, ends - starts)
-        self._cells = np.where(problem.good, 0, problem.replies.astype(np.int32) + 4)
-        self._certain: tuple[int, Bools] | None = None
+            self.places[arm] = np.where(is_good, -1, ends - 1)
+            self._first_place[arm] = np.where(is_good, 0, starts)
+            self._rows_left[arm] = np.where(is_good, 0, ends - starts)
+        colours = problem.replies.astype(np.int32) - MISSING + _LEFT_BY_DECISION + 1
+        self._colours = np.where(problem.good, _GOOD, colours)
+        self._always_settled: dict[int, Bools] = {}
 
     def left_by(self, arm: int, reply: int) -> Bools:
-        left: Bools = (self._to[arm] >= self._from[arm, reply]) & (self._to[arm] <= self._to[arm, reply])
-        return left
+        places = self.places[arm]
+        return np.asarray((places >= self._first_place[arm, reply]) & (places <= places[reply]))
 
-    def heaviest(self, rows: Ints, weights: Floats | None = None, least: int = 0) -> tuple[Floats, Ints]:
-        """For each arm, the most weight that a reply of one of these rows leaves, and that reply.
-
-        With exact replies, one that leaves fewer than `least` rows of the whole table is passed over.
-        """
-        width, found = max(1, 1_000_000 // self.count), []
-        for start in range(0, len(self._to), width):
+    def most_left(self, rows: Ints, weights: Floats | None = None, least: int = 0) -> Floats:
+        """For each arm, the most weight of these rows that a reply of one of them leaves."""
+        step = max(1, _CELLS_AT_ONCE // self.count)
+        found = []
+        for start in range(0, self.arms, step):
             self._budget.check()
-            block = slice(start, start + width)
-            to, since = self._to[block][:, rows] + 1, self._from[block][:, rows]
-            offsets = np.arange(len(to))[:, None] * (self.count + 1)
-            amounts = (to > 0) * (1.0 if weights is None else weights)
-            sums = np.bincount((to + offsets).ravel(), amounts.ravel(), len(to) * (self.count + 1))
-            sums = sums.reshape(len(to), -1).cumsum(axis=1).ravel()
-            left = sums[to + offsets] - sums[since + offsets]
-            if least and self._is_exact:
-                left *= self._sizes[block][:, rows] >= least
-            found.append((left.max(axis=1), rows[left.argmax(axis=1)]))
-        return np.concatenate([most for most, _ in found]), np.concatenate([reply for _, reply in found])
+            arms = slice(start, start + step)
+            ends = self.places[arms][:, rows] + 1
+            starts = self._first_place[arms][:, rows]
+            # Each arm gets its own stretch of one array of running sums.
+            stretch = self.count + 1
+            offsets = np.arange(len(ends))[:, None] * stretch
+            amounts = (ends > 0) * (1.0 if weights is None else weights)
+            sums = np.bincount((ends + offsets).ravel(), amounts.ravel(), len(ends) * stretch)
+            running = sums.reshape(len(ends), stretch).cumsum(axis=1).ravel()
+            left = running[ends + offsets] - running[starts + offsets]
+            if least > 0 and self._is_exact:
+                left[self._rows_left[arms][:, rows] < least] = 0
+            found.append(left.max(axis=1))
+        return np.concatenate(found)
 
-    def settled(self, rows: Ints) -> int:
+    def most_settled(self, rows: Ints) -> int:
         """k(G)."""
-        return len(rows) - int(self.heaviest(rows)[0].min())
+        return len(rows) - int(self.most_left(rows).min())
 
     def overloaded(self, shares: Floats, decided: Collection[int], least: int) -> int | None:
         """The arm on which these shares settle most above 1, under every usable reply; if there is one."""
         rows = np.flatnonzero(shares > 1e-9)
-        loads = shares[rows].sum() - self.heaviest(rows, shares[rows], least)[0]
+        loads = shares[rows].sum() - self.most_left(rows, shares[rows], least)
         loads[list(decided)] = 0
         return int(loads.argmax()) if loads.max() > 1 + 1e-6 else None
 
     def _usable(self, arm: int, least: int) -> Ints:
-        """One name for each reply that leaves at least that many rows, and is within no other."""
-        rows = np.flatnonzero(self._sizes[arm] >= least)
-        rows = rows[(-self._to[arm, rows]).argsort(kind="stable")]
-        usable: Ints = rows[np.unique(self._from[arm, rows], return_index=True)[1]]
-        return usable
-
-    def _ranked(self, arm: int, shares: Floats, least: int) -> list[int]:
-        """The usable replies, with the one that leaves most of the shares last."""
-        return sorted(
-            self._usable(arm, least).tolist(), key=lambda reply: shares[self.left_by(arm, reply)].sum()
-        )
+        """One name for each usable reply that is within no other."""
+        rows = np.flatnonzero(self._rows_left[arm] >= least)
+        widest_first = rows[(-self.places[arm, rows]).argsort(kind="stable")]
+        firsts = np.unique(self._first_place[arm, widest_first], return_index=True)[1]
+        return np.asarray(widest_first[firsts])
 
     def branches(
-        self, given: Given, arm: int, shares: Floats, least: int
-    ) -> tuple[list[Given], PermutationGroup | None]:
+        self, decisions: Decisions, arm: int, shares: Floats, least: int
+    ) -> tuple[list[Decisions], PermutationGroup | None]:
         """One branch for each usable reply, the likeliest first; and the symmetries that they rest on.
 
         If any arm of the orbit has a reply, so has this one. So the later branches ban it on all of them.
         """
-        group, patience, banned = None, 0, given.banned
-        if given.patience and self._is_exact:
-            cells = self._cells.copy()
-            for other, reply in given.decided.items():
-                cells[:, other] = 1 + self.left_by(other, reply)
-            for other, reply in banned:
-                cells[self.left_by(other, reply) & (other not in given.decided), other] = 0
-            group = symmetries(cells, self._budget)
-            patience = self._budget.strategy.symmetry_patience if group else given.patience - 1
-        orbit = np.flatnonzero(group.orbits == group.orbits[arm]).tolist() if group else []
-        orbit *= len(orbit) > 1
-        branches, gone = [], {int(self._cells[reply, arm]) for other, reply in banned if other == arm}
-        for reply in reversed(self._ranked(arm, shares, least)):
-            if (value := int(self._cells[reply, arm])) not in gone:
-                branches.append(Given(given.decided | {arm: reply}, banned, patience))
-                banned += tuple((other, int((self._cells[:, other] == value).argmax())) for other in orbit)
-        return branches, group if orbit else None
+        group = PermutationGroup.trivial(self.arms)
+        patience = 0
+        if decisions.patience > 0 and self._is_exact:
+            group = symmetries(self._colours_after(decisions), self._budget)
+            patience = self._budget.strategy.symmetry_patience if group else decisions.patience - 1
+        orbit = np.flatnonzero(group.orbits == group.orbits[arm]).tolist()
+        has_orbit = len(orbit) > 1
 
-    def settles(self, given: Given, least: int) -> Bools:
+        banned = decisions.banned
+        banned_here = {self._colours[reply, arm] for other, reply in banned if other == arm}
+        replies = sorted(
+            self._usable(arm, least).tolist(), key=lambda reply: shares[self.left_by(arm, reply)].sum()
+        )
+        branches = []
+        for reply in reversed(replies):
+            colour = self._colours[reply, arm]
+            if colour in banned_here:
+                continue
+            branches.append(Decisions(decisions.decided | {arm: reply}, banned, patience))
+            if has_orbit:
+                banned += tuple((other, int((self._colours[:, other] == colour).argmax())) for other in orbit)
+        return branches, group if has_orbit else None
+
+    def _colours_after(self, decisions: Decisions) -> Ints:
+        colours = self._colours.copy()
+        for arm, reply in decisions.banned:
+            colours[self.left_by(arm, reply), arm] = _GOOD
+        for arm, reply in decisions.decided.items():
+            colours[:, arm] = np.where(self.left_by(arm, reply), _LEFT_BY_DECISION, _SETTLED_BY_DECISION)
+        return colours
+
+    def settles(self, decisions: Decisions, least: int) -> Bools:
         """Rows by arms: those that the decided reply settles, or that every usable reply does."""
-        if self._certain is None or self._certain[0] != least:
-            certain = self._sizes < least
-            for arm in range(0 if self._is_exact else len(certain)):
-                self._budget.check()
-                replies = self._usable(arm, least)
-                opened = self._from[arm, replies].searchsorted(self._to[arm], "right")
-                certain[arm] = self._to[arm] > np.append(-2, self._to[arm, replies])[opened]
-            self._certain = least, certain
-        settles = self._certain[1].copy()
-        for arm, reply in given.banned:
+        if least not in self._always_settled:
+            self._always_settled = {least: self._settled_by_every_reply(least)}
+        settles = self._always_settled[least].copy()
+        for arm, reply in decisions.banned:
             settles[arm] |= self.left_by(arm, reply)
-        for arm, reply in given.decided.items():
+        for arm, reply in decisions.decided.items():
             settles[arm] = ~self.left_by(arm, reply)
         return settles.T
 
-    def greedy_sets(self) -> Iterator[Ints]:
-        """From a few random starts, add the row that keeps k lowest, and keep the best stage."""
-        random = np.random.RandomState(0)
-        steps = max(3, _GREEDY_CELLS // self._to.size)
-        for _ in range(min(1 + self.count // 5, 12)):
-            if steps <= 0:
-                return
-            alike = np.zeros(self._to.shape, dtype=self._to.dtype)
-            left, live = np.zeros((len(alike), 1), dtype=alike.dtype), self._to >= 0
-            free, taken, best = random.rand(self.count), [int(random.randint(self.count))], (1.0, 1)
-            while len(taken) < min(self.count, 2 * best[1] + 8) and (steps := steps - 1) >= 0:
-                self._budget.check()
-                row = taken[-1]
-                alike += (self._to == self._to[:, row, None]) & live
-                left, free[row] = np.maximum(left, alike[:, row, None]), np.inf
-                after = np.maximum(left, alike + live)
-                least = after.min(axis=0)
-                crowding = (after == least).sum(axis=0) + (~live).sum(axis=0) + free
-                taken.append(int(np.lexsort((crowding, np.where(free < 1, -least, 1)))[0]))
-                ratio = len(taken) / (len(taken) - int(least[taken[-1]]))
-                best = (ratio, len(taken)) if ratio > best[0] else best
-            yield np.array(taken[: best[1]])
+    def _settled_by_every_reply(self, least: int) -> Bools:
+        settled = self._rows_left < least
+        if self._is_exact:  # Then only its own reply leaves a row.
+            return settled
+        for arm in range(self.arms):
+            self._budget.check()
+            replies = self._usable(arm, least)
+            # Of the replies that begin at or before a row, the last one reaches furthest.
+            begun = self._first_place[arm, replies].searchsorted(self.places[arm], "right")
+            reach = np.append(-2, self.places[arm, replies])
+            settled[arm] = self.places[arm] > reach[begun]
+        return settled

@@ -6,21 +6,26 @@ branches on replies, and a packing LP bounds |G| / k at each node.
 
 import math
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
 
-from banditdim.formulations.problems import Adversary, Cover, Decision, Goal
+from banditdim.formulations.problems import Adversary, Decision, Goal
 from banditdim.instances.arrays import Floats, Ints
+from banditdim.instances.incidence import Incidence
 from banditdim.solver.engines.adversary import packing
-from banditdim.solver.engines.adversary.replies import Given, Replies
-from banditdim.solver.engines.cover.search import search_cover
+from banditdim.solver.engines.adversary.greedy import greedy_sets
+from banditdim.solver.engines.adversary.replies import Decisions, Replies
+from banditdim.solver.engines.cover.greedy import greedy_cover
 from banditdim.solver.engines.tree.nodes import Node
 from banditdim.solver.engines.tree.search import search_tree
 from banditdim.solver.search.anytime import Search, Value, last_answer
 from banditdim.solver.search.budget import Budget
+
+_NODES_BEFORE_A_TREE = 4
+"""Many searches end sooner than a greedy tree could be built."""
+_NODES_BETWEEN_BOUNDS = 20
 
 
 @dataclass(frozen=True)
@@ -33,104 +38,127 @@ class AdversaryAnswer:
 
 
 @dataclass(frozen=True)
-class _Node:
-    """Replies for some arms. Smaller k than `least` are done with, and `bound` holds for the rest."""
+class _Subproblem:
+    """Smaller k than `least_k` are done with, and `bound` holds for the rest."""
 
-    given: Given
-    least: int
+    decisions: Decisions
+    least_k: int
     bound: Fraction
 
 
 def search_adversary(
-    problem: Adversary, budget: Budget, ceiling: Value | None = None
+    problem: Adversary, budget: Budget, known_upper: Value | None = None
 ) -> Search[AdversaryAnswer]:
-    """The search ends at a `ceiling` that is known to hold."""
-    cover = next(search_cover(Cover(problem.good), budget))
-    yield (best := AdversaryAnswer((0,), Fraction(1), Fraction(min(cover.upper, ceiling or cover.upper))))
-    search = _Search(Replies(problem, budget), best, budget)
+    upper: Value = len(greedy_cover(Incidence(problem.good), budget))
+    if known_upper is not None:
+        upper = min(upper, known_upper)
+    first = AdversaryAnswer((0,), Fraction(1), Fraction(upper))
+    yield first
+    replies = Replies(problem, budget)
+    search = _BranchAndBound(replies, first, budget)
     yield search.best
-    for rows in search.replies.greedy_sets():
-        yield search.offer(rows)
-    with closing(search.run()) as steps:
-        for step, _ in enumerate(steps):
-            yield search.best
-            if step == 3 and problem.lowest is None:  # With exact replies, a tree's depth is a bound too.
-                trees = search_tree(Decision(Goal.PULL, problem.replies, problem.good), budget, prove=False)
-                if (found := last_answer(trees)).upper <= search.best.upper:
-                    search.best = replace(search.cap(Fraction(found.upper)), tree=found.tree)
-                    yield search.best
+    for rows in greedy_sets(replies, budget):
+        search.offer(rows)
+        yield search.best
+    for nodes in search.run():
+        yield search.best
+        if nodes == _NODES_BEFORE_A_TREE and problem.lowest is None:
+            # With exact replies, a tree's depth is a bound too.
+            decision = Decision(Goal.PULL, problem.replies, problem.good)
+            found = last_answer(search_tree(decision, budget, is_quick=True))
+            if found.upper <= search.best.upper:
+                search.best = replace(search.best, upper=Fraction(found.upper), tree=found.tree)
+                yield search.best
 
 
-class _Search:
+class _BranchAndBound:
     def __init__(self, replies: Replies, best: AdversaryAnswer, budget: Budget) -> None:
-        self.replies, self.best, self._budget = replies, best, budget
-        self._narrowest = int(replies.heaviest(np.arange(replies.count))[0].min())
-        self.cap(Fraction(self._narrowest + 1))
+        self.best = best
+        self._replies = replies
+        self._budget = budget
+        # The rows that a pull does not settle share one reply. So |G| is at most k and this many more.
+        self._most_unsettled = int(replies.most_left(np.arange(replies.count)).min())
+        self._lower_upper_to(Fraction(self._most_unsettled + 1))
 
-    def cap(self, upper: Fraction) -> AdversaryAnswer:
+    def _lower_upper_to(self, upper: Fraction) -> None:
         self.best = replace(self.best, upper=max(self.best.lower, min(self.best.upper, upper)))
-        return self.best
 
-    def offer(self, rows: Ints) -> AdversaryAnswer:
-        if len(rows) and (ratio := Fraction(len(rows), self.replies.settled(rows))) > self.best.lower:
+    def offer(self, rows: Ints) -> None:
+        if len(rows) == 0:
+            return
+        ratio = Fraction(len(rows), self._replies.most_settled(rows))
+        if ratio > self.best.lower:
             self.best = replace(self.best, rows=tuple(sorted(rows.tolist())), lower=ratio)
-        return self.best
 
     def _needed(self, k: int) -> int:
+        """The fewest rows that beat the best."""
         return self.best.lower.numerator * k // self.best.lower.denominator + 1
 
-    def _live(self, least: int, bound: Fraction) -> Iterator[tuple[int, int]]:
+    def _open_sizes(self, least_k: int, bound: Fraction) -> Iterator[tuple[int, int]]:
         """Each k that could beat the best, with the most rows that it could have."""
         bound = min(bound, self.best.upper)
-        for k in range(least, self.replies.count):
-            # The rows that a pull does not settle share one reply.
-            room = min(self.replies.count, self._narrowest + k)
+        for k in range(least_k, self._replies.count):
+            room = min(self._replies.count, self._most_unsettled + k)
             if self._needed(k) > room:
                 return
-            if (most := min(room, bound.numerator * k // bound.denominator)) >= self._needed(k):
+            most = min(room, bound.numerator * k // bound.denominator)
+            if most >= self._needed(k):
                 yield k, most
 
-    def run(self) -> Search[AdversaryAnswer]:
-        stack, done = [_Node(Given({}, (), self._budget.strategy.symmetry_patience), 1, self.best.upper)], 0
+    def _first_open_k(self, node: _Subproblem) -> int | None:
+        return next((k for k, _ in self._open_sizes(node.least_k, node.bound)), None)
+
+    def run(self) -> Iterator[int]:
+        """Yield the number of nodes, after each."""
+        stack = [_Subproblem(Decisions({}, (), self._budget.strategy.symmetry_patience), 1, self.best.upper)]
+        nodes = 0
         while stack:
             self._budget.check()
             stack += self._expand(stack.pop())
-            if (done := done + 1) < 10 or done % 20 == 0 or not stack:
-                live = self._live(
-                    min((n.least for n in stack), default=1),
-                    max((n.bound for n in stack), default=Fraction(0)),
+            nodes += 1
+            if not stack:
+                self._lower_upper_to(self.best.lower)
+            elif nodes < _NODES_BETWEEN_BOUNDS or nodes % _NODES_BETWEEN_BOUNDS == 0:
+                sizes = self._open_sizes(
+                    min(node.least_k for node in stack), max(node.bound for node in stack)
                 )
-                self.cap(max((Fraction(most, k) for k, most in live), default=Fraction(0)))
-            yield self.best
+                self._lower_upper_to(max((Fraction(most, k) for k, most in sizes), default=self.best.lower))
+            yield nodes
 
-    def _expand(self, node: _Node) -> list[_Node]:
-        k, _ = next(self._live(node.least, node.bound), (0, 0))
-        if not k:
+    def _expand(self, node: _Subproblem) -> list[_Subproblem]:
+        k = self._first_open_k(node)
+        if k is None:
             return []
-        unsettled = self._needed(k) - k
-        settles = self.replies.settles(node.given, unsettled)
+        least_left = self._needed(k) - k
+        settles = self._replies.settles(node.decisions, least_left)
         shares, bound = packing.relaxation(settles, k, self._budget)
-        node = _Node(node.given, k, min(bound, node.bound))
-        if next(self._live(k, node.bound), (0, 0))[0] != k:
+        node = _Subproblem(node.decisions, k, min(bound, node.bound))
+        if self._first_open_k(node) != k:
             return [node]
+
         rows = packing.rounded(settles, k, shares)
         self.offer(rows)
-        if children := self._branched(node, shares, unsettled):
+        children = self._children(node, shares, least_left)
+        if children is not None:
             return children
-        if len(rows) < math.floor(node.bound * k) and (
-            len(rows) < self._needed(k) or self.replies.settled(rows) <= k
-        ):
+
+        # The LP's point gives no arm to branch on. A packing that is large enough does, or is a better set.
+        may_be_larger = len(rows) < math.floor(node.bound * k)
+        if may_be_larger and (len(rows) < self._needed(k) or self._replies.most_settled(rows) <= k):
             rows = packing.largest(settles, k, self._needed(k), self._budget)
             self.offer(rows)
         if len(rows) < self._needed(k):
-            return [replace(node, least=k + 1)]
-        return self._branched(node, np.isin(np.arange(len(shares)), rows) / k, unsettled) or [node]
+            return [replace(node, least_k=k + 1)]
+        children = self._children(node, np.bincount(rows, minlength=len(shares)) / k, least_left)
+        return [node] if children is None else children
 
-    def _branched(self, node: _Node, shares: Floats, unsettled: int) -> list[_Node]:
-        if (arm := self.replies.overloaded(shares, node.given.decided, unsettled)) is None:
-            return []
-        branches = self.replies.branches(node.given, arm, shares, unsettled)[0]
-        # With no reply left there is no child, and a bound of 0 says so.
-        return [replace(node, given=given) for given in reversed(branches)] or [
-            replace(node, bound=Fraction(0))
-        ]
+    def _children(self, node: _Subproblem, shares: Floats, least_left: int) -> list[_Subproblem] | None:
+        """By the replies of an arm that the shares overload, the likeliest last.
+
+        None if there is no such arm.
+        """
+        arm = self._replies.overloaded(shares, node.decisions.decided, least_left)
+        if arm is None:
+            return None
+        branches, _ = self._replies.branches(node.decisions, arm, shares, least_left)
+        return [replace(node, decisions=decisions) for decisions in reversed(branches)]

@@ -1,13 +1,16 @@
-"""The largest value around a row."""
+"""The largest value around a row. It is the same all over an orbit of rows, so one of each is enough."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TypeAlias, TypeVar
 
+import numpy as np
+
 from banditdim.instances.arrays import Ints
+from banditdim.solver.results.proofs import ProofStep
 from banditdim.solver.search.anytime import Answer, Largest, Search, Value, largest
 from banditdim.solver.search.budget import Budget
-from banditdim.solver.symmetry import RowOrbits
+from banditdim.solver.symmetry import RowOrbits, symmetries
 
 A = TypeVar("A", bound=Answer)
 Images: TypeAlias = Callable[[Sequence[int]], dict[int, list[int]]]
@@ -18,20 +21,39 @@ def over_rows(
     cells: Ints,
     budget: Budget,
     search: Callable[[int, Value], Search[A]],
-    most: Value,
-    moved: Callable[[A, Images], dict[int, A]] | None = None,
+    known_upper: Value,
+    over_orbit: Callable[[A, Images], dict[int, A]] | None = None,
 ) -> Search[Largest[A]]:
-    """One row of each orbit is searched. `moved` carries a witness to the others."""
-    yield Largest(0, most, dict, None)
+    """`over_orbit` carries a witness to the other rows of its orbit. Without it, only the hardest is kept."""
+    yield Largest(0, known_upper, dict, None)
     orbits = RowOrbits(cells, budget)
     firsts = orbits.firsts
 
-    def spread(parts: Callable[[], Mapping[int, A]]) -> dict[int, A]:
-        own = (
-            moved(answer, partial(orbits.images, firsts[part])) for part, answer in parts().items() if moved
-        )
-        return {row: answer for each in own for row, answer in each.items()}
+    def of_orbit(orbit: int, enough: Value) -> Search[A]:
+        return search(firsts[orbit], enough)
 
-    for found in largest(len(firsts), lambda part, enough: search(firsts[part], enough), budget, 0, most):
-        hardest = found.hardest and (firsts[found.hardest[0]], found.hardest[1])
-        yield Largest(found.lower, found.upper, partial(spread, found.parts), hardest)
+    def by_row(by_orbit: Callable[[], Mapping[int, A]]) -> dict[int, A]:
+        answers: dict[int, A] = {}
+        if over_orbit is not None:
+            for orbit, answer in by_orbit().items():
+                answers |= over_orbit(answer, partial(orbits.images, firsts[orbit]))
+        return answers
+
+    for found in largest(len(firsts), of_orbit, budget, known_upper):
+        hardest = None
+        if found.hardest is not None:
+            orbit, answer = found.hardest
+            hardest = (firsts[orbit], answer)
+        yield Largest(found.lower, found.upper, partial(by_row, found.parts), hardest)
+
+
+def for_each_row(
+    cells: Ints, rows: Ints, refute: Callable[[int], ProofStep | None], budget: Budget
+) -> ProofStep:
+    """One proof for each orbit of these rows."""
+    group = symmetries(cells[rows].T, budget)
+    firsts = rows[np.unique(group.orbits)].tolist()
+    arguments: dict[str, object] = {"rows": firsts}
+    if group:
+        arguments["symmetries"] = group.cycles(rows)
+    return ProofStep("each", arguments, [refute(row) for row in firsts])

@@ -6,31 +6,45 @@ share their future, so a tree is held as a graph.
 
 import math
 from operator import mul
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from banditdim.formulations.problems import NoisyGame
 from banditdim.instances.arrays import Floats, Whole
-from banditdim.solver.backends.exact import Weights
 from banditdim.solver.engines.tree.nodes import Node, pull
 from banditdim.solver.search.budget import Budget, Effort, OutOfTime
 from banditdim.solver.search.recursion import Recursion, trampoline
 from banditdim.solver.search.strategy import CALL
+from banditdim.solver.search.weights import Weights
 
 State: TypeAlias = tuple[int, ...]
 _Plan: TypeAlias = dict[tuple[State, int], tuple[int, Node]]
+"""For a state and the pulls left: the least loss, and a learner that has it."""
+
+_BYTES_OF_AN_ENTRY = 500
+
+
+class _Draw(NamedTuple):
+    """What a pull may show. The likelihoods after it are `factor` times those of `state`."""
+
+    shown: int
+    factor: int
+    state: State
 
 
 class NoisyTrees:
     """With k pulls left, a loss is a whole number of 1 / `unit(k)`."""
 
     def __init__(self, problem: NoisyGame, budget: Budget) -> None:
-        self._game, self._budget, self._base = problem, budget, problem.denominator
-        self._chances = [[[self._base - each for each in arm], arm] for arm in problem.ones.T.tolist()]
+        self.row_count = len(problem.ones)
+        self._game = problem
+        self._budget = budget
+        self._base = problem.denominator
+        self._chances = [([self._base - one for one in ones], ones) for ones in problem.ones.T.tolist()]
+        """For each arm and each draw, its chance under each row, over the base."""
         self._regrets: list[list[int]] = problem.regrets.numerators.T.tolist()
-        self._moves: dict[State, list[tuple[int, list[tuple[int, int, State]]]]] = {}
-        self.rows = np.arange(len(problem.ones))
+        self._useful_pulls: dict[State, dict[int, list[_Draw]]] = {}
 
     def unit(self, depth: int) -> int:
         return int(self._game.regrets.denominator * self._base**depth)
@@ -38,74 +52,95 @@ class NoisyTrees:
     def losses_of(self, tree: Node, depth: int) -> Whole:
         known: dict[tuple[Node, int], Whole] = {}
 
-        def below(node: Node, left: int) -> Recursion[Whole]:
+        def losses_below(node: Node, left: int) -> Recursion[Whole]:
+            if node.depth == 0:
+                return np.array([regret * self._base**left for regret in self._regrets[node.choice]], object)
             if (node, left) not in known:
                 self._budget.check()
-                losses = np.array(self._regrets[node.choice], object) * (
-                    0 if node.depth else self._base**left
-                )
-                for draw, child in node.children.items():
-                    losses = losses + np.array(self._chances[node.choice][draw], object) * (
-                        yield below(child, left - 1)
-                    )
+                losses = np.zeros(self.row_count, object)
+                for shown, child in node.children.items():
+                    later = yield losses_below(child, left - 1)
+                    losses += np.array(self._chances[node.choice][shown], object) * later
                 known[node, left] = losses
             return known[node, left]
 
-        return trampoline(below(tree, depth))
+        return trampoline(losses_below(tree, depth))
 
     def guesses(self, shares: Floats, depth: int) -> list[Node]:
-        return [Node(int((shares @ (self._game.regrets.numerators > 0)).argmin()))]
+        """The arm that is most often best, named at once."""
+        misses = shares @ (self._game.regrets.numerators > 0)
+        return [Node(int(misses.argmin()))]
 
     def best(self, weights: Weights, depth: int, effort: Effort) -> tuple[int, Node]:
-        return next(reversed(self._planned(weights, depth, effort).values()))
+        return self._planned(weights, depth, effort)[(1,) * self.row_count, depth]
 
     def values(self, weights: Weights, depth: int, effort: Effort) -> list[tuple[list[int], int, int]]:
-        return [
-            ([*state], left, loss)
-            for (state, left), (loss, _) in self._planned(weights, depth, effort).items()
-        ]
+        """Each state that the best learner has to look at, with the pulls left and the least loss."""
+        plan = self._planned(weights, depth, effort)
+        return [(list(state), left, loss) for (state, left), (loss, _) in plan.items()]
 
-    def _moves_from(self, state: State) -> list[tuple[int, list[tuple[int, int, State]]]]:
-        """For each arm that tells something: each possible draw, the factor taken out, and the next state."""
-        if state not in self._moves:
-            found: dict[object, tuple[int, list[tuple[int, int, State]]]] = {}
-            for arm, both in enumerate(self._chances):
-                products = [[*map(mul, state, chances)] for chances in both]
-                outcomes = [
-                    (draw, factor, tuple(each // factor for each in product))
-                    for draw, product in enumerate(products)
-                    if (factor := math.gcd(*product))
-                ]
-                if outcomes[0][2] != state:
-                    found.setdefault(tuple(sorted(each[1:] for each in outcomes)), (arm, outcomes))
-            self._moves[state] = list(found.values())
-        return self._moves[state]
+    def _draws(self, state: State, arm: int) -> list[_Draw]:
+        draws = []
+        for shown, chances in enumerate(self._chances[arm]):
+            likelihoods = list(map(mul, state, chances))
+            factor = math.gcd(*likelihoods)
+            if factor > 0:
+                draws.append(_Draw(shown, factor, tuple(each // factor for each in likelihoods)))
+        return draws
+
+    def _pulls_from(self, state: State) -> dict[int, list[_Draw]]:
+        """The arms that tell something; of those that tell the same, the first."""
+        if state not in self._useful_pulls:
+            pulls = {}
+            told = set()
+            for arm in range(len(self._chances)):
+                draws = self._draws(state, arm)
+                tells = tuple(sorted((draw.factor, draw.state) for draw in draws))
+                if draws[0].state != state and tells not in told:
+                    told.add(tells)
+                    pulls[arm] = draws
+            self._useful_pulls[state] = pulls
+        return self._useful_pulls[state]
+
+    def _best_answer(self, state: State, prior: list[int]) -> tuple[int, int]:
+        """Its loss, and the arm. Rows of no weight break ties, so that the learner serves them too."""
+        posterior = list(map(mul, state, prior))
+        loss, _, arm = min(
+            (sum(map(mul, posterior, regrets)), sum(map(mul, state, regrets)), arm)
+            for arm, regrets in enumerate(self._regrets)
+        )
+        return loss, arm
 
     def _planned(self, weights: Weights, depth: int, effort: Effort) -> _Plan:
-        prior, plan = [weights.get(row, 0) for row in range(len(self.rows))], _Plan()
-        size = (150 + len(prior) * (32 + depth * self._base.bit_length() // 8)) * (1 + 2 * len(self._regrets))
+        prior = [weights.get(row, 0) for row in range(self.row_count)]
+        plan: _Plan = {}
+        arms = len(self._regrets)
+        bytes_of_a_state = 150 + self.row_count * (32 + depth * self._base.bit_length() // 8)
 
         def least(state: State, left: int) -> Recursion[tuple[int, Node]]:
-            effort.spend(CALL * len(prior) * len(self._regrets))
-            weighted = [*map(mul, state, prior)]
-            # Rows of no weight break ties, so that the tree serves them too.
-            loss, _, arm = min(
-                (sum(map(mul, weighted, own)), sum(map(mul, state, own)), arm)
-                for arm, own in enumerate(self._regrets)
-            )
-            best, node = loss * self._base**left, Node(arm)
-            for arm, outcomes in self._moves_from(state) if left and loss else ():
-                loss, children = 0, {}
-                for draw, factor, after in outcomes:
-                    if loss < best:
-                        own, children[draw] = plan.get((after, left - 1)) or (yield least(after, left - 1))
-                        loss += factor * own
-                if loss < best:
-                    best, node = loss, pull(arm, children)
-            if len(self._moves) * size + len(plan) * 500 > self._budget.strategy.cache_bytes:
+            effort.spend(CALL * self.row_count * arms)
+            loss, answer = self._best_answer(state, prior)
+            best_loss = loss * self._base**left
+            best = Node(answer)
+            pulls = self._pulls_from(state) if left > 0 and loss > 0 else {}
+            for arm, draws in pulls.items():
+                loss = 0
+                children = {}
+                for shown, factor, after in draws:
+                    if loss < best_loss:
+                        later, children[shown] = plan.get((after, left - 1)) or (yield least(after, left - 1))
+                        loss += factor * later
+                if loss < best_loss:
+                    best_loss = loss
+                    best = pull(arm, children)
+            states_held = len(self._useful_pulls) * (1 + 2 * arms)
+            if (
+                states_held * bytes_of_a_state + len(plan) * _BYTES_OF_AN_ENTRY
+                > self._budget.strategy.cache_bytes
+            ):
                 raise OutOfTime
-            plan[state, left] = best, node
-            return best, node
+            plan[state, left] = (best_loss, best)
+            return best_loss, best
 
-        trampoline(least((1,) * len(prior), depth))
+        trampoline(least((1,) * self.row_count, depth))
         return plan

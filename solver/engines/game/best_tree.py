@@ -7,13 +7,13 @@ import numpy as np
 
 from banditdim.formulations.problems import ENDLESS, TreeGame
 from banditdim.instances.arrays import Floats, Ints, Whole
-from banditdim.solver.backends.exact import Weights
-from banditdim.solver.engines.game.matrix import scaled
+from banditdim.solver.engines.game.payoffs import scaled
 from banditdim.solver.engines.tree.nodes import Node, pull
 from banditdim.solver.engines.tree.partitions import parts_of, reply_codes, split
 from banditdim.solver.search.budget import Budget, Effort, OutOfTime
 from banditdim.solver.search.recursion import Recursion, trampoline
 from banditdim.solver.search.strategy import CALL
+from banditdim.solver.search.weights import Weights
 
 Plan: TypeAlias = dict[tuple[bytes, int], tuple[int, int | None]]
 """For some weighted rows and the pulls left: the least loss, and the arm to pull, if any."""
@@ -29,6 +29,7 @@ class Trees:
         self._codes = reply_codes(problem.replies, self._cells == 0 if problem.ends_at_good else None, budget)
         self._floats, self.rows = scaled(self._cells), np.arange(len(self._codes), dtype=np.int32)
         self._parts: dict[tuple[bytes, int], list[Ints] | None] = {}
+        self.row_count = len(self.rows)
 
     def unit(self, depth: int) -> int:
         return self._game.regrets.denominator

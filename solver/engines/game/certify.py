@@ -1,64 +1,38 @@
-"""Proofs that no random set or tree does better: against the prior, no single one does."""
+"""Proofs that no random tree does better: against the prior, no single one does."""
 
 import math
-from collections.abc import Callable
 from fractions import Fraction
 
-import numpy as np
-
-from banditdim.formulations.problems import ENDLESS, Decision, Goal, NoisyGame, SetGame, TreeGame
-from banditdim.solver.backends.exact import Weights
-from banditdim.solver.engines.cover.branch_and_bound import refute_cover
+from banditdim.formulations.problems import ENDLESS, NoisyGame, TreeGame
 from banditdim.solver.engines.game.best_noisy_tree import NoisyTrees
 from banditdim.solver.engines.game.best_tree import Trees
+from banditdim.solver.engines.game.over_sets import refute_random_set
+from banditdim.solver.engines.game.over_trees import RandomDepth
 from banditdim.solver.engines.tree.certify import refute_tree
-from banditdim.solver.proofs import Step
+from banditdim.solver.results.proofs import ProofStep
+from banditdim.solver.results.witness import plain
 from banditdim.solver.search.budget import Budget, Effort
-from banditdim.solver.witness import plain
+from banditdim.solver.search.weights import Weights
 
 
-def refute_random_set(problem: SetGame, prior: Weights, size: int, budget: Budget) -> Step | None:
-    """With no prior, each row weighs 1."""
-    rows = np.array(list(prior)) if prior else np.arange(len(problem.hits))
-    divisor = math.gcd(*prior.values())
-    weights = [weight // divisor for weight in prior.values()] or [1] * len(rows)
-    names = rows if problem.rows is None else problem.rows[rows]
-    return refute_cover(
-        problem.hits[rows], size, budget, names, weights, math.floor((1 - problem.target) * sum(weights))
-    )
+def refute_random_trees(problem: RandomDepth, prior: Weights, depth: int, budget: Budget) -> ProofStep | None:
+    if problem.allowed == 0:  # A learner that loses nothing takes no chances.
+        return refute_tree(problem.sure, depth, budget)
+    if problem.sets is None:
+        return least_losses(problem.game(), prior, depth, budget)
+    rows = problem.sets.rows
+    assert rows is not None
+    own_prior = {int(rows.searchsorted(row)): weight for row, weight in prior.items()}
+    return refute_random_set(problem.sets, own_prior, depth + problem.unpulled, budget)
 
 
-def refute_random_trees(
-    sure: Decision,
-    allowed: Fraction,
-    game: Callable[[], TreeGame],
-    sets: SetGame | None,
-    prior: Weights,
-    pulls: int,
-    budget: Budget,
-) -> Step | None:
-    """A learner that loses nothing takes no chances. On a 0/1 table, a tree is a set, with the arm that it
-    names.
-    """
-    if not allowed:
-        return refute_tree(sure, pulls, budget)
-    if sets is None:
-        return least_losses(game(), prior, pulls, budget)
-    assert sets.rows is not None
-    own = {int(sets.rows.searchsorted(row)): weight for row, weight in prior.items()}
-    return refute_random_set(sets, own, pulls + (sure.goal is Goal.NAME), budget)
-
-
-def least_losses(problem: TreeGame | NoisyGame, prior: Weights, pulls: int, budget: Budget) -> Step:
+def least_losses(problem: TreeGame | NoisyGame, prior: Weights, depth: int, budget: Budget) -> ProofStep:
     """The least loss in each state that the best reply looks at."""
     trees = Trees(problem, budget) if isinstance(problem, TreeGame) else NoisyTrees(problem, budget)
-    entries = [
-        [
-            state,
-            None if left == ENDLESS else left,
-            plain(Fraction(loss, sum(prior.values()) * trees.unit(left))),
-        ]
-        for state, left, loss in trees.values(prior, pulls, Effort(math.inf, budget))
-        if loss
-    ]
-    return Step("values", {"entries": entries})
+    total = sum(prior.values())
+    entries = []
+    for state, left, loss in trees.values(prior, depth, Effort(math.inf, budget)):
+        if loss > 0:
+            pulls = None if left == ENDLESS else left
+            entries.append([state, pulls, plain(Fraction(loss, total * trees.unit(left)))])
+    return ProofStep("values", {"entries": entries})

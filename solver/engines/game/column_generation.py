@@ -3,34 +3,42 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Generic, TypeVar
+from typing import Generic, TypeAlias, TypeVar
 
 import numpy as np
 
-from banditdim.formulations.models import Model, row
+from banditdim.formulations.models import Model, at_least, equal_to
 from banditdim.formulations.problems import Game
 from banditdim.instances.arrays import Floats, Whole
-from banditdim.solver.backends.exact import Weights
 from banditdim.solver.backends.highs import Program
-from banditdim.solver.engines.game.matrix import extreme, on_grid, search_game
-from banditdim.solver.search.anytime import last_answer
-from banditdim.solver.search.budget import Budget, Effort, OutOfTime
+from banditdim.solver.engines.game.matrix import GameAnswer, search_game
+from banditdim.solver.engines.game.payoffs import best_column, worst_row
+from banditdim.solver.search.anytime import decide, mapped
+from banditdim.solver.search.budget import Budget, Effort
 from banditdim.solver.search.strategy import CALL
+from banditdim.solver.search.weights import Weights, distribution, positive, roundings
 
 C = TypeVar("C")
-_GRIDS = (1, 2, 6, 12, 60, 1000, 10**5, 10**8)
+Draws: TypeAlias = tuple[tuple[C, int], ...]
+"""A distribution on columns, by their whole weights."""
+
+_TOLERANCE = 1e-7
+_LOWEST_VALUE = -2
+"""In spans. No game comes near it, so it only keeps the LP bounded."""
+_PRIOR_UNIT = 55440
+"""It has many divisors, so that a prior of small fractions stays exact."""
 
 
 @dataclass(frozen=True)
 class Mixture(Generic[C]):
-    """A distribution that meets the target at size `upper`, and rows against which `lower` − 1 cannot."""
+    """A distribution that meets the target at size `upper`, and a prior against which `lower` − 1 cannot."""
 
     lower: int
     upper: int
-    draws: tuple[tuple[C, int], ...]
-    rows: Weights
+    draws: Draws[C]
+    prior: Weights
     certified: int = 0
-    """What the weights on the rows prove by the best column alone."""
+    """What the prior proves by the best column alone."""
 
 
 @dataclass(frozen=True)
@@ -49,90 +57,107 @@ class Pricing(Generic[C]):
     find: Callable[[Weights, Effort], C | None]
 
 
-class Columns(Generic[C]):
-    """The game among the columns so far, as an LP. Payoffs are whole, and its value is above −2 `span`s."""
+@dataclass(frozen=True, eq=False)
+class RoughSolution:
+    """The LP's value in spans, with the shares of the columns and of the rows."""
 
-    def __init__(self, rows: int, span: int, payoffs: Callable[[C], Whole]) -> None:
+    value: float
+    shares: Floats
+    prior: Floats
+
+
+class RestrictedGame(Generic[C]):
+    """The game among the columns so far, as an LP. Payoffs are whole, and its value is within one `span`."""
+
+    def __init__(self, rows: int, span: int, payoffs_of: Callable[[C], Whole]) -> None:
         self.columns: list[C] = []
-        self._span, self._payoffs_of, self._payoffs = span, payoffs, list[Whole]()
-        constraints = [row(0, (0, -1)) for _ in range(rows)] + [row(1, (0, 0), equal=True)]
-        self._program = Program(Model(np.array([-1.0]), np.array([-2.0]), np.array([np.inf]), 0, constraints))
+        self._span = span
+        self._payoffs_of = payoffs_of
+        self._payoffs: list[Whole] = []
+        # The first variable is the value. Each column joins these constraints as it comes.
+        pays_the_value = [at_least(0, (0, -1)) for _ in range(rows)]
+        sums_to_one = equal_to(1, (0, 0))
+        model = Model.from_zero(np.array([-1.0]), np.inf, [*pays_the_value, sums_to_one])
+        model.lows[0] = _LOWEST_VALUE
+        self._program = Program(model)
 
     @property
     def payoffs(self) -> Whole:
         return np.column_stack(self._payoffs)
 
-    def _floats(self, payoffs: Whole) -> Floats:
+    def draws(self, weights: Weights) -> Draws[C]:
+        return tuple((self.columns[place], weight) for place, weight in weights.items())
+
+    def _in_spans(self, payoffs: Whole) -> Floats:
         return np.asarray(payoffs / self._span, dtype=np.float64).clip(-1e7)
 
-    def add(self, column: C, payoffs: Whole | None = None) -> None:
-        self.columns.append(column)
-        self._payoffs.append(self._payoffs_of(column) if payoffs is None else payoffs)
-        self._program.add_column(np.append(self._floats(self._payoffs[-1]), 1))
+    def add(self, column: C) -> None:
+        self._add(column, self._payoffs_of(column))
 
-    def offer(self, columns: list[C], duals: Floats, value: float) -> bool:
-        """Add those that pay more than the LP's value against its duals, and say if any do."""
+    def _add(self, column: C, payoffs: Whole) -> None:
+        self.columns.append(column)
+        self._payoffs.append(payoffs)
+        self._program.add_column(np.append(self._in_spans(payoffs), 1))
+
+    def offer(self, columns: list[C], solution: RoughSolution) -> bool:
+        """Add those that pay more than the LP's value against its prior, and say if any do."""
         before = len(self.columns)
         for column in columns:
-            if self._floats(payoffs := self._payoffs_of(column)) @ duals > value + 1e-6:
-                self.add(column, payoffs)
+            payoffs = self._payoffs_of(column)
+            if self._in_spans(payoffs) @ solution.prior > solution.value + 10 * _TOLERANCE:
+                self._add(column, payoffs)
         return len(self.columns) > before
 
-    def solve(self, budget: Budget) -> tuple[float, Floats, Floats]:
-        """The value in spans, the columns' shares, and the rows'."""
-        solution = self._program.solve(budget)
-        assert solution.values is not None and solution.duals is not None
-        return solution.values[0], solution.values[1:], np.abs(solution.duals[:-1])
+    def solve(self, budget: Budget) -> RoughSolution:
+        values, duals = self._program.optimum(budget)
+        return RoughSolution(values[0], values[1:], np.abs(duals[:-1]))
 
 
-class RestrictedMaster(Columns[C]):
+class TargetTest(Generic[C]):
     """Column generation. It can be interrupted by `Undecided`, and goes on from there when asked again."""
 
     def __init__(self, pricing: Pricing[C], seeds: list[C]) -> None:
-        super().__init__(pricing.rows, pricing.span, pricing.payoffs)
-        self._pricing, self._target = pricing, float(max(pricing.target / pricing.span, Fraction(-2)))
+        self._pricing = pricing
+        self._game = RestrictedGame(pricing.rows, pricing.span, pricing.payoffs)
+        self._rough_target = float(max(pricing.target / pricing.span, Fraction(_LOWEST_VALUE)))
         self._seeds = [*seeds, *pricing.guess(np.ones(pricing.rows))]
 
-    def decide(self, effort: Effort) -> tuple[tuple[tuple[C, int], ...], Weights]:
-        """Either a distribution on columns that meets the target, or one on rows that no column meets."""
-        pricing = self._pricing
+    def applied(self, answer: Mixture[C], size: int, effort: Effort) -> Mixture[C]:
+        """The answer once it is known whether columns of this size can meet the target."""
+        game = self._game
         while self._seeds:
             effort.budget.check()
-            self.add(self._seeds.pop())
+            game.add(self._seeds.pop())
         while True:
             effort.spend(1500 * CALL)
-            value, shares, duals = self.solve(effort.budget)
-            if value < self._target - 1e-7 and self.offer(pricing.guess(duals), duals, value):
+            solution = game.solve(effort.budget)
+            falls_short = solution.value < self._rough_target - _TOLERANCE
+            if falls_short and game.offer(self._pricing.guess(solution.prior), solution):
                 continue
-            draws, rows = self._exactly(shares, duals, value, effort)
-            if draws:
-                return tuple((self.columns[c], weight) for c, weight in draws.items()), {}
-            found = pricing.find(rows, effort)
-            if found is None:
-                return (), rows
-            self.add(found)
+            weights, prior = self._exactly(solution, falls_short, effort.budget)
+            if weights:
+                return replace(answer, upper=size, draws=game.draws(weights))
+            column = self._pricing.find(prior, effort)
+            if column is None:
+                return replace(answer, lower=size + 1, prior=prior, certified=0)
+            game.add(column)
 
-    def _exactly(
-        self, shares: Floats, duals: Floats, value: float, effort: Effort
-    ) -> tuple[Weights, Weights]:
-        """The same, among the columns so far. Short weights are tried first; a tie needs the exact game."""
-        payoffs, target = self.payoffs, self._pricing.target
-        if value > self._target - 1e-7:
-            for grid in _GRIDS:
-                if extreme(payoffs, weighting := on_grid(shares, grid), -1)[1] >= target:
-                    return weighting, {}
-        elif extreme(payoffs.T, weighting := on_grid(duals, 55440), 1)[1] < target:
-            return {}, weighting
-        search = search_game(Game(payoffs), effort.budget, is_inner=True)
-        answer = last_answer(search, lambda found: not found.lower < target <= found.upper)
-        if answer.lower < target <= answer.upper:
-            raise OutOfTime
-        return (answer.columns, {}) if answer.lower >= target else ({}, answer.rows)
+    def _exactly(self, solution: RoughSolution, falls_short: bool, budget: Budget) -> tuple[Weights, Weights]:
+        """Either weights on the columns so far that meet the target, or a prior that none of them meets.
 
-
-def decided(answer: Mixture[C], size: int, master: RestrictedMaster[C], effort: Effort) -> Mixture[C]:
-    """The answer after the test of one size."""
-    draws, rows = master.decide(effort)
-    if draws:
-        return replace(answer, upper=size, draws=draws)
-    return replace(answer, lower=size + 1, rows=rows, certified=0)
+        Short weights are tried first. A tie needs the exact game.
+        """
+        payoffs = self._game.payoffs
+        target = self._pricing.target
+        if falls_short:
+            prior = distribution(solution.prior, _PRIOR_UNIT)
+            if best_column(payoffs, prior)[1] < target:
+                return {}, prior
+        else:
+            for _, rounded in roundings(solution.shares / solution.shares.max()):
+                weights = positive(rounded)
+                if worst_row(payoffs, weights)[1] >= target:
+                    return weights, {}
+        losses = mapped(search_game(Game(payoffs), budget, is_inner=True), GameAnswer.as_loss)
+        answer = decide(losses, -target)
+        return (answer.columns, {}) if answer.upper <= -target else ({}, answer.rows)

@@ -2,99 +2,139 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache, partial
+from functools import cache
+
+import numpy as np
 
 from banditdim.formulations.problems import Decision, Goal, NoisyGame, SetGame, TreeGame
-from banditdim.instances.arrays import Ints
-from banditdim.solver.backends.exact import Weights
 from banditdim.solver.engines.game.best_noisy_tree import NoisyTrees
 from banditdim.solver.engines.game.best_tree import Trees
-from banditdim.solver.engines.game.column_generation import Mixture, Pricing, RestrictedMaster, decided
-from banditdim.solver.engines.game.over_sets import search_set_game
+from banditdim.solver.engines.game.column_generation import Mixture, Pricing, TargetTest
+from banditdim.solver.engines.game.over_sets import Arms, search_set_game
 from banditdim.solver.engines.tree.nodes import Node, pull
 from banditdim.solver.engines.tree.search import TreeAnswer, search_tree
 from banditdim.solver.search.anytime import Search, last_answer, least
 from banditdim.solver.search.budget import Budget, Effort
+from banditdim.solver.search.weights import Weights, renumbered
+
+_MOST_NODES_IN_A_WITNESS = 100_000
 
 
-def search_tree_game(
-    sure: Decision, allowed: Fraction, problem: Callable[[], TreeGame], ones: SetGame | None, budget: Budget
-) -> Search[TreeAnswer | Mixture[Node]]:
-    """`sure` is the problem of a learner that takes no chances. A 0/1 table also gives its game of sets."""
+@dataclass(frozen=True, eq=False)
+class RandomDepth:
+    """The least depth of a random tree that loses no more than is `allowed` in the `game`.
 
-    def of_sure(found: TreeAnswer, tree: Node) -> Mixture[Node]:
-        # A deterministic learner is a randomized one. Where nothing may be lost, the other kinds do no
-        # better.
-        return Mixture(int(sure.goal is Goal.PULL) if allowed else found.lower, found.upper, ((tree, 1),), {})
+    `sure` is the problem of a learner that takes no chances. A 0/1 table also gives its game of `sets`.
+    """
 
-    for found in search_tree(sure, budget, prove=not allowed):
-        yield (
-            (best := of_sure(found, found.tree))
-            if found.tree
-            else replace(found, lower=int(sure.goal is Goal.PULL))
-        )
-    if found.lower < found.upper and ones is None:
-        found = last_answer(search_tree(sure, budget.share(1 / 4)))
-        if found.tree and found.upper < best.upper:
-            yield (best := of_sure(found, found.tree))
-    if ones is not None and allowed < 1:  # HY, Theorem 5.
-        for sets in search_set_game(ones, budget):
-            yield (best := _trees_from_sets(sets, ones.rows, sure, best))
-    master = cache(
-        partial(_master, Trees(game := problem(), budget), int(game.regrets.numerators.max()), allowed)
-    )
+    sure: Decision
+    allowed: Fraction
+    game: Callable[[], TreeGame]
+    sets: SetGame | None
+
+    @property
+    def least_depth(self) -> int:
+        return 1 if self.sure.goal is Goal.PULL else 0
+
+    @property
+    def unpulled(self) -> int:
+        """How many arms of a set a tree need not pull: the last, if it is enough to name it."""
+        return 1 - self.least_depth
+
+
+def search_tree_game(problem: RandomDepth, budget: Budget) -> Search[TreeAnswer | Mixture[Node]]:
+    may_lose = problem.allowed > 0
+
+    def as_mixture(found: TreeAnswer, tree: Node) -> Mixture[Node]:
+        # A deterministic learner is a randomized one. Where nothing may be lost, the others do no better.
+        return Mixture(problem.least_depth if may_lose else found.lower, found.upper, ((tree, 1),), {})
+
+    for found in search_tree(problem.sure, budget, is_quick=may_lose):
+        if found.tree is None:
+            yield replace(found, lower=problem.least_depth)
+        else:
+            best = as_mixture(found, found.tree)
+            yield best
+    if found.lower < found.upper and problem.sets is None:
+        found = last_answer(search_tree(problem.sure, budget.share(1 / 4)))
+        if found.tree is not None and found.upper < best.upper:
+            best = as_mixture(found, found.tree)
+            yield best
+    if problem.sets is not None and problem.allowed < 1:
+        for sets in search_set_game(problem.sets, budget):
+            best = _with_sets(problem, problem.sets, best, sets)
+            yield best
+
+    game = problem.game()
+    trees = Trees(game, budget)
+
+    @cache
+    def test_of(depth: int) -> TargetTest[Node]:
+        return _loss_test(trees, int(game.regrets.numerators.max()), problem.allowed, depth)
+
     yield from least(
-        best, lambda answer, depth, effort: decided(answer, depth, master(depth), effort), budget
+        best, lambda answer, depth, effort: test_of(depth).applied(answer, depth, effort), budget
     )
 
 
 def search_noisy_game(
-    problem: NoisyGame, allowed: Fraction, upper: int, budget: Budget
+    problem: NoisyGame, allowed: Fraction, known_upper: int, budget: Budget
 ) -> Search[Mixture[Node]]:
-    """`upper` is far too high, and depth is dear, so the tests work upwards until one passes."""
-    best, trees = Mixture[Node](0, upper, (), {}), NoisyTrees(problem, budget)
+    """The known bound is far too high, and depth is dear, so the tests work upwards until one passes."""
+    best = Mixture[Node](0, known_upper, (), {})
+    trees = NoisyTrees(problem, budget)
     while best.lower < best.upper:
         depth = min(best.lower + best.lower // 4, (best.lower + best.upper) // 2)
         worst = int(problem.regrets.numerators.max()) * problem.denominator**depth
-        yield (best := decided(best, depth, _master(trees, worst, allowed, depth), Effort(math.inf, budget)))
+        best = _loss_test(trees, worst, allowed, depth).applied(best, depth, Effort(math.inf, budget))
+        yield best
 
 
-def _master(trees: Trees | NoisyTrees, worst: int, allowed: Fraction, depth: int) -> RestrictedMaster[Node]:
+def _loss_test(trees: Trees | NoisyTrees, worst_loss: int, allowed: Fraction, depth: int) -> TargetTest[Node]:
     most = allowed * trees.unit(depth)
 
-    def find(weights: Weights, effort: Effort) -> Node | None:
-        loss, tree = trees.best(weights, depth, effort)
-        return tree if loss <= most * sum(weights.values()) else None
+    def find(prior: Weights, effort: Effort) -> Node | None:
+        loss, tree = trees.best(prior, depth, effort)
+        return tree if loss <= most * sum(prior.values()) else None
 
-    guess = partial(trees.guesses, depth=depth)
-    return RestrictedMaster(
-        Pricing(len(trees.rows), worst or 1, -most, lambda tree: -trees.losses_of(tree, depth), guess, find),
-        [],
+    pricing = Pricing(
+        rows=trees.row_count,
+        span=max(1, worst_loss),
+        target=-most,
+        payoffs=lambda tree: -trees.losses_of(tree, depth),
+        guess=lambda shares: trees.guesses(shares, depth),
+        find=find,
     )
+    return TargetTest(pricing, seeds=[])
 
 
-def _trees_from_sets(
-    sets: Mixture[tuple[int, ...]], rows: Ints | None, sure: Decision, best: Mixture[Node]
+def _with_sets(
+    problem: RandomDepth, game: SetGame, best: Mixture[Node], sets: Mixture[Arms]
 ) -> Mixture[Node]:
-    """On a 0/1 table: pull the arms of a set until one shows a 1. If it is enough to name an arm, the last
-    is named unseen.
-    """
-    spared = int(sure.goal is Goal.NAME)
-    if sets.lower - spared > best.lower:
-        prior = {row if rows is None else int(rows[row]): weight for row, weight in sets.rows.items()}
-        best = replace(best, lower=sets.lower - spared, rows=prior)
-    if sets.upper - spared >= best.upper or sets.upper * len(sets.draws) > 100_000:
-        return best
-    one = int(sure.replies.max())
+    """On a 0/1 table a tree is a set, whose arms are pulled until one shows a 1. HY, Theorem 5."""
+    lower = sets.lower - problem.unpulled
+    upper = sets.upper - problem.unpulled
+    if lower > best.lower:
+        best = replace(
+            best, lower=lower, prior=renumbered(sets.prior, game.table_rows(np.arange(len(game.hits))))
+        )
+    if upper < best.upper and sets.upper * len(sets.draws) <= _MOST_NODES_IN_A_WITNESS:
+        draws = tuple((_chain(problem.sure, arms), weight) for arms, weight in sets.draws)
+        best = replace(best, upper=upper, draws=draws)
+    return best
 
-    def chain(arms: tuple[int, ...]) -> Node:
-        tree = Node(arms[-1], 1 - spared)
-        for arm in arms[-2::-1]:
-            tree = pull(arm, {0: tree} | ({one: Node(arm)} if spared else {}))
+
+def _chain(problem: Decision, arms: Arms) -> Node:
+    *earlier, last = arms
+    if problem.goal is Goal.PULL:
+        tree = pull(last, {})
+        for arm in reversed(earlier):
+            tree = pull(arm, {0: tree})
         return tree
-
-    return replace(
-        best, upper=sets.upper - spared, draws=tuple((chain(arms), weight) for arms, weight in sets.draws)
-    )
+    one = int(problem.replies.max())
+    tree = Node(last)
+    for arm in reversed(earlier):
+        tree = pull(arm, {0: tree, one: Node(arm)})
+    return tree

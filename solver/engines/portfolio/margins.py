@@ -8,9 +8,11 @@ import math
 from dataclasses import dataclass
 from fractions import Fraction
 
+import numpy as np
+
+from banditdim.instances.arrays import Floats
 from banditdim.instances.errors import SolverError
 from banditdim.instances.messages import Option
-from banditdim.solver.backends.solution import Solution
 
 SCALE = 1000
 _MARGIN = Fraction(1, 10**6)
@@ -33,17 +35,18 @@ class Margins:
         if bound >= self.cutoff:
             return self.known
         share = Fraction(max(bound, 0)) / SCALE - _MARGIN
-        step = self.unit or Fraction(10) ** (
-            len(str(self.known.numerator)) - len(str(self.known.denominator)) - 7
-        )
-        steps = share * self.known / step
-        return min(self.known, max(0, math.ceil(steps) if self.unit else math.floor(steps)) * step)
+        bound_on_value = max(Fraction(0), share * self.known)
+        if self.unit:
+            return min(self.known, math.ceil(bound_on_value / self.unit) * self.unit)
+        # About seven digits keep the fraction short.
+        magnitude = len(str(self.known.numerator)) - len(str(self.known.denominator))
+        step = Fraction(10) ** (magnitude - 7)
+        return min(self.known, math.floor(bound_on_value / step) * step)
 
 
-def chosen(solution: Solution, arms: int, seen: set[tuple[int, ...]]) -> tuple[int, ...]:
+def new_columns(amounts: Floats, seen: set[tuple[int, ...]]) -> tuple[int, ...]:
     """The columns of a solution. Each is cut off once it is seen, so none may come twice."""
-    assert solution.values is not None
-    columns = tuple(column for column in range(arms) if solution.values[column] > 0.5)
+    columns = tuple(np.flatnonzero(amounts > 0.5).tolist())
     if columns in seen:
         raise SolverError(
             "The solver returned a set of arms that it was told to avoid. Try the other ",

@@ -5,93 +5,113 @@ from contextlib import suppress
 
 import numpy as np
 
-from banditdim.formulations.problems import Cover, Decision, Goal
-from banditdim.instances.arrays import Ints
-from banditdim.instances.errors import SolverError
-from banditdim.solver.engines.cover.branch_and_bound import refute_cover
+from banditdim.formulations.problems import Decision, Goal
+from banditdim.instances.arrays import Bools, Ints
+from banditdim.instances.incidence import Incidence
 from banditdim.solver.engines.cover.branching import Branching
+from banditdim.solver.engines.cover.certify import refute_cover
 from banditdim.solver.engines.cover.search import search_cover
 from banditdim.solver.engines.tree.bounds import counting_bound
-from banditdim.solver.engines.tree.nodes import Builder
-from banditdim.solver.engines.tree.orbits import TreeSearch
-from banditdim.solver.engines.tree.partitions import commonest
-from banditdim.solver.proofs import Step
-from banditdim.solver.search.anytime import last_answer
+from banditdim.solver.engines.tree.builder import Builder
+from banditdim.solver.engines.tree.orbits import ArmOrbits, TreeSearch
+from banditdim.solver.engines.tree.partitions import SETTLED, commonest
+from banditdim.solver.results.proofs import FalseBound, ProofStep
+from banditdim.solver.search.anytime import until_decided
 from banditdim.solver.search.budget import Budget, Effort, Undecided
 from banditdim.solver.search.recursion import Recursion, trampoline
 
-_FALSE = "A bound that a search reported is false: its proof ran into a shallower tree."
 _FEW_ARMS = 10
+"""So many are simply listed. More are worth the search for their orbits."""
 
 
-def refute_tree(problem: Decision, depth: int, budget: Budget) -> Step | None:
-    builder, pulls = Builder(problem, budget), depth - (problem.goal is Goal.PULL)
-    names = builder.rows if problem.rows is None else problem.rows
+def refute_tree(problem: Decision, depth: int, budget: Budget) -> ProofStep | None:
+    builder = Builder(problem, budget)
+    pulls = problem.pulls_before_last_node(depth)
     if pulls <= 0 or counting_bound(builder) > depth:
         return None
-    return _against_fixed_replies(builder, pulls, names) or _reply_by_reply(builder, pulls, names)
+    step = _against_fixed_replies(builder, pulls)
+    return step or trampoline(
+        _ReplyByReply(builder, pulls).refute(builder.rows, pulls, may_be_symmetric=True)
+    )
 
 
-def _against_fixed_replies(builder: Builder, pulls: int, names: Ints) -> Step | None:
-    problem, budget = builder.problem, builder.budget
-    codes = builder.codes * ~problem.good
-    left = (codes == commonest(codes, budget)) & ~problem.good
-    size, spare = (pulls, 1) if problem.goal is Goal.IDENTIFY else (pulls + 1, 0)
-    if np.array_equal(~left, problem.good):  # The replies tell nothing, so the tree is a cover.
-        holds = True
-    elif left.size > budget.strategy.adversary_cover_cells:
-        holds = False
-    elif spare:
-        holds = False
-        with suppress(Undecided):
-            holds = (
-                Branching(~left).within(size, Effort(budget.strategy.pricing_steps, budget), spare) is None
-            )
-    else:
-        search = search_cover(Cover(~left), budget, size, spared=math.inf)
-        holds = last_answer(search, lambda found: not found.lower <= size < found.upper).lower > size
-    if not holds:
+def _against_fixed_replies(builder: Builder, pulls: int) -> ProofStep | None:
+    """If each arm always gives its commonest reply, the path through a tree has to cover the rows."""
+    problem = builder.problem
+    codes = np.where(problem.good, SETTLED, builder.codes)
+    settles = codes != commonest(codes, builder.budget)
+    # The last node serves one row that is identified, or else those of one more arm.
+    size, max_uncovered = (pulls, 1) if problem.goal is Goal.IDENTIFY else (pulls + 1, 0)
+    # If the replies tell nothing then the tree is a cover, which the search has ruled out already.
+    if not np.array_equal(settles, problem.good) and not _has_no_cover(
+        settles, size, max_uncovered, builder.budget
+    ):
         return None
-    replies = {"replies": names[left.argmax(axis=0)].tolist()}
-    return Step("adversary", replies, [refute_cover(~left, size, budget, names, spare=spare)])
+    names = problem.table_rows(builder.rows)
+    case = refute_cover(Incidence(settles), size, builder.budget, names, max_uncovered=max_uncovered)
+    return ProofStep("adversary", {"replies": names[settles.argmin(axis=0)].tolist()}, [case])
 
 
-def _reply_by_reply(builder: Builder, pulls: int, names: Ints) -> Step | None:
-    search, shown = TreeSearch(builder, pulls + 1), dict[tuple[bytes, int], Step | None]()
-    width, codes, effort = builder.codes.shape[1], builder.codes, Effort(math.inf, builder.budget)
-
-    def refute(rows: Ints, left: int, may_be_symmetric: bool) -> Recursion[Step | None]:
-        """Few arms are simply listed. Many are worth the search for their orbits."""
-        arms: list[int] | None = None
-        with suppress(Undecided):
-            steps = (
-                builder.budget.strategy.before_symmetry * 30 * codes[rows].size
-                if may_be_symmetric
-                else math.inf
-            )
-            if search.kernel.first_pull(rows, left, width, Effort(steps, builder.budget)) is not None:
-                raise SolverError(_FALSE)
-            arms = np.flatnonzero(search.kernel.obstacles >= 0).tolist()
-            givers, arguments = search.kernel.obstacles[arms].tolist(), {}
-        if may_be_symmetric and (arms is None or len(arms) > _FEW_ARMS):
-            if not (choices := search.choices(rows)).group:
-                step: Step | None = yield refute(rows, left, False)
-                return step
-            arms, givers, arguments = choices.arms, [], {"symmetries": choices.group.cycles(choices.distinct)}
-            for arm in arms:
-                if (part := (yield from search.obstacle(rows, arm, left, effort))) is None:
-                    raise SolverError(_FALSE)
-                givers.append(int(part[0]))
-        cases = []
-        for arm, giver in zip(arms or (), givers, strict=True):
-            part = rows[codes[rows, arm] == codes[giver, arm]]
-            if (key := (part.tobytes(), left - 1)) not in shown:
-                shown[key] = (yield refute(part, left - 1, may_be_symmetric)) if left > 1 else None
-            cases.append(shown[key])
+def _has_no_cover(hits: Bools, size: int, max_uncovered: int, budget: Budget) -> bool:
+    """As far as the quick methods show."""
+    if hits.size > budget.strategy.adversary_cover_cells:
+        return False
+    if max_uncovered == 0:
+        return until_decided(search_cover(Incidence(hits), budget, size, is_quick=True), size).lower > size
+    with suppress(Undecided):
         return (
-            Step("count", {"arms": arms, "replies": names[givers].tolist()} | arguments, cases)
-            if arms
-            else None
+            Branching(hits).within(size, Effort(budget.strategy.pricing_steps, budget), max_uncovered) is None
         )
+    return False
 
-    return trampoline(refute(builder.rows, pulls, True))
+
+class _ReplyByReply:
+    """For each arm that has room for its parts, a reply whose rows do not fit. A reply is named by a row."""
+
+    def __init__(self, builder: Builder, pulls: int) -> None:
+        self._builder = builder
+        self._search = TreeSearch(builder, pulls + 1)
+        self._shown: dict[tuple[bytes, int], ProofStep | None] = {}
+
+    def refute(self, rows: Ints, pulls: int, may_be_symmetric: bool) -> Recursion[ProofStep | None]:
+        replies = None
+        arguments: dict[str, object] = {}
+        if may_be_symmetric:
+            with suppress(Undecided):
+                replies = self._by_kernel(rows, pulls, self._search.trial_steps(rows))
+            if replies is None or len(replies) > _FEW_ARMS:
+                orbits = self._search.orbits(rows)
+                may_be_symmetric = bool(orbits.group)
+                if orbits.group:
+                    replies = yield from self._by_orbits(rows, pulls, orbits)
+                    arguments["symmetries"] = orbits.group.cycles(orbits.distinct)
+        if replies is None:
+            replies = self._by_kernel(rows, pulls, math.inf)
+        if not replies:
+            return None
+
+        cases = []
+        for arm, reply in replies.items():
+            part = rows[self._builder.codes[rows, arm] == self._builder.codes[reply, arm]]
+            key = (part.tobytes(), pulls - 1)
+            if pulls > 1 and key not in self._shown:
+                self._shown[key] = yield self.refute(part, pulls - 1, may_be_symmetric)
+            cases.append(self._shown.get(key))
+        names = self._builder.problem.table_rows(np.array(list(replies.values())))
+        return ProofStep("count", {"arms": list(replies), "replies": names.tolist()} | arguments, cases)
+
+    def _by_kernel(self, rows: Ints, pulls: int, steps: float) -> dict[int, int]:
+        kernel = self._search.kernel
+        effort = Effort(steps, self._builder.budget)
+        if kernel.first_pull(rows, pulls, self._builder.arm_count, effort) is not None:
+            raise FalseBound
+        return {arm: int(kernel.obstacles[arm]) for arm in np.flatnonzero(kernel.obstacles >= 0).tolist()}
+
+    def _by_orbits(self, rows: Ints, pulls: int, orbits: ArmOrbits) -> Recursion[dict[int, int]]:
+        replies = {}
+        for arm in orbits.firsts:
+            part = yield from self._search.obstacle(rows, arm, pulls, Effort(math.inf, self._builder.budget))
+            if part is None:
+                raise FalseBound
+            replies[arm] = int(part[0])
+        return replies

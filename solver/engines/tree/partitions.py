@@ -1,24 +1,27 @@
 """How each arm splits a set of rows, for all the arms in one pass."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Ints
-from banditdim.instances.scale import rank_type
+from banditdim.instances.scale import MISSING, rank_type
 from banditdim.solver.search.budget import Budget
 
 SETTLED = 0
 """The code of a cell whose row needs no further pull."""
 
-_BLOCK = 4_000_000
+_CELLS_AT_ONCE = 4_000_000
+_FEW_CODES = 100
 
 
 def reply_codes(replies: Ints, settled: Bools | None, budget: Budget) -> Ints:
     """Each arm's replies as small positive numbers, in order."""
-    highest = int(replies.max()) + 2
-    if highest <= max(len(replies), 100):
-        codes = replies.astype(rank_type(highest)) + 2
+    shift = 1 - MISSING
+    highest = int(replies.max()) + shift
+    if highest <= max(len(replies), _FEW_CODES):
+        codes = replies.astype(rank_type(highest)) + shift
     else:
         codes = np.empty(replies.shape, dtype=rank_type(len(replies) + 1))
         for arm in range(replies.shape[1]):
@@ -30,7 +33,7 @@ def reply_codes(replies: Ints, settled: Bools | None, budget: Budget) -> Ints:
 
 
 @dataclass(frozen=True, eq=False)
-class Split:
+class Splits:
     """For each arm: its largest part, how many parts it has, and the sum of their squares."""
 
     largest: Ints
@@ -38,40 +41,45 @@ class Split:
     squares: Ints
 
 
-def split(codes: Ints, budget: Budget) -> Split:
-    width = max(1, _BLOCK // len(codes))
-    blocks = []
+def split(codes: Ints, budget: Budget) -> Splits:
+    largest = []
+    parts = []
+    squares = []
+    for block in _blocks(codes, len(codes), budget):
+        is_crowded = int(block.max()) < 4 * len(block)
+        sizes = _sizes_by_code(block) if is_crowded else _sizes_by_sorting(block)
+        largest.append(sizes.max(axis=1))
+        parts.append(np.count_nonzero(sizes, axis=1))
+        squares.append(np.einsum("ij,ij->i", sizes, sizes))
+    return Splits(np.concatenate(largest), np.concatenate(parts), np.concatenate(squares))
+
+
+def _blocks(codes: Ints, cells_for_an_arm: int, budget: Budget) -> Iterator[Ints]:
+    width = max(1, _CELLS_AT_ONCE // cells_for_an_arm)
     for start in range(0, codes.shape[1], width):
         budget.check()
-        blocks.append(_split(codes[:, start : start + width]))
-    return Split(*(blocks[0] if len(blocks) == 1 else map(np.concatenate, zip(*blocks, strict=True))))
+        yield codes[:, start : start + width]
 
 
-def _split(codes: Ints) -> tuple[Ints, Ints, Ints]:
-    count, arms = codes.shape
-    kinds = int(codes.max()) + 2
-    if kinds <= 4 * count:
-        sizes = np.bincount((codes + np.arange(arms) * kinds).ravel(), minlength=arms * kinds).reshape(
-            arms, kinds
-        )[:, 1:]
-        return sizes.max(axis=1), np.count_nonzero(sizes, axis=1), np.einsum("ij,ij->i", sizes, sizes)
-    # Few rows and many replies: for each cell, count the earlier ones like it.
-    ordered = np.sort(codes.astype(np.int32), axis=0) if count > 48 else codes
-    earlier = np.zeros(codes.shape, dtype=np.int32 if count > 48 else np.int8)
-    for row in range(1, count):
-        if count > 48:
-            earlier[row] = (earlier[row - 1] + 1) * (ordered[row] == ordered[row - 1])
-        else:
-            earlier[row:] += ordered[row:] == ordered[row - 1]
-    live = ordered != SETTLED
-    place = (earlier + 1) * live
-    return place.max(axis=0), (place == 1).sum(axis=0), 2 * place.sum(axis=0) - live.sum(axis=0)
+def _sizes_by_code(codes: Ints) -> Ints:
+    """For each arm, the number of rows with each code from 1 up."""
+    arms = codes.shape[1]
+    kinds = max(2, int(codes.max()) + 1)
+    places = codes + np.arange(arms) * kinds
+    return np.bincount(places.ravel(), minlength=arms * kinds).reshape(arms, kinds)[:, 1:]
+
+
+def _sizes_by_sorting(codes: Ints) -> Ints:
+    """The same sizes in another order, among zeros. It suits few rows with many possible codes."""
+    ordered = np.sort(codes.astype(np.int32), axis=0)
+    starts_a_part = np.diff(ordered, axis=0, prepend=SETTLED) != 0
+    return _sizes_by_code(starts_a_part.cumsum(axis=0))
 
 
 def greedy_arm(codes: Ints, budget: Budget) -> int:
     """The arm that is sure to leave the fewest rows; of several, the one that splits them most evenly."""
-    found = split(codes, budget)
-    return int(np.lexsort((found.squares, found.largest))[0])
+    splits = split(codes, budget)
+    return int(np.lexsort((splits.squares, splits.largest))[0])
 
 
 def parts_of(codes: Ints, rows: Ints) -> list[Ints]:
@@ -84,15 +92,6 @@ def parts_of(codes: Ints, rows: Ints) -> list[Ints]:
 
 
 def commonest(codes: Ints, budget: Budget) -> Ints:
-    """For each arm, the reply that most of the unsettled rows give."""
-    count, arms = codes.shape
-    kinds = int(codes.max()) + 2
-    found, width = [], max(1, _BLOCK // max(count, kinds))
-    for start in range(0, arms, width):
-        budget.check()
-        block = codes[:, start : start + width]
-        sizes = np.bincount(
-            (block + np.arange(block.shape[1]) * kinds).ravel(), minlength=block.shape[1] * kinds
-        )
-        found.append(sizes.reshape(-1, kinds)[:, 1:].argmax(axis=1) + 1)
-    return np.concatenate(found)
+    """For each arm, the code that most of the unsettled rows have."""
+    blocks = _blocks(codes, max(len(codes), int(codes.max())), budget)
+    return np.concatenate([_sizes_by_code(block).argmax(axis=1) + 1 for block in blocks])

@@ -1,19 +1,21 @@
 """The tree engine: covers bound the depth from both sides, and a pruned search closes the gap."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from banditdim.formulations.problems import Cover, Decision, Goal
+from banditdim.formulations.problems import Decision, Goal
+from banditdim.instances.arrays import Bools
+from banditdim.instances.incidence import Incidence
 from banditdim.solver.engines.cover.search import search_cover
 from banditdim.solver.engines.tree.bounds import counting_bound
-from banditdim.solver.engines.tree.nodes import Builder, Node
+from banditdim.solver.engines.tree.builder import Builder
+from banditdim.solver.engines.tree.nodes import Node
 from banditdim.solver.engines.tree.orbits import TreeSearch
 from banditdim.solver.engines.tree.partitions import commonest, reply_codes
-from banditdim.solver.search.anytime import Search, Value, least
+from banditdim.solver.search.anytime import Search, Value, first_answer, least
 from banditdim.solver.search.budget import Budget, Effort
 
 
@@ -31,51 +33,78 @@ class TreeAnswer:
         return len(self.arms) if self.tree is None else self.tree.depth
 
     def with_tree(self, tree: Node) -> "TreeAnswer":
-        return replace(self, tree=tree) if tree.depth < self.upper + (self.tree is None) else self
+        is_better = tree.depth < self.upper or (tree.depth == self.upper and self.tree is None)
+        return replace(self, tree=tree) if is_better else self
+
+    def with_lower(self, lower: int) -> "TreeAnswer":
+        return replace(self, lower=max(self.lower, lower))
 
 
 def search_tree(
-    problem: Decision, budget: Budget, enough: Value = 0, hint: Sequence[int] = (), prove: bool = True
+    problem: Decision, budget: Budget, enough: Value = 0, hint: Sequence[int] = (), is_quick: bool = False
 ) -> Search[TreeAnswer]:
-    """Without `prove`, the search ends with the greedy tree."""
-    goal, good = problem.goal, problem.good
-    if goal is Goal.IDENTIFY:
-        best = TreeAnswer(goal, 0, tuple(range(good.shape[1])))
-    else:
-        best = TreeAnswer(goal, 0, next(search_cover(Cover(good), budget, hint=hint)).columns)
+    """`hint` may be a cover of the good arms. If it `is_quick`, the search ends with the greedy tree."""
+    has_good_arms = problem.goal is not Goal.IDENTIFY
+    arms = tuple(range(problem.good.shape[1]))
+    if has_good_arms:
+        arms = first_answer(search_cover(Incidence(problem.good), budget, hint=hint)).columns
+    best = TreeAnswer(problem.goal, 0, arms)
     yield best
+
     builder = Builder(problem, budget)
-    if goal is not Goal.IDENTIFY:
+    if has_good_arms:
         best = best.with_tree(builder.along(best.arms))
-    yield (best := replace(best, lower=counting_bound(builder)))
-    if goal is not Goal.IDENTIFY:
-        # An adversary that always gives each arm's commonest reply is rid of a row only by these cells.
-        codes = reply_codes(problem.replies, good, budget)
-        settles = codes != commonest(codes, budget)
-        if is_cover := np.array_equal(settles, good):
-            last = goal is Goal.NAME  # The good arm is named, not pulled.
-            with closing(
-                search_cover(Cover(good), budget, enough + last, best.arms, 0 if prove else math.inf)
-            ) as covers:
-                for cover in covers:
-                    if cover.upper < len(best.arms):
-                        best = replace(best.with_tree(builder.along(cover.columns)), arms=cover.columns)
-                    yield (best := replace(best, lower=max(best.lower, cover.lower - last)))
-    if best.upper <= max(enough, best.lower) and best.tree is not None:
+    best = best.with_lower(counting_bound(builder))
+    yield best
+
+    settles = _settled_by_commonest_replies(problem, budget) if has_good_arms else None
+    if settles is not None and np.array_equal(settles, problem.good):
+        best = yield from _as_a_cover(builder, best, enough, is_quick)
+        settles = None
+    if best.tree is not None and best.upper <= max(enough, best.lower):
         return
-    yield (best := best.with_tree(builder.greedy()))
-    if not prove:
+    best = best.with_tree(builder.greedy())
+    yield best
+    if is_quick:
         return
-    if goal is not Goal.IDENTIFY and not is_cover and settles.size <= budget.strategy.adversary_cover_cells:
-        for cover in search_cover(Cover(settles), budget, best.lower, spared=math.inf):
-            yield (best := replace(best, lower=max(best.lower, cover.lower - (goal is Goal.NAME))))
-            if cover.lower == cover.upper:
-                break
+
+    if settles is not None and settles.size <= budget.strategy.adversary_cover_cells:
+        for cover in search_cover(Incidence(settles), budget, best.lower, is_quick=True):
+            best = best.with_lower(cover.lower - _unpulled(problem))
+            yield best
 
     exhaustive = TreeSearch(builder, best.upper)
 
     def test(answer: TreeAnswer, depth: int, effort: Effort) -> TreeAnswer:
         tree = exhaustive.within(depth, effort)
-        return replace(answer, lower=depth + 1) if tree is None else answer.with_tree(tree)
+        return answer.with_lower(depth + 1) if tree is None else answer.with_tree(tree)
 
     yield from least(best, test, budget, enough)
+
+
+def _unpulled(problem: Decision) -> int:
+    """How many arms of a cover a tree need not pull: the last, if it is enough to name it."""
+    return 1 if problem.goal is Goal.NAME else 0
+
+
+def _settled_by_commonest_replies(problem: Decision, budget: Budget) -> Bools:
+    """An adversary that always gives each arm's commonest reply is rid of a row only by these cells."""
+    codes = reply_codes(problem.replies, problem.good, budget)
+    return np.asarray(codes != commonest(codes, budget))
+
+
+def _as_a_cover(
+    builder: Builder, best: TreeAnswer, enough: Value, is_quick: bool
+) -> Generator[TreeAnswer, None, TreeAnswer]:
+    """For a table on which an arm that is not good always gives one reply."""
+    unpulled = _unpulled(builder.problem)
+    good = Incidence(builder.problem.good)
+    with closing(
+        search_cover(good, builder.budget, enough + unpulled, best.arms, is_quick=is_quick)
+    ) as covers:
+        for cover in covers:
+            if cover.upper < len(best.arms):
+                best = replace(best.with_tree(builder.along(cover.columns)), arms=cover.columns)
+            best = best.with_lower(cover.lower - unpulled)
+            yield best
+    return best

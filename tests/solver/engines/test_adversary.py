@@ -10,7 +10,7 @@ from banditdim.solver.engines.adversary import packing
 from banditdim.solver.search.budget import Budget
 from banditdim.solver.search.strategy import Strategy
 from tests import reference
-from tests.forcing import assert_finds, hints, sparse
+from tests.forcing import assert_finds, hints, reaching, sparse
 
 NODES = pytest.mark.parametrize("nodes", [0, 1500])
 
@@ -25,12 +25,12 @@ def test_a_packing_is_largest_by_branching_and_by_the_ilp(nodes, seed, k, needed
     assert settles[found].sum(axis=0).max() <= k
 
 
-@NODES
-@pytest.mark.parametrize("seed", range(4))
-def test_haystack_agrees_with_enumeration_where_it_must_branch(nodes, seed):
-    rows, strategy = hints(seed, 11, 7), Strategy(packing_nodes=nodes)
-    assert_finds(reference.haystack(rows), "haystack", rows, strategy)
-    assert_finds(reference.upper_haystack(rows, 0.5), "upper-haystack", rows, strategy, epsilon=0.5)
+def test_haystack_agrees_with_enumeration_where_it_must_branch():
+    with reaching("engines.adversary.replies.Replies.branches"):
+        for seed in range(4):
+            rows, strategy = hints(seed, 11, 7), Strategy()
+            assert_finds(reference.haystack(rows), "haystack", rows, strategy)
+            assert_finds(reference.upper_haystack(rows, 0.5), "upper-haystack", rows, strategy, epsilon=0.5)
 
 
 def haystack_by_an_ilp(rows):
@@ -63,5 +63,11 @@ def haystack_by_an_ilp(rows):
 def test_haystack_agrees_with_a_direct_model_on_larger_tables(seed, share):
     rows = hints(seed, 32, 8, share)
     truth = haystack_by_an_ilp(rows)
-    for nodes in (0, 1500):
-        assert_finds(truth, "haystack", rows, Strategy(packing_nodes=nodes))
+    assert_finds(truth, "haystack", rows, Strategy())
+
+
+@NODES
+def test_haystack_agrees_with_a_direct_model_where_it_needs_a_largest_packing(nodes):
+    rows = sparse(1, 20, 12, 3)
+    with reaching("engines.adversary.packing.largest"):
+        assert_finds(haystack_by_an_ilp(rows), "haystack", rows, Strategy(packing_nodes=nodes))

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import banditdim as b
 from banditdim.formulations.problems import Decision, Goal
 from banditdim.solver.engines.tree.bounds import counting_bound
-from banditdim.solver.engines.tree.nodes import Builder
+from banditdim.solver.engines.tree.builder import Builder
 from banditdim.solver.engines.tree.orbits import TreeSearch
 from banditdim.solver.search.budget import Budget, Effort
 from banditdim.solver.search.strategy import Strategy
