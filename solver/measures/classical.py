@@ -10,34 +10,39 @@ import numpy as np
 from banditdim.formulations import classical, distances
 from banditdim.formulations.problems import Decision, Game, Goal, Regrets, Subset
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.incidence import Incidence
 from banditdim.instances.messages import Option
-from banditdim.solver.engines.cover.bounds import Packing
-from banditdim.solver.engines.cover.branch_and_bound import refute_cover
+from banditdim.solver.engines.cover.certify import refute_cover
+from banditdim.solver.engines.cover.packing import Packing
 from banditdim.solver.engines.cover.search import CoverAnswer
-from banditdim.solver.engines.dimensions import certify
-from banditdim.solver.engines.dimensions.centres import Images, over_rows
-from banditdim.solver.engines.dimensions.labellings import Labelling, search_labelling
-from banditdim.solver.engines.dimensions.mistake_tree import search_mistake_tree
+from banditdim.solver.engines.dimensions.centres import Images, for_each_row, over_rows
+from banditdim.solver.engines.dimensions.labellings import Labelling, search_labelling, specify_all
+from banditdim.solver.engines.dimensions.mistake_trees import (
+    MistakeTree,
+    refute_deeper_tree,
+    search_mistake_tree,
+)
 from banditdim.solver.engines.dimensions.peeling import Peeling, search_peeling
-from banditdim.solver.engines.dimensions.subset import SubsetAnswer, search_subset
+from banditdim.solver.engines.dimensions.subsets import SubsetAnswer, refute_larger_set, search_subset
 from banditdim.solver.engines.game.matrix import GameAnswer, search_game
 from banditdim.solver.engines.tree.search import search_tree
-from banditdim.solver.evidence import ArmSet, DecisionTree, Labels, Part, Parts, TeachingPlan
-from banditdim.solver.measures.claims import Claim, Claims, Prover, claim_of
-from banditdim.solver.measures.registry import AtMost, Group, measure
-from banditdim.solver.measures.run import Run
-from banditdim.solver.measures.solving import claims, hardest_of, search
-from banditdim.solver.proofs import Step
-from banditdim.solver.search.anytime import Answer, Largest, Search, Value
+from banditdim.solver.measures.answers import NamedAnswer, NamedSearch
+from banditdim.solver.measures.context import Context
+from banditdim.solver.measures.dispatch import hardest_of, named, search
+from banditdim.solver.measures.measure import AtMost, Category, Refused
+from banditdim.solver.measures.registry import measure
+from banditdim.solver.results.evidence import ArmSet, DecisionTree, Labels, Part, Parts, TeachingPlan
+from banditdim.solver.results.proofs import ProofStep
+from banditdim.solver.results.witness import Evidence
+from banditdim.solver.search.anytime import Largest, Search, Value, mapped
 from banditdim.solver.symmetry import RowOrbits
 from banditdim.solver.verify.limits import can_list_sets
-from banditdim.solver.witness import Evidence
 
-_EXACT = ("resolution",)
+_EXACT = (Refused.RESOLUTION,)
 
 
 @measure(
-    Group.CLASSICAL,
+    Category.CLASSICAL,
     "most arms on which every 0/1 pattern occurs",
     instead=Option("superlevel", True),
     refuses=_EXACT,
@@ -45,7 +50,7 @@ _EXACT = ("resolution",)
     at_most=[AtMost("littlestone")],
     ignores_labels=True,
 )
-def vc(run: Run) -> Claims:
+def vc(context: Context) -> NamedSearch:
     """The most arms on which every 0/1 pattern occurs.
 
     >>> vc("intervals:6").value
@@ -53,30 +58,28 @@ def vc(run: Run) -> Claims:
 
     Vapnik and Chervonenkis.
     """
-    problem = classical.Shattered(run.table)
+    problem = classical.Shattered(context.table)
 
-    def prove(most: Fraction) -> Step | None:
-        return certify.refute_set(problem, int(most) + 1, run.budget)
+    def with_names(found: SubsetAnswer) -> NamedAnswer:
+        return NamedAnswer(
+            found.lower,
+            context.at_most(found.upper),
+            evidence=lambda: ArmSet(context.names.arms(sorted(found.arms))),
+            prove_upper=lambda most: refute_larger_set(problem, int(most), context.budget),
+        )
 
-    answers = search_subset(problem, run.budget)
-    return claims(
-        answers, lambda found: _maximum(run, found, lambda: ArmSet(run.arms(sorted(found.arms))), prove)
-    )
-
-
-def _maximum(run: Run, found: Answer, evidence: Callable[[], Evidence], prove: Prover) -> Claim:
-    return Claim(found.lower, run.capped(found.upper), evidence, prove_upper=prove)
+    return mapped(search_subset(problem, context.budget), with_names)
 
 
 @measure(
-    Group.CLASSICAL,
+    Category.CLASSICAL,
     "depth of the deepest complete tree of mistakes",
     instead=Option("superlevel", True),
     refuses=_EXACT,
     is_maximum=True,
     ignores_labels=True,
 )
-def littlestone(run: Run) -> Claims:
+def littlestone(context: Context) -> NamedSearch:
     """The depth of the deepest complete tree of arms in which some function follows each path.
 
     >>> littlestone("thresholds:7").value
@@ -84,28 +87,28 @@ def littlestone(run: Run) -> Claims:
 
     Littlestone (1988).
     """
-    sides, count = classical.sides(run.table), len(run.table.functions)
+    sides = classical.sides(context.table)
+    count = len(context.table.functions)
 
-    def prove(most: Fraction) -> Step | None:
-        return certify.refute_mistake_tree(sides, count, int(most) + 1, run.budget)
+    def with_names(found: MistakeTree) -> NamedAnswer:
+        return NamedAnswer(
+            found.lower,
+            context.at_most(found.upper),
+            evidence=lambda: DecisionTree(context.names.tree(found.tree, Goal.IDENTIFY, reply=str)),
+            prove_upper=lambda most: refute_deeper_tree(sides, count, int(most), context.budget),
+        )
 
-    answers = search_mistake_tree(sides, count, run.budget)
-    return claims(
-        answers,
-        lambda found: _maximum(
-            run, found, lambda: DecisionTree(run.tree(found.tree, Goal.IDENTIFY, str)), prove
-        ),
-    )
+    return mapped(search_mistake_tree(sides, count, context.budget), with_names)
 
 
 @measure(
-    Group.CLASSICAL,
+    Category.CLASSICAL,
     "most arms needed to tell one function from all others",
     refuses=_EXACT,
     at_most=[AtMost("extended-teaching"), AtMost("star")],
     ignores_labels=True,
 )
-def teaching(run: Run) -> Claims:
+def teaching(context: Context) -> NamedSearch:
     """Over the functions, the largest of: the fewest arms that tell it from every other.
 
     >>> teaching("monomials:3").value
@@ -113,39 +116,35 @@ def teaching(run: Run) -> Claims:
 
     Goldman and Kearns (1995).
     """
-    count, problem = len(run.table.functions), partial(classical.teaching_set, run.table)
+    count, arms = context.table.ranks.shape
+    problem = partial(classical.teaching_set, context.table)
 
     def of_row(row: int, enough: Value) -> Search[CoverAnswer]:
         if count == 1:
             yield CoverAnswer((), 0, Packing({}))
-        yield from search(run, problem(row), enough)
+        else:
+            yield from search(context, problem(row), enough)
 
-    def moved(found: CoverAnswer, images: Images) -> dict[int, CoverAnswer]:
-        return {
-            row: replace(found, columns=tuple(sorted(arms))) for row, arms in images(found.columns).items()
-        }
+    def over_orbit(found: CoverAnswer, images: Images) -> dict[int, CoverAnswer]:
+        return {row: replace(found, columns=tuple(sorted(own))) for row, own in images(found.columns).items()}
 
-    answers = over_rows(
-        run.table.ranks, run.budget, of_row, min(len(run.table.arms), max(count - 1, 1)), moved
-    )
-    return claims(
-        answers,
-        lambda found: hardest_of(run, found, problem, _around(run), lambda sets: Parts(teaching_sets=sets)),
-    )
+    def with_names(found: Largest[CoverAnswer]) -> NamedAnswer:
+        return hardest_of(
+            context, found, problem, context.names.around, lambda sets: Parts(teaching_sets=sets)
+        )
 
-
-def _around(run: Run) -> Callable[[int], Part]:
-    return lambda row: Part(function=run.table.functions[row])
+    known_upper = min(arms, max(count - 1, 1))
+    return mapped(over_rows(context.table.ranks, context.budget, of_row, known_upper, over_orbit), with_names)
 
 
 @measure(
-    Group.CLASSICAL,
+    Category.CLASSICAL,
     "most arms needed when the easiest function goes first",
     refuses=_EXACT,
     at_most=[AtMost("teaching")],
     ignores_labels=True,
 )
-def recursive_teaching(run: Run) -> Claims:
+def recursive_teaching(context: Context) -> NamedSearch:
     """Remove a function that is easiest to teach among those left, until none is; the largest set used.
 
     >>> recursive_teaching("warmuth").value
@@ -153,37 +152,41 @@ def recursive_teaching(run: Run) -> Claims:
 
     Zilles, Lange, Holte and Zinkevich (2011).
     """
+    table = context.table
+    names = context.names
+    count, arms = table.ranks.shape
 
-    def claim(found: Peeling) -> Claim:
+    def with_names(found: Peeling) -> NamedAnswer:
+        core = np.array(found.core)
+
         def evidence() -> Evidence:
-            plan = tuple(
-                replace(_around(run)(row), evidence=ArmSet(run.arms(arms))) for row, arms in found.plan
-            )
-            return TeachingPlan(plan, run.functions(found.core))
+            plan = tuple(names.around(row, ArmSet(names.arms(own))) for row, own in found.plan)
+            return TeachingPlan(plan, names.functions(found.core))
 
-        def untaught(row: int) -> Step | None:
-            cover = classical.teaching_set(run.table, row, np.array(found.core))
-            return refute_cover(cover.hits, found.lower - 1, run.budget, cover.rows)
+        def refute_row(row: int) -> ProofStep | None:
+            cover = classical.teaching_set(table, row, core)
+            return refute_cover(cover.hits, found.lower - 1, context.budget, cover.rows)
 
-        def prove(_: Fraction) -> Step:
-            return certify.for_each_row(run.table.ranks, np.array(found.core), untaught, run.budget)
+        def prove(_: Fraction) -> ProofStep:
+            return for_each_row(table.ranks, core, refute_row, context.budget)
 
-        is_listed = found.lower <= 1 or can_list_sets(len(run.table.arms), found.lower - 1, len(found.core))
-        return Claim(found.lower, found.upper, evidence, None if is_listed else prove)
+        is_shown = found.lower <= 1 or can_list_sets(arms, found.lower - 1, len(core))
+        return NamedAnswer(found.lower, found.upper, evidence, prove_lower=None if is_shown else prove)
 
-    count, arms = run.table.ranks.shape
-    return claims(search_peeling(count, arms, partial(classical.teaching_set, run.table), run.budget), claim)
+    return mapped(
+        search_peeling(count, arms, partial(classical.teaching_set, table), context.budget), with_names
+    )
 
 
 @measure(
-    Group.CLASSICAL,
+    Category.CLASSICAL,
     "most arms needed to leave one function agreeing with any labels",
     refuses=_EXACT,
     is_maximum=True,
     at_most=[AtMost("membership-queries")],
     ignores_labels=True,
 )
-def extended_teaching(run: Run) -> Claims:
+def extended_teaching(context: Context) -> NamedSearch:
     """Over all vectors of labels, the largest of: the fewest arms that leave at most one function agreeing.
 
     >>> extended_teaching("needle:6").value
@@ -191,42 +194,46 @@ def extended_teaching(run: Run) -> Claims:
 
     Hegedűs (1995).
     """
-    table = run.table
+    table = context.table
     # A tree that identifies the function specifies any vector by the path that the vector takes.
-    for tree in search_tree(classical.membership_queries(table), run.budget, prove=False):
-        yield (identified := replace(claim_of(run, tree, None), lower=0, prove_lower=None))
+    for tree in search_tree(classical.membership_queries(table), context.budget, is_quick=True):
+        by_tree = replace(named(context, tree, None), lower=0, prove_lower=None)
+        yield by_tree
 
-    def claim(found: Labelling) -> Claim:
+    def with_names(found: Labelling) -> NamedAnswer:
+        is_upper_shown = found.upper == by_tree.upper
+        is_lower_shown = found.lower == 0 or can_list_sets(len(table.arms), found.lower - 1)
+
         def evidence() -> Evidence:
-            labels = dict(zip(table.arms, map(table.reply, found.labels), strict=True))
-            return Labels(labels, identified.evidence() if found.upper == identified.upper else None)
+            labels = {arm: table.reply(label) for arm, label in zip(table.arms, found.labels, strict=True)}
+            return Labels(labels, by_tree.evidence() if is_upper_shown else None)
 
-        def unspecified(_: Fraction) -> Step | None:
-            return refute_cover(table.ranks != np.array(found.labels), found.lower - 1, run.budget, spare=1)
+        def prove_lower(_: Fraction) -> ProofStep | None:
+            differs = Incidence(table.ranks != np.array(found.labels))
+            return refute_cover(differs, found.lower - 1, context.budget, max_uncovered=1)
 
-        def specified(most: Fraction) -> Step:
-            return certify.specify_all(table.ranks, int(most), run.budget)
+        def prove_upper(most: Fraction) -> ProofStep:
+            return specify_all(table.ranks, int(most), context.budget)
 
-        is_listed = not found.lower or can_list_sets(len(table.arms), found.lower - 1)
-        by_tree = found.upper == identified.upper
-        return Claim(
+        return NamedAnswer(
             found.lower,
             found.upper,
             evidence,
-            None if is_listed else unspecified,
-            None if by_tree else specified,
+            prove_lower=None if is_lower_shown else prove_lower,
+            prove_upper=None if is_upper_shown else prove_upper,
         )
 
-    yield from claims(search_labelling(table.ranks, int(run.capped(identified.upper)), run.budget), claim)
+    known_upper = int(context.at_most(by_tree.upper))
+    yield from mapped(search_labelling(table.ranks, known_upper, context.budget), with_names)
 
 
 @measure(
-    Group.CLASSICAL,
+    Category.CLASSICAL,
     "fewest adaptive pulls that are sure to identify the function",
     refuses=_EXACT,
     ignores_labels=True,
 )
-def membership_queries(run: Run) -> Decision:
+def membership_queries(context: Context) -> Decision:
     """The fewest adaptive pulls that are sure to identify the function.
 
     >>> membership_queries("thresholds:7").value
@@ -234,18 +241,18 @@ def membership_queries(run: Run) -> Decision:
 
     Angluin (1988).
     """
-    return classical.membership_queries(run.table)
+    return classical.membership_queries(context.table)
 
 
 @measure(
-    Group.CLASSICAL,
+    Category.CLASSICAL,
     "most arms that can each be changed alone around one function",
     refuses=_EXACT,
     is_maximum=True,
     at_most=[AtMost("eluder")],
     ignores_labels=True,
 )
-def star(run: Run) -> Claims:
+def star(context: Context) -> NamedSearch:
     """The most arms such that, around some function, another differs from it on each of them alone.
 
     >>> star("thresholds:7").value
@@ -253,17 +260,17 @@ def star(run: Run) -> Claims:
 
     Hanneke and Yang (2015).
     """
-    return _around_centres(run, lambda centre: classical.Star(run.table, centre))
+    return _around_centres(context, lambda centre: classical.Star(context.table, centre))
 
 
 @measure(
-    Group.CLASSICAL,
+    Category.CLASSICAL,
     "longest sequence of arms that each hold a surprise",
     refuses=_EXACT,
     is_maximum=True,
     ignores_labels=True,
 )
-def eluder(run: Run) -> Claims:
+def eluder(context: Context) -> NamedSearch:
     """The longest sequence of arms on each of which a function first differs from one centre.
 
     >>> eluder("thresholds:7").value
@@ -271,41 +278,47 @@ def eluder(run: Run) -> Claims:
 
     Russo and Van Roy (2013), in its combinatorial form.
     """
-    return _around_centres(run, lambda centre: classical.Eluder(run.table, centre))
+    return _around_centres(context, lambda centre: classical.Eluder(context.table, centre))
 
 
-def _for_each_row(run: Run, refute: Callable[[int], Step | None]) -> Step:
-    return certify.for_each_row(run.table.ranks, np.arange(len(run.table.functions)), refute, run.budget)
+def _for_each_row(context: Context, refute: Callable[[int], ProofStep | None]) -> ProofStep:
+    ranks = context.table.ranks
+    return for_each_row(ranks, np.arange(len(ranks)), refute, context.budget)
 
 
-def _around_centres(run: Run, problem: Callable[[int], Subset]) -> Claims:
-    def claim(found: Largest[SubsetAnswer]) -> Claim:
-        centre, arms = (found.hardest[0], found.hardest[1].arms) if found.hardest else (0, ())
-        return _maximum(
-            run, found, lambda: replace(_around(run)(centre), evidence=ArmSet(run.arms(arms))), prove
-        )
-
-    def prove(most: Fraction) -> Step:
-        return _for_each_row(
-            run, lambda centre: certify.refute_set(problem(centre), int(most) + 1, run.budget)
-        )
+def _around_centres(context: Context, problem: Callable[[int], Subset]) -> NamedSearch:
+    names = context.names
 
     def around(centre: int, enough: Value) -> Search[SubsetAnswer]:
-        return search_subset(problem(centre), run.budget, enough)
+        return search_subset(problem(centre), context.budget, enough)
 
-    count, arms = run.table.ranks.shape
-    return claims(over_rows(run.table.ranks, run.budget, around, min(arms, count - 1)), claim)
+    def prove(most: Fraction) -> ProofStep:
+        return _for_each_row(
+            context, lambda centre: refute_larger_set(problem(centre), int(most), context.budget)
+        )
+
+    def with_names(found: Largest[SubsetAnswer]) -> NamedAnswer:
+        centre, hardest = found.hardest or (0, SubsetAnswer((), 0))
+        return NamedAnswer(
+            found.lower,
+            context.at_most(found.upper),
+            evidence=lambda: names.around(centre, ArmSet(names.arms(hardest.arms))),
+            prove_upper=prove,
+        )
+
+    count, arms = context.table.ranks.shape
+    return mapped(over_rows(context.table.ranks, context.budget, around, min(arms, count - 1)), with_names)
 
 
 @measure(
-    Group.CLASSICAL,
+    Category.CLASSICAL,
     "most arms in dispute for each unit of distance from one function",
     refuses=_EXACT,
     is_maximum=True,
     at_most=[AtMost("star")],
     ignores_labels=True,
 )
-def disagreement(run: Run) -> Claims:
+def disagreement(context: Context) -> NamedSearch:
     """Over functions f and radii r, the largest of: the arms disputed within distance r of f, over r.
 
     >>> disagreement("intervals:5").value
@@ -313,33 +326,38 @@ def disagreement(run: Run) -> Claims:
 
     Hanneke (2007), with the uniform distribution on arms.
     """
-    table = run.table
+    table = context.table
+    known_upper = context.at_most(min(len(table.arms), len(table.functions) - 1))
 
-    def claim(row: int, radius: int, arms: list[int]) -> Claim:
-        evidence = partial(Part, None, table.functions[row], Fraction(radius))
-        return Claim(
-            Fraction(len(arms), radius), most, lambda: evidence(ArmSet(run.arms(arms))), prove_upper=prove
-        )
+    def around(row: int, radius: int, arms: list[int]) -> NamedAnswer:
+        def evidence() -> Evidence:
+            disputed = ArmSet(context.names.arms(arms))
+            return Part(function=table.functions[row], radius=Fraction(radius), evidence=disputed)
 
-    def prove(_: Fraction) -> Step:
-        return _for_each_row(run, lambda _: None)
+        def prove(_: Fraction) -> ProofStep:
+            """The checker counts around each row itself."""
+            return _for_each_row(context, lambda _: None)
 
-    most = run.capped(min(len(table.arms), len(table.functions) - 1))
-    yield (best := claim(0, 1, []))
-    for row in RowOrbits(table.ranks, run.budget).firsts:
-        run.budget.check()
-        if (found := claim(row, *classical.widest_dispute(table, row))).lower > best.lower:
-            yield (best := found)
+        return NamedAnswer(Fraction(len(arms), radius), known_upper, evidence, prove_upper=prove)
+
+    best = around(0, 1, [])
+    yield best
+    for row in RowOrbits(table.ranks, context.budget).firsts:
+        context.budget.check()
+        found = around(row, *classical.widest_dispute(table, row))
+        if found.lower > best.lower:
+            best = found
+            yield best
     yield replace(best, upper=best.lower)
 
 
 @measure(
-    Group.CLASSICAL,
+    Category.CLASSICAL,
     "regret less γ times information, at the best trade-off",
     ("gamma",),
-    refuses=("missing", "resolution"),
+    refuses=(Refused.MISSING, Refused.RESOLUTION),
 )
-def dec(run: Run) -> Claims:
+def dec(context: Context) -> NamedSearch:
     """The decision-estimation coefficient for noise-free rewards.
 
     It is the largest, over reference functions g, of min_p max_f E_p[max f − f(x) − 2γ·1(f(x) ≠ g(x))].
@@ -349,29 +367,29 @@ def dec(run: Run) -> Claims:
 
     Foster, Kakade, Qian and Rakhlin (2021).
     """
-    return over_references(run, classical.dec)
+    return over_references(context, classical.dec)
 
 
-def over_references(run: Run, game: Callable[[FunctionClass, Regrets, Fraction, int], Game]) -> Claims:
+def over_references(
+    context: Context, game: Callable[[FunctionClass, Regrets, Fraction, int], Game]
+) -> NamedSearch:
     """The largest loss among the games of the reference rows."""
-    table = run.table
-    span = table.span
-    yield Claim(0, span)
-    problem = partial(game, table, distances.regrets(table, run.budget.check), run.parameters.gamma)
+    table = context.table
+    yield NamedAnswer(0, table.span)
+    problem = partial(game, table, distances.regrets(table, context.budget.check), context.parameters.gamma)
 
-    def of_row(row: int, enough: Value) -> Search[GameAnswer]:
-        for found in search_game(problem(row), run.budget, is_inner=True):
-            yield replace(found, lower=-found.upper, upper=-found.lower)
+    def of_row(row: int, _: Value) -> Search[GameAnswer]:
+        return mapped(search_game(problem(row), context.budget, is_inner=True), GameAnswer.as_loss)
 
-    def moved(found: GameAnswer, images: Images) -> dict[int, GameAnswer]:
-        weights = list(found.columns.values())
-        return {
-            row: replace(found, columns=dict(zip(arms, weights, strict=True)))
-            for row, arms in images(list(found.columns)).items()
-        }
+    def over_orbit(found: GameAnswer, images: Images) -> dict[int, GameAnswer]:
+        answers = {}
+        for row, arms in images(list(found.columns)).items():
+            answers[row] = replace(found, columns=dict(zip(arms, found.columns.values(), strict=True)))
+        return answers
 
-    answers = over_rows(run.table.ranks, run.budget, of_row, span, moved)
-    yield from claims(
-        answers,
-        lambda found: hardest_of(run, found, problem, _around(run), lambda games: Parts(references=games)),
-    )
+    def with_names(found: Largest[GameAnswer]) -> NamedAnswer:
+        return hardest_of(
+            context, found, problem, context.names.around, lambda games: Parts(references=games)
+        )
+
+    yield from mapped(over_rows(table.ranks, context.budget, of_row, table.span, over_orbit), with_names)

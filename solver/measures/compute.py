@@ -1,7 +1,6 @@
 """Several measures of one table, each helped by the others."""
 
 import threading
-import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -12,11 +11,13 @@ from banditdim.instances.messages import Message, joined
 from banditdim.instances.names import names_of
 from banditdim.instances.numbers import Number
 from banditdim.instances.sources import load
+from banditdim.solver.measures.context import Context
+from banditdim.solver.measures.evaluation import Progress, evaluate, with_implied_bounds
+from banditdim.solver.measures.measure import Category, Measure
 from banditdim.solver.measures.parameters import Parameters
-from banditdim.solver.measures.registry import MEASURES, Group, Measure, Progress, measure_named
-from banditdim.solver.measures.relations import loans_to
-from banditdim.solver.measures.run import Run
-from banditdim.solver.result import Proof, Result
+from banditdim.solver.measures.registry import MEASURES, measure_named
+from banditdim.solver.measures.relations import implied_bounds
+from banditdim.solver.results.result import Proof, Result
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget
 
 _HURRIED_SECONDS = 5
@@ -33,7 +34,7 @@ class Selection:
     def budget_for(self, measure: Measure, budget: Budget) -> Budget:
         """A slow measure that was not named gets little time, so that "all" still answers in seconds."""
         if measure.is_slow and measure.name not in self.named:
-            return replace(budget, deadline=min(budget.deadline, time.monotonic() + _HURRIED_SECONDS))
+            return budget.within(_HURRIED_SECONDS)
         return budget
 
 
@@ -55,7 +56,7 @@ def select(names: object, table: FunctionClass, parameters: Parameters) -> Selec
     measures = []
     skipped = {}
     for measure in MEASURES.values():
-        if not wants_all and measure.group is not Group.CORE:
+        if not wants_all and measure.category is not Category.CORE:
             continue
         if reason := measure.refusal(table, parameters):
             skipped[measure.name] = reason
@@ -84,7 +85,7 @@ class Computation:
 
     def add(self, measure: Measure, budget: Budget, progress: Progress | None = None) -> None:
         """One more measure, starting from the bounds and the covers in the results so far."""
-        self.results.append(self._kept(lambda: measure.result(self._run(measure, budget), progress)))
+        self.results.append(self._kept(lambda: evaluate(measure, self._context(measure, budget), progress)))
 
     def tighten(self, new_budget: Callable[[], Budget]) -> None:
         """Give each open result what the later ones imply, so that no bound depends on their order."""
@@ -109,10 +110,10 @@ class Computation:
             self.failures.append(Message(f"{error.partial.measure}: ", error.message))
             return error.partial
 
-    def _run(self, measure: Measure, budget: Budget) -> Run:
+    def _context(self, measure: Measure, budget: Budget) -> Context:
         others = [result for result in self.results if result.measure != measure.name]
-        loans = list(loans_to(measure, others, self.table, self.parameters))
-        return Run(self.table, self.parameters, budget, loans, list(self._covers(others)), self.certify)
+        implied = list(implied_bounds(measure, others, self.table, self.parameters))
+        return Context(self.table, self.parameters, budget, implied, list(self._covers(others)), self.certify)
 
     def _covers(self, results: Sequence[Result]) -> Iterator[tuple[int, ...]]:
         for result in results:
@@ -121,19 +122,19 @@ class Computation:
 
     def _tightened(self, result: Result, budget: Budget) -> Result:
         measure = MEASURES[result.measure]
-        run = self._run(measure, budget)
-        return measure.with_loans(self._with_better_cover(result, run), run)
+        context = self._context(measure, budget)
+        return with_implied_bounds(measure, self._with_better_cover(result, context), context)
 
-    def _with_better_cover(self, result: Result, run: Run) -> Result:
+    def _with_better_cover(self, result: Result, context: Context) -> Result:
         """A later measure's cover may be a better witness. A search's first answer takes it up."""
         measure = MEASURES[result.measure]
         # A new witness would not show what the old one did of the lower bound.
         if measure.is_maximum or result.proof["lower"] is Proof.CERTIFICATE:
             return result
-        if all(len(cover) >= result.upper for cover in run.covers):
+        if all(len(cover) >= result.upper for cover in context.covers):
             return result
-        at_once = replace(run, budget=replace(run.budget, deadline=0), loans=(), certify=False)
-        again = measure.result(at_once)
+        at_once = replace(context, budget=context.budget.within(0), implied=(), certify=False)
+        again = evaluate(measure, at_once)
         if again.upper >= result.upper:
             return result
         return replace(result, upper=again.upper, witness=again.witness)

@@ -2,12 +2,13 @@
 
 from banditdim.formulations import core
 from banditdim.formulations.problems import Adversary, Cover, Game, Levels
-from banditdim.solver.measures.registry import TOLERANCE, AtMost, Group, measure
-from banditdim.solver.measures.run import Run
+from banditdim.solver.measures.context import Context
+from banditdim.solver.measures.measure import TOLERANCE, AtMost, Category
+from banditdim.solver.measures.registry import measure
 
 
 @measure(
-    Group.CORE,
+    Category.CORE,
     "fewest arms that show a 1 of every non-zero function",
     instead="level-set-teaching",
     model=True,
@@ -18,7 +19,7 @@ from banditdim.solver.measures.run import Run
         AtMost("adaptive-level-set-teaching", is_binary=True),
     ],
 )
-def zero_teaching(run: Run) -> Cover:
+def zero_teaching(context: Context) -> Cover:
     """The fewest arms, at least 1, such that each non-zero function is 1 on one of them.
 
     >>> zero_teaching([[1, 0, 0], [0, 1, 1], [0, 0, 0]]).witness.arms
@@ -26,18 +27,18 @@ def zero_teaching(run: Run) -> Cover:
 
     HY, Definition 2.
     """
-    return Cover(run.hits(core.ones), rows=core.nonzero_rows(run.table))
+    return Cover(core.ones(context.table), rows=core.nonzero_rows(context.table))
 
 
 @measure(
-    Group.CORE,
+    Category.CORE,
     "best guaranteed chance that one random pull shows a 1",
     instead="level-set-volume",
     model=True,
     is_sparse=True,
     falls=True,
 )
-def maximin_volume(run: Run) -> Game:
+def maximin_volume(context: Context) -> Game:
     """The largest v such that one distribution on arms gives each non-zero function a 1 with probability v.
 
     >>> maximin_volume("cofinite:5,2").value
@@ -45,18 +46,18 @@ def maximin_volume(run: Run) -> Game:
 
     HY, Definition 3.
     """
-    return Game(run.hits(core.ones), rows=core.nonzero_rows(run.table))
+    return Game(core.ones(context.table), rows=core.nonzero_rows(context.table))
 
 
 @measure(
-    Group.CORE,
+    Category.CORE,
     "fewest arms that reach a level wherever it can be reached",
     TOLERANCE,
     model=True,
     is_sparse=True,
     at_most=[AtMost("portfolio")],
 )
-def level_set_teaching(run: Run) -> Levels:
+def level_set_teaching(context: Context) -> Levels:
     """Over the levels c, the largest of: the fewest arms that reach c − ε on each function with max ≥ c.
 
     >>> level_set_teaching("staircase:4", epsilon=0.1)
@@ -64,21 +65,23 @@ def level_set_teaching(run: Run) -> Levels:
 
     HY, Definition 6.
     """
-    table, tolerance = run.table, run.tolerance
-    return Levels(
-        lambda level: Cover(run.hits(core.reaches, tolerance, level), rows=core.rows_at(table, level))
-    )
+
+    def at(level: int) -> Cover:
+        hits = core.level_hits(context.table, context.tolerance, level)
+        return Cover(hits, rows=core.rows_at(context.table, level))
+
+    return Levels(at)
 
 
 @measure(
-    Group.CORE,
+    Category.CORE,
     "best guaranteed chance that one random pull is good",
     TOLERANCE,
     model=True,
     is_sparse=True,
     falls=True,
 )
-def level_set_volume(run: Run) -> Game:
+def level_set_volume(context: Context) -> Game:
     """The largest v such that one distribution on arms gives each function a good arm with probability v.
 
     >>> level_set_volume("staircase:4", epsilon=0.1).value
@@ -86,28 +89,28 @@ def level_set_volume(run: Run) -> Game:
 
     HY, Definition 7.
     """
-    return Game(run.hits(core.good, run.tolerance))
+    return Game(core.good_hits(context.table, context.tolerance))
 
 
 @measure(
-    Group.CORE,
+    Category.CORE,
     "fewest arms that hold a good one for every function",
     TOLERANCE,
     model=True,
     is_sparse=True,
     at_most=[AtMost("zero-teaching", is_binary=True)],
 )
-def portfolio(run: Run) -> Cover:
+def portfolio(context: Context) -> Cover:
     """The fewest arms such that each function has a good arm among them.
 
     >>> portfolio([[0.8, 0.7], [0.1, 0.9]], epsilon=0.1).witness.arms
     ('x2',)
     """
-    return Cover(run.hits(core.good, run.tolerance))
+    return Cover(core.good_hits(context.table, context.tolerance))
 
 
 @measure(
-    Group.CORE,
+    Category.CORE,
     "lower bound on the pulls that any sure search needs",
     TOLERANCE,
     is_maximum=True,
@@ -117,7 +120,7 @@ def portfolio(run: Run) -> Cover:
         AtMost("level-set-volume", is_reciprocal=True),
     ],
 )
-def haystack(run: Run) -> Adversary:
+def haystack(context: Context) -> Adversary:
     """The largest |G| / k(G) over sets of functions G, where one pull is sure to settle at most k(G) of them.
 
     >>> haystack([[1, 0], [0, 1]]).value
@@ -125,4 +128,4 @@ def haystack(run: Run) -> Adversary:
 
     AKS.
     """
-    return Adversary(core.good(run.table, run.tolerance), run.table.replies)
+    return Adversary(core.good(context.table, context.tolerance), context.table.replies)

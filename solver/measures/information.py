@@ -1,6 +1,4 @@
-"""The measures that weigh regret against information: the decision-estimation coefficients, and Gaussian
-noise.
-"""
+"""The measures that weigh regret against information: under Gaussian noise, and the variants of `dec`."""
 
 import math
 from collections.abc import Callable
@@ -12,22 +10,28 @@ import numpy as np
 
 from banditdim.formulations import core, distances, information
 from banditdim.formulations.problems import Game, Regrets
-from banditdim.solver.engines.game.allocations import Hardest, Pulls, search_allocations
-from banditdim.solver.engines.game.matrix import GameAnswer, extreme, search_game
-from banditdim.solver.evidence import Allocations, Distributions, Rivals, RowAllocation
-from banditdim.solver.measures.claims import Claim, Claims
+from banditdim.instances.scale import Scale
+from banditdim.solver.engines.game.allocations import Hardest, search_allocations
+from banditdim.solver.engines.game.matrix import GameAnswer, search_game
+from banditdim.solver.engines.game.payoffs import worst_row
+from banditdim.solver.measures.answers import NamedAnswer, NamedSearch
 from banditdim.solver.measures.classical import over_references
-from banditdim.solver.measures.registry import TOLERANCE, Group, measure
-from banditdim.solver.measures.run import Run
-from banditdim.solver.measures.solving import claims
+from banditdim.solver.measures.context import Context
+from banditdim.solver.measures.measure import TOLERANCE, Category, Refused
+from banditdim.solver.measures.registry import measure
+from banditdim.solver.results.evidence import Allocations, Distributions, Rivals, RowAllocation
+from banditdim.solver.results.witness import Evidence
+from banditdim.solver.search.anytime import mapped
 from banditdim.solver.symmetry import RowOrbits
-from banditdim.solver.witness import Evidence
 
-_WHOLE = ("missing", "resolution")
+_DIGITS = 10**12
+"""To which the bounds on an irrational value are rounded, outwards."""
+
+_WHOLE = (Refused.MISSING, Refused.RESOLUTION)
 
 
-@measure(Group.REGRET, "the best regret is this times ln T, under Gaussian noise", refuses=_WHOLE)
-def graves_lai(run: Run) -> Claims:
+@measure(Category.REGRET, "the best regret is this times ln T, under Gaussian noise", refuses=_WHOLE)
+def graves_lai(context: Context) -> NamedSearch:
     """The constant in the best regret, which grows as ln T, under Gaussian noise of variance 1.
 
     >>> graves_lai("staircase:3").value
@@ -35,14 +39,16 @@ def graves_lai(run: Run) -> Claims:
 
     Graves and Lai (1997), at the hardest function.
     """
-    span = run.table.scale[len(run.table.scale) - 1] - run.table.scale[0]
-    return _allocations(run, span, partial(information.graves_lai, run.table))
+    return _allocations(context, context.table.span, partial(information.graves_lai, context.table))
 
 
 @measure(
-    Group.REGRET, "a good arm takes this times ln(1/δ) pulls, under Gaussian noise", TOLERANCE, refuses=_WHOLE
+    Category.REGRET,
+    "a good arm takes this times ln(1/δ) pulls, under Gaussian noise",
+    TOLERANCE,
+    refuses=_WHOLE,
 )
-def characteristic_time(run: Run) -> Claims:
+def characteristic_time(context: Context) -> NamedSearch:
     """The pulls to find a good arm, over ln(1/δ), as δ falls to 0, under Gaussian noise of variance 1.
 
     >>> characteristic_time("staircase:3").value
@@ -50,60 +56,64 @@ def characteristic_time(run: Run) -> Claims:
 
     Garivier and Kaufmann (2016), at the hardest function.
     """
-    good = core.good(run.table, run.tolerance)
-    return _allocations(
-        run, Fraction(1), lambda regrets, row: information.characteristic_time(run.table, regrets, good, row)
-    )
+    good = core.good(context.table, context.tolerance)
+
+    def problem(regrets: Regrets, row: int) -> information.Allocation:
+        return information.characteristic_time(context.table, regrets, good, row)
+
+    return _allocations(context, Fraction(1), problem)
 
 
 def _allocations(
-    run: Run, dearest: Fraction, problem: Callable[[Regrets, int], information.Allocation]
-) -> Claims:
-    """Two rows differ somewhere by the least gap, so 2/gap² pulls of every arm tell any two apart."""
-    table, scale = run.table, run.table.scale
+    context: Context, dearest_pull: Fraction, problem: Callable[[Regrets, int], information.Allocation]
+) -> NamedSearch:
+    table = context.table
+    # Two rows differ somewhere by the least gap, so 2/gap² pulls of every arm tell any two apart.
+    gap = _least_gap(table.scale)
+    known_upper = Fraction(0) if gap is None else len(table.arms) * dearest_pull * 2 / gap**2
+    yield NamedAnswer(0, known_upper)
+
+    regrets = distances.regrets(table, context.budget.check)
+    orbits = RowOrbits(table.ranks, context.budget)
+
+    def with_names(found: Hardest) -> NamedAnswer:
+        return NamedAnswer(found.lower, found.upper, lambda: _named_allocations(context, orbits, found))
+
+    search = search_allocations(orbits.firsts, partial(problem, regrets), known_upper, context.budget)
+    yield from mapped(search, with_names)
+
+
+def _least_gap(scale: Scale) -> Fraction | None:
+    """Between two values. Doubles narrow it down, and halves cannot overflow."""
     gaps = np.diff(scale.doubles / 2)
-    near = np.flatnonzero(
-        gaps <= gaps.min(initial=np.inf) + 1e-15 * np.abs(scale.doubles).max() + 1e-320
-    ).tolist()
-    most = max(
-        (2 * len(table.arms) * dearest / (scale[at + 1] - scale[at]) ** 2 for at in near), default=Fraction(0)
+    error = 1e-15 * np.abs(scale.doubles).max() + 1e-320
+    near = np.flatnonzero(gaps <= gaps.min(initial=np.inf) + error).tolist()
+    return min((scale[rank + 1] - scale[rank] for rank in near), default=None)
+
+
+def _named_allocations(context: Context, orbits: RowOrbits, found: Hardest) -> Allocations:
+    table = context.table
+    of_row = {}
+    for first, pulls in found.pulls.items():
+        answers = [] if pulls.answer is None else [pulls.answer]
+        for row, images in orbits.images(first, [*answers, *pulls.amounts]).items():
+            arms = context.names.arms(images)
+            of_row[row] = RowAllocation(
+                function=table.functions[row],
+                answer=arms[0] if answers else None,
+                value=pulls.cost if pulls.is_least else None,
+                pulls=dict(zip(arms[len(answers) :], pulls.amounts.values(), strict=True)),
+            )
+    rivals = tuple(
+        Rivals(None if answer is None else table.arms[answer], context.names.function_weights(prior))
+        for answer, prior in found.priors
     )
-    yield Claim(0, most)
-    regrets, orbits = distances.regrets(table, run.budget.check), RowOrbits(table.ranks, run.budget)
-
-    def listed(first: int, pulls: Pulls) -> dict[int, RowAllocation]:
-        own = [*pulls.amounts, *[pulls.answer or 0] * (pulls.answer is not None)]
-        return {
-            row: RowAllocation(
-                table.functions[row],
-                None if pulls.answer is None else table.arms[arms[-1]],
-                pulls.cost if pulls.is_least else None,
-                dict(zip(run.arms(arms), pulls.amounts.values(), strict=False)),
-            )
-            for row, arms in orbits.images(first, own).items()
-        }
-
-    def claim(found: Hardest) -> Claim:
-        def evidence() -> Evidence:
-            every = {
-                row: each
-                for first, pulls in found.pulls.items()
-                for row, each in listed(first, pulls).items()
-            }
-            rivals = (
-                Rivals(None if arm is None else table.arms[arm], run.function_weights(prior))
-                for arm, prior in found.priors
-            )
-            hardest = None if found.row is None else every[found.row]
-            return Allocations(hardest, tuple(rivals) or None, tuple(every[row] for row in sorted(every)))
-
-        return Claim(found.lower, found.upper, evidence)
-
-    yield from claims(search_allocations(orbits.firsts, partial(problem, regrets), most, run.budget), claim)
+    hardest = None if found.row is None else of_row[found.row]
+    return Allocations(hardest, rivals or None, tuple(of_row[row] for row in sorted(of_row)))
 
 
-@measure(Group.REGRET, "dec with the squared gap as information", ("gamma",), refuses=_WHOLE)
-def square_dec(run: Run) -> Claims:
+@measure(Category.REGRET, "dec with the squared gap as information", ("gamma",), refuses=_WHOLE)
+def square_dec(context: Context) -> NamedSearch:
     """The largest, over reference functions g, of min_p max_f E_p[max f − f(x) − γ(f(x) − g(x))²].
 
     >>> square_dec("needle:4", gamma=0.5).value
@@ -111,28 +121,29 @@ def square_dec(run: Run) -> Claims:
 
     Foster, Kakade, Qian and Rakhlin (2021).
     """
-    return over_references(run, information.square_dec)
+    return over_references(context, information.square_dec)
 
 
-def _mixture_games(run: Run) -> tuple[Game, Game]:
-    table, given = run.table, run.parameters.reference
-    weights = [Fraction(1, len(table.functions))] * len(table.functions) if given is None else given.on(table)
-    return information.mixture_dec(
-        table, distances.regrets(table, run.budget.check), run.parameters.gamma, weights
-    )
+def _mixture_games(context: Context) -> tuple[Game, Game]:
+    table = context.table
+    reference = context.parameters.reference
+    count = len(table.functions)
+    shares = [Fraction(1, count)] * count if reference is None else reference.on(table)
+    regrets = distances.regrets(table, context.budget.check)
+    return information.mixture_dec(table, regrets, context.parameters.gamma, shares)
 
 
 @measure(
-    Group.REGRET,
+    Category.REGRET,
     "dec against a mixture of functions",
     ("gamma", "reference"),
     refuses=_WHOLE,
-    model=lambda run: replace(_mixture_games(run)[0], is_loss=True),
+    model=lambda context: replace(_mixture_games(context)[0], is_loss=True),
 )
-def mixture_dec(run: Run) -> Claims:
-    """min_p max_f E_p[max f − f(x) − 2γ(1 − √q)], where q is the reference's weight on those that agree with
-    f on x.
+def mixture_dec(context: Context) -> NamedSearch:
+    """min_p max_f E_p[max f − f(x) − 2γ(1 − √q)], against a reference that is a mixture of functions.
 
+    Here q is the reference's weight on those that agree with f on x.
     Where the roots are irrational, the bounds are within 10⁻⁹ of each other.
 
     >>> mixture_dec("needle:4", reference={"f1": 1}, gamma=0.25).value
@@ -140,27 +151,27 @@ def mixture_dec(run: Run) -> Claims:
 
     HY, 1.5.
     """
-    scale = run.table.scale
-    yield Claim(-2 * run.parameters.gamma, scale[len(scale) - 1] - scale[0])
-    low, high = _mixture_games(run)
+    yield NamedAnswer(-2 * context.parameters.gamma, context.table.span)
+    with_low_roots, with_high_roots = _mixture_games(context)
+    names = context.names
 
-    def claim(found: GameAnswer) -> Claim:
-        lower, upper = -found.upper, -extreme(high.payoffs, found.columns, -1)[1] / high.denominator
-        is_done = found.lower == found.upper
+    def with_names(found: GameAnswer) -> NamedAnswer:
+        lower = -found.upper
+        _, payoff = worst_row(with_high_roots.payoffs, found.columns)
+        upper = -payoff / with_high_roots.denominator
+        notes: tuple[str, ...] = ()
         if lower < upper:
-            lower, upper = (
-                Fraction(math.floor(lower * 10**12), 10**12),
-                Fraction(math.ceil(upper * 10**12), 10**12),
-            )
-        notes = ("its roots are irrational, so more time would not narrow it",) * (is_done and lower < upper)
-        return Claim(
-            lower,
-            upper,
-            lambda: Distributions(run.arm_weights(found.columns), run.function_weights(found.rows)),
-            notes=notes,
-        )
+            lower = Fraction(math.floor(lower * _DIGITS), _DIGITS)
+            upper = Fraction(math.ceil(upper * _DIGITS), _DIGITS)
+            if found.lower == found.upper:
+                notes = ("its roots are irrational, so more time would not narrow it",)
 
-    for found in search_game(low, run.budget):
-        yield claim(found)
+        def evidence() -> Evidence:
+            return Distributions(names.arm_weights(found.columns), names.function_weights(found.rows))
+
+        return NamedAnswer(lower, upper, evidence, notes=notes)
+
+    for found in search_game(with_low_roots, context.budget):
+        yield with_names(found)
         if found.lower == found.upper:
             return

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from banditdim.instances.function_class import FunctionClass
+from banditdim.solver.measures.context import ImpliedBound
+from banditdim.solver.measures.measure import AtMost, Measure
 from banditdim.solver.measures.parameters import Parameters
-from banditdim.solver.measures.registry import MEASURES, AtMost, Measure
-from banditdim.solver.measures.run import Loan
-from banditdim.solver.result import Result
+from banditdim.solver.measures.registry import MEASURES
+from banditdim.solver.results.result import Result
 
 
 @dataclass(frozen=True)
@@ -20,9 +21,9 @@ class _Path:
     gap: int
 
 
-def loans_to(
+def implied_bounds(
     measure: Measure, known: Sequence[Result], table: FunctionClass, parameters: Parameters
-) -> Iterator[Loan]:
+) -> Iterator[ImpliedBound]:
     """The bounds that follow from other results, on the side that the measure's witness need not prove."""
     relations = _relations_on(table, parameters)
     results = {result.measure: result for result in known}
@@ -31,15 +32,15 @@ def loans_to(
             continue
         other = results[name]
         if measure.is_maximum:
-            yield Loan("upper", other.upper + path.gap, other, path.names)
+            yield ImpliedBound("upper", other.upper + path.gap, other, path.names)
         else:
-            yield Loan("lower", Fraction(math.ceil(other.lower - path.gap)), other, path.names[::-1])
+            yield ImpliedBound("lower", Fraction(math.ceil(other.lower - path.gap)), other, path.names[::-1])
     for smaller, relation in relations:
         other_name = relation.measure
         if relation.is_reciprocal and smaller == measure.name and other_name in results:
             other = results[other_name]
             if other.lower > 0:
-                yield Loan("upper", 1 / other.lower)
+                yield ImpliedBound("upper", 1 / other.lower)
 
 
 def _relations_on(table: FunctionClass, parameters: Parameters) -> list[tuple[str, AtMost]]:

@@ -10,7 +10,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import banditdim as b
-from banditdim.solver.measures import regret
 from banditdim.solver.search.strategy import Strategy
 from tests import reference
 from tests.forcing import assert_finds, hints
@@ -66,8 +65,7 @@ def test_mixture_dec_encloses_its_definition_within_a_billionth(rows, gamma, dat
 @pytest.mark.parametrize("name", ["expected-max-queries", "randomized-max-queries", "minimax-regret"])
 @pytest.mark.parametrize("seed", range(3))
 def test_with_small_priors_first_and_no_listing_the_values_are_proved(name, seed, monkeypatch):
-    monkeypatch.setattr(regret, "can_list_trees", lambda *_: False)
-    monkeypatch.setattr("banditdim.solver.measures.queries.can_list_trees", lambda *_: False)
+    monkeypatch.setattr("banditdim.solver.measures.tree_games.can_list_trees", lambda *_: False)
     rows = [[*map(Fraction, row)] for row in hints(seed, 6, 4)]
     given = {
         "minimax-regret": {"horizon": 4},

@@ -1,0 +1,89 @@
+"""Running one measure, and turning its last answer into a result."""
+
+from collections.abc import Callable, Generator
+from dataclasses import replace
+from fractions import Fraction
+from typing import TypeAlias
+
+from banditdim.solver.measures.answers import NamedAnswer
+from banditdim.solver.measures.certifying import NoteOnProof, certified
+from banditdim.solver.measures.context import Context
+from banditdim.solver.measures.dispatch import solve
+from banditdim.solver.measures.measure import Measure
+from banditdim.solver.results.result import Bounds, Proof, Result, instance_of
+from banditdim.solver.results.witness import Witness
+from banditdim.solver.search.anytime import last_answer
+
+Progress: TypeAlias = Callable[[Bounds], object]
+
+
+def evaluate(measure: Measure, context: Context, progress: Progress | None = None) -> Result:
+    """Search until the bounds meet or the budget ends."""
+    budget = context.budget.noting_failures()
+    context = replace(context, budget=budget)
+    began = budget.clock.now()
+    shown = None
+
+    def show(answer: NamedAnswer) -> None:
+        nonlocal shown
+        if progress is None:
+            return
+        bounds = _bounds(measure, answer, context)
+        if bounds != shown:
+            shown = bounds
+            progress(bounds)
+
+    stated = measure.statement(context)
+    search = stated if isinstance(stated, Generator) else solve(context, stated)
+    answer = last_answer(search, show)
+    result = result_of(measure, answer, context, seconds=budget.clock.now() - began)
+    if budget.failures:
+        budget.raise_failures(replace(result, notes=(*result.notes, "a solver failed before the end")))
+    return result
+
+
+def _bounds(measure: Measure, answer: NamedAnswer, context: Context) -> Bounds:
+    return Bounds(
+        measure.name, Fraction(context.at_least(answer.lower)), Fraction(context.at_most(answer.upper))
+    )
+
+
+def result_of(measure: Measure, answer: NamedAnswer, context: Context, seconds: float) -> Result:
+    bounds = _bounds(measure, answer, context)
+    is_lower_shown = answer.prove_lower is None and bounds.lower == answer.lower
+    is_upper_shown = answer.prove_upper is None and bounds.upper == answer.upper
+    result = Result(
+        measure=measure.name,
+        lower=bounds.lower,
+        upper=bounds.upper,
+        parameters=context.parameters.recorded(measure.takes, context.table),
+        proof={
+            "lower": Proof.CERTIFICATE if is_lower_shown else Proof.SEARCH,
+            "upper": Proof.CERTIFICATE if is_upper_shown else Proof.SEARCH,
+        },
+        witness=Witness(answer.evidence()),
+        seconds=seconds,
+        _instance=instance_of(context.table),
+        notes=answer.notes,
+    )
+    return certified(result, answer, context) if context.certify else result
+
+
+def with_implied_bounds(measure: Measure, result: Result, context: Context) -> Result:
+    """The result, with the bound that other measures imply, if that is tighter."""
+    answer = NamedAnswer(result.lower, result.upper)
+    bounds = _bounds(measure, answer, context)
+    if (bounds.lower, bounds.upper) == (result.lower, result.upper):
+        return result
+    side = "upper" if measure.is_maximum else "lower"
+    result = replace(
+        result,
+        lower=bounds.lower,
+        upper=bounds.upper,
+        proof={**result.proof, side: Proof.SEARCH},
+        refutations={other: steps for other, steps in result.refutations.items() if other != side},
+        notes=tuple(
+            note for note in result.notes if not (isinstance(note, NoteOnProof) and note.side == side)
+        ),
+    )
+    return certified(result, answer, context, [side]) if context.certify else result

@@ -1,0 +1,111 @@
+"""All that is known about a measure."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import TypeAlias
+
+from banditdim.formulations.problems import Levels, Problem
+from banditdim.instances.errors import InputError
+from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.limits import CELL_LIMIT
+from banditdim.instances.messages import Message, Option
+from banditdim.solver.measures.answers import NamedSearch
+from banditdim.solver.measures.context import Context
+from banditdim.solver.measures.parameters import Parameters
+
+TOLERANCE = ("epsilon", "relative")
+
+Statement: TypeAlias = Callable[[Context], Problem | Levels | NamedSearch]
+"""A measure states its problem. One that is no single problem gives its own search."""
+
+
+class Category(StrEnum):
+    CORE = "core"
+    QUERIES = "randomized and adaptive"
+    REGRET = "regret and noise"
+    CLASSICAL = "classical"
+
+
+class Refused(StrEnum):
+    """What a measure may have no meaning for."""
+
+    MISSING = "missing"
+    RELATIVE = "relative"
+    RESOLUTION = "resolution"
+    IMPROPER = "improper"
+    """A reward outside 0 to 1."""
+    ZERO_EPSILON = "exact"
+
+
+@dataclass(frozen=True)
+class AtMost:
+    """A relation: no more than this `measure`, `plus` so much; or than its reciprocal.
+
+    Unless it `always_holds`, it needs a plain ε, exact replies and a value in every cell. If it `is_binary`,
+    it needs a 0/1 table and ε < 1.
+    """
+
+    measure: str
+    plus: int = 0
+    is_binary: bool = False
+    is_reciprocal: bool = False
+    always_holds: bool = False
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    category: Category
+    meaning: str
+    takes: tuple[str, ...]
+    statement: Statement = field(repr=False)
+    instead: str | Option | None = None
+    """It marks a measure of 0/1 tables, and says what to use on others."""
+    refuses: tuple[Refused, ...] = ()
+    at_most: Sequence[AtMost] = ()
+    is_maximum: bool = False
+    """The witness of a maximum always proves the lower bound, and that of any other measure the upper."""
+    is_sparse: bool = False
+    """Whether it works on a table that is too large to be held in full."""
+    ignores_labels: bool = False
+    """Whether swapping 0 and 1 on an arm keeps its value."""
+    falls: bool = False
+    """Whether more rows lower it."""
+    is_slow: bool = False
+    """Even on small tables. Such a measure gets little time unless it is asked for by name."""
+    model: Statement | bool = False
+    """It is true, or gives the problem, if the measure can be exported as one LP or ILP."""
+
+    def refusal(self, table: FunctionClass, parameters: Parameters) -> Message | None:
+        """Why the measure does not apply, if it does not. It is the rest of a sentence, after the name."""
+        if self.instead and not table.is_binary:
+            direction = " in which 1 is better" if table.minimize else ""
+            return Message(f"is for 0/1 tables{direction}. Use ", self.instead)
+        if not self.is_sparse and not table.can_be_dense:
+            return Message(
+                f"needs the dense table, which is past the limit of {CELL_LIMIT:,} cells. Use a smaller one"
+            )
+        if Refused.MISSING in self.refuses and table.has_missing:
+            return Message("needs a value in every cell. Fill in or exclude the missing and cut-off ones")
+        if Refused.RELATIVE in self.refuses and parameters.relative:
+            return Message("does not take ", Option("relative"), ". Use ", Option("epsilon"))
+        if Refused.RESOLUTION in self.refuses and table.options.resolution is not None:
+            return Message("needs exact replies. Leave out ", Option("resolution"))
+        values = table.values_as_read
+        if Refused.IMPROPER in self.refuses and (values[0] < 0 or values.highest > 1):
+            rescaling = Option("normalize", "range")
+            return Message(
+                "needs rewards from 0 to 1, as each is a probability. Rescale them, as ", rescaling, " does"
+            )
+        if Refused.ZERO_EPSILON in self.refuses and parameters.epsilon == 0:
+            return Message("needs an ", Option("epsilon"), " above 0, since no number of noisy pulls is sure")
+        if "relative" in self.takes and parameters.relative > 1 and table.scale.highest > 0:
+            return Message(
+                "takes a ", Option("relative"), " above 1 only if no reward is positive. For 10%, pass 0.1"
+            )
+        return None
+
+    def check(self, table: FunctionClass, parameters: Parameters) -> None:
+        if reason := self.refusal(table, parameters):
+            raise InputError(f"{self.name} ", reason, ".")

@@ -1,0 +1,50 @@
+"""The way from numbered rows and arms back to the user's names."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache
+
+from banditdim.formulations.problems import Goal
+from banditdim.instances.function_class import FunctionClass
+from banditdim.solver.engines.tree.nodes import Node
+from banditdim.solver.results.evidence import Part, Shares
+from banditdim.solver.results.witness import Evidence, Tree
+from banditdim.solver.search.recursion import Recursion, trampoline
+from banditdim.solver.search.weights import Weights, shares_of
+
+
+@dataclass(frozen=True)
+class Names:
+    table: FunctionClass
+
+    def arms(self, columns: Iterable[int]) -> tuple[str, ...]:
+        return tuple(self.table.arms[column] for column in columns)
+
+    def functions(self, rows: Iterable[int]) -> tuple[str, ...]:
+        return tuple(self.table.functions[row] for row in rows)
+
+    def around(self, row: int, evidence: Evidence | None = None) -> Part:
+        return Part(function=self.table.functions[row], evidence=evidence)
+
+    def arm_weights(self, weights: Weights) -> Shares:
+        return dict(zip(self.arms(weights), shares_of(weights.values()), strict=True))
+
+    def function_weights(self, weights: Weights, unit: int | None = None) -> Shares:
+        """They sum to 1, or else are in the `unit`."""
+        return dict(zip(self.functions(weights), shares_of(weights.values(), unit), strict=True))
+
+    def tree(self, root: Node, goal: Goal, reply: Callable[[int], str] | None = None) -> Tree:
+        table = self.table
+        spelled = cache(reply or table.reply)
+
+        def named(node: Node) -> Recursion[Tree]:
+            if node.depth == 0 and goal is Goal.IDENTIFY:
+                return Tree(function=table.functions[node.choice])
+            if node.depth == 0:
+                return Tree(answer=table.arms[node.choice])
+            replies = {}
+            for rank in sorted(node.children, reverse=table.minimize):
+                replies[spelled(rank)] = yield named(node.children[rank])
+            return Tree(table.arms[node.choice], replies)
+
+        return trampoline(named(root))

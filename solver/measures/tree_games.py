@@ -1,0 +1,152 @@
+"""The games over trees: handing each to its engine, and naming what comes back."""
+
+import math
+from contextlib import closing
+from dataclasses import replace
+from fractions import Fraction
+from itertools import islice
+
+import numpy as np
+
+from banditdim.formulations import core, distances
+from banditdim.formulations.problems import ENDLESS, Adversary, Decision, Goal, NoisyGame, TreeGame
+from banditdim.solver.engines.adversary.search import AdversaryAnswer, search_adversary
+from banditdim.solver.engines.game.certify import least_losses, refute_random_trees
+from banditdim.solver.engines.game.column_generation import Draws, Mixture
+from banditdim.solver.engines.game.least_loss import LeastLoss, search_least_loss
+from banditdim.solver.engines.game.over_trees import RandomDepth, search_noisy_game, search_tree_game
+from banditdim.solver.engines.tree.nodes import Node
+from banditdim.solver.engines.tree.search import TreeAnswer
+from banditdim.solver.measures.answers import NamedAnswer, NamedSearch
+from banditdim.solver.measures.context import Context
+from banditdim.solver.measures.dispatch import named
+from banditdim.solver.results.evidence import DecisionTree, EvenPulls, RandomChoice, State, States, draws_of
+from banditdim.solver.results.proofs import ProofStep
+from banditdim.solver.results.witness import Evidence
+from banditdim.solver.search.anytime import mapped
+from banditdim.solver.search.recursion import Recursion, trampoline
+from banditdim.solver.search.weights import Weights
+from banditdim.solver.verify.limits import can_list_noisy_trees, can_list_trees
+
+
+def _random_trees(context: Context, draws: Draws[Node], prior: Weights) -> RandomChoice:
+    trees = [(DecisionTree(context.names.tree(tree, Goal.NAME)), weight) for tree, weight in draws]
+    return RandomChoice(trees=draws_of(trees), function_weights=context.names.function_weights(prior))
+
+
+def naming_a_good_arm(context: Context) -> RandomDepth:
+    """The answer may have an expected regret of ε."""
+    table = context.table
+    epsilon = context.parameters.epsilon
+    return RandomDepth(
+        sure=Decision(Goal.NAME, table.replies, core.good(table, context.tolerance)),
+        allowed=epsilon,
+        game=lambda: TreeGame(table.replies, distances.regrets(table, context.budget.check)),
+        sets=core.random_ones(table, 1 - epsilon) if table.is_binary else None,
+    )
+
+
+def random_depth(context: Context, problem: RandomDepth) -> NamedSearch:
+    def with_names(found: TreeAnswer | Mixture[Node]) -> NamedAnswer:
+        if isinstance(found, TreeAnswer):
+            return named(context, found, None)
+
+        def prove(bound: Fraction) -> ProofStep | None:
+            return refute_random_trees(problem, found.prior, int(bound) - 1, context.budget)
+
+        arms = len(context.table.arms)
+        can_try_all = bool(found.prior) and can_list_trees(len(found.prior), arms, found.lower - 1)
+        is_shown = found.lower == problem.least_depth or can_try_all
+        return NamedAnswer(
+            found.lower,
+            found.upper,
+            evidence=lambda: _random_trees(context, found.draws, found.prior),
+            prove_lower=None if is_shown else prove,
+        )
+
+    return mapped(search_tree_game(problem, context.budget), with_names)
+
+
+def least_loss(context: Context, game: TreeGame, depth: int) -> NamedSearch:
+    count, arms = game.replies.shape
+    longest = count if depth == ENDLESS else depth
+    haystack, known_lower = _loss_on_a_haystack(context, game, longest)
+
+    def with_names(found: LeastLoss) -> NamedAnswer:
+        def evidence() -> Evidence:
+            choice = _random_trees(context, found.draws, found.prior)
+            if found.prior:
+                return choice
+            return replace(choice, function_weights=None, functions=context.names.functions(haystack.rows))
+
+        def prove(_: Fraction) -> ProofStep:
+            return least_losses(game, found.prior, depth, context.budget)
+
+        is_shown = not found.prior or can_list_trees(len(found.prior), arms, longest)
+        return NamedAnswer(found.lower, found.upper, evidence, None if is_shown else prove)
+
+    yield from mapped(search_least_loss(game, depth, known_lower, context.budget), with_names)
+
+
+def _loss_on_a_haystack(context: Context, game: TreeGame, pulls: int) -> tuple[AdversaryAnswer, Fraction]:
+    """After t pulls, the share 1 − t/HD of a haystack has had no good one. A miss loses the least gap."""
+    regrets = game.regrets.numerators
+    with closing(search_adversary(Adversary(regrets == 0, game.replies), context.budget)) as answers:
+        haystack = max(islice(answers, context.budget.strategy.haystack_answers), key=lambda each: each.lower)
+    if not regrets.any():
+        return haystack, Fraction(0)
+    gap = Fraction(int(regrets[regrets > 0].min()), game.regrets.denominator)
+    rounds = min(math.floor(haystack.lower), pulls)
+    return haystack, gap * (rounds - Fraction(rounds * (rounds + 1), 2) / haystack.lower)
+
+
+def noisy_depth(context: Context) -> NamedSearch:
+    table = context.table
+    epsilon = context.parameters.epsilon
+    arms = len(table.arms)
+    # The best mean of k pulls of each of m arms has expected regret at most √(ln m / 2k), and ln 2 < 0.7.
+    log_of_arms = Fraction(7, 10) * (arms - 1).bit_length()
+    even = EvenPulls(math.ceil(log_of_arms / (2 * epsilon**2)))
+    known_upper = arms * even.pulls_of_each_arm
+    yield NamedAnswer(0, known_upper, lambda: even)
+
+    regrets = distances.regrets(table, context.budget.check)
+    chances = np.array(
+        [int(table.shown(rank) * regrets.denominator) for rank in range(len(table.scale))], object
+    )
+    game = NoisyGame(chances[table.ranks], regrets.denominator, regrets)
+
+    def with_names(found: Mixture[Node]) -> NamedAnswer:
+        def evidence() -> Evidence:
+            prior = context.names.function_weights(found.prior)
+            if not found.draws:
+                return replace(even, function_weights=prior)
+            learners = [(_states(context, tree), weight) for tree, weight in found.draws]
+            return RandomChoice(learners=draws_of(learners), function_weights=prior)
+
+        def prove(bound: Fraction) -> ProofStep:
+            return least_losses(game, found.prior, int(bound) - 1, context.budget)
+
+        is_shown = found.lower == 0 or can_list_noisy_trees(len(table.functions), arms, found.lower - 1)
+        return NamedAnswer(found.lower, found.upper, evidence, None if is_shown else prove)
+
+    yield from mapped(search_noisy_game(game, epsilon, known_upper, context.budget), with_names)
+
+
+def _states(context: Context, root: Node) -> States:
+    """Each after those that it leads to."""
+    states: list[State] = []
+    place_of: dict[Node, int] = {}
+
+    def placed(node: Node) -> Recursion[int]:
+        if node not in place_of:
+            arm = context.table.arms[node.choice]
+            following = {}
+            for shown, child in node.children.items():
+                following[str(shown)] = yield placed(child)
+            place_of[node] = len(states)
+            states.append(State(arm, following) if node.depth else State(answer=arm))
+        return place_of[node]
+
+    trampoline(placed(root))
+    return States(tuple(states))
