@@ -8,8 +8,8 @@ import numpy as np
 from banditdim.formulations.regrets import RegretTable
 from banditdim.instances.arrays import Floats, Ints
 from banditdim.solver.decisions.conditions import Conditions, Objective
-from banditdim.solver.engines.portfolio.least_mean import kept_tasks
-from banditdim.solver.engines.portfolio.partial_cover import greedy_cover
+from banditdim.solver.engines.portfolio.least_mean import without_worst
+from banditdim.solver.engines.portfolio.partial_cover import greedy_order
 from banditdim.solver.search.budget import Budget, OutOfTime
 
 
@@ -20,47 +20,61 @@ def additions(
     held: Sequence[int] = (),
     *,
     among: Sequence[int] | None = None,
-    spare: int = 0,
+    max_uncovered: int = 0,
     by_worst: bool = False,
 ) -> list[int]:
-    """Add the arm that helps most until there are so many: by the tasks with a value, then by the worst
-    regret if that is asked, and then by the mean.
+    """Add the arm that helps most until there are so many.
+
+    That goes by the tasks with a value, then by the worst regret if that is asked, and then by the mean.
     """
     arms = np.arange(regrets.width) if among is None else np.array(sorted(among))
     rough = regrets.rough if among is None else regrets.rough[:, arms]
-    found, had = list(held), regrets.rough[:, list(held)].min(axis=1, initial=np.inf)
-    while len(found) < size:
-        if found:
+    chosen = list(held)
+    so_far = regrets.rough[:, chosen].min(axis=1, initial=np.inf)
+    while len(chosen) < size:
+        if chosen:
             budget.check()
-        after = kept_tasks(np.minimum(rough, had[:, None]), spare)
-        place = _most_helpful(after, regrets.shares[spare:], np.flatnonzero(~np.isin(arms, found)), by_worst)
-        found.append(int(arms[place]))
-        had = np.minimum(had, rough[:, place])
-    return found
+        with_each_arm = without_worst(np.minimum(rough, so_far[:, None]), max_uncovered)
+        candidates = np.flatnonzero(~np.isin(arms, chosen))
+        place = _most_helpful(with_each_arm, regrets.shares[max_uncovered:], candidates, by_worst)
+        chosen.append(int(arms[place]))
+        so_far = np.minimum(so_far, rough[:, place])
+    return chosen
 
 
-def _most_helpful(after: Floats, shares: Floats, candidates: Ints, by_worst: bool) -> int:
-    lacking = np.isinf(after)
-    after[lacking] = 0
-    for figures in (lacking.sum(axis=0), *([after.max(axis=0)] if by_worst else []), shares @ after):
-        # Rounding must not break a tie.
-        candidates = candidates[figures[candidates] <= figures[candidates].min() * (1 + 1e-12)]
+def _most_helpful(regrets: Floats, shares: Floats, candidates: Ints, by_worst: bool) -> int:
+    has_no_value = np.isinf(regrets)
+    regrets[has_no_value] = 0
+    criteria = [has_no_value.sum(axis=0)]
+    if by_worst:
+        criteria.append(regrets.max(axis=0))
+    criteria.append(shares @ regrets)
+    for criterion in criteria:
+        own = criterion[candidates]
+        candidates = candidates[own <= own.min() * (1 + 1e-12)]  # Rounding must not break a tie.
     return int(candidates[0])
 
 
+def _by_own_aim(
+    regrets: RegretTable, conditions: Conditions, size: int, budget: Budget, held: Sequence[int]
+) -> list[int]:
+    by_worst = conditions.objective is Objective.WORST
+    return additions(
+        regrets, size, budget, held, max_uncovered=conditions.max_uncovered(regrets.count), by_worst=by_worst
+    )
+
+
 def single_best(regrets: RegretTable, conditions: Conditions) -> list[int]:
-    spare, by_worst = conditions.spare(regrets.count), conditions.objective is Objective.WORST
-    return additions(regrets, 1, Budget(), spare=spare, by_worst=by_worst)
+    return _by_own_aim(regrets, conditions, 1, Budget(), ())
 
 
 def greedy(regrets: RegretTable, conditions: Conditions, budget: Budget) -> list[int] | None:
     """Greedy for the conditions' own aim. None if the time runs out."""
     with suppress(OutOfTime):
         if conditions.tolerance is not None:
-            return list(greedy_cover(conditions.problem(regrets), budget))
+            return list(greedy_order(conditions.problem(regrets), budget))
         budget.check()
-        spare, by_worst = conditions.spare(regrets.count), conditions.objective is Objective.WORST
-        return additions(regrets, conditions.size, budget, conditions.kept, spare=spare, by_worst=by_worst)
+        return _by_own_aim(regrets, conditions, conditions.size, budget, conditions.kept)
     return None
 
 

@@ -1,20 +1,21 @@
 """What a user asks of a portfolio, checked once."""
 
 import math
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
-from typing import Any
+from typing import TypeAlias
 
 from banditdim.formulations.problems import PartialCover
 from banditdim.formulations.regrets import RegretTable
 from banditdim.instances.arrays import Bools, Ints
 from banditdim.instances.errors import InputError, unknown
 from banditdim.instances.function_class import FunctionClass
-from banditdim.instances.messages import Option, Part, joined
+from banditdim.instances.messages import Message, Option, joined
 from banditdim.instances.names import names_of
-from banditdim.instances.numbers import Tolerance, exact, whole
+from banditdim.instances.numbers import Number, Tolerance, exact, whole
 from banditdim.instances.readers.pairs import Pairs
 from banditdim.instances.wording import counted, quoted
 from banditdim.solver.measures.parameters import Parameters
@@ -22,12 +23,43 @@ from banditdim.solver.measures.registry import measure_named
 
 
 class Objective(StrEnum):
-    """What is made least. The values are the keys of those figures in the output."""
+    """What is minimized. The values are the keys of those figures in the output."""
 
     SIZE = "size"
     COST = "cost"
     WORST = "epsilon"
     MEAN = "mean_regret"
+
+
+Names: TypeAlias = str | Iterable[str]
+Amounts: TypeAlias = str | os.PathLike[str] | Mapping[str, Number]
+Folds: TypeAlias = int | str | os.PathLike[str] | Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class Request:
+    """The options of `choose`, as they were given."""
+
+    epsilon: Number | None
+    relative: Number | None
+    size: int | None
+    evaluate: Names | None
+    objective: str | None
+    coverage: Number | None
+    keep: Names | None
+    costs: Amounts | None
+    own_costs: bool
+    weights: Amounts | None
+    folds: Folds | None
+    repeats: int | None
+    adaptive: bool
+    in_every_optimum: bool
+    seed: int | None
+
+    def given(self, *names: str) -> list[str]:
+        """Those of these options that were passed."""
+        values = {name: getattr(self, name) for name in names}
+        return [name for name, value in values.items() if value is not None and value is not False]
 
 
 @dataclass(frozen=True)
@@ -44,42 +76,33 @@ class Conditions:
     weights: tuple[Fraction, ...] | None = None
 
     @classmethod
-    def of(cls, table: FunctionClass, given: Mapping[str, Any]) -> "Conditions":
-        asked = {name: value for name, value in given.items() if value is not None and value is not False}
-        _check_together(asked)
-        parameters = Parameters.of({name: asked.get(name) for name in ("epsilon", "relative")})
+    def of(cls, table: FunctionClass, request: Request) -> "Conditions":
+        _check_together(request)
+        parameters = Parameters.of({"epsilon": request.epsilon, "relative": request.relative})
         measure_named("portfolio").check(table, parameters)
-        coverage = exact(asked.get("coverage", 1), Option("coverage"))
-        if not 0 < coverage <= 1:
-            raise InputError(
-                Option("coverage"), f" is a share above 0 and at most 1, not {quoted(asked['coverage'])}."
-            )
-        keep = tuple(sorted({*map(table.column, names_of(asked.get("evaluate", asked.get("keep", ()))))}))
-        size = whole(asked["size"], Option("size"), 1) if "size" in asked else len(keep)
-        if size > len(table.arms):
-            raise InputError(
-                Option("size", size), f" is more than the table's {counted(len(table.arms), 'arm')}."
-            )
-        if size < len(keep):
-            raise InputError(
-                Option("keep"), f" names {len(keep)} arms, which is more than ", Option("size", size), "."
-            )
-        costs = _costs(table, asked)
-        unit = Fraction(1, math.lcm(*(cost.denominator for cost in costs)))
-        objective, tolerance = None, None
-        if "size" in asked:
-            objective = Objective.MEAN if asked.get("objective") == "mean" else Objective.WORST
-        elif "evaluate" not in asked:
-            objective, tolerance = Objective.COST if costs else Objective.SIZE, parameters.tolerance
+        coverage = _coverage(request)
+        named = request.keep if request.evaluate is None else request.evaluate
+        keep = tuple(sorted({table.column(name) for name in names_of(() if named is None else named)}))
+        size = _size(table, request, len(keep))
+        costs = _costs(table, request)
+        cost_unit = Fraction(1, math.lcm(*(cost.denominator for cost in costs)))
+
+        objective = None
+        tolerance = None
+        if request.size is not None:
+            objective = Objective.MEAN if request.objective == "mean" else Objective.WORST
+        elif request.evaluate is None:
+            objective = Objective.COST if costs else Objective.SIZE
+            tolerance = parameters.tolerance
         return cls(
-            objective,
-            tolerance,
-            size,
-            coverage,
-            keep,
-            tuple(int(c / unit) for c in costs) or None,
-            unit,
-            _weights(table, asked["weights"], coverage) if "weights" in asked else None,
+            objective=objective,
+            tolerance=tolerance,
+            size=size,
+            coverage=coverage,
+            keep=keep,
+            costs=tuple(int(cost / cost_unit) for cost in costs) if costs else None,
+            cost_unit=cost_unit,
+            weights=None if request.weights is None else _weights(table, request.weights, coverage),
         )
 
     @property
@@ -87,10 +110,12 @@ class Conditions:
         return self.keep if self.objective else ()
 
     def regrets(self, table: FunctionClass, tasks: Ints | None = None) -> RegretTable:
-        unit = math.lcm(*(weight.denominator for weight in self.weights or ()))
-        return RegretTable(table, tasks, weights=[int(each * unit) for each in self.weights or ()] or None)
+        if self.weights is None:
+            return RegretTable(table, tasks)
+        unit = math.lcm(*(weight.denominator for weight in self.weights))
+        return RegretTable(table, tasks, weights=[int(weight * unit) for weight in self.weights])
 
-    def spare(self, tasks: int) -> int:
+    def max_uncovered(self, tasks: int) -> int:
         """How many of the tasks may be let go."""
         return tasks - math.ceil(self.coverage * tasks)
 
@@ -101,76 +126,77 @@ class Conditions:
         return regrets.within(self.tolerance.epsilon, self.tolerance.relative)
 
     def problem(self, regrets: RegretTable) -> PartialCover:
-        return PartialCover(self.allowed(regrets), self.spare(regrets.count), self.keep, self.costs)
+        return PartialCover(self.allowed(regrets), self.max_uncovered(regrets.count), self.keep, self.costs)
 
 
-def _check_together(asked: Mapping[str, Any]) -> None:
-    questions = [name for name in ("epsilon", "relative", "size", "evaluate") if name in asked]
+def _check_together(request: Request) -> None:
+    questions = request.given("epsilon", "relative", "size", "evaluate")
     if not questions:
-        ways: list[Part] = [
-            Option("epsilon", "E"),
-            ", ",
-            Option("size", "K"),
-            " or ",
-            Option("evaluate", "ARM"),
-        ]
-        raise InputError("say what to choose: pass ", *ways, ".")
+        ways = Message(Option("epsilon", "E"), ", ", Option("size", "K"), " or ", Option("evaluate", "ARM"))
+        raise InputError("say what to choose: pass ", ways, ".")
     if len(questions) > 1 and questions != ["epsilon", "relative"]:
         raise InputError(
             joined(map(Option, questions), " and "), " ask different questions. Pass one of them."
         )
-    objective = asked.get("objective", "worst")
-    if objective not in ("worst", "mean"):
-        raise unknown(Option("objective"), objective, ("worst", "mean"))
-    if objective == "mean" and questions[0] in ("epsilon", "relative"):
-        raise InputError(
-            Option("objective", "mean"),
-            " needs ",
-            Option("size"),
-            ". ",
-            Option(questions[0]),
-            " gives the fewest arms, then the least mean.",
-        )
-    costs = [Option(name) for name in ("costs", "own_costs") if name in asked]
+
+    if request.objective not in (None, "worst", "mean"):
+        raise unknown(Option("objective"), request.objective, ("worst", "mean"))
+    if request.objective == "mean" and questions[0] in ("epsilon", "relative"):
+        instead = Message(Option(questions[0]), " gives the fewest arms, then the least mean.")
+        raise InputError(Option("objective", "mean"), " needs ", Option("size"), ". ", instead)
+
+    costs = [Option(name) for name in request.given("costs", "own_costs")]
     if len(costs) > 1:
         raise InputError(joined(costs, " and "), " both give the costs. Pass one of them.")
-    if costs and "size" in asked:
+    if costs and request.size is not None:
+        advice = Message("Use it with ", Option("epsilon"), ".")
+        raise InputError(costs[0], " takes the place of the count that ", Option("size"), " fixes. ", advice)
+
+    if request.evaluate is None:
+        return
+    if not names_of(request.evaluate):
+        raise InputError(Option("evaluate"), " needs at least one arm.")
+    clashes = [name for name in request.given("keep", "folds") if names_of(getattr(request, name))]
+    if clashes:
         raise InputError(
-            costs[0],
-            " takes the place of the count that ",
-            Option("size"),
-            " fixes. Use it with ",
-            Option("epsilon"),
-            ".",
+            Option("evaluate"), " scores given arms and chooses none. Leave out ", Option(clashes[0]), "."
         )
-    if "evaluate" in asked:
-        if not names_of(asked["evaluate"]):
-            raise InputError(Option("evaluate"), " needs at least one arm.")
-        for name in ("keep", "folds"):
-            if name in asked and names_of(asked[name]):
-                raise InputError(
-                    Option("evaluate"), " scores given arms and chooses none. Leave out ", Option(name), "."
-                )
 
 
-def _costs(table: FunctionClass, asked: Mapping[str, Any]) -> list[Fraction]:
-    if "own_costs" in asked and not table.own_costs:
+def _coverage(request: Request) -> Fraction:
+    coverage = exact(1 if request.coverage is None else request.coverage, Option("coverage"))
+    if not 0 < coverage <= 1:
         raise InputError(
-            Option("own_costs", True),
-            " needs an OR-Library file, read with ",
-            Option("format", "orlib"),
-            ". For others, pass ",
-            Option("costs"),
-            ".",
+            Option("coverage"), f" is a share above 0 and at most 1, not {quoted(request.coverage)}."
         )
-    given = table.own_costs if "own_costs" in asked else asked.get("costs")
-    pairs = Pairs(
-        "cost", "arm", table.arms, (*table.options.exclude_arm, *table.own_costs), table.options.encoding
-    )
-    return [] if given is None else pairs.amounts(given)
+    return coverage
 
 
-def _weights(table: FunctionClass, given: Any, coverage: Fraction) -> tuple[Fraction, ...]:
+def _size(table: FunctionClass, request: Request, kept: int) -> int:
+    size = kept if request.size is None else whole(request.size, Option("size"), 1)
+    if size > len(table.arms):
+        raise InputError(
+            Option("size", size), f" is more than the table's {counted(len(table.arms), 'arm')}."
+        )
+    if size < kept:
+        raise InputError(
+            Option("keep"), f" names {kept} arms, which is more than ", Option("size", size), "."
+        )
+    return size
+
+
+def _costs(table: FunctionClass, request: Request) -> list[Fraction]:
+    if request.own_costs and not table.own_costs:
+        needs = Message(" needs an OR-Library file, read with ", Option("format", "orlib"), ".")
+        raise InputError(Option("own_costs", True), needs, " For others, pass ", Option("costs"), ".")
+    given = table.own_costs if request.own_costs else request.costs
+    if given is None:
+        return []
+    left_out = (*table.options.exclude_arm, *table.own_costs)
+    return Pairs("cost", "arm", table.arms, left_out, table.options.encoding).amounts(given)
+
+
+def _weights(table: FunctionClass, given: Amounts, coverage: Fraction) -> tuple[Fraction, ...]:
     if coverage < 1:
         raise InputError(
             Option("weights"), " and ", Option("coverage"), " both say which tasks count. Pass one of them."

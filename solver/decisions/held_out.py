@@ -1,192 +1,214 @@
 """Trying each way of choosing on tasks that it has not seen."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from fractions import Fraction
 
 import numpy as np
 
+from banditdim.formulations.regrets import Regret
 from banditdim.instances.arrays import Bools, Ints
 from banditdim.instances.scale import MISSING
 from banditdim.solver.decisions import baselines
-from banditdim.solver.decisions.choice import Difference, Fold, HeldOut, Unseen, finite
-from banditdim.solver.decisions.judge import Judge, gap_closed
 from banditdim.solver.decisions.optimum import optimum
+from banditdim.solver.decisions.results import Difference, Fold, HeldOut, HeldOutScore, are_proved, finite
+from banditdim.solver.decisions.scoring import Scorer, gap_closed
 from banditdim.solver.decisions.splits import Splits
 from banditdim.solver.engines.portfolio.adaptive import AdaptivePortfolio, Units
-from banditdim.solver.result import Status
+from banditdim.solver.results.result import Status
 from banditdim.solver.search.budget import Budget
 
 _CURVE_PULLS = 64
 
 
+class _Method(Enum):
+    CHOSEN = auto()
+    GREEDY = auto()
+    MEAN_GREEDY = auto()
+    SINGLE_BEST = auto()
+    ADAPTIVE = auto()
+
+
 @dataclass(frozen=True)
 class _Trial:
-    """For each way of choosing, the arms that it pulls in turn on each of a fold's tasks, or on them all."""
+    """For each method that had time, the arms that it pulls in turn: on each task, or on them all."""
 
     fold: Fold
     tasks: Ints
-    pulls: dict[str, Sequence[int] | Sequence[Sequence[int]] | None]
+    pulls: dict[_Method, Ints]
 
 
-def held_out(judge: Judge, splits: Splits, units: Units | None, budget: Budget) -> HeldOut:
+def held_out(scorer: Scorer, splits: Splits, units: Units | None, budget: Budget) -> HeldOut:
     """With `units`, the adaptive portfolio is tried too."""
-    parts = [
+    folds = [
         (split, fold) for split, fold_of in enumerate(splits.fold_of) for fold in range(fold_of.max() + 1)
     ]
-    trials, quick = list[_Trial](), budget.with_grace(0.5)
-    for number, (split, fold) in enumerate(parts):
-        if number and quick.is_over:
+    for_baselines = budget.with_grace(0.5)
+    trials: list[_Trial] = []
+    for split, fold in folds:
+        if trials and for_baselines.is_over:
             break
-        own = budget.share(1 / (len(parts) - number))
-        trial = _trial(judge, splits.fold_of[split] == fold, split + 1, units, own, quick)
-        if trials and any(trials[0].pulls[way] and not pulls for way, pulls in trial.pulls.items()):
-            break
+        for_search = budget.share(1 / (len(folds) - len(trials)))
+        trial = _trial(scorer, splits.fold_of[split] == fold, split + 1, units, for_search, for_baselines)
+        if trials and not trials[0].pulls.keys() <= trial.pulls.keys():
+            break  # All the methods have to be scored on the same tasks.
         trials.append(trial)
-    scores = _Scores(judge, trials)
-    ways = {way: scores.of(way) for way in scores.ways}
+
+    scores = _Scores(scorer, trials)
+    of = {method: scores.of(method) for method in trials[0].pulls}
+    left_out = np.unique(scores.tasks[~scores.is_common]).tolist()
     return HeldOut(
         seed=splits.seed,
-        chosen=ways["chosen"],
-        greedy=ways.get("greedy"),
+        chosen=of[_Method.CHOSEN],
+        greedy=of.get(_Method.GREEDY),
         folds=tuple(trial.fold for trial in trials),
-        not_reached=tuple(range(len(trials) + 1, len(parts) + 1)),
-        mean_greedy=ways.get("mean_greedy"),
-        single_best=ways["single_best"],
-        adaptive=ways.get("adaptive"),
-        virtual_best=judge.shown(scores.best),
+        not_reached=tuple(range(len(trials) + 1, len(folds) + 1)),
+        mean_greedy=of.get(_Method.MEAN_GREEDY),
+        single_best=of[_Method.SINGLE_BEST],
+        adaptive=of.get(_Method.ADAPTIVE),
+        virtual_best=scorer.below(scores.mean_best, Fraction(0)),
         repeats=len(splits.fold_of),
         is_random=splits.is_random,
-        left_out=tuple(
-            judge.table.tasks[task] for task in np.unique(scores.tasks[~scores.is_common]).tolist()
-        ),
+        left_out=tuple(scorer.table.tasks[task] for task in left_out),
     )
 
 
 def _trial(
-    whole: Judge, is_unseen: Bools, split: int, units: Units | None, own: Budget, quick: Budget
+    on_all: Scorer,
+    is_held_out: Bools,
+    split: int,
+    units: Units | None,
+    for_search: Budget,
+    for_baselines: Budget,
 ) -> _Trial:
-    """The search gets `own`, the fold's share of the time. What has to be done anyway gets all that
-    is left.
-    """
-    conditions, tasks = whole.conditions, np.flatnonzero(is_unseen)
-    judge = Judge(whole.table, conditions, np.flatnonzero(~is_unseen))
-    regrets = judge.regrets
-    greedy = baselines.greedy(regrets, conditions, quick.with_grace())
-    found = optimum(regrets, conditions, greedy or (), own.share(1 / 2 if units else 1), lambda *_: None)
-    size, adaptive = len(found.columns), None
-    mean_greedy = baselines.mean_greedy(regrets, conditions, size, quick.with_grace())
-    order = baselines.in_order(regrets, found.columns, quick.with_grace())
-    if units:
-        rule = AdaptivePortfolio.trained(
-            units.rewards[~is_unseen], regrets.shares, size, quick, conditions.kept
+    """The search gets the fold's share of the time. What has to be done anyway gets all that is left."""
+    conditions = on_all.conditions
+    tasks = np.flatnonzero(is_held_out)
+    scorer = Scorer(on_all.table, conditions, np.flatnonzero(~is_held_out))
+    regrets = scorer.regrets
+    greedy = baselines.greedy(regrets, conditions, for_baselines.with_grace())
+    found = optimum(regrets, conditions, greedy or (), for_search.share(1 if units is None else 1 / 2))
+    size = len(found.columns)
+    mean_greedy = baselines.mean_greedy(regrets, conditions, size, for_baselines.with_grace())
+    order = baselines.in_order(regrets, found.columns, for_baselines.with_grace())
+    adaptive = None
+    if units is not None:
+        learner = AdaptivePortfolio.trained(
+            units.rewards[~is_held_out], regrets.shares, size, for_baselines, conditions.kept
         )
-        runs = [rule.pulls_on(units.rewards[task], size) for task in tasks if not quick.is_over]
+        runs = [learner.pulls_on(units.rewards[task], size) for task in tasks if not for_baselines.is_over]
         adaptive = runs if len(runs) == len(tasks) else None
-    is_proved = found.mean and found.mean.lower == found.mean.upper
-    is_proved = is_proved and all(not part or part.status is Status.OPTIMAL for part in judge.standing(found))
+
+    is_proved = (
+        found.mean is not None and found.mean.lower == found.mean.upper and are_proved(*scorer.bounds(found))
+    )
     fold = Fold(
-        functions=tuple(whole.table.tasks[task] for task in tasks.tolist()),
-        arms=judge.arms(found.columns),
-        greedy_arms=judge.arms(greedy) if greedy else None,
+        functions=tuple(scorer.table.tasks[task] for task in tasks.tolist()),
+        arms=scorer.arms(found.columns),
+        greedy_arms=scorer.arms(greedy) if greedy else None,
         status=Status.OPTIMAL if is_proved else Status.BOUNDED,
         split=split,
-        order=judge.arms(order),
-        mean_greedy_arms=judge.arms(mean_greedy) if mean_greedy else None,
-        single_best_arm=judge.arms(judge.mean_single_best)[0],
-        adaptive_arms=tuple(map(judge.arms, adaptive)) if adaptive else None,
+        order=scorer.arms(order),
+        mean_greedy_arms=scorer.arms(mean_greedy) if mean_greedy else None,
+        single_best_arm=scorer.arms(scorer.mean_single_best)[0],
+        adaptive_arms=tuple(scorer.arms(run) for run in adaptive) if adaptive else None,
     )
     pulls = {
-        "chosen": order,
-        "greedy": greedy,
-        "mean_greedy": mean_greedy,
-        "single_best": judge.mean_single_best,
+        _Method.CHOSEN: order,
+        _Method.GREEDY: greedy,
+        _Method.MEAN_GREEDY: mean_greedy,
+        _Method.SINGLE_BEST: scorer.mean_single_best,
+        _Method.ADAPTIVE: adaptive,
     }
-    return _Trial(fold, tasks, {**pulls, "adaptive": adaptive})
+    return _Trial(fold, tasks, {method: np.array(arms, ndmin=2) for method, arms in pulls.items() if arms})
+
+
+def _pulls_by_place(trials: list[_Trial], method: _Method) -> Ints:
+    """Where a fold has fewer arms than another, its last one repeats."""
+    width = max(trial.pulls[method].shape[1] for trial in trials)
+    blocks = []
+    for trial in trials:
+        pulls = trial.pulls[method]
+        padded = np.pad(pulls, [(0, 0), (0, width - pulls.shape[1])], "edge")
+        blocks.append(np.broadcast_to(padded, (len(trial.tasks), width)))
+    return np.vstack(blocks)
 
 
 class _Scores:
-    """A task has a place for each split. Regrets are taken on the places at which every portfolio has a
-    value, so that all are judged on the same tasks.
+    """A task has a place for each split.
+
+    Regrets are taken on the places at which every portfolio has a value, so that all are judged alike.
     """
 
-    def __init__(self, judge: Judge, trials: list[_Trial]) -> None:
-        self._judge, self.tasks = judge, np.concatenate([trial.tasks for trial in trials])
+    def __init__(self, scorer: Scorer, trials: list[_Trial]) -> None:
+        self.tasks = np.concatenate([trial.tasks for trial in trials])
+        self._scorer = scorer
+        self._regrets = scorer.regrets
         self._splits = trials[-1].fold.split
-        self.ways = [way for way, pulls in trials[0].pulls.items() if pulls]
-        self._pulls = {way: self._stacked(trials, way) for way in self.ways}
-        self._bests = {
-            way: judge.regrets.ranks[self.tasks[:, None], pulls].max(axis=1)
-            for way, pulls in self._pulls.items()
+        self._pulls = {method: _pulls_by_place(trials, method) for method in trials[0].pulls}
+        self._best_ranks = {
+            method: self._regrets.ranks[self.tasks[:, None], pulls].max(axis=1)
+            for method, pulls in self._pulls.items()
         }
-        self.is_common = np.all(
-            [best != MISSING for way, best in self._bests.items() if way != "single_best"], axis=0
-        )
+        self.is_common = np.ones(len(self.tasks), bool)
+        for method, ranks in self._best_ranks.items():
+            if method is not _Method.SINGLE_BEST:
+                self.is_common &= ranks != MISSING
         self._common = self.tasks[self.is_common]
-        self.best = judge.regrets.mean_best(self._common)
-
-    @staticmethod
-    def _stacked(trials: list[_Trial], way: str) -> Ints:
-        """Where a fold has fewer arms than another, its last one repeats."""
-        blocks = [np.atleast_2d(np.array(trial.pulls[way])) for trial in trials]
-        width = max(block.shape[1] for block in blocks)
-        padded = (np.pad(block, [(0, 0), (0, width - block.shape[1])], "edge") for block in blocks)
-        return np.vstack(
-            [
-                np.broadcast_to(block, (len(trial.tasks), width))
-                for block, trial in zip(padded, trials, strict=True)
-            ]
-        )
+        self.mean_best = self._regrets.mean_best(self._common)
 
     def _count(self, marks: Bools) -> int | Fraction:
         mean = Fraction(int(marks.sum()), self._splits)
         return int(mean) if mean.denominator == 1 else mean
 
-    def _regret(self, way: str) -> Fraction | float:
-        return (
-            self._judge.regrets.mean(self._bests[way][self.is_common], self._common)
-            if len(self._common)
-            else math.inf
-        )
+    def _common_regret(self, method: _Method) -> Regret:
+        if len(self._common) == 0:
+            return math.inf
+        return self._regrets.mean(self._best_ranks[method][self.is_common], self._common)
 
-    def of(self, way: str) -> Unseen:
-        judge, pulls, bests, tolerance = (
-            self._judge,
-            self._pulls[way],
-            self._bests[way],
-            self._judge.conditions.tolerance,
-        )
-        # A coverage lets each way go its own worst tasks, and those with no value are the first of them.
-        places = self.is_common | (judge.conditions.coverage < 1)
-        tasks, regret = self.tasks[places], self._regret(way)
-        is_solved = judge.has_finished[self.tasks[:, None], pulls].any(axis=1)
-        steps = np.maximum.accumulate(
-            judge.regrets.ranks[tasks[:, None], pulls[places, :_CURVE_PULLS]], axis=1
-        ).T
-        return Unseen(
-            epsilon=finite(judge.counted(bests[places], tasks)[0]) if len(tasks) else None,
-            mean_regret=judge.mean(bests[places], tasks),
-            covered=self._count(judge.regrets.serves(bests, self.tasks, tolerance)) if tolerance else None,
-            score=judge.shown(self.best, regret),
+    def of(self, method: _Method) -> HeldOutScore:
+        scorer = self._scorer
+        tolerance = scorer.conditions.tolerance
+        pulls = self._pulls[method]
+        best_ranks = self._best_ranks[method]
+        regret = self._common_regret(method)
+        is_solved = scorer.has_finished[self.tasks[:, None], pulls].any(axis=1)
+        # A coverage lets each method go its own worst tasks, and those with no value are the first of them.
+        is_scored = self.is_common | (scorer.conditions.coverage < 1)
+        tasks = self.tasks[is_scored]
+        pulled_ranks = self._regrets.ranks[tasks[:, None], pulls[is_scored, :_CURVE_PULLS]]
+        best_so_far = np.maximum.accumulate(pulled_ranks, axis=1).T
+        return HeldOutScore(
+            epsilon=finite(scorer.counted(best_ranks[is_scored], tasks).worst) if len(tasks) else None,
+            mean_regret=scorer.mean(best_ranks[is_scored], tasks),
+            covered=self._count(self._regrets.serves(best_ranks, self.tasks, tolerance))
+            if tolerance
+            else None,
+            score=scorer.below(self.mean_best, regret),
             solved=self._count(is_solved),
-            gap_closed=gap_closed(regret, self._regret("single_best")),
+            gap_closed=gap_closed(regret, self._common_regret(_Method.SINGLE_BEST)),
             unsolved=self._count(~is_solved),
-            difference=self._difference(way, regret),
-            curve=tuple(judge.mean(ranks, tasks) for ranks in steps),
+            difference=self._difference(method, regret),
+            curve=tuple(scorer.mean(ranks, tasks) for ranks in best_so_far),
         )
 
-    def _difference(self, way: str, regret: Fraction | float) -> Difference | None:
-        """The splits share their tasks, so it is each task's mean difference that counts as one
-        observation.
-        """
-        if way == "mean_greedy" or "mean_greedy" not in self.ways or regret == math.inf:
+    def _difference(self, method: _Method, regret: Regret) -> Difference | None:
+        """The splits share their tasks, so each task's mean difference counts as one observation."""
+        if method is _Method.MEAN_GREEDY or _Method.MEAN_GREEDY not in self._pulls or regret == math.inf:
             return None
-        regrets, tasks, doubles = self._judge.regrets, self._common, self._judge.table.scale.doubles
-        mean, size = Fraction(regret - self._regret("mean_greedy")), float(regrets.magnitude)
-        ours, theirs = (doubles[self._bests[each][self.is_common]] / size for each in (way, "mean_greedy"))
-        weights = regrets.shares[tasks] / regrets.shares[tasks].sum()
-        residuals = np.bincount(tasks, weights * (theirs - ours - float(mean / regrets.magnitude)))
-        count = len(np.unique(tasks[weights > 0]))
-        error = size * math.sqrt((residuals**2).sum() * count / (count - 1)) if count > 1 else math.inf
+        mean = Fraction(regret - self._common_regret(_Method.MEAN_GREEDY))
+        magnitude = self._regrets.magnitude
+        doubles = self._scorer.table.scale.doubles / float(magnitude)
+        own_rewards = doubles[self._best_ranks[method][self.is_common]]
+        greedy_rewards = doubles[self._best_ranks[_Method.MEAN_GREEDY][self.is_common]]
+        weights = self._regrets.shares[self._common]
+        weights = weights / weights.sum()
+        residuals = np.bincount(
+            self._common, weights * (greedy_rewards - own_rewards - float(mean / magnitude))
+        )
+        observations = len(np.unique(self._common[weights > 0]))
+        error = math.inf
+        if observations > 1:
+            error = float(magnitude) * math.sqrt((residuals**2).sum() * observations / (observations - 1))
         return Difference(mean, error if error < math.inf else None, abs(mean) <= 2 * error)

@@ -5,25 +5,31 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import TypeAlias
 
 import numpy as np
 
 from banditdim.formulations.problems import PartialCover
 from banditdim.formulations.regrets import Regret, RegretTable
 from banditdim.solver.decisions.conditions import Conditions, Objective
-from banditdim.solver.engines.portfolio.frontier import Frontier
 from banditdim.solver.engines.portfolio.least_mean import MeanAnswer, search_least_mean
+from banditdim.solver.engines.portfolio.least_worst import WorstRegretCurve
 from banditdim.solver.engines.portfolio.partial_cover import affordable, search_partial_cover
-from banditdim.solver.search.anytime import Answer, last_answer
+from banditdim.solver.search.anytime import Answer, decide, last_answer
 from banditdim.solver.search.budget import Budget, OutOfTime
 
-Show = Callable[[Objective, Regret, Regret], None]
+Show: TypeAlias = Callable[[Objective, Regret, Regret], None]
+
+_SHARE = 0.8
+"""Of the time that is left, what each search may take before the next."""
 
 
 @dataclass(frozen=True)
 class Optimum:
-    """`lower` bounds the objective. The sets that meet `ties` within `limit` do as well as `columns` on it,
-    unless it is the mean; `mean` bounds their mean regret, and is None if `columns` leave a task no value.
+    """`lower` bounds the objective.
+
+    The sets that meet `ties` within `limit` do as well as `columns` on it, unless it is the mean. `mean`
+    bounds their mean regret, and is None if `columns` leave a task no value.
     """
 
     columns: tuple[int, ...]
@@ -34,57 +40,70 @@ class Optimum:
 
 
 def optimum(
-    regrets: RegretTable, conditions: Conditions, start: Sequence[int], budget: Budget, show: Show
+    regrets: RegretTable,
+    conditions: Conditions,
+    start: Sequence[int],
+    budget: Budget,
+    show: Show = lambda *_: None,
 ) -> Optimum:
     """`start` is the greedy choice, or empty."""
-    problem, size, objective = conditions.problem(regrets), conditions.size, conditions.objective
-    assert objective is not None
-
-    def shower(name: Objective, unit: Fraction = Fraction(1)) -> Callable[[Answer], None]:
-        return lambda answer: show(name, unit * answer.lower, unit * answer.upper)
-
+    problem = conditions.problem(regrets)
     if conditions.tolerance is not None:
-        search = search_partial_cover(problem, budget.share(0.8), hint=start)
-        cheapest = last_answer(search, shower(objective, conditions.cost_unit))
-        found = Optimum(cheapest.columns, cheapest.lower * conditions.cost_unit, problem, cheapest.upper)
+        found = _cheapest(problem, conditions, start, budget.share(_SHARE), show)
     else:
-        found = Optimum(_filled(start or conditions.keep, size, regrets), Fraction(0), problem, size)
+        found = Optimum(
+            _filled(start or conditions.keep, conditions.size, regrets), Fraction(0), problem, conditions.size
+        )
         if not problem.is_met_by(found.columns):
             try:
-                columns = affordable(problem, size, budget.with_grace())
+                columns = affordable(problem, conditions.size, budget.with_grace())
             except OutOfTime:
                 return found
             if columns is None:
                 return replace(found, lower=math.inf)
             found = replace(found, columns=columns)
-    if objective is Objective.WORST:
-        frontier = Frontier(regrets, [size], problem.spare, problem.keep)
-        frontier.offer(found.columns)
-        reach = frontier.reaches[size]
-        with suppress(OutOfTime):
-            for _ in frontier.narrow(budget.share(0.8)):
-                show(objective, reach.lower, reach.upper)
-        found = Optimum(reach.columns, reach.lower, replace(problem, hits=regrets.within(reach.upper)), size)
-    search_means = search_least_mean(regrets, found.ties, found.limit, found.columns, budget.share(0.8))
-    mean = last_answer(search_means, shower(Objective.MEAN))
-    columns = (
-        _in_use(mean.columns, found.ties, regrets) if problem.costs else _filled(mean.columns, size, regrets)
-    )
-    return replace(
-        found, columns=columns, mean=mean, lower=mean.lower if objective is Objective.MEAN else found.lower
-    )
+    if conditions.objective is Objective.WORST:
+        found = _least_worst(found, regrets, budget.share(_SHARE), show)
+
+    search = search_least_mean(regrets, found.ties, found.limit, found.columns, budget.share(_SHARE))
+    mean = last_answer(search, lambda answer: show(Objective.MEAN, answer.lower, answer.upper))
+    if problem.costs:
+        columns = _in_use(mean.columns, found.ties, regrets)
+    else:
+        columns = _filled(mean.columns, conditions.size, regrets)
+    lower = mean.lower if conditions.objective is Objective.MEAN else found.lower
+    return replace(found, columns=columns, mean=mean, lower=lower)
+
+
+def _cheapest(
+    problem: PartialCover, conditions: Conditions, start: Sequence[int], budget: Budget, show: Show
+) -> Optimum:
+    unit = conditions.cost_unit
+
+    def show_cost(answer: Answer) -> None:
+        show(Objective.COST if problem.costs else Objective.SIZE, unit * answer.lower, unit * answer.upper)
+
+    cheapest = last_answer(search_partial_cover(problem, budget, hint=start), show_cost)
+    return Optimum(cheapest.columns, unit * cheapest.lower, problem, cheapest.upper)
+
+
+def _least_worst(start: Optimum, regrets: RegretTable, budget: Budget, show: Show) -> Optimum:
+    size = start.limit
+    curve = WorstRegretCurve(regrets, [size], start.ties.max_uncovered, start.ties.keep)
+    curve.offer(start.columns)
+    bounds = curve.at[size]
+    with suppress(OutOfTime):
+        for _ in curve.narrow(budget):
+            show(Objective.WORST, bounds.lower, bounds.upper)
+    return Optimum(bounds.columns, bounds.lower, replace(start.ties, hits=regrets.within(bounds.upper)), size)
 
 
 def _filled(columns: Sequence[int], size: int, regrets: RegretTable) -> tuple[int, ...]:
     """The columns, and if there is room, those that are best alone."""
     if len(columns) < size:
-        order = (
-            np.minimum(regrets.weighted, 4 * regrets.shares[:, None])
-            .sum(axis=0)
-            .argsort(kind="stable")
-            .tolist()
-        )
-        columns = list(dict.fromkeys([*columns, *order]))[:size]
+        # No regret is above 2, so a missing cell counts as clearly worse.
+        totals = np.minimum(regrets.weighted, 4 * regrets.shares[:, None]).sum(axis=0)
+        columns = list(dict.fromkeys([*columns, *totals.argsort(kind="stable").tolist()]))[:size]
     return tuple(sorted(columns))
 
 
@@ -100,13 +119,16 @@ def indispensable(
     """The arms that are in every optimum, and those that there was no time to decide. `found` is optimal."""
     if conditions.size == regrets.width:
         return list(found.columns), []
-    needed, waiting = list(conditions.keep), [arm for arm in found.columns if arm not in conditions.keep]
+    needed = list(conditions.keep)
+    waiting = [arm for arm in found.columns if arm not in conditions.keep]
     with suppress(OutOfTime):
         while waiting:
             budget.check()
-            other = _without(waiting[0], regrets, conditions, found, budget)
-            needed += waiting[:1] if other is None else []
-            waiting = [arm for arm in waiting[1:] if other is None or arm in other]
+            other_optimum = _without(waiting[0], regrets, conditions, found, budget)
+            if other_optimum is None:
+                needed.append(waiting.pop(0))
+            else:
+                waiting = [arm for arm in waiting[1:] if arm in other_optimum]
     return sorted(needed), waiting
 
 
@@ -114,12 +136,12 @@ def _without(
     arm: int, regrets: RegretTable, conditions: Conditions, found: Optimum, budget: Budget
 ) -> Sequence[int] | None:
     """An optimum in which the arm serves no task, if there is one."""
-    problem = replace(found.ties, hits=found.ties.hits & (np.arange(regrets.width) != arm))
+    hits = found.ties.hits.copy()
+    hits[:, arm] = False
+    problem = replace(found.ties, hits=hits)
     columns = affordable(problem, found.limit, budget)
     if columns is None or conditions.objective is not Objective.MEAN:
         return columns
-    search = search_least_mean(regrets, problem, found.limit, columns, budget)
-    mean = last_answer(search, lambda answer: not answer.lower <= found.lower < answer.upper)
-    if mean.lower <= found.lower < mean.upper:
-        raise OutOfTime
-    return mean.columns if mean.upper <= found.lower else None
+    least_mean = Fraction(found.lower)
+    mean = decide(search_least_mean(regrets, problem, found.limit, columns, budget), least_mean)
+    return mean.columns if mean.upper <= least_mean else None

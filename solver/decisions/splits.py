@@ -11,7 +11,7 @@ import numpy as np
 from banditdim.instances.arrays import Ints
 from banditdim.instances.errors import InputError
 from banditdim.instances.function_class import FunctionClass
-from banditdim.instances.messages import Option
+from banditdim.instances.messages import Message, Option
 from banditdim.instances.numbers import parse, whole
 from banditdim.instances.readers import arff_table, aslib
 from banditdim.instances.readers.pairs import Entry, Pairs
@@ -31,44 +31,51 @@ class Splits:
 
     @classmethod
     def of(cls, table: FunctionClass, folds: Any, repeats: Any, seed: int) -> "Splits":
-        count, repeats = len(table.tasks), whole(1 if repeats is None else repeats, Option("repeats"), 1)
+        repeats = whole(1 if repeats is None else repeats, Option("repeats"), 1)
         if repeats > REPEAT_LIMIT:
             raise InputError(Option("repeats"), f" is past the limit of {REPEAT_LIMIT:,}.")
-        is_named = isinstance(folds, os.PathLike) or (isinstance(folds, str) and parse(folds) is None)
-        if not is_named and not hasattr(folds, "items"):
-            if (number := whole(folds, Option("folds"), 2)) > count:
-                raise InputError(
-                    Option("folds", number), f" is more than the table's {counted(count, 'task')}."
-                )
-            chance = np.random.RandomState(seed)
-            return cls([chance.permutation(count) % number for _ in range(repeats)], seed, True)
-        pairs = Pairs("fold", "function", table.tasks, table.left_out, table.options.encoding)
-        if is_named and folds == "published":
-            given = _of_scenario(_beside(table), pairs, table.tasks)
-        elif is_named and Path(folds).suffix.lower() == ".arff":
-            given = _of_scenario(Path(folds), pairs)
-        else:
-            given = [pairs.labels(folds)]
+        if not _is_a_name(folds) and not hasattr(folds, "items"):
+            return cls(_random_splits(len(table.tasks), folds, repeats, seed), seed, is_random=True)
+        given = _given_splits(table, folds)
         if repeats > len(given):
-            raise InputError(
-                f"those folds are {counted(len(given), 'split')}. For ",
-                Option("repeats"),
-                ", pass ",
-                Option("folds"),
-                " with a number.",
-            )
-        return cls([*map(_numbered, given[:repeats])], seed, False)
+            advice = Message("For ", Option("repeats"), ", pass ", Option("folds"), " with a number.")
+            raise InputError(f"those folds are {counted(len(given), 'split')}. ", advice)
+        return cls([_numbered(labels) for labels in given[:repeats]], seed, is_random=False)
 
 
-def _beside(table: FunctionClass) -> Path:
-    source = Path(table.source or "")
-    path = (source if table.source and os.path.isdir(source) else source.parent) / aslib.FOLDS  # noqa: PTH112
-    if not table.source or not path.is_file():
-        raise InputError(
-            Option("folds", "published"),
-            f" needs an ASlib scenario with its {aslib.FOLDS}. Pass a number or a file.",
-        )
-    return path
+def _is_a_name(folds: object) -> bool:
+    return isinstance(folds, os.PathLike) or (isinstance(folds, str) and parse(folds) is None)
+
+
+def _random_splits(tasks: int, folds: object, repeats: int, seed: int) -> list[Ints]:
+    number = whole(folds, Option("folds"), 2)
+    if number > tasks:
+        raise InputError(Option("folds", number), f" is more than the table's {counted(tasks, 'task')}.")
+    rng = np.random.RandomState(seed)
+    return [rng.permutation(tasks) % number for _ in range(repeats)]
+
+
+def _given_splits(table: FunctionClass, folds: Any) -> list[list[str]]:
+    """For each split, the label of each task's fold."""
+    pairs = Pairs("fold", "function", table.tasks, table.left_out, table.options.encoding)
+    if _is_a_name(folds) and folds == "published":
+        return _of_scenario(_published_folds(table), pairs, table.tasks)
+    if _is_a_name(folds) and Path(folds).suffix.lower() == ".arff":
+        return _of_scenario(Path(folds), pairs)
+    return [pairs.labels(folds)]
+
+
+def _published_folds(table: FunctionClass) -> Path:
+    if table.source:
+        source = Path(table.source)
+        # Unlike Path's, this test does not fail on a family's name that is too long for a path.
+        folder = source if os.path.isdir(source) else source.parent  # noqa: PTH112
+        if (folder / aslib.FOLDS).is_file():
+            return folder / aslib.FOLDS
+    raise InputError(
+        Option("folds", "published"),
+        f" needs an ASlib scenario with its {aslib.FOLDS}. Pass a number or a file.",
+    )
 
 
 def _of_scenario(path: Path, pairs: Pairs, only: Iterable[str] | None = None) -> list[list[str]]:
@@ -83,9 +90,8 @@ def _of_scenario(path: Path, pairs: Pairs, only: Iterable[str] | None = None) ->
         for number, cells in lines:
             own = dict(zip(labels, map(name_in, cells), strict=True))
             if wanted is None or own["instance_id"] in wanted:
-                entries.setdefault(own.get("repetition", ""), []).append(
-                    Entry(number, own["instance_id"], own["fold"] or None)
-                )
+                entry = Entry(number, own["instance_id"], own["fold"] or None)
+                entries.setdefault(own.get("repetition", ""), []).append(entry)
         return [pairs.matched(each) for each in entries.values() or [[]]]
     except OSError as error:
         raise InputError(f"{printable(str(path))}: the folds cannot be read: {error.strerror}.") from None
@@ -94,9 +100,8 @@ def _of_scenario(path: Path, pairs: Pairs, only: Iterable[str] | None = None) ->
 
 
 def _numbered(labels: list[str]) -> Ints:
-    number_of = {
-        label: number for number, label in enumerate(sorted(set(labels), key=lambda each: (len(each), each)))
-    }
+    in_order = sorted(set(labels), key=lambda label: (len(label), label))  # So that 10 comes after 9.
+    number_of = {label: number for number, label in enumerate(in_order)}
     if len(number_of) < 2:
         raise InputError(Option("folds"), " puts every function in one fold. It needs two or more.")
     return np.array([number_of[label] for label in labels])

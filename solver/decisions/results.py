@@ -1,4 +1,4 @@
-"""What `choose` returns. A regret of None stands for a task on which the arms have no value."""
+"""What `choose` and `sweep` return. A regret of None stands for a task on which the arms have no value."""
 
 import json
 from collections.abc import Mapping
@@ -9,8 +9,8 @@ from typing import Any
 from banditdim.formulations.regrets import Regret
 from banditdim.instances.numbers import rounded
 from banditdim.instances.wording import counted
-from banditdim.solver.result import FORMAT, Status
-from banditdim.solver.witness import plain
+from banditdim.solver.results.result import FORMAT, Result, Status, entry_of
+from banditdim.solver.results.witness import plain
 
 
 def finite(regret: Regret) -> Fraction | None:
@@ -19,11 +19,11 @@ def finite(regret: Regret) -> Fraction | None:
 
 @dataclass(frozen=True)
 class Figures:
-    """`epsilon` is the worst regret. `covered` counts the tasks with a good arm, if a tolerance was given,
-    and `solved` those on which some arm finished. Over several splits, a count is their mean.
+    """How some arms do. Over several splits, a count is their mean.
 
-    `score` is the mean of the best cell, and `gap_closed` its share of the way from the arm with the best
-    mean to the virtual best.
+    `epsilon` is the worst regret. `covered` counts the tasks with a good arm, if a tolerance was given, and
+    `solved` those on which some arm finished. `score` is the mean of the best cell, and `gap_closed` its
+    share of the way from the arm with the best mean to the virtual best.
     """
 
     epsilon: Fraction | None
@@ -42,7 +42,7 @@ class Score(Figures):
 
 
 @dataclass(frozen=True)
-class Least:
+class ObjectiveBounds:
     """Proved bounds on the least value of one of the figures. The chosen arms attain `upper`."""
 
     objective: str
@@ -51,9 +51,13 @@ class Least:
     upper: Fraction | None
 
     @classmethod
-    def of(cls, objective: str, lower: Regret, upper: Fraction | int | None) -> "Least":
+    def of(cls, objective: str, lower: Regret, upper: Fraction | int | None) -> "ObjectiveBounds":
         status = Status.OPTIMAL if lower == upper else Status.BOUNDED
         return cls(objective, status, Fraction(lower), None if upper is None else Fraction(upper))
+
+
+def are_proved(*bounds: ObjectiveBounds | None) -> bool:
+    return all(each.status is Status.OPTIMAL for each in bounds if each is not None)
 
 
 @dataclass(frozen=True)
@@ -73,8 +77,9 @@ class Tried:
 
 @dataclass(frozen=True)
 class Fold:
-    """The arms that were chosen without seeing these functions. `order` has `arms` as they would be tried,
-    and `adaptive_arms` has the pulls for each function.
+    """The arms that were chosen without seeing these functions.
+
+    `order` has `arms` as they would be tried, and `adaptive_arms` has the pulls for each function.
     """
 
     functions: tuple[str, ...]
@@ -98,7 +103,7 @@ class Difference:
 
 
 @dataclass(frozen=True)
-class Unseen(Figures):
+class HeldOutScore(Figures):
     """One way of choosing, on tasks that it had not seen. `curve` has the mean regret after each pull."""
 
     unsolved: int | Fraction
@@ -115,13 +120,13 @@ class HeldOut:
     """
 
     seed: int
-    chosen: Unseen
-    greedy: Unseen | None
+    chosen: HeldOutScore
+    greedy: HeldOutScore | None
     folds: tuple[Fold, ...]
     not_reached: tuple[int, ...]
-    mean_greedy: Unseen | None
-    single_best: Unseen
-    adaptive: Unseen | None
+    mean_greedy: HeldOutScore | None
+    single_best: HeldOutScore
+    adaptive: HeldOutScore | None
     virtual_best: Fraction | None
     repeats: int
     is_random: bool
@@ -132,8 +137,8 @@ class HeldOut:
 class Choice(Score):
     """A portfolio. `least` bounds the objective and `tie_break` the mean regret among its optima."""
 
-    least: Least | None
-    tie_break: Least | None
+    least: ObjectiveBounds | None
+    tie_break: ObjectiveBounds | None
     conditions: Mapping[str, Any]
     tasks: tuple[Served, ...]
     let_go: tuple[str, ...]
@@ -152,9 +157,7 @@ class Choice(Score):
     @property
     def is_optimal(self) -> bool:
         """Whether both the objective and the tie-break are proved."""
-        return self.least is not None and all(
-            part.status is Status.OPTIMAL for part in (self.least, self.tie_break) if part
-        )
+        return self.least is not None and are_proved(self.least, self.tie_break)
 
     @property
     def scope(self) -> str:
@@ -163,7 +166,10 @@ class Choice(Score):
 
     def to_json(self) -> str:
         """The document that `choose --json` prints."""
-        tasks = [{"function": t.function, "arm": t.arm, "regret": plain(t.regret)} for t in self.tasks]
+        # A table may have very many tasks, and this is quicker than `plain`.
+        tasks = [
+            {"function": task.function, "arm": task.arm, "regret": plain(task.regret)} for task in self.tasks
+        ]
         body = plain(replace(self, tasks=())) | {"tasks": tasks}
         least = body.pop("least") or dict.fromkeys(("objective", "status", "lower", "upper"))
         head = {"format": FORMAT, "instance": self._instance, "arms": self.arms, "size": self.size}
@@ -171,5 +177,58 @@ class Choice(Score):
 
     def __repr__(self) -> str:
         worst = "unbounded" if self.epsilon is None else rounded(self.epsilon)
-        standing = f", {'optimal' if self.is_optimal else 'bounded'}" if self.least else ""
-        return f"<Choice: {counted(self.size, 'arm')}, worst regret {worst}{standing}>"
+        parts = [counted(self.size, "arm"), f"worst regret {worst}"]
+        if self.least is not None:
+            parts.append("optimal" if self.is_optimal else "bounded")
+        return f"<Choice: {', '.join(parts)}>"
+
+
+@dataclass(frozen=True, repr=False)
+class SweepStep(Result):
+    """The result at one value of the parameter."""
+
+    @property
+    def epsilon(self) -> Fraction:
+        return Fraction(self.parameters["epsilon"])
+
+
+@dataclass(frozen=True, repr=False)
+class Sweep:
+    """Results at some values of the parameter that the sweep is `over`.
+
+    If it `is_curve`, each step's bounds hold from its ε up to the next step's.
+    """
+
+    measure: str
+    steps: tuple[SweepStep, ...]
+    is_curve: bool
+    seconds: float = field(compare=False)
+    _instance: Mapping[str, Any] = field(compare=False)
+    over: str = "epsilon"
+
+    @property
+    def is_optimal(self) -> bool:
+        return all(step.is_optimal for step in self.steps)
+
+    def to_json(self) -> str:
+        """The document that `sweep --json` prints."""
+        starts = [plain(step.parameters[self.over]) for step in self.steps]
+        steps = []
+        for step, start, end in zip(self.steps, starts, [*starts[1:], None], strict=True):
+            extent = {self.over: start, "until": end} if self.is_curve else {self.over: start}
+            steps.append(extent | entry_of(step))
+        return json.dumps(
+            {
+                "format": FORMAT,
+                "instance": self._instance,
+                "measure": self.measure,
+                "over": self.over,
+                "is_curve": self.is_curve,
+                "steps": steps,
+                "seconds": round(self.seconds, 3),
+            }
+        )
+
+    def __repr__(self) -> str:
+        standing = "optimal" if self.is_optimal else "bounded"
+        return f"<Sweep: {self.measure}, {counted(len(self.steps), 'step')}, {standing}>"
