@@ -8,10 +8,10 @@ from functools import cache
 from itertools import count
 
 from banditdim.instances.numbers import rounded
-from banditdim.solver.learners.plans import Chance, Guarantee, Plan, Policy, Pull, Reply, Setting
+from banditdim.solver.learners.plans import Guarantee, Plan, Policy, Pull, Reply, Rng, Setting
 
 
-def advanced(policy: Policy, reply: Reply | None = None) -> Pull | int:
+def next_step(policy: Policy, reply: Reply | None = None) -> Pull | int:
     """A run's next pull, or its answer. The first call has no reply."""
     try:
         return next(policy) if reply is None else policy.send(reply)
@@ -25,30 +25,38 @@ def no_regret(inner: Callable[[Setting], Plan], setting: Setting) -> Plan:
     @cache
     def stage(number: int) -> Plan:
         share = Fraction(1, 2**number)
-        parameters = replace(setting.parameters, epsilon=share * setting.interval[1], delta=share)
+        parameters = replace(setting.parameters, epsilon=share * setting.unit, delta=share)
         return inner(replace(setting, parameters=parameters))
 
-    def policy(chance: Chance) -> Policy:
-        stages, answer, idle = count(1), 0, 0
-        run, step = None, None
+    def policy(rng: Rng) -> Policy:
+        stages = count(1)
+        run: Policy | None = None
+        step: Pull | int = 0
+        answer = 0
+        free_rounds = 0  # These go to the last answer, and are pulled together.
         for number in range(1, setting.horizon + 1):
-            if chance.random() < number**-0.5:
-                if idle:
-                    yield Pull(answer, idle)
-                if run is None:
-                    step = advanced(run := stage(next(stages)).policy(chance))
-                idle = int(not isinstance(step, Pull))  # A run that needs no pull leaves this round free.
-                if isinstance(step, Pull):
-                    step = advanced(run, (yield step))
-                if isinstance(step, int):
-                    answer, run = step, None
-            else:
-                idle += 1
-        if idle:
-            yield Pull(answer, idle)
+            if rng.random() >= number**-0.5:
+                free_rounds += 1
+                continue
+            if free_rounds > 0:
+                yield Pull(answer, free_rounds)
+                free_rounds = 0
+            if run is None:
+                run = stage(next(stages)).policy(rng)
+                step = next_step(run)
+            if isinstance(step, Pull):
+                reply = yield step
+                step = next_step(run, reply)
+            else:  # A run that needs no pull leaves this round free.
+                free_rounds = 1
+            if isinstance(step, int):
+                answer = step
+                run = None
+        if free_rounds > 0:
+            yield Pull(answer, free_rounds)
         return answer
 
-    stage(1)
+    stage(1)  # If the learner refuses this table, it does so now.
     return Plan(policy, lambda: Guarantee("the regret of a round tends to 0 in expectation"), is_random=True)
 
 
@@ -56,15 +64,19 @@ def arm_from(inner: Callable[[Setting], Plan], setting: Setting) -> Plan:
     """Play to the horizon, then draw one of the pulls."""
     plan = inner(setting)
 
-    def policy(chance: Chance) -> Policy:
-        pulls, step = Counter[int](), advanced(run := plan.policy(chance))
+    def policy(rng: Rng) -> Policy:
+        pulls = Counter[int]()
+        run = plan.policy(rng)
+        step = next_step(run)
         while isinstance(step, Pull):
             pulls[step.arm] += step.times
-            step = advanced(run, (yield step))
-        return list(pulls)[chance.draw(pulls.values())]
+            reply = yield step
+            step = next_step(run, reply)
+        return list(pulls)[rng.draw(pulls.values())]
 
     def guarantee() -> Guarantee:
-        if (total := plan.guarantee().cumulative_regret) is None:
+        total = plan.guarantee().cumulative_regret
+        if total is None:
             return Guarantee("names an arm whose expected regret is that of an average round")
         mean = total / setting.horizon
         return Guarantee(f"names an arm with expected regret at most {rounded(mean)}", regret=mean)

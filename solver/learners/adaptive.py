@@ -10,7 +10,7 @@ from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import Tolerance
 from banditdim.instances.wording import counted
 from banditdim.solver.engines.tree.partitions import greedy_arm, reply_codes
-from banditdim.solver.learners.plans import Chance, Guarantee, Knowledge, LowerBound, Plan, Policy, Setting
+from banditdim.solver.learners.plans import Guarantee, Knowledge, LowerBound, Plan, Policy, Rng, Setting
 from banditdim.solver.search.budget import Budget
 
 
@@ -21,7 +21,8 @@ def greedy_rule(table: FunctionClass, tolerance: Tolerance) -> Callable[[Knowled
     arm_for = cache(lambda rows: greedy_arm(codes[list(rows)], Budget()))
 
     def rule(known: Knowledge) -> int | None:
-        rows = known.possible[~good[known.possible[:, None], list(known.seen)].any(axis=1)]
+        is_served = good[known.possible[:, None], list(known.seen)].any(axis=1)
+        rows = known.possible[~is_served]
         return arm_for(tuple(rows.tolist())) if len(rows) else None
 
     return rule
@@ -30,14 +31,14 @@ def greedy_rule(table: FunctionClass, tolerance: Tolerance) -> Callable[[Knowled
 def greedy_max(setting: Setting) -> Plan:
     rule = greedy_rule(setting.table, setting.parameters.tolerance)
 
-    def policy(_: Chance) -> Policy:
+    def policy(_: Rng) -> Policy:
         known = Knowledge(setting.table)
         while (arm := rule(known)) is not None:
             yield from known.pull(arm)
         return known.best
 
     def guarantee() -> Guarantee:
-        haystack = setting.aside("haystack")
+        haystack = setting.measured_briefly("haystack")
         pulls = math.floor(1 + haystack.upper * math.log(len(setting.table.functions)))
         text = f"pulls a good arm within {counted(pulls, 'pull')}"
         return Guarantee(text, pulls, Fraction(1), is_weakened=not haystack.is_optimal)
@@ -46,14 +47,18 @@ def greedy_max(setting: Setting) -> Plan:
 
 
 def optimal_tree(setting: Setting) -> Plan:
-    table, found = setting.table, setting.measured("max-queries")
+    table = setting.table
+    found = setting.measured("max-queries")
 
-    def policy(_: Chance) -> Policy:
-        known, node = Knowledge(table), found.witness.get("tree")
+    def policy(_: Rng) -> Policy:
+        known = Knowledge(table)
+        # With no time for a tree, the witness is a set of arms.
         for name in found.witness.get("arms", ()):
             yield from known.pull(table.column(name))
+        node = found.witness.get("tree")
         while node is not None:
-            yield from known.pull(arm := table.column(node.arm))
+            arm = table.column(node.arm)
+            yield from known.pull(arm)
             node = node.replies.get(table.reply(known.seen[arm].rank))
         return known.best
 

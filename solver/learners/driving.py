@@ -13,10 +13,10 @@ from banditdim.instances.numbers import Number, fraction_of, parse, rounded
 from banditdim.instances.scale import MISSING
 from banditdim.instances.sources import load
 from banditdim.instances.wording import counted, quoted
-from banditdim.solver.learners.adapters import advanced
-from banditdim.solver.learners.plans import Chance, Knowledge, Pull, Reply, Setting
-from banditdim.solver.learners.registry import kind_named, setting_for
-from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, seed_in
+from banditdim.solver.learners.adapters import next_step
+from banditdim.solver.learners.plans import Knowledge, Pull, Reply, Rng, Setting
+from banditdim.solver.learners.registry import Feature, kind_named, setting_for
+from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, seed_in
 
 
 class Learner:
@@ -24,12 +24,18 @@ class Learner:
 
     def __init__(self, name: str, setting: Setting, seed: int) -> None:
         kind = kind_named(name)
-        self._name, self._table, self._plan = name, setting.table, kind.plan(setting)
-        self._is_exact = kind.uses_class and setting.noise is None
-        self._takes_failures = not kind.uses_class and "missing" in kind.takes
-        self._known, self._sums, self._counts = Knowledge(setting.table), dict[int, float](), Counter[int]()
-        self._run, self._waiting = self._plan.policy(Chance(seed)), list[float]()
-        self._step = advanced(self._run)
+        self._name = name
+        self._table = setting.table
+        self._plan = kind.plan(setting)
+        self._sign = -1 if setting.table.minimize else 1
+        self._needs_a_row = kind.uses_class and setting.noise is None
+        self._takes_failures = not kind.uses_class and Feature.MISSING in kind.takes
+        self._known = Knowledge(setting.table)
+        self._sums: dict[int, float] = {}
+        self._counts = Counter[int]()
+        self._rewards_of_this_step: list[float] = []
+        self._run = self._plan.policy(Rng(seed))
+        self._step = next_step(self._run)
 
     def propose(self) -> str | None:
         """The arm to pull next, or None when the learner is done."""
@@ -37,24 +43,27 @@ class Learner:
 
     def observe(self, arm: str, reward: Number | None) -> None:
         """The reward of the proposed arm, in the table's own sign. None stands for a missing one."""
-        if not isinstance(step := self._step, Pull):
+        step = self._step
+        if not isinstance(step, Pull):
             raise InputError("the learner is done, and needs no more rewards. Call recommend().")
         if self._table.column(arm) != step.arm:
             raise InputError(f"the learner proposed {quoted(self.propose())}, not {quoted(arm)}.")
         reply = self._reply(step.arm, reward)
         self._sums[step.arm] = self._sums.get(step.arm, 0) + reply.mean
         self._counts[step.arm] += 1
-        self._waiting.append(reply.mean)
-        if self._is_exact:
+        if self._needs_a_row:
             self._known.learn(step.arm, reply)
-        if len(self._waiting) == step.times:
-            mean, self._waiting = math.fsum(self._waiting) / step.times, []
-            self._step = advanced(self._run, Reply(reply.rank, mean))
+        self._rewards_of_this_step.append(reply.mean)
+        if len(self._rewards_of_this_step) == step.times:
+            mean = math.fsum(self._rewards_of_this_step) / step.times
+            self._rewards_of_this_step.clear()
+            self._step = next_step(self._run, Reply(reply.rank, mean))
 
     def recommend(self) -> str:
         """The learner's answer. Before it is done, the best arm so far, with no guarantee."""
         if isinstance(self._step, Pull):
-            return self._table.arms[max(self._sums, key=lambda a: self._sums[a] / self._counts[a], default=0)]
+            best = max(self._sums, key=lambda arm: self._sums[arm] / self._counts[arm], default=0)
+            return self._table.arms[best]
         return self._table.arms[self._step]
 
     @cached_property
@@ -62,38 +71,41 @@ class Learner:
         return self._plan.guarantee().text
 
     def _reply(self, arm: int, reward: object) -> Reply:
-        table, cell = self._table, parse(reward)
-        sign = -1 if table.minimize else 1
-        if self._takes_failures and cell == -sign * math.inf:
-            cell = math.nan
-        if (
-            cell is None
-            or math.isinf(cell)
-            or (math.isnan(cell) and not (self._is_exact or self._takes_failures))
-        ):
+        number = parse(reward)
+        if self._takes_failures and number == -self._sign * math.inf:
+            number = math.nan
+        may_be_missing = self._needs_a_row or self._takes_failures
+        if number is None or math.isinf(number) or (math.isnan(number) and not may_be_missing):
             raise InputError(f"a reward must be a finite number, not {quoted(reward)}.")
-        value = None if math.isnan(cell) else fraction_of(cell)
-        if not (self._is_exact or self._takes_failures):
-            return Reply(MISSING, sign * float(cell))
-        if (
-            value is not None
-            and not table.options.normalize
-            and (cutoff := table.options.cutoff) is not None
-            and sign * value <= sign * cutoff
+        if not may_be_missing:
+            return Reply(MISSING, self._sign * float(number))
+        value = self._as_a_cell(None if math.isnan(number) else fraction_of(number))
+        mean = -math.inf if value is None else self._sign * float(value)
+        return Reply(self._rank(arm, value, mean) if self._needs_a_row else MISSING, mean)
+
+    def _as_a_cell(self, value: Fraction | None) -> Fraction | None:
+        """The table's cutoff and penalty apply to a new reward too."""
+        options = self._table.options
+        if options.normalize:
+            return value
+        if value is None or (
+            options.cutoff is not None and self._sign * value <= self._sign * options.cutoff
         ):
-            value = None
-        if value is None and not table.options.normalize:
-            value = table.options.penalty
-        if not self._is_exact:
-            return Reply(MISSING, -math.inf if value is None else sign * float(value))
-        ranks = np.unique(table.replies[self._known.possible, arm]).tolist()
+            return options.penalty
+        return value
+
+    def _rank(self, arm: int, value: Fraction | None, mean: float) -> int:
+        """The reply of the possible rows that explain the reward."""
+        table = self._table
+        ranks: list[int] = np.unique(table.replies[self._known.possible, arm]).tolist()
         shown = "missing" if value is None else table.reply_to(value)
-        matches = [rank for rank in ranks if table.reply(rank) == shown]
-        if not matches and value is not None:  # A float stands in for a third.
-            matches = [r for r in ranks if r >= 0 and table.scale.doubles[r] == sign * float(value)]
-        if not matches:
-            raise InputError(self._unexplained(arm, value))
-        return Reply(matches[0], -math.inf if value is None else sign * float(value))
+        for rank in ranks:
+            if table.reply(rank) == shown:
+                return rank
+        for rank in ranks:  # A float stands in for a third.
+            if rank != MISSING and table.scale.doubles[rank] == mean:
+                return rank
+        raise InputError(self._unexplained(arm, value))
 
     def _unexplained(self, arm: int, value: Fraction | None) -> str:
         reward = "a missing reward" if value is None else f"the reward {rounded(value, 17)}"
@@ -121,6 +133,7 @@ def learner(
     **parameters: Number,
 ) -> Learner:
     """A learner for this class. It takes `epsilon`, `relative`, `delta` and `gamma` as the measures do.
+
     `adaptive-portfolio`, which is for a task that is not in the table, takes `pulls`.
 
     >>> search = learner("optimal-tree", "signpost:4")
@@ -130,5 +143,6 @@ def learner(
     >>> search.propose()
     'x4'
     """
-    given = {"horizon": horizon, "pulls": pulls, "noise": noise, "time_limit": time_limit, "solver": solver}
-    return Learner(name, setting_for(name, load(table), parameters | given), seed_in(seed))
+    budget = Budget.start(time_limit, solver)
+    setting = setting_for(name, load(table), parameters, budget, horizon=horizon, pulls=pulls, noise=noise)
+    return Learner(name, setting, seed_in(seed))

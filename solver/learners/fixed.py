@@ -8,7 +8,7 @@ from banditdim.instances.errors import InputError
 from banditdim.instances.messages import Option
 from banditdim.instances.numbers import rounded
 from banditdim.instances.wording import counted
-from banditdim.solver.learners.plans import Chance, Guarantee, Knowledge, LowerBound, Plan, Policy, Setting
+from banditdim.solver.learners.plans import Guarantee, Knowledge, LowerBound, Plan, Policy, Rng, Setting
 
 
 def _all_but_last(setting: Setting, arms: Sequence[str]) -> Policy:
@@ -38,11 +38,13 @@ def zero_teaching(setting: Setting) -> Plan:
 
 def randomized_zero_teaching(setting: Setting) -> Plan:
     found = setting.measured("randomized-zero-teaching")
-    sets, pulls, success = found.witness.sets, int(found.upper) - 1, 1 - setting.parameters.delta
+    sets = found.witness.sets
+    pulls = int(found.upper) - 1
+    success = 1 - setting.parameters.delta
     weights = _whole_weights([each.weight for each in sets])
     text = f"names an optimal arm with probability {rounded(success)} after {counted(pulls, 'pull')}"
     return Plan(
-        lambda chance: _all_but_last(setting, sets[chance.draw(weights)].arms),
+        lambda rng: _all_but_last(setting, sets[rng.draw(weights)].arms),
         lambda: Guarantee(text, pulls, success, is_weakened=not found.is_optimal),
         lambda: LowerBound(int(found.lower) - 1, "randomized-zero-teaching − 1"),
         is_random=True,
@@ -50,23 +52,30 @@ def randomized_zero_teaching(setting: Setting) -> Plan:
 
 
 def maximin_sampling(setting: Setting) -> Plan:
-    table, epsilon, delta = setting.table, setting.parameters.epsilon, setting.parameters.delta
-    if not delta:
+    table = setting.table
+    epsilon = setting.parameters.epsilon
+    delta = setting.parameters.delta
+    if delta == 0:
         raise InputError(
             "maximin-sampling needs a ", Option("delta"), " above 0, since random pulls are never sure."
         )
     found = setting.measured("level-set-volume")
-    shares, volume = found.witness.arm_weights, found.lower
+    shares = found.witness.arm_weights
+    volume = found.lower
     # Every function has a good arm, so the uniform draw is sure of this much.
-    if volume < Fraction(1, len(table.arms)):
-        shares, volume = dict.fromkeys(table.arms, Fraction(1)), Fraction(1, len(table.arms))
-    arms, weights = [*map(table.column, shares)], _whole_weights(list(shares.values()))
-    pulls = max(1, math.ceil((math.log(delta.denominator) - math.log(delta.numerator)) / volume))
+    uniform_volume = Fraction(1, len(table.arms))
+    if volume < uniform_volume:
+        shares = dict.fromkeys(table.arms, uniform_volume)
+        volume = uniform_volume
+    arms = [table.column(name) for name in shares]
+    weights = _whole_weights(list(shares.values()))
+    log_of_inverse_delta = math.log(delta.denominator) - math.log(delta.numerator)  # A double may not hold δ.
+    pulls = max(1, math.ceil(log_of_inverse_delta / volume))
 
-    def policy(chance: Chance) -> Policy:
+    def policy(rng: Rng) -> Policy:
         known = Knowledge(table)
         for _ in range(pulls):
-            yield from known.pull(arms[chance.draw(weights)])
+            yield from known.pull(arms[rng.draw(weights)])
         return known.best
 
     text = f"names a good arm with probability {rounded(1 - delta)} after {counted(pulls, 'pull')}"
@@ -74,6 +83,8 @@ def maximin_sampling(setting: Setting) -> Plan:
         policy,
         lambda: Guarantee(text, pulls, 1 - delta, is_weakened=not found.is_optimal),
         # Such a learner's expected regret is at most this.
-        lambda: setting.least_pulls("randomized-query-complexity", epsilon=epsilon + delta * setting.spread),
+        lambda: setting.least_pulls(
+            "randomized-query-complexity", epsilon=epsilon + delta * setting.table.span
+        ),
         is_random=True,
     )

@@ -10,11 +10,11 @@ from banditdim.formulations import classical, distances
 from banditdim.instances.arrays import Floats, Ints
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import Tolerance, rounded
-from banditdim.solver.backends.exact import Weights
 from banditdim.solver.engines.game.matrix import search_game
 from banditdim.solver.learners.adaptive import greedy_rule
-from banditdim.solver.learners.plans import Chance, Guarantee, Knowledge, Plan, Policy, Pull, Reply, Setting
+from banditdim.solver.learners.plans import Guarantee, Knowledge, Plan, Policy, Pull, Reply, Rng, Setting
 from banditdim.solver.search.anytime import last_answer
+from banditdim.solver.search.weights import Weights
 
 _BASELINE = Guarantee("none: this is a baseline")
 
@@ -23,7 +23,9 @@ def _least_gap(table: FunctionClass) -> Fraction | None:
     """The least distance between two values on one arm."""
     ordered = np.sort(table.ranks, axis=0)
     is_step = ordered[1:] != ordered[:-1]
-    lows, highs, doubles = ordered[:-1][is_step], ordered[1:][is_step], table.scale.doubles
+    lows = ordered[:-1][is_step]
+    highs = ordered[1:][is_step]
+    doubles = table.scale.doubles
     if not len(lows):
         return None
     gaps = doubles[highs] / 2 - doubles[lows] / 2
@@ -33,29 +35,39 @@ def _least_gap(table: FunctionClass) -> Fraction | None:
 
 
 def greedy_mab(setting: Setting) -> Plan:
-    table, horizon, gap = setting.table, setting.horizon, _least_gap(setting.table)
-    rule, most, repeats = greedy_rule(table, Tolerance()), min(table.ranks.shape), 1
-    if setting.noise and gap:
-        repeats = max(
-            1, math.ceil(8 * (setting.noise.scale / gap) ** 2 * Fraction(math.log(2 * most * horizon)))
-        )
-    ranks_on = cache(lambda arm: np.unique(table.ranks[:, arm]))
+    table = setting.table
+    rule = greedy_rule(table, Tolerance())
+    most_arms = min(table.ranks.shape)
+    gap = _least_gap(table)
+    repeats = 1
+    if setting.noise is not None and gap is not None:
+        # By Hoeffding, each mean is then within half the gap, but for a chance of 1/T in all.
+        confidence = Fraction(math.log(2 * most_arms * setting.horizon))
+        repeats = max(1, math.ceil(8 * (setting.noise.scale / gap) ** 2 * confidence))
 
-    def policy(_: Chance) -> Policy:
-        known, means, left = Knowledge(table), dict[int, float](), horizon
-        while left and (arm := rule(known)) is not None:
-            reply = yield Pull(arm, times := min(repeats, left))
-            if setting.noise:
+    @cache
+    def ranks_on(arm: int) -> Ints:
+        return np.unique(table.ranks[:, arm])
+
+    def policy(_: Rng) -> Policy:
+        known = Knowledge(table)
+        means: dict[int, float] = {}
+        rounds_left = setting.horizon
+        while rounds_left > 0 and (arm := rule(known)) is not None:
+            times = min(repeats, rounds_left)
+            reply = yield Pull(arm, times)
+            if setting.noise is not None:
                 nearest = np.abs(table.scale.doubles[ranks_on(arm)] - reply.mean).argmin()
                 reply = Reply(int(ranks_on(arm)[nearest]), reply.mean)
             known.learn(arm, reply)
-            means[arm], left = reply.mean, left - times
-        best = known.best if len(known.possible) else max(means, key=means.__getitem__)
-        if left:
-            yield Pull(best, left)
+            means[arm] = reply.mean
+            rounds_left -= times
+        best = known.best if len(known.possible) else max(means, key=lambda arm: means[arm])
+        if rounds_left > 0:
+            yield Pull(best, rounds_left)
         return best
 
-    bound = (most * repeats + 1) * setting.spread
+    bound = (most_arms * repeats + 1) * table.span
     text = f"expected cumulative regret at most {rounded(bound)}"
     return Plan(policy, lambda: Guarantee(text, cumulative_regret=bound))
 
@@ -64,9 +76,13 @@ class _Ucb:
     """UCB1 on rewards within an interval of this length."""
 
     def __init__(self, runs: int, arms: int, length: float) -> None:
-        self._sums, self._counts = np.zeros((runs, arms)), np.zeros((runs, arms))
-        self._means, self._widths = np.full((runs, arms), -np.inf), np.zeros((runs, arms))
-        self._runs, self._length, self._pulls = np.arange(runs), length, 0
+        self._runs = np.arange(runs)
+        self._length = length
+        self._pulls = 0
+        self._sums = np.zeros((runs, arms))
+        self._counts = np.zeros((runs, arms))
+        self._means = np.full((runs, arms), -np.inf)
+        self._widths = np.zeros((runs, arms))
 
     def propose(self) -> Ints:
         if self._pulls < self._sums.shape[1]:
@@ -90,15 +106,16 @@ class _Ucb:
 
 
 def ucb(setting: Setting) -> Plan:
-    length = float(max(setting.interval[1], 2 * setting.noise.scale if setting.noise else 0))
+    length = float(max(setting.unit, 2 * setting.noise.scale if setting.noise else 0))
 
     def lockstep(runs: int) -> _Ucb:
         return _Ucb(runs, len(setting.table.arms), length)
 
-    def policy(_: Chance) -> Policy:
+    def policy(_: Rng) -> Policy:
         alone = lockstep(1)
         for _round in range(setting.horizon):
-            reply = yield Pull(int((arms := alone.propose())[0]))
+            arms = alone.propose()
+            reply = yield Pull(int(arms[0]))
             alone.observe(arms, np.array([reply.mean]))
         return int(alone.recommend()[0])
 
@@ -106,23 +123,28 @@ def ucb(setting: Setting) -> Plan:
 
 
 def e2d(setting: Setting) -> Plan:
-    table, regrets = setting.table, distances.regrets(setting.table, lambda: None)
+    table = setting.table
+    regrets = distances.regrets(table, lambda: None)
 
     @cache
-    def minimiser(rows: tuple[int, ...]) -> Weights:
-        with setting.solving() as budget:
+    def minimizer(rows: tuple[int, ...]) -> Weights:
+        with setting.time_to_solve() as budget:
             game = classical.dec(table, regrets, setting.parameters.gamma, rows[0], np.array(rows))
             return last_answer(search_game(game, budget, is_inner=True)).columns
 
-    def policy(chance: Chance) -> Policy:
-        known, left = Knowledge(table), setting.horizon
-        while left:
-            mix, seen = minimiser(tuple(known.possible.tolist())), len(known.seen)
-            arms = list(mix)
-            while left and len(known.seen) == seen:
-                arm = arms[chance.draw(mix.values())]
-                yield from known.pull(arm, times := left if len(arms) == 1 and arm in known.seen else 1)
-                left -= times
+    def policy(rng: Rng) -> Policy:
+        known = Knowledge(table)
+        rounds_left = setting.horizon
+        while rounds_left > 0:
+            mixture = minimizer(tuple(known.possible.tolist()))
+            arms = list(mixture)
+            arms_seen = len(known.seen)
+            while rounds_left > 0 and len(known.seen) == arms_seen:  # Only a new arm can change the mixture.
+                arm = arms[rng.draw(mixture.values())]
+                is_final = len(arms) == 1 and arm in known.seen
+                times = rounds_left if is_final else 1
+                yield from known.pull(arm, times)
+                rounds_left -= times
         return known.best
 
     return Plan(policy, lambda: _BASELINE, is_random=True)

@@ -6,11 +6,12 @@ from banditdim.instances.errors import InputError
 from banditdim.instances.messages import Option
 from banditdim.instances.wording import counted
 from banditdim.solver.engines.portfolio.adaptive import AdaptivePortfolio, Units
-from banditdim.solver.learners.plans import Chance, Guarantee, Plan, Policy, Pull, Setting
+from banditdim.solver.learners.plans import Guarantee, Plan, Policy, Pull, Rng, Setting
 
 
 def adaptive_portfolio(setting: Setting) -> Plan:
-    table, pulls = setting.table, setting.pulls
+    table = setting.table
+    pulls = setting.pulls
     if pulls is None:
         raise InputError(
             "adaptive-portfolio needs the number of arms to try. Pass ", Option("pulls", "K"), "."
@@ -20,20 +21,20 @@ def adaptive_portfolio(setting: Setting) -> Plan:
             Option("pulls", pulls), f" is more than the table's {counted(len(table.arms), 'arm')}."
         )
     units = Units(table)
-    with setting.solving() as budget:
+    with setting.time_to_solve() as budget:
         rule = AdaptivePortfolio.trained(units.rewards, np.ones(len(table.tasks)), pulls, budget)
 
-    def policy(_: Chance) -> Policy:
+    def policy(_: Rng) -> Policy:
         seen: dict[int, float] = {}
         while len(seen) < pulls:
-            arm = rule.next([*seen], np.array([*map(units.of_reward, seen.values())]))
-            seen[arm] = (yield Pull(arm)).mean
-        return max(seen, key=seen.__getitem__)
+            rewards = np.array([units.of_reward(reward) for reward in seen.values()])
+            arm = rule.next(list(seen), rewards)
+            reply = yield Pull(arm)
+            seen[arm] = reply.mean
+        return max(seen, key=lambda arm: seen[arm])
 
-    how = (
-        "as the greedy portfolio does, since adapting did worse on the table"
-        if rule.fixed
-        else "one at a time"
-    )
+    how = "one at a time"
+    if rule.fixed:
+        how = "as the greedy portfolio does, since adapting did worse on the table"
     text = f"tries {counted(pulls, 'different arm')}, {how}, and names the best; its regret has no bound"
     return Plan(policy, lambda: Guarantee(text, pulls))

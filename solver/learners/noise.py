@@ -23,22 +23,20 @@ class Noise:
 
     @classmethod
     def of(cls, text: object, table: FunctionClass) -> "Noise":
-        kind, _, scale = str(text).partition(":")
         if text == "bernoulli":
-            if not all(0 <= table.shown(rank) <= 1 for rank in (0, len(table.scale) - 1)):
+            if table.values_as_read[0] < 0 or table.values_as_read.highest > 1:
                 raise InputError(
                     Option("noise", "bernoulli"), " needs every cell to be from 0 to 1. Use gaussian:S."
                 )
-            return cls(True, Fraction(1, 2))
-        if (
-            kind != "gaussian"
-            or not scale
-            or not 0 <= exact(scale, Message("S in ", Option("noise"), " gaussian:S")) < 10**100
-        ):
-            raise InputError(
-                Option("noise"), f" is bernoulli, or gaussian:S with a deviation S ≥ 0, not {quoted(text)}."
-            )
-        return cls(False, exact(scale, "S"))
+            return cls(is_bernoulli=True, scale=Fraction(1, 2))
+        kind, _, written = str(text).partition(":")
+        if kind == "gaussian" and written:
+            scale = exact(written, Message("S in ", Option("noise"), " gaussian:S"))
+            if 0 <= scale < 10**100:
+                return cls(is_bernoulli=False, scale=scale)
+        raise InputError(
+            Option("noise"), f" is bernoulli, or gaussian:S with a deviation S ≥ 0, not {quoted(text)}."
+        )
 
     def means(self, rewards: Floats, times: int, generator: np.random.Generator) -> Floats:
         """For each reward, the mean of that many noisy pulls. Costs come negated, and go back so."""

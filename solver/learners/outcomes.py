@@ -9,8 +9,8 @@ from typing import Any
 
 from banditdim.instances.wording import listed
 from banditdim.solver.learners.plans import Guarantee, LowerBound
-from banditdim.solver.result import FORMAT
-from banditdim.solver.witness import plain
+from banditdim.solver.results.result import FORMAT
+from banditdim.solver.results.witness import plain
 
 
 @dataclass(frozen=True)
@@ -26,10 +26,8 @@ class Record:
 
 
 @dataclass(frozen=True)
-class Curve:
-    """Cumulative regret: its mean over the runs, the 10th and 90th percentiles, and the `worst` function's
-    mean.
-    """
+class RegretCurve:
+    """Cumulative regret: its mean over the runs, the 10th and 90th percentiles, and the worst function's."""
 
     rounds: tuple[int, ...]
     mean: tuple[float, ...]
@@ -66,7 +64,7 @@ class Outcome(Record):
     lower_bound: LowerBound | None
     broken: tuple[str, ...]
     functions: Mapping[str, Record] = field(repr=False)
-    cumulative_regret: Curve | None = field(repr=False)
+    cumulative_regret: RegretCurve | None = field(repr=False)
     trace: Trace | None = field(repr=False)
 
 
@@ -88,5 +86,9 @@ class Simulation:
 def wilson(rate: Fraction, runs: int) -> tuple[float, float]:
     """Wilson's 95% interval for a share."""
     pad = 1.96**2 / runs
-    centre, half = (rate + pad / 2) / (1 + pad), math.sqrt(pad * rate * (1 - rate) + pad**2 / 4) / (1 + pad)
-    return max(0.0, min(centre - half, float(rate))), min(1.0, max(centre + half, float(rate)))
+    centre = (rate + pad / 2) / (1 + pad)
+    half = math.sqrt(pad * rate * (1 - rate) + pad**2 / 4) / (1 + pad)
+    # Rounding must not leave the share itself outside.
+    low = min(centre - half, float(rate))
+    high = max(centre + half, float(rate))
+    return max(0.0, low), min(1.0, high)

@@ -2,11 +2,10 @@
 
 import math
 import random
-import time
 from bisect import bisect_right
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import accumulate
 from typing import Any, NamedTuple, Protocol, TypeAlias
@@ -16,10 +15,11 @@ import numpy as np
 from banditdim.instances.arrays import Floats, Ints
 from banditdim.instances.function_class import FunctionClass
 from banditdim.solver.learners.noise import Noise
+from banditdim.solver.measures.context import Context
+from banditdim.solver.measures.evaluation import evaluate
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import measure_named
-from banditdim.solver.measures.run import Run
-from banditdim.solver.result import Result
+from banditdim.solver.results.result import Result
 from banditdim.solver.search.budget import Budget
 
 _ASIDE_SECONDS = 5
@@ -37,7 +37,7 @@ class Reply(NamedTuple):
     mean: float
 
 
-class Chance(random.Random):
+class Rng(random.Random):
     def draw(self, weights: Iterable[int]) -> int:
         """A place, with probability exactly in proportion to its weight."""
         ends = list(accumulate(weights))
@@ -62,7 +62,8 @@ class Knowledge:
             self.possible = self.possible[self._replies[self.possible, arm] == reply.rank]
 
     def pull(self, arm: int, times: int = 1) -> Generator[Pull, Reply, None]:
-        self.learn(arm, (yield Pull(arm, times)))
+        reply = yield Pull(arm, times)
+        self.learn(arm, reply)
 
     @property
     def best(self) -> int:
@@ -72,8 +73,10 @@ class Knowledge:
 
 @dataclass(frozen=True)
 class Guarantee:
-    """What holds on every row: at most `pulls`; a good arm with probability `success`; and bounds on the
-    expected regret of the answer and of all the pulls. `is_weakened` if a solve ended bounded.
+    """What holds on every row. It `is_weakened` if a solve ended bounded.
+
+    There are at most `pulls`, and a good arm is named with probability `success`. The regrets are bounds on
+    what is expected of the answer and of all the pulls.
     """
 
     text: str
@@ -106,52 +109,63 @@ class Lockstep(Protocol):
 class Plan:
     """A learner on one class. Its bounds may take solves of their own, so they wait until asked for."""
 
-    policy: Callable[[Chance], Policy]
+    policy: Callable[[Rng], Policy]
     guarantee: Callable[[], Guarantee]
     lower_bound: Callable[[], LowerBound | None] = lambda: None
     is_random: bool = False
     lockstep: Callable[[int], Lockstep] | None = None
 
 
+@dataclass
+class Allowance:
+    """The seconds that a learner's solves have left. Playing takes none of them."""
+
+    seconds: float
+
+
 @dataclass(frozen=True)
 class Setting:
-    """All that a learner is told. Its solves share the seconds in `allowance`."""
+    """All that a learner is told."""
 
     table: FunctionClass
     parameters: Parameters
     horizon: int
     noise: Noise | None
     budget: Budget
-    allowance: list[float] = field(repr=False)
+    allowance: Allowance
     pulls: int | None = None
 
     @contextmanager
-    def solving(self, most: float = math.inf) -> Iterator[Budget]:
-        began = time.monotonic()
-        yield replace(self.budget, deadline=began + min(most, self.allowance[0]))
-        self.allowance[0] -= time.monotonic() - began
+    def time_to_solve(self, most: float = math.inf) -> Iterator[Budget]:
+        began = self.budget.clock.now()
+        yield replace(self.budget, deadline=began + min(most, self.allowance.seconds))
+        self.allowance.seconds -= self.budget.clock.now() - began
 
     def measured(self, name: str, most: float = math.inf, **changes: Any) -> Result:
-        with self.solving(most) as budget:
-            return measure_named(name).result(Run(self.table, replace(self.parameters, **changes), budget))
+        with self.time_to_solve(most) as budget:
+            return evaluate(
+                measure_named(name), Context(self.table, replace(self.parameters, **changes), budget)
+            )
 
-    def aside(self, name: str, **changes: Fraction) -> Result:
-        """A measure that is only quoted beside the learner, and so gets little time."""
+    def measured_briefly(self, name: str, **changes: Fraction) -> Result:
+        """For a measure that is only quoted beside the learner."""
         return self.measured(name, _ASIDE_SECONDS, **changes)
 
     def least_pulls(self, name: str, **changes: Fraction) -> LowerBound | None:
         if measure_named(name).refusal(self.table, self.parameters):
             return None
-        return LowerBound(math.ceil(self.aside(name, **changes).lower), name)
+        return LowerBound(math.ceil(self.measured_briefly(name, **changes).lower), name)
 
     @property
-    def spread(self) -> Fraction:
-        return self.table.scale[len(self.table.scale) - 1] - self.table.scale[0]
+    def _is_in_unit_interval(self) -> bool:
+        return self.table.scale[0] >= 0 and self.table.scale.highest <= 1
 
     @property
-    def interval(self) -> tuple[Fraction, Fraction]:
-        """The start and length of what stands for [0, 1]: itself, if the rewards lie in it."""
-        low = self.table.scale[0]
-        return (
-            (Fraction(0), Fraction(1)) if 0 <= low <= 1 - self.spread else (low, self.spread or Fraction(1))
-        )
+    def origin(self) -> Fraction:
+        """The papers take rewards from 0 to 1. This stands for their 0."""
+        return Fraction(0) if self._is_in_unit_interval else self.table.scale[0]
+
+    @property
+    def unit(self) -> Fraction:
+        """And this for the length of their interval."""
+        return Fraction(1) if self._is_in_unit_interval or self.table.span == 0 else self.table.span

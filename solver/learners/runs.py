@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from banditdim.instances.arrays import Floats, Ints
-from banditdim.solver.learners.adapters import advanced
-from banditdim.solver.learners.plans import Chance, Plan, Pull, Reply, Setting
+from banditdim.solver.learners.adapters import next_step
+from banditdim.solver.learners.plans import Lockstep, Plan, Pull, Reply, Rng, Setting
 
 _MARKS = 200
+_CELLS_IN_LOCKSTEP = 25_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,58 +30,72 @@ def marks(horizon: int) -> Ints:
 
 class Arena:
     def __init__(self, setting: Setting, plan: Plan, seed: int, has_horizon: bool) -> None:
-        self._setting, self._plan, self._table = setting, plan, setting.table
-        self._chance, self._generator = Chance(seed), np.random.default_rng(seed)
+        self._setting = setting
+        self._plan = plan
+        self._table = setting.table
+        self._rng = Rng(seed)
+        self._noise_generator = np.random.default_rng(seed)
         self._doubles = np.append(self._table.scale.doubles, -np.inf)
         self._marks = marks(setting.horizon if has_horizon else 0)
 
     def play(self, truth: int, watch: Callable[[Pull, Reply], object] = lambda *_: None) -> Played:
-        """A learner that ends before the horizon keeps to its answer."""
-        rewards, replies = self._doubles[self._table.ranks[truth]], self._table.replies[truth]
-        noise, pulls = self._setting.noise, list[Pull]()
-        step = advanced(run := self._plan.policy(self._chance))
+        rewards = self._doubles[self._table.ranks[truth]]
+        noise = self._setting.noise
+        pulls = []
+        run = self._plan.policy(self._rng)
+        step = next_step(run)
         while isinstance(step, Pull):
             pulls.append(step)
-            if noise:
-                reply = Reply(0, float(noise.means(rewards[step.arm, None], step.times, self._generator)[0]))
+            if noise is None:
+                reply = Reply(int(self._table.replies[truth, step.arm]), float(rewards[step.arm]))
             else:
-                reply = Reply(int(replies[step.arm]), float(rewards[step.arm]))
+                means = noise.means(rewards[step.arm, None], step.times, self._noise_generator)
+                reply = Reply(0, float(means[0]))
             watch(step, reply)
-            step = advanced(run, reply)
-        made, regrets = sum(pull.times for pull in pulls), np.zeros(1)
-        if self._marks[-1]:
-            arms, times = np.array([Pull(step, 0), *pulls, Pull(step, int(self._marks[-1]))]).T
-            regrets = np.interp(
-                self._marks, times.cumsum(), (times * (rewards.max() - rewards[arms])).cumsum()
-            )
-        return Played(truth, step, made, regrets)
+            step = next_step(run, reply)
+        made = sum(pull.times for pull in pulls)
+        return Played(truth, step, made, self._regrets_at_marks(rewards, pulls, answer=step))
+
+    def _regrets_at_marks(self, rewards: Floats, pulls: list[Pull], answer: int) -> Floats:
+        """A learner that ends before the horizon keeps to its answer."""
+        horizon = int(self._marks[-1])
+        if horizon == 0:
+            return np.zeros(1)
+        arms, times = np.array([Pull(answer, 0), *pulls, Pull(answer, horizon)]).T
+        regrets = times * (rewards.max() - rewards[arms])
+        return np.asarray(np.interp(self._marks, times.cumsum(), regrets.cumsum()))
 
     def play_all(self, truths: Ints) -> Iterator[Played]:
         """Runs until the truths or the user's patience end."""
-        width = max(1, 25_000 // len(self._table.arms)) if self._plan.lockstep else 1
-        for start in range(0, len(truths), width):
+        lockstep = self._plan.lockstep
+        at_once = 1 if lockstep is None else max(1, _CELLS_IN_LOCKSTEP // len(self._table.arms))
+        for start in range(0, len(truths), at_once):
             if self._setting.budget.is_stopped:
                 return
-            yield from (
-                self._together(truths[start : start + width])
-                if self._plan.lockstep
-                else [self.play(int(truths[start]))]
-            )
+            some = truths[start : start + at_once]
+            if lockstep is None:
+                yield self.play(int(some[0]))
+            else:
+                yield from self._together(lockstep(len(some)), some)
 
-    def _together(self, truths: Ints) -> Iterator[Played]:
-        assert self._plan.lockstep
-        learners, runs, noise = self._plan.lockstep(len(truths)), np.arange(len(truths)), self._setting.noise
-        table = self._doubles[self._table.ranks[truths]]
-        tops, lost, kept = table.max(axis=1), np.zeros(len(truths)), []
+    def _together(self, learners: Lockstep, truths: Ints) -> Iterator[Played]:
+        noise = self._setting.noise
+        runs = np.arange(len(truths))
+        rows = self._doubles[self._table.ranks[truths]]
+        tops = rows.max(axis=1)
+        regrets = np.zeros(len(truths))
+        at_marks = []
         for rounds in np.diff(self._marks, prepend=0).tolist():
             for _ in range(rounds):
                 if self._setting.budget.is_stopped:
                     return
-                rewards = table[runs, arms := learners.propose()]
-                learners.observe(arms, noise.means(rewards, 1, self._generator) if noise else rewards)
-                lost = lost + tops - rewards
-            kept.append(lost)
-        for truth, answer, regrets in zip(
-            truths.tolist(), learners.recommend().tolist(), np.array(kept).T, strict=True
-        ):
-            yield Played(truth, answer, self._setting.horizon, regrets)
+                arms = learners.propose()
+                rewards = rows[runs, arms]
+                learners.observe(
+                    arms, rewards if noise is None else noise.means(rewards, 1, self._noise_generator)
+                )
+                regrets = regrets + tops - rewards
+            at_marks.append(regrets)
+        answers = learners.recommend().tolist()
+        for truth, answer, curve in zip(truths.tolist(), answers, np.array(at_marks).T, strict=True):
+            yield Played(truth, answer, self._setting.horizon, curve)

@@ -16,17 +16,29 @@ from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.messages import Option
 from banditdim.instances.names import names_of
 from banditdim.instances.numbers import Number, whole
+from banditdim.instances.scale import MISSING
 from banditdim.instances.sources import load
-from banditdim.solver.learners.outcomes import Curve, Outcome, Record, Simulation, Trace, TracedPull, wilson
+from banditdim.solver.learners.outcomes import (
+    Outcome,
+    Record,
+    RegretCurve,
+    Simulation,
+    Trace,
+    TracedPull,
+    wilson,
+)
 from banditdim.solver.learners.plans import Guarantee, Knowledge, Plan, Pull, Reply, Setting
 from banditdim.solver.learners.registry import kind_named, setting_for
 from banditdim.solver.learners.runs import Arena, Played, marks
 from banditdim.solver.measures.registry import measure_named
-from banditdim.solver.result import instance_of
-from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, seed_in
+from banditdim.solver.results.result import instance_of
+from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, seed_in
 
-RUN_LIMIT, TRACE_LIMIT = 1_000_000, 10_000
-_FLOOR_SECONDS = 2
+RUN_LIMIT = 1_000_000
+TRACE_LIMIT = 10_000
+_RANDOM_RUNS = 1000
+_RANDOM_RUNS_TO_A_HORIZON = 100
+_SECONDS_FOR_MINIMAX = 2
 
 
 def simulate(
@@ -53,59 +65,90 @@ def simulate(
     >>> simulate("address:3", "optimal-tree").learners[0].worst_pulls
     4
     """
-    loaded, names, seed = load(table), list(dict.fromkeys(names_of(learners))), seed_in(seed)
+    loaded = load(table)
+    names = list(dict.fromkeys(names_of(learners)))
+    seed = seed_in(seed)
     if not names:
         raise InputError("name at least one ", Option("learners", flag="--learner"), ".")
-    given = {"horizon": horizon, "pulls": pulls, "noise": noise, "time_limit": time_limit, "solver": solver}
-    settings = [setting_for(name, loaded, parameters | given, stop) for name in names]
-    if runs is not None and (runs := whole(runs, Option("runs"), 1)) > RUN_LIMIT:
-        raise InputError(Option("runs"), f" is past the limit of {RUN_LIMIT:,}.")
+    settings = [
+        setting_for(
+            name,
+            loaded,
+            parameters,
+            Budget.start(time_limit, solver, stop),
+            horizon=horizon,
+            pulls=pulls,
+            noise=noise,
+        )
+        for name in names
+    ]
+    if runs is not None:
+        runs = whole(runs, Option("runs"), 1)
+        if runs > RUN_LIMIT:
+            raise InputError(Option("runs"), f" is past the limit of {RUN_LIMIT:,}.")
     has_horizon = horizon is not None or any(kind_named(name).has_horizon for name in names)
     if has_horizon and loaded.has_missing:
         raise InputError("cumulative regret needs a value in every cell. Leave out ", Option("horizon"), ".")
     rows = np.arange(len(loaded.functions)) if truth is None else np.array([loaded.row(truth)])
+
     outcomes = []
     for name, setting in zip(names, settings, strict=True):
         plan = kind_named(name).plan(setting)
-        is_random = plan.is_random or setting.noise is not None
-        wanted = runs or ((100 if has_horizon else 1000) if is_random else 1)
-        truths, played = np.tile(rows, math.ceil(wanted / len(rows))), list[Played]()
+        wanted = runs or _usual_runs(setting, plan, has_horizon)
+        truths = np.tile(rows, math.ceil(wanted / len(rows)))
+        played = []
         for run in Arena(setting, plan, seed, has_horizon).play_all(truths):
             played.append(run)
             if progress:
                 progress(len(played), len(truths))
         if not played:
             break
-        traced = _trace(Arena(setting, plan, seed, False), setting, int(rows[0])) if trace else None
+        traced = (
+            _trace(Arena(setting, plan, seed, has_horizon=False), setting, int(rows[0])) if trace else None
+        )
         outcomes.append(_outcome(name, setting, plan, played, traced))
+
     first = settings[0]
-    shown = {"horizon": first.horizon if has_horizon else None, "noise": first.noise and str(first.noise)}
-    told = {**first.parameters.numbers, **shown, "truth": truth, "seed": seed}
-    floor = _floor(first) if has_horizon and truth is None and not first.noise else None
-    return Simulation(told, tuple(outcomes), floor, instance_of(loaded))
+    recorded = {
+        **first.parameters.numbers,
+        "horizon": first.horizon if has_horizon else None,
+        "noise": None if first.noise is None else str(first.noise),
+        "truth": truth,
+        "seed": seed,
+    }
+    minimax = _minimax_regret(first) if has_horizon and truth is None and first.noise is None else None
+    return Simulation(recorded, tuple(outcomes), minimax, instance_of(loaded))
 
 
-def _floor(setting: Setting) -> Fraction | None:
-    """minimax-regret, if it applies and is quick to find."""
+def _is_random(setting: Setting, plan: Plan) -> bool:
+    return plan.is_random or setting.noise is not None
+
+
+def _usual_runs(setting: Setting, plan: Plan, has_horizon: bool) -> int:
+    if not _is_random(setting, plan):
+        return 1
+    return _RANDOM_RUNS_TO_A_HORIZON if has_horizon else _RANDOM_RUNS
+
+
+def _minimax_regret(setting: Setting) -> Fraction | None:
+    """If it applies, and is quick to find."""
     if measure_named("minimax-regret").refusal(setting.table, setting.parameters):
         return None
-    return setting.measured("minimax-regret", _FLOOR_SECONDS).value
+    return setting.measured("minimax-regret", _SECONDS_FOR_MINIMAX).value
 
 
 def _outcome(name: str, setting: Setting, plan: Plan, played: list[Played], trace: Trace | None) -> Outcome:
-    table, guarantee, is_random = setting.table, plan.guarantee(), plan.is_random or setting.noise is not None
-    good, by_truth = core.good(table, setting.parameters.tolerance), dict[int, list[Played]]()
+    table = setting.table
+    guarantee = plan.guarantee()
+    is_random = _is_random(setting, plan)
+    good = core.good(table, setting.parameters.tolerance)
+    by_truth: dict[int, list[Played]] = {}
     for run in played:
         by_truth.setdefault(run.truth, []).append(run)
+    broken = dict.fromkeys(run.truth for run in played if _breaks(guarantee, run, good, is_random))
     record = _record(table, good, played)
-    broken = {run.truth: None for run in played if _breaks(guarantee, run, good, is_random)}
-    curve = None
-    if len(played[0].regrets) > 1:
-        regrets = np.array([run.regrets for run in played])
-        lines = [marks(setting.horizon), regrets.mean(axis=0), *np.percentile(regrets, [10, 90], axis=0)]
-        worst = np.max([np.mean([run.regrets for run in own], axis=0) for own in by_truth.values()], axis=0)
-        curve = Curve(*(tuple(line.tolist()) for line in (*lines, worst)))
     rate = record.success_rate
+    has_horizon = len(played[0].regrets) > 1
     return Outcome(
         **vars(record),
         learner=name,
@@ -114,32 +157,62 @@ def _outcome(name: str, setting: Setting, plan: Plan, played: list[Played], trac
         lower_bound=plan.lower_bound(),
         broken=tuple(table.functions[row] for row in broken),
         functions={table.functions[row]: _record(table, good, own) for row, own in by_truth.items()},
-        cumulative_regret=curve,
+        cumulative_regret=_regret_curve(setting.horizon, played, by_truth.values()) if has_horizon else None,
         trace=trace,
     )
 
 
-def _breaks(guarantee: Guarantee, run: Played, good: Bools, is_random: bool) -> bool:
-    bound = None if is_random else guarantee.cumulative_regret
-    return bool(
-        (guarantee.pulls is not None and run.pulls > guarantee.pulls)
-        or (guarantee.success == 1 and not good[run.truth, run.answer])
-        or (bound is not None and run.regrets[-1] > bound * (1 + 1e-9))
+def _regret_curve(horizon: int, played: list[Played], by_truth: Iterable[list[Played]]) -> RegretCurve:
+    regrets = np.array([run.regrets for run in played])
+    low, high = np.percentile(regrets, [10, 90], axis=0)
+    means_by_truth = [np.mean([run.regrets for run in own], axis=0) for own in by_truth]
+    return RegretCurve(
+        rounds=tuple(marks(horizon).tolist()),
+        mean=tuple(regrets.mean(axis=0).tolist()),
+        low=tuple(low.tolist()),
+        high=tuple(high.tolist()),
+        worst=tuple(np.max(means_by_truth, axis=0).tolist()),
     )
 
 
+def _breaks(guarantee: Guarantee, run: Played, good: Bools, is_random: bool) -> bool:
+    """One run can break only what the guarantee leaves nothing of to chance."""
+    if guarantee.pulls is not None and run.pulls > guarantee.pulls:
+        return True
+    if guarantee.success == 1 and not good[run.truth, run.answer]:
+        return True
+    if is_random or guarantee.cumulative_regret is None:
+        return False
+    return bool(run.regrets[-1] > guarantee.cumulative_regret * (1 + 1e-9))
+
+
 def _record(table: FunctionClass, good: Bools, played: Sequence[Played]) -> Record:
-    answers, runs = Counter((run.truth, run.answer) for run in played), len(played)
-    worst = mean = None
-    if all(table.ranks[cell] >= 0 for cell in answers):
-        lost = {cell: table.scale[table.tops[cell[0]]] - table.scale[table.ranks[cell]] for cell in answers}
-        worst, mean = max(lost.values()), Fraction(sum(lost[cell] * answers[cell] for cell in answers), runs)
-    pulls, successes = [run.pulls for run in played], sum(answers[cell] for cell in answers if good[cell])
-    return Record(runs, max(pulls), Fraction(sum(pulls), runs), worst, mean, Fraction(successes, runs))
+    runs = len(played)
+    times_named = Counter((run.truth, run.answer) for run in played)
+    worst_regret = None
+    mean_regret = None
+    if all(table.ranks[cell] != MISSING for cell in times_named):
+        regrets = {
+            (row, arm): table.scale[table.tops[row]] - table.scale[table.ranks[row, arm]]
+            for row, arm in times_named
+        }
+        worst_regret = max(regrets.values())
+        mean_regret = Fraction(sum(regrets[cell] * times for cell, times in times_named.items()), runs)
+    successes = sum(times for cell, times in times_named.items() if good[cell])
+    return Record(
+        runs=runs,
+        worst_pulls=max(run.pulls for run in played),
+        mean_pulls=Fraction(sum(run.pulls for run in played), runs),
+        worst_regret=worst_regret,
+        mean_regret=mean_regret,
+        success_rate=Fraction(successes, runs),
+    )
 
 
 def _trace(arena: Arena, setting: Setting, truth: int) -> Trace:
-    table, known, pulls = setting.table, Knowledge(setting.table), list[TracedPull]()
+    table = setting.table
+    known = Knowledge(table)
+    pulls: list[TracedPull] = []
 
     def watch(pull: Pull, reply: Reply) -> None:
         if len(pulls) == TRACE_LIMIT:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import banditdim as b
 from banditdim.solver.learners import driving, fixed, registry
-from banditdim.solver.learners.plans import Chance
+from banditdim.solver.learners.plans import Rng
 from tests import reference
 from tests.tables import BITS, TENTHS, deltas, epsilons, loaded, tables
 
@@ -51,7 +51,7 @@ def every_run(name, rows, row, **settings):
             return path[-1]
 
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(driving.Chance, "draw", draw)
+            patch.setattr(driving.Rng, "draw", draw)
             outcome = drive(name, table, row, **settings)
         yield math.prod(chances), *outcome
 
@@ -167,7 +167,7 @@ def test_an_arm_from_a_no_regret_learner_has_the_regret_of_an_average_round():
 
 
 def test_draws_follow_their_weights():
-    chance = Chance(0)
+    chance = Rng(0)
     counts = Counter(chance.draw([1, 0, 3]) for _ in range(4000))
     assert counts[1] == 0 and abs(counts[0] - 1000) < 110  # Four standard deviations.
 
@@ -178,7 +178,7 @@ def test_these_checks_and_simulate_catch_a_learner_that_is_wrong(monkeypatch, ru
         return replace(plan, policy=lambda _: fixed._all_but_last(setting, ["x1", "x2"]))
 
     for name in ("zero-teaching", "randomized-zero-teaching"):
-        monkeypatch.setitem(registry.LEARNERS, name, registry.Kind(hasty))
+        monkeypatch.setitem(registry.LEARNERS, name, registry.LearnerKind(hasty))
     needle = [[1, 0, 0], [0, 1, 0], [0, 0, 1]]
     with pytest.raises(AssertionError):
         check_sure("zero-teaching", needle, 2)
