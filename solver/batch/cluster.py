@@ -25,6 +25,8 @@ from banditdim.solver.batch.workers import Lines, Submit, answer
 PATIENCE_SECONDS = 10
 """How long to wait for the scheduler, or for a worker."""
 
+_FEWEST_SENT = 8
+
 _STOPS: dict[str, threading.Event] = {}
 """On a worker, the event that ends the tasks of each batch."""
 
@@ -45,7 +47,7 @@ def _session(address: str, stop: threading.Event) -> Iterator[tuple[Any, Submit]
     with _connected(address) as client:
         name = uuid.uuid4().hex
         try:
-            if _has_workers(client, stop, InputError):
+            if _worker_threads(client, stop, InputError):
                 _check_installations(client)
             yield client, partial(client.get_executor(pure=False).submit, _call, name, _release())
         except (OSError, CancelledError, RuntimeError) as error:
@@ -87,8 +89,8 @@ def _connected(address: str) -> Iterator[Any]:
             log.setLevel(level)
 
 
-def _has_workers(client: Any, stop: threading.Event, fault: type[Exception]) -> int:
-    """The number of their threads; 0 only after a stop."""
+def _worker_threads(client: Any, stop: threading.Event, fault: type[Exception]) -> int:
+    """It waits a while for a worker to join, and gives 0 only after a stop."""
     patience = time.monotonic() + PATIENCE_SECONDS
     while not stop.is_set():
         if client.status != "running":
@@ -106,7 +108,8 @@ def _has_workers(client: Any, stop: threading.Event, fault: type[Exception]) -> 
 @cache
 def _release() -> str:
     """The version, and a digest of the source, since two checkouts can share a version."""
-    root, digest = Path(__file__).parents[2], hashlib.sha256()
+    root = Path(__file__).parents[2]
+    digest = hashlib.sha256()
     for folder in ("formulations", "instances", "solver"):
         for path in sorted((root / folder).rglob("*.py"), key=Path.as_posix):
             digest.update(path.read_text(encoding="utf-8").encode())
@@ -151,9 +154,14 @@ def _halt(batch: str) -> None:
 
 
 def _lines(client: Any, submit: Submit, tasks: Sequence[Task], stop: threading.Event) -> Lines:
-    waiting, running = list(reversed(tasks)), dict[Future[Any], Task]()
-    while (waiting or running) and (threads := _has_workers(client, stop, SolverError)):
-        while waiting and len(running) < max(2 * threads, 8):
+    waiting = list(reversed(tasks))
+    running: dict[Future[Any], Task] = {}
+    while waiting or running:
+        threads = _worker_threads(client, stop, SolverError)
+        if threads == 0:
+            return
+        # Only a few tasks more than can run are sent, since each carries its files.
+        while waiting and len(running) < max(2 * threads, _FEWEST_SENT):
             task = waiting.pop()
             try:
                 files = [] if is_family(task.source) else files_of(task.source, task.options)
@@ -163,8 +171,11 @@ def _lines(client: Any, submit: Submit, tasks: Sequence[Task], stop: threading.E
             else:
                 running[submit(answer, task, contents)] = task
         for future in wait(running, 0.1, FIRST_COMPLETED).done:
-            task, fault = running.pop(future), future.cancelled() or future.exception()
-            if fault and not _has_workers(client, stop, SolverError):
+            task = running.pop(future)
+            fault = future.cancelled() or future.exception()
+            if not fault:
+                yield task, future.result()
+            elif _worker_threads(client, stop, SolverError) > 0:
+                yield task, error_line(task, f"the cluster failed: {printable(repr(fault))}")
+            else:
                 return
-            message = f"the cluster failed: {printable(repr(fault))}"
-            yield task, error_line(task, message) if fault else future.result()

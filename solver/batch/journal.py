@@ -13,7 +13,7 @@ from banditdim.instances.messages import Option
 from banditdim.instances.readers.json_table import check_format
 from banditdim.instances.wording import printable
 from banditdim.solver.batch.tasks import Task
-from banditdim.solver.result import FORMAT
+from banditdim.solver.results.result import FORMAT
 
 Document = dict[str, Any]
 _OPENING = f'{{"format": {FORMAT}, "batch": {{'.encode()
@@ -22,9 +22,9 @@ _OPENING = f'{{"format": {FORMAT}, "batch": {{'.encode()
 def line_of(task: Task, body: Mapping[str, Any]) -> str:
     """`batch` records what was asked, so that a later run can tell whether the line still answers it."""
     limit = None if task.time_limit == math.inf else task.time_limit
-    asked = {"task": task.key, "file": task.fingerprint, "time_limit": limit} | (
-        {"certify": True} if task.certify else {}
-    )
+    asked: Document = {"task": task.key, "file": task.fingerprint, "time_limit": limit}
+    if task.certify:
+        asked["certify"] = True
     return json.dumps({"format": FORMAT, "batch": asked, **body})
 
 
@@ -37,7 +37,8 @@ def error_line(task: Task, message: str) -> str:
 def append(path: Path, line: str) -> None:
     """A line that does not fit is taken back, so the file holds only whole ones."""
     with writing(path), path.open("ab", buffering=0) as stream:
-        end, rest = stream.tell(), memoryview(line.encode())
+        end = stream.tell()
+        rest = memoryview(line.encode())
         try:
             while rest:
                 rest = rest[stream.write(rest) :]
@@ -62,18 +63,17 @@ def resume(path: Path, tasks: Mapping[str, Task]) -> tuple[dict[str, Document], 
     """
     with writing(path):
         if path.exists() and not path.is_file():
-            raise InputError(
-                f"{printable(str(path))} is not a plain file. Name another with ",
-                Option("output", flag="-o"),
-                ".",
-            )
+            raise _unusable(path, "is not a plain file")
         content = path.read_bytes() if path.exists() else b""
-        *lines, torn = content.split(b"\n")
-        documents = {line: _own(line, path) for line in lines if line.strip()}
-        if not _OPENING.startswith(torn[: len(_OPENING)]) and torn.strip(b"\0") and not documents:
-            _own(b"", path)
+        *lines, unfinished = content.split(b"\n")
+        documents = {line: _document_in(line, path) for line in lines if line.strip()}
+        if not documents and not _may_be_a_torn_line(unfinished):
+            raise _foreign(path)
+
         sources = {os.path.normpath(task.source) for task in tasks.values()}
-        kept, answers, dropped = list[bytes](), dict[str, Document](), 0
+        kept = []
+        answers: dict[str, Document] = {}
+        dropped = 0
         for line, document in documents.items():
             key = document["batch"]["task"]
             if os.path.normpath(document["instance"]["source"]) not in sources:
@@ -81,39 +81,51 @@ def resume(path: Path, tasks: Mapping[str, Task]) -> tuple[dict[str, Document], 
             elif key in tasks and key not in answers and _stands(document, tasks[key]):
                 kept.append(line)
                 answers[key] = document
-            else:
-                dropped += "error" not in document
-        if (wanted := b"".join(line + b"\n" for line in kept)) != content:
+            elif "error" not in document:
+                dropped += 1
+        wanted = b"".join(line + b"\n" for line in kept)
+        if wanted != content:
             with replacing(path) as target:
                 target.write_bytes(wanted)
         return answers, dropped
 
 
-def _own(line: bytes, path: Path) -> Document:
+def _may_be_a_torn_line(text: bytes) -> bool:
+    """A crash leaves the start of a line, or on some file systems, zeros."""
+    return _OPENING.startswith(text[: len(_OPENING)]) or not text.strip(b"\0")
+
+
+def _unusable(path: Path, why: str) -> InputError:
+    return InputError(f"{printable(str(path))} {why}. Name another with ", Option("output", flag="-o"), ".")
+
+
+def _foreign(path: Path) -> InputError:
+    return _unusable(path, "is not the output of a batch, so it is left as it is")
+
+
+def _document_in(line: bytes, path: Path) -> Document:
     try:
         document = summary_of(line)
         check_format(document["format"], FORMAT)
-        if {"task", "file", "time_limit"} <= document["batch"].keys() and isinstance(
-            document["instance"]["source"], str
-        ):
+        has_its_task = {"task", "file", "time_limit"} <= document["batch"].keys()
+        if has_its_task and isinstance(document["instance"]["source"], str):
             return document
     except InputError as error:
         raise InputError(f"{printable(str(path))}: ", error.message) from None
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         pass
-    raise InputError(
-        f"{printable(str(path))} is not the output of a batch, so it is left as it is. Name another with ",
-        Option("output", flag="-o"),
-        ".",
-    )
+    raise _foreign(path)
 
 
 def _stands(document: Document, task: Task) -> bool:
-    if "error" in document or document["batch"]["file"] != task.fingerprint:
+    """Whether running the task again could add nothing."""
+    asked = document["batch"]
+    if "error" in document or asked["file"] != task.fingerprint:
         return False
-    had, results = document["batch"]["time_limit"], document["results"]
+    results = document["results"]
     lacks_proof = task.certify and any("search" in entry["proof"].values() for entry in results)
-    if lacks_proof and not document["batch"].get("certify"):
+    if lacks_proof and not asked.get("certify"):
         return False
     is_done = not lacks_proof and all(entry["status"] == "optimal" for entry in results)
-    return is_done or had is None or had >= task.time_limit
+    had_as_long = asked["time_limit"] is None or asked["time_limit"] >= task.time_limit
+    return is_done or had_as_long

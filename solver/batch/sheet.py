@@ -1,7 +1,7 @@
 """A batch's results as one flat table for a spreadsheet."""
 
 import csv
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from banditdim.instances.errors import InputError
@@ -13,34 +13,23 @@ from banditdim.solver.measures.parameters import PARAMETER_NAMES
 from banditdim.solver.verify.schema.values import exact_number
 
 _FIGURES = ("status", "value", "lower", "upper", "seconds")
-COLUMNS = (
-    "source",
-    "functions",
-    "arms",
-    "measure",
-    *PARAMETER_NAMES[:4],
+_FIRST_COLUMNS = (
+    *("source", "functions", "arms", "measure", "epsilon", "relative", "delta", "gamma"),
     *_FIGURES,
-    "decimal",
-    "witness_arms",
-    "error",
-    *PARAMETER_NAMES[4:],
+    *("decimal", "witness_arms"),
 )
+"""Every release has begun its table with these. Later parameters come at the end."""
+COLUMNS = (*_FIRST_COLUMNS, "error", *(name for name in PARAMETER_NAMES if name not in _FIRST_COLUMNS))
 
 
 def check_is_own(path: Path) -> None:
     with writing(path):
-        if path.is_file():
+        if path.is_file() and path.stat().st_size > 0:
             with path.open("rb") as stream:
                 header = stream.readline(1000).strip()
-            if path.stat().st_size and not header.startswith(
-                ",".join(COLUMNS[: COLUMNS.index("error")]).encode()
-            ):
-                raise InputError(
-                    f"{printable(str(path))} is not the table of a batch, so it is "
-                    "left as it is. Name another with ",
-                    Option("csv"),
-                    ".",
-                )
+            if not header.startswith(",".join(_FIRST_COLUMNS).encode()):
+                fault = f"{printable(str(path))} is not the table of a batch, so it is left as it is."
+                raise InputError(fault, " Name another with ", Option("csv"), ".")
     check_writable(path, path.suffix.lower())
 
 
@@ -55,17 +44,23 @@ def write(path: Path, documents: Iterable[Document]) -> None:
         writer = csv.DictWriter(stream, COLUMNS)
         writer.writeheader()
         for document in documents:
-            instance = document["instance"]
-            about = {
-                "source": as_text(instance["source"]),
-                **{key: instance.get(key) for key in ("functions", "arms")},
-            }
-            if "error" in document:
-                writer.writerow(about | {"status": "error", "error": as_text(document["error"])})
-            for entry in document.get("results", ()):
-                row = about | entry["parameters"] | {key: entry[key] for key in ("measure", *_FIGURES)}
-                row |= {"reference": "as given"} if isinstance(row.get("reference"), dict) else {}
-                decimal = entry["value"] and float(exact_number(entry["value"]))
-                writer.writerow(
-                    row | {"decimal": decimal, "witness_arms": " | ".join(map(as_text, entry["witness"]))}
-                )
+            writer.writerows(_rows_of(document))
+
+
+def _rows_of(document: Document) -> Iterator[dict[str, object]]:
+    instance = document["instance"]
+    about = {
+        "source": as_text(instance["source"]),
+        "functions": instance.get("functions"),
+        "arms": instance.get("arms"),
+    }
+    if "error" in document:
+        yield about | {"status": "error", "error": as_text(document["error"])}
+    for entry in document.get("results", ()):
+        row = about | {key: entry[key] for key in ("measure", *_FIGURES)}
+        for name, value in entry["parameters"].items():
+            row[name] = "as given" if isinstance(value, dict) else value
+        if entry["value"] is not None:
+            row["decimal"] = float(exact_number(entry["value"]))
+        row["witness_arms"] = " | ".join(as_text(arm) for arm in entry["witness"])
+        yield row

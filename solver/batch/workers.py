@@ -17,7 +17,7 @@ from banditdim.solver.backends.worker import Worker
 from banditdim.solver.batch.journal import error_line, line_of
 from banditdim.solver.batch.tasks import Task
 from banditdim.solver.measures.compute import Computation, select
-from banditdim.solver.result import document, instance_of
+from banditdim.solver.results.result import document, instance_of
 from banditdim.solver.search.budget import Budget
 
 Lines = Generator[tuple[Task, str], None, None]
@@ -26,7 +26,8 @@ Submit = Callable[..., Future[Any]]
 
 
 def job_count(jobs: object, scheduler: str | None) -> int:
-    if (count := whole(jobs, Option("jobs"), 1)) > 1 and scheduler:
+    count = whole(jobs, Option("jobs"), 1)
+    if count > 1 and scheduler:
         raise InputError("pass ", Option("jobs"), " or ", Option("scheduler"), ", not both.")
     return count
 
@@ -90,6 +91,7 @@ def in_processes(tasks: Sequence[Task], jobs: int, stop: threading.Event) -> Lin
             future.add_done_callback(finished.put)
         while running and not stop.is_set():
             with suppress(queue.Empty):
-                task = running.pop(future := finished.get(timeout=0.05))
+                future = finished.get(timeout=0.05)
+                task = running.pop(future)
                 fault = future.exception()
                 yield task, error_line(task, str(fault)) if fault else future.result()

@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -14,7 +14,9 @@ from banditdim.instances.names import names_of
 from banditdim.instances.wording import counted, printable
 from banditdim.solver.batch import cluster, journal, sheet, workers
 from banditdim.solver.batch.journal import Document
-from banditdim.solver.batch.tasks import Task, expanded, manifest_tasks
+from banditdim.solver.batch.manifests import manifest_tasks
+from banditdim.solver.batch.sources import sources_in
+from banditdim.solver.batch.tasks import Task
 from banditdim.solver.figures import interval
 from banditdim.solver.verify.schema.values import exact_number
 
@@ -58,19 +60,22 @@ def batch(
 
     The other keywords are those of `compute` and `load`. `progress` gets the tasks done and their total.
     """
-    jobs, stop, path = workers.job_count(jobs, scheduler), stop or threading.Event(), Path(output)
-    outputs = [Path(each).resolve() for each in (output, csv) if each is not None]
-    if len(set(outputs)) < len(outputs):
+    jobs = workers.job_count(jobs, scheduler)
+    path = Path(output)
+    if csv is not None and Path(csv).resolve() == path.resolve():
         raise InputError(Option("output", flag="-o"), " and ", Option("csv"), " name the same file.")
-    every = _tasks(sources, manifest, settings, outputs)
-    tasks = {task.key: task for task in sorted(every, key=lambda task: (task.certify, task.time_limit))}
+    every = _tasks(sources, manifest, settings, [output] if csv is None else [output, csv])
+    # Tasks that ask the same run once, in the first one's place, and as the most demanding of them.
+    tasks = {task.key: task for task in every}
+    tasks |= {task.key: task for task in sorted(every, key=lambda task: (task.certify, task.time_limit))}
     if csv is not None:
         sheet.check_is_own(Path(csv))
     answers, replaced = journal.resume(path, tasks)
     kept = len(answers)
-    order = list(dict.fromkeys(task.key for task in every))
-    journal.append(path, "")
-    with closing(_lines([tasks[key] for key in order if key not in answers], jobs, scheduler, stop)) as lines:
+    journal.append(path, "")  # If it cannot be written, that shows before any work.
+
+    waiting = [task for key, task in tasks.items() if key not in answers]
+    with closing(_lines(waiting, jobs, scheduler, stop)) as lines:
         if progress:
             progress(kept, len(tasks))
         for task, line in lines:
@@ -78,22 +83,20 @@ def batch(
             answers[task.key] = journal.summary_of(line)
             if progress:
                 progress(len(answers), len(tasks))
-    documents = [answers[key] for key in order if key in answers]
+
+    documents = [answers[key] for key in tasks if key in answers]
     if csv is not None:
         sheet.write(Path(csv), documents)
-    failures = dict.fromkeys(
-        fault for task in every if task.key in answers for fault in _faults(task, answers[task.key])
-    )
     statuses = [entry["status"] for document in documents for entry in document.get("results", ())]
-    counts = (
-        len(tasks),
-        len(answers) - kept,
-        kept,
-        replaced,
-        statuses.count("optimal"),
-        statuses.count("bounded"),
+    return BatchSummary(
+        instances=len(tasks),
+        computed=len(answers) - kept,
+        kept=kept,
+        replaced=replaced,
+        optimal=statuses.count("optimal"),
+        bounded=statuses.count("bounded"),
+        failures=_failures(every, answers),
     )
-    return BatchSummary(*counts, tuple(failures))
 
 
 def answers_to(
@@ -107,42 +110,53 @@ def answers_to(
     progress: Callable[[int, int], object] | None,
 ) -> tuple[list[Document], tuple[str, ...]]:
     """The same with no file to resume from: each task's summary, in order, and the failures."""
-    tasks = {
-        task.key: task
-        for task in _tasks(sources, manifest, settings, [Path(each).resolve() for each in outputs])
-    }
+    tasks = {task.key: task for task in _tasks(sources, manifest, settings, outputs)}
     answers: dict[str, Document] = {}
-    with closing(
-        _lines([*tasks.values()], workers.job_count(jobs, scheduler), scheduler, stop or threading.Event())
-    ) as lines:
+    with closing(_lines(list(tasks.values()), workers.job_count(jobs, scheduler), scheduler, stop)) as lines:
         for task, line in lines:
             answers[task.key] = journal.summary_of(line)
             if progress:
                 progress(len(answers), len(tasks))
-    done = [(task, answers[key]) for key, task in tasks.items() if key in answers]
-    return [document for _, document in done], tuple(fault for each in done for fault in _faults(*each))
+    return [answers[key] for key in tasks if key in answers], _failures(tasks.values(), answers)
 
 
 def _tasks(
-    sources: File | Iterable[File], manifest: File | None, settings: Mapping[str, Any], outputs: list[Path]
+    sources: File | Iterable[File],
+    manifest: File | None,
+    settings: Mapping[str, Any],
+    outputs: Iterable[File],
 ) -> list[Task]:
+    """The `outputs` are not taken for tables, even if they lie in a folder that is a source."""
     asked = [Task.of(source, settings) for source in names_of(sources)]
-    asked += manifest_tasks(Path(manifest), settings) if manifest is not None else []
-    if not (every := [task for each in asked for task in expanded(each, outputs)]):
+    if manifest is not None:
+        asked += manifest_tasks(Path(manifest), settings)
+    written = [Path(each).resolve() for each in outputs]
+    every = [
+        replace(task, source=source)
+        for task in asked
+        for source in sources_in(task.source, task.options, written)
+    ]
+    if not every:
         raise InputError("there is nothing to run. Name a source, or pass ", Option("manifest"), ".")
     return every
 
 
-def _lines(tasks: list[Task], jobs: int, scheduler: str | None, stop: threading.Event) -> workers.Lines:
+def _lines(
+    tasks: list[Task], jobs: int, scheduler: str | None, stop: threading.Event | None
+) -> workers.Lines:
+    stop = stop or threading.Event()
     for task in tasks:
         _ = task.fingerprint  # Taken before the file is read, so that a change in between is seen next time.
-    if scheduler and tasks:
+    if tasks and scheduler:
         return cluster.on_cluster(tasks, scheduler, stop)
-    return (
-        workers.in_processes(tasks, jobs, stop)
-        if jobs > 1 and tasks
-        else workers.in_this_process(tasks, stop)
-    )
+    if tasks and jobs > 1:
+        return workers.in_processes(tasks, jobs, stop)
+    return workers.in_this_process(tasks, stop)
+
+
+def _failures(tasks: Iterable[Task], answers: Mapping[str, Document]) -> tuple[str, ...]:
+    faults = (fault for task in tasks if task.key in answers for fault in _faults(task, answers[task.key]))
+    return tuple(dict.fromkeys(faults))
 
 
 def _faults(task: Task, document: Document) -> Iterator[str]:
@@ -150,8 +164,10 @@ def _faults(task: Task, document: Document) -> Iterator[str]:
     if "error" in document:
         yield document["error"] if document["error"].startswith(source) else f"{source}: {document['error']}"
     for entry in document.get("results", ()):
-        lower, upper = exact_number(entry["lower"]), exact_number(entry["upper"])
+        lower = exact_number(entry["lower"])
+        upper = exact_number(entry["upper"])
         least, most = task.expected.get(entry["measure"], (lower, upper))
         if upper < least or most < lower:
-            found, expected = interval(lower, upper), interval(least, most)
+            found = interval(lower, upper)
+            expected = interval(least, most)
             yield f"{source}: {entry['measure']} is {found}, but {expected} was expected."
