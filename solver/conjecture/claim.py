@@ -1,6 +1,7 @@
 """One comparison between expressions in the measures. Python's parser reads it, and nothing is run."""
 
 import ast
+import math
 import operator
 import re
 import warnings
@@ -18,7 +19,8 @@ from banditdim.solver.conjecture.reals import Real, Undefined, Unknown
 
 SIZES = ("functions", "arms")
 LENGTH_LIMIT = 400
-_FAR = Fraction(10**300)
+_DEPTH_LIMIT = 60
+_LARGEST_ROOM = Fraction(10**300)
 
 _NAME = re.compile(r"(?<![\w.])[A-Za-z_]\w*(?:-\w+)*")
 _OPERATORS: dict[type, Callable[..., Real]] = {
@@ -29,11 +31,15 @@ _OPERATORS: dict[type, Callable[..., Real]] = {
     ast.Pow: operator.pow,
 }
 _FUNCTIONS: dict[str, tuple[Callable[..., Real], range]] = {
-    **{name: (getattr(reals, name), range(1, 2)) for name in ("ceil", "floor", "log2", "sqrt")},
+    "ceil": (reals.ceil, range(1, 2)),
+    "floor": (reals.floor, range(1, 2)),
+    "log2": (reals.log2, range(1, 2)),
+    "sqrt": (reals.sqrt, range(1, 2)),
     "log": (reals.log, range(1, 3)),
     "min": (reals.least, range(2, LENGTH_LIMIT)),
     "max": (reals.most, range(2, LENGTH_LIMIT)),
 }
+"""Each with the numbers of arguments that it takes."""
 _COMPARISONS = {ast.LtE: "<=", ast.Lt: "<", ast.Eq: "==", ast.GtE: ">=", ast.Gt: ">"}
 
 
@@ -60,7 +66,8 @@ class Conjecture:
     """`names` are those that it uses, in order, and `measures` the measures among them."""
 
     def __init__(self, text: str, measures: Collection[str], parameters: Collection[str]) -> None:
-        self.text, self.names = " ".join(text.split()), list[str]()
+        self.text = " ".join(text.split())
+        self.names: list[str] = []
         self._known = [*measures, *SIZES, *parameters]
         left, self.comparison, right = self._sides()
         small, large = (right, left) if self.comparison.startswith(">") else (left, right)
@@ -77,16 +84,26 @@ class Conjecture:
         """The claim's standing at these values, and roughly the room that is left in it."""
         try:
             gap = self.gap(values)
-        except (Undefined, Unknown) as fault:
-            return Standing.UNDEFINED if isinstance(fault, Undefined) else Standing.UNDECIDED, float("inf")
+        except Undefined:
+            return Standing.UNDEFINED, math.inf
+        except Unknown:
+            return Standing.UNDECIDED, math.inf
+        room = max(-_LARGEST_ROOM, min((gap.low + gap.high) / 2, _LARGEST_ROOM))
+        return self._standing(gap), float(room)
+
+    def _standing(self, gap: Real) -> Standing:
         if self.comparison == "==":
-            holds, fails = gap.low == gap.high == 0, not gap.low <= 0 <= gap.high
+            holds = gap.low == gap.high == 0
+            fails = gap.low > 0 or gap.high < 0
+        elif self.comparison in ("<=", ">="):
+            holds = gap.low >= 0
+            fails = gap.high < 0
         else:
-            holds, fails = (
-                (gap.low >= 0, gap.high < 0) if "=" in self.comparison else (gap.low > 0, gap.high <= 0)
-            )
-        standing = Standing.HOLDS if holds else Standing.BROKEN if fails else Standing.UNDECIDED
-        return standing, float(max(-_FAR, min((gap.low + gap.high) / 2, _FAR)))
+            holds = gap.low > 0
+            fails = gap.high <= 0
+        if holds:
+            return Standing.HOLDS
+        return Standing.BROKEN if fails else Standing.UNDECIDED
 
     def _sides(self) -> tuple[Any, str, Any]:
         if len(self.text) > LENGTH_LIMIT:
@@ -94,9 +111,12 @@ class Conjecture:
         if odd := re.search(r"[^\w .,()<>=*/+-]|[^ -~]", self.text):
             hint = {"^": " A power is written **.", "≤": " Write <=.", "≥": " Write >=."}.get(odd[0], "")
             raise self._fault(odd.start(), f"{quoted(odd[0])} has no meaning here.{hint}")
+        # A name may hold hyphens.
+        # Python's parser gets underscores in its place, and `_spelling` reads it back.
+        masked = _NAME.sub(lambda name: "_" * len(name[0]), self.text)
         try:
             with warnings.catch_warnings(action="ignore"):
-                root = ast.parse(_NAME.sub(lambda name: "_" * len(name[0]), self.text), mode="eval").body
+                root = ast.parse(masked, mode="eval").body
         except (SyntaxError, MemoryError, RecursionError) as error:
             at = (getattr(error, "offset", 0) or len(self.text) + 1) - 1
             hint = " Equality is written ==." if re.search(r"(?<![<>=])=(?!=)", self.text) else ""
@@ -111,24 +131,28 @@ class Conjecture:
             case ast.Constant(value=int() | float()):
                 return Real.of(exact(spelling, "a number in the claim"))
             case ast.Name() if (name := spelling.replace("_", "-")) in self._known:
-                self.names += [name] * (name not in self.names)
+                if name not in self.names:
+                    self.names.append(name)
                 return name
             case ast.Name():
                 hint = " A minus needs spaces." if spelling.rpartition("-")[0] in self._known else ""
                 raise self._fault(node.col_offset, f"{unknown('measure', spelling, self._known)}{hint}")
             case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
-                function, parts = _OPERATORS[type(op)], [left, right]
+                function = _OPERATORS[type(op)]
+                parts = [left, right]
             case ast.UnaryOp(ast.USub(), operand):
-                function, parts = operator.neg, [operand]
+                function = operator.neg
+                parts = [operand]
             case ast.Call(called, parts, []):
-                if (name := self._spelling(called)) not in _FUNCTIONS:
+                name = self._spelling(called)
+                if name not in _FUNCTIONS:
                     raise self._fault(node.col_offset, str(unknown("function", name, _FUNCTIONS)))
                 function, counts = _FUNCTIONS[name]
                 if len(parts) not in counts:
                     raise self._fault(node.col_offset, f"{name} has the wrong number of arguments.")
             case _:
                 raise self._fault(node.col_offset, f"{quoted(spelling)} cannot stand in a claim.")
-        if depth > 60:
+        if depth > _DEPTH_LIMIT:
             raise self._fault(node.col_offset, "this is nested too deeply.")
         return _Term(function, tuple(self._term(part, depth + 1) for part in parts))
 

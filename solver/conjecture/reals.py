@@ -11,7 +11,9 @@ from banditdim.instances.errors import InputError
 Form: TypeAlias = Mapping[tuple[str, int], Fraction]
 """A sum of multiples of 1, of logarithms of primes, and of square roots of square-free numbers."""
 
-_ONE, _BITS, _PRECISION = ("sqrt", 1), 100_000, 256
+_ONE = ("sqrt", 1)
+_BITS = 100_000
+_PRECISION = 256
 
 
 class Undefined(Exception):
@@ -30,9 +32,13 @@ class Real:
 
     @classmethod
     def of(cls, low: Fraction | int, high: Fraction | int | None = None, form: Form | None = None) -> "Real":
-        if form is not None and set(form := {atom: n for atom, n in form.items() if n}) <= {_ONE}:
-            low = high = form.get(_ONE, 0)
-        low, high = Fraction(low), Fraction(low if high is None else high)
+        if form is not None:
+            form = {atom: factor for atom, factor in form.items() if factor != 0}
+            is_rational = set(form) <= {_ONE}
+            if is_rational:
+                low = high = form.get(_ONE, 0)
+        low = Fraction(low)
+        high = low if high is None else Fraction(high)
         _check_size(max(part.bit_length() for end in (low, high) for part in end.as_integer_ratio()))
         return cls(low, high, {_ONE: low} if low == high else form)
 
@@ -46,9 +52,9 @@ class Real:
     def __add__(self, other: "Real") -> "Real":
         form = None
         if self.form and other.form:
-            form = {
-                a: self.form.get(a, Fraction(0)) + other.form.get(a, 0) for a in {*self.form, *other.form}
-            }
+            form = dict(self.form)
+            for atom, factor in other.form.items():
+                form[atom] = form.get(atom, 0) + factor
         return Real.of(self.low + other.low, self.high + other.high, form)
 
     def __sub__(self, other: "Real") -> "Real":
@@ -57,9 +63,9 @@ class Real:
     def __mul__(self, other: "Real") -> "Real":
         ends = [a * b for a in (self.low, self.high) for b in (other.low, other.high)]
         factor, rest = (self, other) if self.is_exact else (other, self)
-        form = (
-            {atom: factor.low * n for atom, n in rest.form.items()} if factor.is_exact and rest.form else None
-        )
+        form = None
+        if factor.is_exact and rest.form:
+            form = {atom: factor.low * own for atom, own in rest.form.items()}
         return Real.of(min(ends), max(ends), form)
 
     def __truediv__(self, other: "Real") -> "Real":
@@ -95,7 +101,9 @@ def _whole_power(base: Real, exponent: int) -> Real:
         return Real.of(1) / _whole_power(base, -exponent)
     power = Real.of(1)
     for digit in f"{exponent:b}":
-        power = power * power * base if digit == "1" else power * power
+        power *= power
+        if digit == "1":
+            power *= base
     return power
 
 
@@ -111,7 +119,8 @@ def _primes(value: Fraction) -> dict[int, int] | None:
 
 def _root(value: Fraction, degree: int) -> Real | None:
     """The root, if it is rational or a square root."""
-    if (primes := _primes(value)) is None or (degree != 2 and any(n % degree for n in primes.values())):
+    primes = _primes(value)
+    if primes is None or (degree != 2 and any(n % degree for n in primes.values())):
         return None
     whole = math.prod((Fraction(prime) ** (n // degree) for prime, n in primes.items()), start=Fraction(1))
     rest = math.prod(prime for prime, n in primes.items() if n % degree)
@@ -124,12 +133,14 @@ def _rising(value: Real, function: Callable[[Any], Any], form: Form | None = Non
 
     def end(at: Fraction, sign: int) -> Fraction:
         ball = function(flint.arb(flint.fmpq(*at.as_integer_ratio())))
-        middle, radius = (
-            int(m) * Fraction(2) ** int(e) for m, e in (ball.mid().man_exp(), ball.rad().man_exp())
-        )
-        return middle + sign * radius
+        return as_fraction(ball.mid()) + sign * as_fraction(ball.rad())
 
-    before, flint.ctx.prec = flint.ctx.prec, _PRECISION
+    def as_fraction(number: Any) -> Fraction:
+        mantissa, exponent = number.man_exp()
+        return int(mantissa) * Fraction(2) ** int(exponent)
+
+    before = flint.ctx.prec
+    flint.ctx.prec = _PRECISION
     try:
         return Real.of(end(value.low, -1), end(value.high, 1), form)
     finally:
@@ -170,10 +181,10 @@ def ceil(value: Real) -> Real:
 def least(first: Real, *others: Real) -> Real:
     for other in others:
         gap = other - first
-        if gap.low < 0:
-            first = (
-                other if gap.high <= 0 else Real.of(min(first.low, other.low), min(first.high, other.high))
-            )
+        if gap.low < 0 and gap.high <= 0:
+            first = other
+        elif gap.low < 0:
+            first = Real.of(min(first.low, other.low), min(first.high, other.high))
     return first
 
 

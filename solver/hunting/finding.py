@@ -8,11 +8,11 @@ from typing import Any, Literal
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.wording import counted
 from banditdim.instances.writers import json_table
-from banditdim.solver.result import FORMAT, Result, document, instance_of
+from banditdim.solver.results.result import FORMAT, Result, document, instance_of
 
 
 @dataclass(frozen=True)
-class Headway:
+class HuntProgress:
     """What a `progress` callback receives: the classes tried, and the rows up to which all of them hold."""
 
     classes: int
@@ -20,7 +20,7 @@ class Headway:
 
 
 @dataclass(frozen=True, repr=False)
-class Finding(Headway):
+class Finding(HuntProgress):
     """`results` are the measures of the `counterexample`, or else of the class that came `closest`."""
 
     claim: str
@@ -46,10 +46,13 @@ class Finding(Headway):
     def to_json(self) -> str:
         """The document that `hunt --json` prints, and `verify` reads."""
         names = ("claim", "verdict", "classes", "settled", "undefined", "undecided", "functions", "smallest")
-        found = {"format": FORMAT, **{name: getattr(self, name) for name in names}, "range": self.range}
-        for name in ("counterexample", "closest"):
-            if table := getattr(self, name):
-                found |= {name: json_table(table)} | document(instance_of(table), self.results.values())
+        found: dict[str, Any] = {"format": FORMAT}
+        found |= {name: getattr(self, name) for name in names}
+        found["range"] = self.range
+        table = self.counterexample or self.closest
+        if table is not None:
+            found["counterexample" if self.counterexample else "closest"] = json_table(table)
+            found |= document(instance_of(table), self.results.values())
         return json.dumps(found | {"seconds": round(self.seconds, 3)})
 
     def __repr__(self) -> str:

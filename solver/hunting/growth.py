@@ -3,21 +3,35 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from banditdim.instances.arrays import Ints
 from banditdim.solver.conjecture.claim import Conjecture, Standing
 from banditdim.solver.conjecture.reals import Real, Undefined, Unknown
-from banditdim.solver.hunting.judging import Judge, Tally, is_compiled
+from banditdim.solver.hunting.evaluation import Evaluator, Tally
+from banditdim.solver.hunting.quick_values import has_quick_value
 from banditdim.solver.hunting.scope import Scope
 from banditdim.solver.measures.registry import MEASURES
-from banditdim.solver.search.budget import OutOfTime
+from banditdim.solver.search.budget import Budget, OutOfTime
+from banditdim.solver.search.strategy import CALL
 
 Limits: TypeAlias = tuple[tuple[str, Fraction], ...]
-_LARGEST, _POOL, _ORDINARY_LOOKS = 512, 4096, 60
-"""The most rows of a random class; and how many are offered to it, if its tests are compiled or not."""
+
+_MOST_ROWS = 512
+_POOL = 4096
+"""How many rows are offered to a class."""
+_POOL_FOR_ORDINARY_MEASURES = 60
+_MOST_TRIES = 512
+
+
+class _Offers(NamedTuple):
+    """Orbits of rows, which repeat to fill a line; their lengths; and an order of them for each try."""
+
+    orbits: Ints
+    lengths: Ints
+    orders: Ints
 
 
 @dataclass(frozen=True)
@@ -27,119 +41,143 @@ class Growth:
     seed: tuple[int, int]
     limits: Limits | None = None
     tries: int = 4
-    sees_rotations: bool = False
+    are_cyclic: bool = False
 
-    def run(self, judge: Judge) -> Limits:
-        scope, chance = judge.scope, np.random.default_rng(self.seed)
-        orbits, lengths, order = self._offers(scope, chance)
-        if not len(orbits):
+    def run(self, evaluator: Evaluator) -> Limits:
+        scope = evaluator.scope
+        rng = np.random.default_rng(self.seed)
+        orbits, lengths, orders = self._offers(scope, rng)
+        if len(orbits) == 0:
             return ()
-        limits = self.limits or _limits(judge, orbits[order[0]], chance)
-        most = min(int(dict(limits).get("functions", _LARGEST)), scope.functions)
-        tests = [(name, limit) for name, limit in limits if name != "functions"]
-        if not all(is_compiled(scope, name) for name, _ in tests):
-            order = order[: max(1, self.tries // 4), :_ORDINARY_LOOKS]
-        classes, sizes = (
-            np.zeros((len(order), most + orbits.shape[1]), np.int64),
-            np.zeros(len(order), np.int64),
-        )
-        for offer in order.T:
-            np.put_along_axis(classes, sizes[:, None] + np.arange(orbits.shape[1]), orbits[offer], axis=1)
-            larger = (sizes + lengths[offer]) * (sizes + lengths[offer] <= most)
-            for name, limit in tests:
-                larger *= judge.stay_within(name, limit, classes, larger)
-            if ((sizes := np.maximum(sizes, larger)) == most).all():
+        limits = self.limits or _limits(evaluator, orbits[orders[0]], rng)
+        on_measures = dict(limits)
+        most_rows = min(int(on_measures.pop("functions", _MOST_ROWS)), scope.functions)
+        if not all(has_quick_value(scope, name) for name in on_measures):
+            orders = orders[: max(1, self.tries // 4), :_POOL_FOR_ORDINARY_MEASURES]
+
+        line = orbits.shape[1]
+        classes = np.zeros((len(orders), most_rows + line), np.int64)
+        sizes = np.zeros(len(orders), np.int64)
+        for offered in orders.T:
+            # Each class gets its offer behind its rows, and keeps it by taking the larger size.
+            np.put_along_axis(classes, sizes[:, None] + np.arange(line), orbits[offered], axis=1)
+            larger = sizes + lengths[offered]
+            larger[larger > most_rows] = 0
+            for name, limit in on_measures.items():
+                larger[~evaluator.stay_within(name, limit, classes, larger)] = 0
+            sizes = np.maximum(sizes, larger)
+            if (sizes == most_rows).all():
                 break
-        judge.tally.steps += 100 * order.size + 10_000 * order.shape[1]
-        judge.count(classes[sizes > 0], sizes[sizes > 0])
+        evaluator.tally.steps += 100 * orders.size + 10 * CALL * orders.shape[1]
+        evaluator.count(classes[sizes > 0], sizes[sizes > 0])
         return limits
 
-    def _offers(self, scope: Scope, chance: np.random.Generator) -> tuple[Ints, Ints, Ints]:
-        """Orbits of rows, which repeat to fill a line; their lengths; and an order of them for each try."""
+    def _offers(self, scope: Scope, rng: np.random.Generator) -> _Offers:
         base = len(scope.values)
-        is_even = scope.swaps_labels or chance.random() < 0.5
-        shares = np.full(base, 1 / base) if is_even else chance.dirichlet(np.ones(base))
+        is_even = scope.swaps_labels or rng.random() < 0.5
+        shares = np.full(base, 1 / base) if is_even else rng.dirichlet(np.ones(base))
         if scope.rows <= _POOL:
             digits = scope.digits(np.arange(scope.rows))
         else:
-            digits = chance.choice(base, (_POOL, scope.arms), p=shares)
-        turns = range(scope.arms if scope.is_cyclic else 1)
-        orbits = np.column_stack([np.roll(digits, by, axis=1) @ scope.places for by in turns])
-        firsts = np.unique(orbits.min(axis=1), return_index=True)[1]
-        lengths = len(turns) // (orbits == orbits[:, :1]).sum(axis=1)
-        firsts = firsts[lengths[firsts] <= scope.functions]
-        keys = np.log(shares + 1e-9)[digits[firsts]].sum(axis=1) + chance.gumbel(
-            size=(self.tries, len(firsts))
-        )
-        return orbits[firsts], lengths[firsts], (-keys).argsort(axis=1)
+            digits = rng.choice(base, (_POOL, scope.arms), p=shares)
+        turns = scope.arms if scope.is_cyclic else 1
+        orbits = np.column_stack([np.roll(digits, turn, axis=1) @ scope.places for turn in range(turns)])
+        lengths = turns // (orbits == orbits[:, :1]).sum(axis=1)
+        distinct = np.unique(orbits.min(axis=1), return_index=True)[1]
+        kept = distinct[lengths[distinct] <= scope.functions]
+        # Sorting by log-likelihood plus Gumbel noise draws them in proportion, without replacement.
+        likelihoods = np.log(shares + 1e-9)[digits[kept]].sum(axis=1)
+        keys = likelihoods + rng.gumbel(size=(self.tries, len(kept)))
+        return _Offers(orbits[kept], lengths[kept], (-keys).argsort(axis=1))
 
 
-def _limits(judge: Judge, orbits: Ints, chance: np.random.Generator) -> Limits:
+def _limits(evaluator: Evaluator, orbits: Ints, rng: np.random.Generator) -> Limits:
     """The values, on a random class, of whatever makes the claim safer as rows are added."""
-    scope = judge.scope
-    most = min(scope.functions, 8 * scope.arms) / orbits.shape[1]
-    rows = np.unique(orbits[: max(1, round(max(1, most) ** chance.random()))])
-    held: dict[str, Fraction] = {}
-    if isinstance(claim := scope.claim, Conjecture):
-        values = scope.named(len(rows), {name: judge.value(name, rows) for name in claim.measures})
-        sign = Real.of(int(chance.choice([-1, 1])) if claim.comparison == "==" else 1)
+    scope = evaluator.scope
+    most_orbits = max(1, min(scope.functions, 8 * scope.arms) / orbits.shape[1])
+    rows = np.unique(orbits[: round(most_orbits ** rng.random())])
+    limits: dict[str, Fraction] = {}
+    claim = scope.claim
+    if isinstance(claim, Conjecture):
+        values = scope.named(len(rows), {name: evaluator.value(name, rows) for name in claim.measures})
+        side = Real.of(int(rng.choice([-1, 1])) if claim.comparison == "==" else 1)
         for name in (*claim.measures, "functions"):
-            now, falls = values[name], name in MEASURES and MEASURES[name].falls
-            later = Real.of(now.low / 3 if falls else 2 * now.high + 2)
+            now = values[name]
+            falls = name in MEASURES and MEASURES[name].falls
+            with_more_rows = Real.of(now.low / 3 if falls else 2 * now.high + 2)
             with suppress(Undefined, Unknown):
-                if (sign * (claim.gap(values | {name: later}) - claim.gap(values))).high > 1e-30:
-                    held[name] = now.low if falls else now.high
-    if not held or chance.random() < 1 / 8:  # Some measures fall again on a class that is full.
-        held["functions"] = Fraction(len(rows))
-    return tuple(held.items())
+                gain = side * (claim.gap(values | {name: with_more_rows}) - claim.gap(values))
+                if gain.high > 1e-30:
+                    limits[name] = now.low if falls else now.high
+    if not limits or rng.random() < 1 / 8:  # Some measures fall again on a class that is full.
+        limits["functions"] = Fraction(len(rows))
+    return tuple(limits.items())
+
+
+class _Experience(NamedTuple):
+    least_room: float
+    steps_of_a_try: float
 
 
 class RandomSearch:
-    """Half of the jobs go to the limits that have left the claim least room, and a quarter try new ones."""
+    """Of four jobs, two go to the limits that have left least room, one to any, and one to new ones."""
 
     def __init__(self, scope: Scope, seed: int) -> None:
-        self.tally, self._scope, self._seed, self._count = Tally(), scope, seed, 0
-        self._chance = np.random.default_rng(seed)
-        self._known: dict[Limits, tuple[float, float]] = {}
-        """The least room so far, and the steps of a try."""
+        self.tally = Tally()
+        self._scope = scope
+        self._seed = seed
+        self._jobs_made = 0
+        self._rng = np.random.default_rng(seed)
+        self._known: dict[Limits, _Experience] = {}
 
     def jobs(self, count: int, steps: int) -> list[Growth]:
         return [self._job(steps) for _ in range(count)]
 
     def _job(self, steps: int) -> Growth:
-        self._count += 1
-        job = Growth((self._seed, self._count), sees_rotations=self._scope.is_cyclic)
-        if not self._known or self._count % 4 == 0:
+        self._jobs_made += 1
+        turn = self._jobs_made % 4
+        job = Growth((self._seed, self._jobs_made), are_cyclic=self._scope.is_cyclic)
+        if not self._known or turn == 0:
             return job
-        least = min(room for room, _ in self._known.values())
-        best = [limits for limits, (room, _) in self._known.items() if room == least or self._count % 4 == 2]
-        limits = best[self._chance.integers(len(best))]
-        return replace(job, limits=limits, tries=int(min(512, 1 + steps / self._known[limits][1])))
+        candidates = list(self._known)
+        if turn != 2:
+            least = min(each.least_room for each in self._known.values())
+            candidates = [limits for limits in candidates if self._known[limits].least_room == least]
+        limits = candidates[self._rng.integers(len(candidates))]
+        tries = min(_MOST_TRIES, 1 + steps / self._known[limits].steps_of_a_try)
+        return replace(job, limits=limits, tries=int(tries))
 
     def take(self, job: Growth, tally: Tally, limits: Limits) -> None:
         self.tally.add(tally)
-        self.tally.steps += 1_000_000
-        if limits:
-            room = min(tally.room, self._known.get(limits, (tally.room,))[0])
-            self._known[limits] = room, (1 + tally.steps) / job.tries
+        self.tally.steps += 1000 * CALL
+        if not limits:
+            return
+        room = tally.room
+        if limits in self._known:
+            room = min(room, self._known[limits].least_room)
+        self._known[limits] = _Experience(room, (1 + tally.steps) / job.tries)
 
 
-def shrunk(scope: Scope, rows: Ints, judge: Judge) -> tuple[Scope, Ints]:
+def shrunk(scope: Scope, rows: Ints, budget: Budget, seconds: float) -> tuple[Scope, Ints]:
     """The class without the rows and arms that it does not need to break the claim, as far as time allows."""
 
     def is_broken(within: Scope, smaller: Ints) -> bool:
-        judge.scope = within
-        return judge.standing(smaller)[0] is Standing.BROKEN
+        standing, _ = Evaluator(within, budget, seconds).standing(smaller)
+        return standing is Standing.BROKEN
 
     with suppress(OutOfTime):
-        before = None
-        while before != (before := (len(rows), scope.arms)):
+        has_shrunk = True
+        while has_shrunk:
+            has_shrunk = False
             for row in rows[::-1]:
                 if len(rows) > 1 and is_broken(scope, rows[rows != row]):
                     rows = rows[rows != row]
-            for arm in range(scope.arms - 1, -1, -1):
-                fewer = replace(scope, arms=scope.arms - 1)
-                cut = np.unique(np.delete(scope.digits(rows), arm, axis=1) @ fewer.places)
-                if fewer.arms and is_broken(fewer, cut):
-                    scope, rows = fewer, cut
+                    has_shrunk = True
+            for arm in reversed(range(scope.arms)):
+                narrower = replace(scope, arms=scope.arms - 1)
+                cut = np.unique(np.delete(scope.digits(rows), arm, axis=1) @ narrower.places)
+                if narrower.arms > 0 and is_broken(narrower, cut):
+                    scope = narrower
+                    rows = cut
+                    has_shrunk = True
     return scope, np.sort(rows)

@@ -19,7 +19,8 @@ from banditdim.solver.measures.parameters import NUMBER_NAMES, Parameters
 from banditdim.solver.measures.registry import MEASURES
 
 Test = Callable[[FunctionClass], object]
-ROW_BITS, VALUE_LIMIT = 60, 1000
+ROW_BITS = 60
+VALUE_LIMIT = 1000
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,8 @@ class Scope:
             raise InputError(
                 Option("values"), f" needs 2 to {VALUE_LIMIT:,} different numbers, such as 0,1/2,1."
             )
-        if (width := whole(arms, Option("arms"), 1)) > ROW_BITS or len(cells) ** width > 2**ROW_BITS:
+        width = whole(arms, Option("arms"), 1)
+        if width > ROW_BITS or len(cells) ** width > 2**ROW_BITS:
             raise InputError(
                 f"the range is past the limit of 2^{ROW_BITS} different rows. Use fewer ", Option("arms"), "."
             )
@@ -66,11 +68,20 @@ class Scope:
         return scope
 
     @property
+    def text(self) -> str:
+        return (
+            self.claim.text
+            if isinstance(self.claim, Conjecture)
+            else getattr(self.claim, "__name__", "claim")
+        )
+
+    @property
     def measures(self) -> list[str]:
         return self.claim.measures if isinstance(self.claim, Conjecture) else []
 
     @property
     def rows(self) -> int:
+        """How many different ones there are."""
         return int(len(self.values) ** self.arms)
 
     @cached_property
@@ -80,19 +91,21 @@ class Scope:
     @property
     def swaps_labels(self) -> bool:
         """Whether swapping 0 and 1 on an arm leaves the claim as it is."""
-        return (
-            self.is_binary and bool(self.measures) and all(MEASURES[n].ignores_labels for n in self.measures)
-        )
+        if not self.is_binary or not self.measures:
+            return False
+        return all(MEASURES[name].ignores_labels for name in self.measures)
 
     @property
     def places(self) -> Ints:
+        """What a digit on each arm is worth."""
         return len(self.values) ** np.arange(self.arms, dtype=np.int64)[::-1]
 
     def digits(self, rows: Ints) -> Ints:
         return rows.astype(np.int64)[..., None] // self.places % len(self.values)
 
     def table(self, rows: Iterable[int]) -> FunctionClass:
-        return FunctionClass([[self.values[d] for d in row] for row in self.digits(np.array(rows)).tolist()])
+        digits = self.digits(np.array(rows)).tolist()
+        return FunctionClass([[self.values[digit] for digit in row] for row in digits])
 
     def named(self, size: int, measures: Mapping[str, Real]) -> dict[str, Real]:
         """All that a claim may name, for a class of so many rows."""

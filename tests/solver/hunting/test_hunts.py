@@ -12,9 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import banditdim as b
-from banditdim.solver.hunting import enumeration, judging, rounds
+from banditdim.solver.hunting import enumeration, evaluation, quick_values, rounds
 from banditdim.solver.hunting.enumeration import Enumeration
-from banditdim.solver.hunting.rounds import work
+from banditdim.solver.hunting.rounds import run_job
 from banditdim.solver.hunting.scope import Scope
 from banditdim.solver.kernels.small_classes import UNIT
 from banditdim.solver.measures.parameters import Parameters
@@ -41,7 +41,7 @@ def orbit_of(rows):
 
 @pytest.mark.parametrize("cells", [10**7, 60], ids=["all arms move", "two arms move"])
 def test_each_orbit_of_a_range_is_tried(cells, monkeypatch):
-    monkeypatch.setattr(enumeration, "_IMAGE_CELLS", cells)
+    monkeypatch.setattr(enumeration, "_MOST_IMAGES", cells)
     seen = []
 
     def note(table):
@@ -62,21 +62,21 @@ def test_swapping_labels_keeps_each_measure_that_says_so(name, rows, epsilon):
     assert definition(rows, *given) == definition([(1 - row[0], *row[1:]) for row in rows], *given)
 
 
-@pytest.mark.parametrize("name", judging._METHODS)
+@pytest.mark.parametrize("name", quick_values._METHODS)
 @pytest.mark.parametrize("steps", [0, float("inf")], ids=["compiled", "interpreted"])
 def test_the_quick_values_are_those_of_the_ordinary_measures(name, steps):
     chance = random.Random(steps)
     for arms in (1, 2, 3, 4, 5, 6):
         scope = Scope.of(f"{name} >= 0", arms, None, (0, 1), Parameters(), False)
-        judge = judging.Judge(scope, Budget(strategy=Strategy(interpreted_steps=steps)), 60)
+        evaluator = evaluation.Evaluator(scope, Budget(strategy=Strategy(interpreted_steps=steps)), 60)
         classes = np.array([chance.sample(range(2**arms), 2**arms) for _ in range(4)])
         sizes = np.array([chance.randint(1, min(2**arms, 20)) for _ in classes])
         truths = [
             b.compute(scope.table(rows[:n]), name)[name].value for rows, n in zip(classes, sizes, strict=True)
         ]
-        assert judge.compiled(name, classes, sizes).tolist() == [truth * UNIT for truth in truths]
+        assert evaluator.quick(name, classes, sizes).tolist() == [truth * UNIT for truth in truths]
         for limit in map(Fraction, range(4)):
-            assert judge.stay_within(name, limit, classes, sizes).tolist() == [t <= limit for t in truths]
+            assert evaluator.stay_within(name, limit, classes, sizes).tolist() == [t <= limit for t in truths]
 
 
 def test_a_tolerance_that_makes_every_arm_good_leaves_the_quick_values():
@@ -110,13 +110,14 @@ def test_a_class_found_at_random_is_certified_and_needs_each_of_its_rows(claim, 
     for row in range(len(ranks)):
         results = b.compute(np.delete(ranks, row, axis=0), scope.measures)
         assert (
-            scope.claim.judge({name: judging.Real.of(r.value) for name, r in results.items()})[0] == "holds"
+            scope.claim.judge({name: evaluation.Real.of(r.value) for name, r in results.items()})[0]
+            == "holds"
         )
 
 
 def test_workers_change_nothing_and_the_seed_does(monkeypatch):
     monkeypatch.setattr(enumeration, "ROW_LIMIT", 0)
-    monkeypatch.setattr(rounds, "_SECOND", 0)
+    monkeypatch.setattr(rounds, "_STEPS_A_SECOND", 0)
     found = [
         json.loads(b.hunt("littlestone <= vc + 1", arms=8, jobs=jobs, seed=seed).to_json())
         for jobs, seed in ((1, 1), (2, 1), (1, 2))
@@ -126,9 +127,11 @@ def test_workers_change_nothing_and_the_seed_does(monkeypatch):
 
 
 def test_a_value_that_is_only_bounded_leaves_the_claim_open(monkeypatch):
-    value = judging.Judge.value
-    wide = judging.Real.of(1, 9)
-    monkeypatch.setattr(judging.Judge, "value", lambda *given: wide if len(given[2]) == 3 else value(*given))
+    value = evaluation.Evaluator.value
+    wide = evaluation.Real.of(1, 9)
+    monkeypatch.setattr(
+        evaluation.Evaluator, "value", lambda *given: wide if len(given[2]) == 3 else value(*given)
+    )
     found = b.hunt("haystack <= 2", arms=2)
     assert (found.verdict, found.settled, found.undecided) == ("open", 2, 3)
     assert b.hunt("haystack <= 9", arms=2).verdict == "holds"
@@ -182,9 +185,9 @@ def test_a_hunt_that_loses_a_worker_says_what_it_settled(run, monkeypatch):
     def dying(scope, job, *rest):
         if next(calls) >= 3:
             raise b.SolverError("A worker process was killed by signal 9.")
-        return work(scope, job, *rest)
+        return run_job(scope, job, *rest)
 
-    monkeypatch.setattr("banditdim.solver.hunting.rounds.work", dying)
+    monkeypatch.setattr("banditdim.solver.hunting.rounds.run_job", dying)
     done = run("hunt --arms 4 --jobs 1 --json", "vc <= littlestone")
     found = json.loads(done.out)
     assert (done.status, found["verdict"], found["settled"]) == (1, "open", 3) and "signal 9" in done.err

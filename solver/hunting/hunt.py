@@ -2,7 +2,6 @@
 
 import os
 import threading
-import time
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -18,16 +17,17 @@ from banditdim.instances.numbers import Number, spelled
 from banditdim.solver.batch import cluster, workers
 from banditdim.solver.conjecture.claim import Conjecture, Standing
 from banditdim.solver.conjecture.reals import Real
-from banditdim.solver.hunting.finding import Finding, Headway
+from banditdim.solver.hunting.finding import Finding, HuntProgress
 from banditdim.solver.hunting.growth import shrunk
-from banditdim.solver.hunting.judging import Judge
 from banditdim.solver.hunting.rounds import Rounds
 from banditdim.solver.hunting.scope import Scope, Test
 from banditdim.solver.measures.compute import Computation
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES
-from banditdim.solver.result import Result
+from banditdim.solver.results.result import Result
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, seed_in
+
+_MOST_JOBS_BY_DEFAULT = 8
 
 
 def hunt(
@@ -43,7 +43,7 @@ def hunt(
     time_limit: Number | None = DEFAULT_TIME_LIMIT,
     solver: str | None = None,
     stop: threading.Event | None = None,
-    progress: Callable[[Headway], object] | None = None,
+    progress: Callable[[HuntProgress], object] | None = None,
     **parameters: Number,
 ) -> Finding:
     """The smallest class that breaks a claim, which is text or a function that says whether a table obeys it.
@@ -54,35 +54,26 @@ def hunt(
     if symmetry not in (None, "cyclic"):
         raise unknown(Option("symmetry"), symmetry, ["cyclic"])
     scope = Scope.of(claim, arms, functions, values, Parameters.of(parameters), symmetry is not None)
-    began, budget, seed = (
-        time.monotonic(),
-        Budget.start(time_limit, solver, stop).noting_failures(),
-        seed_in(seed),
-    )
+    budget = Budget.start(time_limit, solver, stop).noting_failures()
+    began = budget.clock.now()
+    seed = seed_in(seed)
     pool = _workers(scope, jobs, scheduler, stop or threading.Event())
     rounds = Rounds(scope, budget, seed, pool, progress, is_eager=bool(scheduler))
     rounds.search()
-    within, rows = scope, np.array(rounds.tally.broken)
-    if rounds.random.tally.broken:
-        within, rows = shrunk(scope, rows, Judge(scope, budget, rounds.seconds))
-        rounds.seek_smaller(len(rows))
-    if smaller := rounds.enumeration.tally.broken:
-        within, rows = scope, np.array(smaller)
+    own_scope, rows = _smallest_counterexample(rounds, scope, budget)
 
     verdict = _verdict(rounds, scope)
     # Once all the classes have been listed, the random ones were only some of them again.
     counts = rounds.enumeration.tally.counts if verdict == "holds" else rounds.tally.counts
-    rows = rows if len(rows) else np.array(rounds.tally.closest)
-    table = within.table(rows) if len(rows) else None
-    results = _results(within, table, budget, certify=verdict == "refuted") if table else {}
-    if verdict == "refuted" and not _is_confirmed(within, len(rows), results):
+    rows = rows or rounds.tally.closest
+    table = own_scope.table(rows) if rows else None
+    results = _results(own_scope, table, budget, certify=verdict == "refuted") if table else {}
+    if verdict == "refuted" and not _is_confirmed(own_scope, len(rows), results):
         verdict = "open"
     finding = Finding(
         classes=counts.total(),
         settled=rounds.settled,
-        claim=scope.claim.text
-        if isinstance(scope.claim, Conjecture)
-        else getattr(claim, "__name__", "claim"),
+        claim=scope.text,
         verdict=verdict,
         undefined=counts[Standing.UNDEFINED],
         undecided=counts[Standing.UNDECIDED],
@@ -90,17 +81,31 @@ def hunt(
         counterexample=table if verdict == "refuted" else None,
         closest=None if verdict == "refuted" else table,
         results=results,
-        seconds=time.monotonic() - began,
+        seconds=budget.clock.now() - began,
         _is_up_to_symmetry=rounds.enumeration.lists_each_orbit_once,
     )
     budget.raise_failures(finding)
     return finding
 
 
+def _smallest_counterexample(rounds: Rounds, scope: Scope, budget: Budget) -> tuple[Scope, tuple[int, ...]]:
+    """Its rows, if there is one, with its own scope, as it may have fewer arms."""
+    if rounds.random.tally.broken:
+        narrower, rows = shrunk(scope, np.array(rounds.tally.broken), budget, rounds.seconds)
+        rounds.seek_smaller(len(rows))
+        if not rounds.enumeration.tally.broken:
+            return narrower, tuple(rows.tolist())
+    return scope, rounds.enumeration.tally.broken
+
+
 def _workers(
     scope: Scope, jobs: int | None, scheduler: str | None, stop: threading.Event
 ) -> Callable[[], AbstractContextManager[workers.Submit]] | None:
-    count = min(os.cpu_count() or 1, 8) if jobs is None else workers.job_count(jobs, scheduler)
+    count = (
+        min(os.cpu_count() or 1, _MOST_JOBS_BY_DEFAULT)
+        if jobs is None
+        else workers.job_count(jobs, scheduler)
+    )
     if not isinstance(scope.claim, Conjecture):
         if scheduler or (jobs and count > 1):
             raise InputError("a claim that is a function runs in this process. Leave out jobs and scheduler.")
@@ -117,9 +122,7 @@ def _verdict(rounds: Rounds, scope: Scope) -> Literal["refuted", "holds", "open"
 
 
 def _results(scope: Scope, table: FunctionClass, budget: Budget, certify: bool) -> dict[str, Result]:
-    """By the ordinary measures. A counterexample is worth its own time limit, unless the user has
-    had enough.
-    """
+    """By the ordinary measures. A counterexample is worth its own time limit, unless the hunt was stopped."""
     computation = Computation(table, scope.parameters, certify)
     for name in scope.measures:
         if certify and not budget.is_stopped:
@@ -133,10 +136,9 @@ def _results(scope: Scope, table: FunctionClass, budget: Budget, certify: bool) 
 def _is_confirmed(scope: Scope, size: int, results: dict[str, Result]) -> bool:
     if not isinstance(scope.claim, Conjecture):
         return True
-    values = scope.named(
-        size, {name: Real.of(result.lower, result.upper) for name, result in results.items()}
-    )
-    if (standing := scope.claim.judge(values)[0]) in (Standing.HOLDS, Standing.UNDEFINED):
+    values = {name: Real.of(result.lower, result.upper) for name, result in results.items()}
+    standing, _ = scope.claim.judge(scope.named(size, values))
+    if standing in (Standing.HOLDS, Standing.UNDEFINED):
         raise SolverError("The ordinary measures do not confirm a counterexample of the quick ones.")
     return standing is Standing.BROKEN
 
