@@ -33,7 +33,9 @@ def test_the_examples_give_what_the_page_shows(page, run, tmp_path):
             (tmp_path / file).write_text(text, encoding="utf-8")
         for example in re.split(r"^\$ ", text, flags=re.M)[1:] if kind == "console" else ():
             line, _, expected = example.partition("\n")
-            line, _, target = line.removeprefix("uv run ").removeprefix("banditdim ").partition(" > ")
+            line, _, target = (
+                line.removeprefix("uv run --no-dev ").removeprefix("banditdim ").partition(" > ")
+            )
             done = run("", *shlex.split(line))
             assert done.status == (2 if expected.startswith("error:") else 0), done.err
             if target:

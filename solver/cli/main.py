@@ -11,22 +11,49 @@ import click
 
 from banditdim.instances.errors import InputError, SolverError
 from banditdim.instances.wording import printable
-from banditdim.solver.cli import batching, deciding, hunting, measuring, publishing, simulating
+from banditdim.solver.cli.commands import (
+    batch,
+    choose,
+    compute,
+    draw,
+    export,
+    generate,
+    hunt,
+    lists,
+    report,
+    simulate,
+    sweep,
+    table,
+    verify,
+)
+
+_COMMANDS = [
+    batch.batch,
+    choose.choose,
+    compute.compute,
+    draw.draw,
+    export.export,
+    generate.generate,
+    hunt.hunt,
+    lists.families,
+    lists.measures,
+    report.report,
+    simulate.simulate,
+    sweep.sweep,
+    table.table,
+    verify.verify,
+]
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.group(
+    commands=_COMMANDS, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
 @click.version_option(package_name="banditdim", prog_name="banditdim")
 def banditdim() -> None:
     """How hard is it to find a good arm? Exact answers, with witnesses, for a table of functions by arms.
 
     Try: banditdim compute address:3
     """
-
-
-for _module in (measuring, batching, hunting, deciding, simulating, publishing):
-    for _command in vars(_module).values():
-        if isinstance(_command, click.Command):
-            banditdim.add_command(_command)
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
@@ -52,8 +79,9 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     # Unwinding removes a file that is half written.
-    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    shown, warnings.showwarning = warnings.showwarning, _show_warning
+    former_handler = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    former_display = warnings.showwarning
+    warnings.showwarning = _show_warning
     try:
         sys.exit(banditdim.main(arguments, "banditdim", standalone_mode=False))
     except click.ClickException as error:
@@ -71,5 +99,5 @@ def main(arguments: list[str] | None = None) -> None:
         click.echo("error: the memory ran out.", err=True)
         sys.exit(1)
     finally:
-        signal.signal(signal.SIGTERM, before)
-        warnings.showwarning = shown
+        signal.signal(signal.SIGTERM, former_handler)
+        warnings.showwarning = former_display

@@ -1,6 +1,6 @@
 """The options that commands share. Their values are checked by the functions that receive them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import click
@@ -19,14 +19,19 @@ class SeveralOption(click.Option):
 
 class Command(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        flags = {flag: param for param in self.params for flag in param.opts if flag.startswith("-")}
-        words, open_flag, has_source, is_value = list[str](), None, False, False
+        """Once the source is given, repeat a `SeveralOption`'s flag before each of its further words."""
+        option_of = {flag: param for param in self.params for flag in param.opts if flag.startswith("-")}
+        words = []
+        open_flag = None
+        has_source = False
+        expects_a_value = False
         for word in args:
-            if is_value:
-                is_value = False
+            if expects_a_value:
+                expects_a_value = False
             elif word.startswith("-") and word != "-":
-                open_flag = word if isinstance(flags.get(word), SeveralOption) else None
-                is_value = not getattr(flags.get(word), "is_flag", True)
+                option = option_of.get(word)
+                open_flag = word if isinstance(option, SeveralOption) else None
+                expects_a_value = isinstance(option, click.Option) and not option.is_flag
             elif open_flag and has_source:
                 words.append(open_flag)
             else:
@@ -37,7 +42,8 @@ class Command(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, is_reading in (("Options", False), ("Reading the table", True)):
             own = [param for param in self.get_params(ctx) if isinstance(param, ReadingOption) == is_reading]
-            if records := [record for param in own if (record := param.get_help_record(ctx))]:
+            records = list(filter(None, (param.get_help_record(ctx) for param in own)))
+            if records:
                 with formatter.section(title):
                     formatter.write_dl(records)
 
@@ -137,6 +143,29 @@ workers = together(
     click.option("--jobs", default="1", metavar="N", help="Use N local processes."),
     click.option("--scheduler", metavar="ADDRESS", help="Use this Dask scheduler."),
 )
+choosing = together(
+    click.option("--size", metavar="K", help="The best K arms."),
+    several("--evaluate", metavar="ARM...", help="Only score these arms."),
+    click.option(
+        "--objective", metavar="worst|mean", help="The regret that --size makes least. Default: worst."
+    ),
+    click.option("--coverage", metavar="SHARE", help="Only this share of the tasks counts, such as 0.95."),
+    click.option("--keep", multiple=True, metavar="ARM", help="An arm that must be in. Repeat for several."),
+    click.option(
+        "--costs", metavar="FILE", help="Lines of arm,cost. The total takes the place of the count."
+    ),
+    click.option("--own-costs", is_flag=True, help="The same with the costs in an OR-Library file."),
+    click.option("--weights", metavar="FILE", help="Lines of function,weight, for the mean."),
+    click.option(
+        "--folds", metavar="K|published|FILE", help="Also choose on some tasks and score on the others."
+    ),
+    click.option("--repeats", metavar="N", help="So many splits into folds."),
+    click.option("--adaptive", is_flag=True, help="Also score adaptive-portfolio on the held-out tasks."),
+    click.option(
+        "--in-every-optimum", is_flag=True, help="Take the time to tell which arms are in every optimum."
+    ),
+    seed,
+)
 
 
 def limits(scope: str) -> Callable[[F], F]:
@@ -152,9 +181,16 @@ def output(help: str) -> Callable[[F], F]:
     return click.option("-o", "--output", required=True, metavar="FILE", help=help)
 
 
-def taken(flags: Flags) -> Flags:
+def take_reading_options(flags: Flags) -> Flags:
     """Remove the reading options from the flags, and return those that were given."""
-    names = [
-        p.name for p in click.get_current_context().command.params if isinstance(p, ReadingOption) and p.name
-    ]
-    return {name: value for name in names if (value := flags.pop(name)) not in (None, ())}
+    given = {}
+    for param in click.get_current_context().command.params:
+        if isinstance(param, ReadingOption) and param.name:
+            value = flags.pop(param.name)
+            if value not in (None, ()):
+                given[param.name] = value
+    return given
+
+
+def split_at_commas(words: Iterable[str]) -> list[str]:
+    return [part for word in words for part in word.split(",")]

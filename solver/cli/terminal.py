@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import click
 
 from banditdim.instances.errors import InputError, SolverError
-from banditdim.solver.cli.options import Flags, taken
+from banditdim.solver.cli.options import Flags, take_reading_options
 
 if TYPE_CHECKING:
     from banditdim.instances.function_class import FunctionClass
-    from banditdim.solver.result import Bounds
+    from banditdim.solver.results.result import Bounds
 
 T = TypeVar("T")
 
@@ -43,7 +43,7 @@ def read_table(source: str, flags: Flags) -> "FunctionClass":
     from banditdim.instances.options import Options
     from banditdim.instances.sources import load_named
 
-    return load_named(source, Options.of(taken(flags)))
+    return load_named(source, Options.of(take_reading_options(flags)))
 
 
 @contextmanager
@@ -82,7 +82,8 @@ def describe(table: "FunctionClass", is_quiet: bool = False) -> None:
 @contextmanager
 def stoppable() -> Iterator[threading.Event]:
     """The first signal sets the event, and the command exits once it has printed. A second breaks off."""
-    stop, received = threading.Event(), list[int]()
+    stop = threading.Event()
+    received: list[int] = []
 
     def handle(number: int, _: object) -> None:
         received.append(number)
@@ -92,7 +93,7 @@ def stoppable() -> Iterator[threading.Event]:
 
     numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
     # A hang-up that is being ignored, as under nohup, stays so.
-    handled = [n for n in numbers if n == signal.SIGINT or signal.getsignal(n) != signal.SIG_IGN]
+    handled = [each for each in numbers if each == signal.SIGINT or signal.getsignal(each) != signal.SIG_IGN]
     before = {number: signal.signal(number, handle) for number in handled}
     try:
         yield stop
@@ -100,9 +101,6 @@ def stoppable() -> Iterator[threading.Event]:
         for number, handler in before.items():
             signal.signal(number, handler)
     if received:
-        from banditdim.solver.kernels import machine_code
-
-        machine_code.abandon()
         note("interrupted; what is printed holds so far.")
         sys.exit(128 + received[0])
 

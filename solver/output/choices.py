@@ -6,17 +6,30 @@ from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
 from heapq import nlargest
+from typing import TypeAlias
 
 from banditdim.instances.numbers import rounded
 from banditdim.instances.wording import counted, shortened
-from banditdim.solver.decisions.choice import Choice, Figures, HeldOut, Least, Score, Served, Unseen
 from banditdim.solver.decisions.conditions import Objective
+from banditdim.solver.decisions.results import (
+    Choice,
+    Difference,
+    Figures,
+    HeldOut,
+    HeldOutScore,
+    ObjectiveBounds,
+    Score,
+    Served,
+)
 from banditdim.solver.output.tables import table_text
 from banditdim.solver.output.text import item_lines, name
-from banditdim.solver.result import Status
+from banditdim.solver.results.result import Status
 
-Table = tuple[list[str], list[list[str]]]
-_TASKS, _ARMS = 30, 60
+Table: TypeAlias = tuple[list[str], list[list[str]]]
+"""A header, and rows."""
+
+_MOST_TASKS = 30
+_MOST_ARMS = 60
 _WORDS = {"size": "number of arms", "cost": "cost", "epsilon": "worst regret", "mean_regret": "mean regret"}
 
 
@@ -25,7 +38,7 @@ def amount(value: Fraction | None) -> str:
     return "no value" if value is None else rounded(value, up=True, as_ratio=False)
 
 
-def _standing(least: Least, among: str = "") -> str:
+def _standing(least: ObjectiveBounds, among: str = "") -> str:
     head = f"{_WORDS[least.objective]} {amount(least.upper)}"
     if least.status is Status.OPTIMAL:
         return f"  {head}: proved least{among}"
@@ -33,75 +46,91 @@ def _standing(least: Least, among: str = "") -> str:
 
 
 def headline(choice: Choice) -> Iterator[str]:
-    share, cost = (
-        choice.conditions["coverage"],
-        "" if choice.cost is None else f", cost {amount(choice.cost)}",
-    )
-    yield (
-        f"{counted(choice.size, 'arm')}{cost}: worst regret {amount(choice.epsilon)}, "
-        f"{'weighted ' * ('weights' in choice.conditions)}mean regret {amount(choice.mean_regret)}"
-        + (f", on the best {rounded(100 * share, as_ratio=False)}% of the tasks" if share < 1 else "")
-    )
+    arms = counted(choice.size, "arm")
+    price = "" if choice.cost is None else f", cost {amount(choice.cost)}"
+    mean = "weighted mean regret" if "weights" in choice.conditions else "mean regret"
+    coverage = choice.conditions["coverage"]
+    scope = f", on the best {rounded(100 * coverage, as_ratio=False)}% of the tasks" if coverage < 1 else ""
+    yield f"{arms}{price}: worst regret {amount(choice.epsilon)}, {mean} {amount(choice.mean_regret)}{scope}"
     if choice.least:
-        is_sized = choice.least.objective in (Objective.WORST, Objective.MEAN)
-        yield _standing(choice.least, f" for {counted(choice.size, 'arm')}" if is_sized else "")
+        has_a_size = choice.least.objective in (Objective.WORST, Objective.MEAN)
+        yield _standing(choice.least, f" for {arms}" if has_a_size else "")
     if choice.tie_break:
         yield _standing(choice.tie_break, " among those")
 
 
 def choice_lines(choice: Choice) -> Iterator[str]:
-    count, (header, arms) = len(choice.tasks), arm_table(choice)
-    yield from ("", *headline(choice), "", table_text(header, arms[:_ARMS]))
-    if len(arms) > _ARMS:
-        yield f"… and {len(arms) - _ARMS} more (--json has all)"
+    paragraphs = [headline(choice), _arm_lines(choice)]
+    if choice.let_go:
+        title = f"let go, {len(choice.let_go)} of {len(choice.tasks)}"
+        paragraphs.append(item_lines(title, [name(task) for task in choice.let_go], _MOST_TASKS))
+    paragraphs += [_task_lines(choice), _comparison_lines(choice)]
+    if choice.held_out:
+        paragraphs.append(_held_out_paragraph(choice, choice.held_out))
+    paragraphs.append(_scope_lines(choice))
+    for paragraph in paragraphs:
+        yield ""
+        yield from paragraph
+
+
+def _arm_lines(choice: Choice) -> Iterator[str]:
+    header, rows = arm_table(choice)
+    yield table_text(header, rows[:_MOST_ARMS])
+    if len(rows) > _MOST_ARMS:
+        yield f"… and {len(rows) - _MOST_ARMS} more (--json has all)"
     if choice.undecided and choice.least and choice.least.status is Status.OPTIMAL:
         yield "--in-every-optimum takes the time to settle what is undecided."
-    if choice.let_go:
-        yield from (
-            "",
-            *item_lines(f"let go, {len(choice.let_go)} of {count}", [*map(name, choice.let_go)], _TASKS),
-        )
-    worst_first = nlargest(_TASKS, choice.tasks, key=_severity)
+
+
+def _task_lines(choice: Choice) -> Iterator[str]:
+    worst_first = nlargest(_MOST_TASKS, choice.tasks, key=_severity)
     rows = [(shortened(task.function, 40), amount(task.regret), name(task.arm or "")) for task in worst_first]
-    yield from ("", table_text(("task", "regret", "served by"), rows))
-    if count > _TASKS:
-        yield f"… and {count - _TASKS} more, with no more regret (--json has all)"
-    yield from ("", table_text(*comparison(choice)), *baseline_lines(choice))
-    if held := choice.held_out:
-        yield from (
-            "",
-            f"{held_out_title(held)}:",
-            table_text(*held_out_table(choice, held)),
-            *held_out_lines(choice, held),
-        )
-    yield from ("", choice.scope)
-    if choice.least and not choice.held_out and count > 1:
+    yield table_text(("task", "regret", "served by"), rows)
+    if len(choice.tasks) > _MOST_TASKS:
+        yield f"… and {len(choice.tasks) - _MOST_TASKS} more, with no more regret (--json has all)"
+
+
+def _comparison_lines(choice: Choice) -> Iterator[str]:
+    yield table_text(*comparison(choice))
+    yield from baseline_lines(choice)
+
+
+def _held_out_paragraph(choice: Choice, held: HeldOut) -> Iterator[str]:
+    yield f"{held_out_title(held)}:"
+    yield table_text(*held_out_table(choice, held))
+    yield from held_out_lines(choice, held)
+
+
+def _scope_lines(choice: Choice) -> Iterator[str]:
+    yield choice.scope
+    if choice.least and not choice.held_out and len(choice.tasks) > 1:
         yield "--folds K estimates how the same way of choosing does on tasks that it has not seen."
 
 
 def _severity(task: Served) -> tuple[float, Fraction]:
-    """A double keeps the order, and spares nearly all the exact comparisons."""
-    regret = task.regret
-    return (
-        (math.inf, Fraction(0)) if regret is None else (regret.numerator / (4 * regret.denominator), regret)
-    )
+    """A double keeps the order, and spares nearly all the exact comparisons. A quarter cannot overflow."""
+    if task.regret is None:
+        return math.inf, Fraction(0)
+    return task.regret.numerator / (4 * task.regret.denominator), task.regret
 
 
 def arm_table(choice: Choice) -> Table:
-    serves = Counter(task.arm for task in choice.tasks)
-    marks = dict.fromkeys(choice.in_every_optimum, "yes") | dict.fromkeys(choice.undecided, "undecided")
+    tasks_served = Counter(task.arm for task in choice.tasks)
+    marks = dict.fromkeys(choice.in_every_optimum, "yes")
+    marks |= dict.fromkeys(choice.undecided, "undecided")
     marks |= dict.fromkeys(choice.conditions["keep"], "kept")
-    header = ["try", "mean regret then", "tasks served", *["in every optimum"] * bool(choice.least), "arm"]
-    return header, [
-        [
-            str(turn),
-            amount(each.mean_regret),
-            str(serves[each.arm]),
-            *[marks.get(each.arm, "no")] * bool(choice.least),
-            shortened(each.arm, 200),
-        ]
-        for turn, each in enumerate(choice.order, 1)
-    ]
+    rows = []
+    for turn, tried in enumerate(choice.order, 1):
+        row = {
+            "try": str(turn),
+            "mean regret then": amount(tried.mean_regret),
+            "tasks served": str(tasks_served[tried.arm]),
+        }
+        if choice.least:
+            row["in every optimum"] = marks.get(tried.arm, "no")
+        row["arm"] = shortened(tried.arm, 200)
+        rows.append(row)
+    return list(rows[0]), [list(row.values()) for row in rows]
 
 
 def _short(value: Fraction | float | None, digits: int = 4) -> str:
@@ -111,14 +140,13 @@ def _short(value: Fraction | float | None, digits: int = 4) -> str:
     return format(near, "f" if abs(near.adjusted()) < 9 else "g")
 
 
-def _figures(choice: Choice, each: Figures) -> dict[str, str]:
-    gap = "–" if each.gap_closed is None else f"{_short(round(100 * each.gap_closed, 1))}%"
+def _figures(each: Figures) -> dict[str, str]:
     cells = {"worst regret": amount(each.epsilon), "mean regret": amount(each.mean_regret)}
-    cells |= {} if each.covered is None else {"good on": _short(each.covered, 7)}
-    cells |= {"score": _short(each.score, 7), "gap closed": gap}
-    return cells | (
-        {"solved": _short(each.solved, 7)} if choice.mean_single_best.solved < len(choice.tasks) else {}
-    )
+    if each.covered is not None:
+        cells["good on"] = _short(each.covered, 7)
+    cells["score"] = _short(each.score, 7)
+    cells["gap closed"] = "–" if each.gap_closed is None else f"{_short(round(100 * each.gap_closed, 1))}%"
+    return cells
 
 
 def _table(rows: dict[str, dict[str, str]]) -> Table:
@@ -131,13 +159,9 @@ def _own_greedy(choice: Choice) -> str:
     aim = choice.least and choice.least.objective
     if aim in (Objective.SIZE, Objective.COST):
         return "greedy cover"
-    return (
-        "greedy by worst"
-        if aim == Objective.WORST
-        else "greedy by share"
-        if choice.conditions["coverage"] < 1
-        else ""
-    )
+    if aim == Objective.WORST:
+        return "greedy by worst"
+    return "greedy by share" if choice.conditions["coverage"] < 1 else ""
 
 
 def _baselines(choice: Choice) -> dict[str, Score]:
@@ -149,58 +173,65 @@ def _baselines(choice: Choice) -> dict[str, Score]:
 
 
 def comparison(choice: Choice) -> Table:
-    rows = {
-        title: {"arms": str(each.size)}
-        | ({} if each.cost is None else {"cost": amount(each.cost)})
-        | _figures(choice, each)
-        for title, each in ({"these arms": choice} | _baselines(choice)).items()
-    }
-    return _table(rows | {"virtual best": {"score": _short(choice.virtual_best, 7)}})
+    has_failures = choice.mean_single_best.solved < len(choice.tasks)
+    rows = {}
+    for title, score in {"these arms": choice, **_baselines(choice)}.items():
+        row = {"arms": str(score.size)}
+        if score.cost is not None:
+            row["cost"] = amount(score.cost)
+        row |= _figures(score)
+        if has_failures:
+            row["solved"] = _short(score.solved, 7)
+        rows[title] = row
+    rows["virtual best"] = {"score": _short(choice.virtual_best, 7)}
+    return _table(rows)
 
 
 def baseline_lines(choice: Choice) -> Iterator[str]:
     for title, score in _baselines(choice).items():
-        yield from item_lines(title, [*map(name, score.arms)], 5)
+        yield from item_lines(title, [name(arm) for arm in score.arms], 5)
 
 
-def held_out_ways(choice: Choice, held: HeldOut) -> dict[str, Unseen]:
-    ways = {"chosen this way": held.chosen, "adaptive": held.adaptive, "greedy by mean": held.mean_greedy}
-    named = {**ways, _own_greedy(choice): held.greedy, "single best by mean": held.single_best}
-    return {title: way for title, way in named.items() if title and way}
+def held_out_methods(choice: Choice, held: HeldOut) -> dict[str, HeldOutScore]:
+    methods = {
+        "chosen this way": held.chosen,
+        "adaptive": held.adaptive,
+        "greedy by mean": held.mean_greedy,
+        _own_greedy(choice): held.greedy,
+        "single best by mean": held.single_best,
+    }
+    return {title: method for title, method in methods.items() if title and method}
 
 
 def held_out_title(held: HeldOut) -> str:
-    folds, splits = (
-        (len(held.folds) + len(held.not_reached)) // held.repeats,
-        f"{held.repeats} splits into " * (held.repeats > 1),
-    )
-    return f"Held out, in {splits}{folds} folds ({f'seed {held.seed}' if held.is_random else 'as given'})"
+    folds = (len(held.folds) + len(held.not_reached)) // held.repeats
+    splits = f"{held.repeats} splits into " if held.repeats > 1 else ""
+    origin = f"seed {held.seed}" if held.is_random else "as given"
+    return f"Held out, in {splits}{folds} folds ({origin})"
 
 
 def held_out_table(choice: Choice, held: HeldOut) -> Table:
-    ways = held_out_ways(choice, held)
-    rows = {title: _figures(choice, way) for title, way in ways.items()}
-    for title, way in ways.items():
-        rows[title].pop("solved", None)
-        rows[title] |= (
-            {"unsolved": _short(way.unsolved, 7)} if any(each.unsolved for each in ways.values()) else {}
-        )
+    methods = held_out_methods(choice, held)
+    rows = {title: _figures(method) for title, method in methods.items()}
+    if any(method.unsolved for method in methods.values()):
+        for title, method in methods.items():
+            rows[title]["unsolved"] = _short(method.unsolved, 7)
     return _table(rows)
 
 
+def _against_greedy(difference: Difference) -> str:
+    if difference.mean == 0:
+        return "the same mean regret as greedy by mean"
+    size = f"{_short(abs(difference.mean), 3)} ± {_short(difference.standard_error, 2)}"
+    direction = "more" if difference.mean > 0 else "less"
+    noise = ", which is within noise" if difference.is_within_noise else ""
+    return f"{size} {direction} mean regret than greedy by mean{noise}"
+
+
 def held_out_lines(choice: Choice, held: HeldOut) -> Iterator[str]:
-    for title, way in held_out_ways(choice, held).items():
-        if way is held.single_best or not (gap := way.difference):
-            continue
-        size = f"{_short(abs(gap.mean), 3)} ± {_short(gap.standard_error, 2)}"
-        size += " more" if gap.mean > 0 else " less"
-        noise = ", which is within noise" * gap.is_within_noise
-        found = (
-            f"{size} mean regret than greedy by mean{noise}"
-            if gap.mean
-            else "the same mean regret as greedy by mean"
-        )
-        yield f"{title.capitalize()} has {found}."
+    for title, method in held_out_methods(choice, held).items():
+        if method is not held.single_best and method.difference is not None:
+            yield f"{title.capitalize()} has {_against_greedy(method.difference)}."
     if held.left_out:
         scope = "scores and differences" if choice.conditions["coverage"] < 1 else "regrets and scores"
         yield (

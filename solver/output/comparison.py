@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -11,12 +12,12 @@ from typing import Any
 from banditdim.instances.files import check_writable, replacing, suffix_of
 from banditdim.instances.sources import is_family
 from banditdim.instances.wording import counted
+from banditdim.solver.batch.batch import File, answers_to
 from banditdim.solver.batch.journal import Document
-from banditdim.solver.batch.running import File, answers_to
 from banditdim.solver.batch.sheet import as_text
 from banditdim.solver.figures import figures
 from banditdim.solver.output.markup import latex, markdown
-from banditdim.solver.result import Bounds
+from banditdim.solver.results.result import Bounds
 from banditdim.solver.verify.schema.values import exact_number
 
 _SUFFIXES = (".tex", ".md", ".csv")
@@ -30,53 +31,49 @@ class Comparison:
     rows: tuple[tuple[str, dict[str, Bounds]], ...]
     failures: tuple[str, ...]
 
-    def cells(
-        self, cell: Callable[[Bounds], str] = lambda each: _plain(each), none: str = "–"
+    def lines(
+        self, source: Callable[[str], str], cell: Callable[[Bounds], str], absent: str
     ) -> list[list[str]]:
-        return [[cell(own[name]) if name in own else none for name in self.measures] for _, own in self.rows]
-
-    def lines(self, text: Callable[[str], str], cells: list[list[str]]) -> list[list[str]]:
-        body = ([text(source), *own] for (source, _), own in zip(self.rows, cells, strict=True))
-        return [["class", *self.measures], *body]
+        """The header and then the rows, with each source and each cell written by these functions."""
+        lines = [["class", *self.measures]]
+        for name, results in self.rows:
+            cells = [cell(results[measure]) if measure in results else absent for measure in self.measures]
+            lines.append([source(name), *cells])
+        return lines
 
     def to_latex(self) -> str:
         """A tabular that needs no package."""
-        head, *body = (
-            " & ".join(line) + r" \\" for line in self.lines(latex, self.cells(_mathematics, "--"))
-        )
+        head, *body = (" & ".join(line) + r" \\" for line in self.lines(latex, _mathematics, "--"))
         start = r"\begin{tabular}{l" + "r" * len(self.measures) + "}"
         return "\n".join([start, r"\hline", head, r"\hline", *body, r"\hline", r"\end{tabular}", ""])
 
     def to_markdown(self) -> str:
-        head, *body = (f"| {' | '.join(line)} |" for line in self.lines(markdown, self.cells()))
-        return "\n".join([head, "|---" + "|--:" * len(self.measures) + "|", *body, ""])
+        head, *body = (f"| {' | '.join(line)} |" for line in self.lines(markdown, plain_cell, "–"))
+        rule = "|---" + "|--:" * len(self.measures) + "|"
+        return "\n".join([head, rule, *body, ""])
 
     def to_csv(self) -> str:
         """With each number in full."""
-
-        def cell(each: Bounds) -> str:
-            return str(each.lower) if each.is_optimal else f"[{each.lower}, {each.upper}]"
-
-        csv.writer(page := io.StringIO(), lineterminator="\n").writerows(
-            self.lines(as_text, self.cells(cell, ""))
-        )
+        page = io.StringIO()
+        csv.writer(page, lineterminator="\n").writerows(self.lines(as_text, _in_full, ""))
         return page.getvalue()
 
     def __repr__(self) -> str:
         return f"<Comparison: {counted(len(self.rows), 'line')}, {counted(len(self.measures), 'measure')}>"
 
 
-def _plain(bounds: Bounds) -> str:
+def plain_cell(bounds: Bounds) -> str:
     lower, upper = figures(bounds.lower, bounds.upper)
     return lower if bounds.is_optimal else f"[{lower}, {upper}]"
 
 
+def _in_full(bounds: Bounds) -> str:
+    return str(bounds.lower) if bounds.is_optimal else f"[{bounds.lower}, {bounds.upper}]"
+
+
 def _mathematics(bounds: Bounds) -> str:
-    parts = [
-        each.replace("≈", r"{\approx}").replace("e+", "e").replace("e", r"\cdot10^{") + "}" * ("e" in each)
-        for each in figures(bounds.lower, bounds.upper)
-    ]
-    return f"${parts[0]}$" if bounds.is_optimal else f"$[{parts[0]}, {parts[1]}]$"
+    text = plain_cell(bounds).replace("≈", r"{\approx}")
+    return "$" + re.sub(r"e\+?(-?\d+)", r"\\cdot10^{\1}", text) + "$"
 
 
 def table(
@@ -117,12 +114,8 @@ def table(
         from banditdim.solver.output import plots
 
         names = [source if is_family(source) else Path(source).name for source, _ in rows]
-        plots.save(
-            plots.comparison_figure(
-                names, {name: [own.get(name) for _, own in rows] for name in found.measures}
-            ),
-            plot,
-        )
+        columns = {name: [own.get(name) for _, own in rows] for name in found.measures}
+        plots.save(plots.comparison_figure(names, columns), plot)
     return found
 
 

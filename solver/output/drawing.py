@@ -145,7 +145,8 @@ def _children(learner: _Learner, point: _Point) -> list[tuple[str, _Point]]:
 
 
 def _dot(nodes: list[_Node]) -> Iterator[str]:
-    yield from ("digraph tree {", "  rankdir=LR;")
+    yield "digraph tree {"
+    yield "  rankdir=LR;"
     for place, node in enumerate(nodes):
         yield f"  n{place} [label={dot(node.label)}, shape={'box' if node.is_pull else 'plaintext'}];"
         if node.parent is not None:
@@ -155,12 +156,17 @@ def _dot(nodes: list[_Node]) -> Iterator[str]:
 
 def _tikz(nodes: list[_Node]) -> Iterator[str]:
     """From left to right, with a line for each leaf. Each node hangs on its parent's right edge."""
-    yield from (r"% It needs \usepackage{tikz}.", r"\begin{tikzpicture}[anchor=west, font=\small]")
-    line, line_of, parents = 0, list[int](), {node.parent for node in nodes}
+    yield r"% It needs \usepackage{tikz}."
+    yield r"\begin{tikzpicture}[anchor=west, font=\small]"
+    parents = {node.parent for node in nodes}
+    leaves = 0
+    line_of = []
     for place, node in enumerate(nodes):
-        line_of.append(line)
-        line += place not in parents
-        style, label = "[draw]" * node.is_pull, latex(node.label)
+        line_of.append(leaves)
+        if place not in parents:
+            leaves += 1
+        style = "[draw]" if node.is_pull else ""
+        label = latex(node.label)
         if node.parent is None:
             yield rf"\node{style} (n0) {{{label}}};"
             continue

@@ -14,14 +14,14 @@ from banditdim.formulations.problems import Cover, Game, Levels
 from banditdim.instances.errors import InputError
 from banditdim.instances.files import check_writable, replacing, suffix_of
 from banditdim.instances.function_class import FunctionClass
-from banditdim.instances.hits import dense
+from banditdim.instances.incidence import Incidence
 from banditdim.instances.messages import Option
 from banditdim.instances.numbers import Number, exact, spelled
 from banditdim.instances.sources import load
 from banditdim.instances.wording import listed, quoted
+from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES, measure_named
-from banditdim.solver.measures.run import Run
 from banditdim.solver.search.budget import Budget
 
 
@@ -34,62 +34,65 @@ def export(
     **parameters: Number,
 ) -> Path:
     """Write the model as .lp or .mps. Return the JSON file beside it that maps its variables to names."""
-    suffix, entry, given = suffix_of(path, ".lp", ".mps"), measure_named(measure), Parameters.of(parameters)
+    suffix = suffix_of(path, ".lp", ".mps")
+    entry = measure_named(measure)
+    checked = Parameters.of(parameters)
     if not entry.model:
         able = [name for name, other in MEASURES.items() if other.model]
         raise InputError(f"{entry.name} is not one LP or ILP. These are: {listed(able)}.")
     loaded = load(table)
-    entry.check(loaded, given)
-    problem = (entry.statement if entry.model is True else entry.model)(Run(loaded, given, Budget()))
+    entry.check(loaded, checked)
+    statement = entry.statement if entry.model is True else entry.model
+    problem = statement(Context(loaded, checked, Budget()))
     if isinstance(problem, Levels):
         problem = problem.at(_rank(loaded, level))
     elif level is not None:
         raise InputError(f"{entry.name} has no levels. Leave out ", Option("level"), ".")
     assert isinstance(problem, Cover | Game)
+
     names = loaded.functions if isinstance(problem, Cover) and problem.of_functions else loaded.arms
     variables = {f"x{place}": name for place, name in enumerate(names, 1)}
     if isinstance(problem, Cover):
-        model = as_pulp(cover_model(problem), names=list(variables))
+        model = as_pulp(cover_model(problem.hits), names=list(variables))
     else:
         model = _game(problem, list(variables))
-    beside = Path(f"{os.fspath(path)}.json")
-    check_writable(beside, ".json")
-    with replacing(path) as target:
+    key_path = Path(f"{os.fspath(path)}.json")
+    check_writable(key_path, ".json")
+    with replacing(path) as target, replacing(key_path) as key:
         if suffix == ".lp":
             model.writeLP(str(target))
         else:
             model.writeMPS(str(target), with_objsense=isinstance(problem, Game) and not problem.is_loss)
-        with replacing(beside) as key:
-            key.write_text(
-                json.dumps({"measure": entry.name, "variables": variables}, indent=1) + "\n", "utf-8"
-            )
-    return beside
+        key.write_text(json.dumps({"measure": entry.name, "variables": variables}, indent=1) + "\n", "utf-8")
+    return key_path
 
 
 def _game(problem: Game, variables: list[str]) -> Any:
     """Its optimum is the measure's value."""
     import pulp
 
-    model = game_model(np.array(dense(problem.payoffs) / problem.denominator, np.float64))
+    whole = problem.payoffs.array if isinstance(problem.payoffs, Incidence) else problem.payoffs
+    payoffs = np.array(whole / problem.denominator, np.float64)
+    model = game_model(payoffs)
     if problem.is_loss:  # The last variable turns into its negative.
-        for each in model.rows[1:]:
-            each.coefficients[-1] *= -1
-        model.costs[-1], model.lows[-1] = 1, -float(problem.payoffs.max() / problem.denominator) - 1
+        for constraint in model.constraints[1:]:
+            constraint.coefficients[-1] *= -1
+        model.costs[-1] = 1
+        model.lows[-1] = -payoffs.max() - 1
         return as_pulp(model, names=[*variables, "loss"])
     volume = as_pulp(model, names=[*variables, "volume"])
-    volume.sense, volume.objective = pulp.LpMaximize, -volume.objective
+    volume.sense = pulp.LpMaximize
+    volume.objective = -volume.objective
     return volume
 
 
 def _rank(table: FunctionClass, level: Number | None) -> int:
-    ranks: dict[Fraction, int] = {table.shown(rank): rank for rank in core.levels(table).tolist()}
-    if level is None and len(ranks) == 1:
-        return next(iter(ranks.values()))
-    if level is None or exact(level, Option("level")) not in ranks:
-        fault = "is one model for each level" if level is None else f"has no level {quoted(level)}"
-        raise InputError(
-            f"level-set-teaching {fault}. Pass ",
-            Option("level"),
-            f" with one of {listed([*map(spelled, ranks)])}.",
-        )
-    return ranks[exact(level, Option("level"))]
+    rank_of: dict[Fraction, int] = {table.shown(rank): rank for rank in core.levels(table).tolist()}
+    if level is None and len(rank_of) == 1:
+        return next(iter(rank_of.values()))
+    value = None if level is None else exact(level, Option("level"))
+    if value is not None and value in rank_of:
+        return rank_of[value]
+    fault = "is one model for each level" if level is None else f"has no level {quoted(level)}"
+    choices = listed([spelled(each) for each in rank_of])
+    raise InputError(f"level-set-teaching {fault}. Pass ", Option("level"), f" with one of {choices}.")

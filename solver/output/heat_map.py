@@ -13,8 +13,14 @@ from banditdim.formulations.regrets import RegretTable
 from banditdim.instances.arrays import Bools
 from banditdim.instances.function_class import FunctionClass
 
-_ROWS, _COLUMNS = 800, 500
-GOOD, SERVING, MISSING_CELL = (27, 158, 119), (217, 72, 1), (190, 190, 190)
+_MOST_ROWS = 800
+_MOST_COLUMNS = 500
+_SHADES = 31
+"""Few shades keep the picture small."""
+
+GOOD = (27, 158, 119)
+SERVING = (217, 72, 1)
+MISSING_CELL = (190, 190, 190)
 
 
 @dataclass(frozen=True)
@@ -31,22 +37,26 @@ class HeatMap:
 def heat_map(table: FunctionClass, good: Bools, witness: Sequence[int]) -> HeatMap:
     """Rows are grouped by the arm that serves them. A large table is thinned evenly."""
     regrets = RegretTable(table, np.unique(table.row_of, return_index=True)[1])
-    serving = np.array(witness)[table.ranks[:, list(witness)].argmax(axis=1)]
-    first, turn = list(witness[:_COLUMNS]), np.zeros(regrets.width)
-    turn[list(witness)] = range(len(witness))
-    others = [c for c in (-good.sum(axis=0)).argsort(kind="stable").tolist() if c not in witness]
-    columns = first + others[:: math.ceil(len(others) / _COLUMNS) or 1]
-    rows = np.lexsort((-good.sum(axis=1), turn[serving]))[:: math.ceil(regrets.count / _ROWS)]
-    block = np.ix_(rows, np.array(columns))
+    turn_that_serves = table.ranks[:, list(witness)].argmax(axis=1)
+    serving = np.array(witness)[turn_that_serves]
+    marked = list(witness[:_MOST_COLUMNS])
+    by_rows_served = (-good.sum(axis=0)).argsort(kind="stable").tolist()
+    columns = marked + _thinned([arm for arm in by_rows_served if arm not in witness], _MOST_COLUMNS)
+    rows = _thinned(np.lexsort((-good.sum(axis=1), turn_that_serves)).tolist(), _MOST_ROWS)
+
+    block = np.ix_(rows, columns)
     lost = regrets.rough[block]
     is_finite = np.isfinite(lost)
     darkest = float(np.percentile(lost[is_finite], 95)) if is_finite.any() else 0
-    shade = np.round(np.minimum(lost / (darkest or 1), 1) * 31) / 31
+    shade = np.round(np.minimum(lost / (darkest or 1), 1) * _SHADES) / _SHADES
     pixels = colormaps["Blues"](0.03 + 0.85 * shade, bytes=True)[..., :3]
-    pixels[good[block]], pixels[~is_finite] = GOOD, MISSING_CELL
-    pixels[(serving[rows, None] == np.array(columns)) & is_finite] = SERVING
-    with io.BytesIO() as stream:
-        imsave(stream, np.ascontiguousarray(pixels), format="png")
-        return HeatMap(
-            stream.getvalue(), rows.tolist(), columns, len(first), darkest * float(regrets.magnitude)
-        )
+    pixels[good[block]] = GOOD
+    pixels[serving[rows, None] == np.array(columns)] = SERVING
+    pixels[~is_finite] = MISSING_CELL
+    stream = io.BytesIO()
+    imsave(stream, np.ascontiguousarray(pixels), format="png")
+    return HeatMap(stream.getvalue(), rows, columns, len(marked), darkest * float(regrets.magnitude))
+
+
+def _thinned(items: list[int], most: int) -> list[int]:
+    return items[:: max(1, math.ceil(len(items) / most))]

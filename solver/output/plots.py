@@ -15,14 +15,19 @@ from matplotlib.ticker import MaxNLocator
 
 from banditdim.instances.files import replacing
 from banditdim.instances.wording import shortened
-from banditdim.solver.decisions.sweeping import Sweep
+from banditdim.solver.decisions.results import Sweep
 from banditdim.solver.learners.outcomes import Simulation
 from banditdim.solver.output.sweeps import SYMBOLS
-from banditdim.solver.result import Bounds
+from banditdim.solver.results.result import Bounds
 
-INK, GAP = "#1f5fa8", "#e08a1e"
+INK = "#1f5fa8"
+GAP = "#e08a1e"
 _POINT = 1e-9
 """A narrower interval is drawn as a point."""
+
+
+def _double(value: Fraction | None) -> float:
+    return np.nan if value is None else float(min(value, Fraction(10**300)))
 
 
 def canvas(title: str, across: str, up: str) -> tuple[Figure, Any]:
@@ -48,22 +53,22 @@ def save(figure: Figure, path: str | os.PathLike[str]) -> None:
 
 def sweep_figure(found: Sweep, title: str) -> Figure:
     figure, axes = canvas(title, SYMBOLS[found.over], found.measure)
-    steps = [
-        (float(min(step.parameters[found.over], Fraction(10**300))), float(step.lower), float(step.upper))
-        for step in found.steps
-    ]
+    places = np.array([_double(step.parameters[found.over]) for step in found.steps])
+    lowers = np.array([_double(step.lower) for step in found.steps])
+    uppers = np.array([_double(step.upper) for step in found.steps])
     if found.is_curve:
-        steps.append((1.08 * steps[-1][0] or 1, *steps[-1][1:]))
-    epsilons, lowers, uppers = np.array(steps).T
-    if found.is_curve:
-        axes.step(epsilons, uppers, where="post", color=INK, label="best found")
-        axes.fill_between(epsilons, lowers, uppers, step="post", color=GAP, alpha=0.4, lw=0, label="open gap")
+        # The last step holds for ever, and is drawn a little way on.
+        places = np.append(places, 1.08 * places[-1] or 1)
+        lowers = np.append(lowers, lowers[-1])
+        uppers = np.append(uppers, uppers[-1])
+        axes.step(places, uppers, where="post", color=INK, label="best found")
+        axes.fill_between(places, lowers, uppers, step="post", color=GAP, alpha=0.4, lw=0, label="open gap")
     else:
         is_point = uppers - lowers <= _POINT
         label = "proved" if is_point.sum() == sum(step.is_optimal for step in found.steps) else "to 9 places"
-        axes.plot(epsilons, np.where(is_point, uppers, np.nan), "o:", color=INK, label=label)
-        axes.fill_between(epsilons, lowers, uppers, color=GAP, alpha=0.2, lw=0)
-        axes.vlines(epsilons, lowers, uppers, color=GAP, lw=4, label=None if is_point.all() else "open gap")
+        axes.plot(places, np.where(is_point, uppers, np.nan), "o:", color=INK, label=label)
+        axes.fill_between(places, lowers, uppers, color=GAP, alpha=0.2, lw=0)
+        axes.vlines(places, lowers, uppers, color=GAP, lw=4, label=None if is_point.all() else "open gap")
     if uppers.max() >= 20 * lowers.min() > 0:
         axes.set_yscale("log", base=2)
         axes.yaxis.set_major_formatter("{x:.5g}")
@@ -79,14 +84,10 @@ def comparison_figure(names: Sequence[str], measures: Mapping[str, Sequence[Boun
     """A bounded result is a bar."""
     figure, axes = canvas("", "", "value")
     for (title, own), mark in zip(measures.items(), cycle("os^vDPX")):
-        ends = [
-            (np.nan, np.nan) if each is None else (min(each.lower, 10**300), min(each.upper, 10**300))
-            for each in own
-        ]
-        lowers, uppers = np.array(ends, float).T
-        (line,) = axes.plot(
-            np.where(uppers - lowers <= _POINT, uppers, np.nan), marker=mark, mfc="none", label=title
-        )
+        lowers = np.array([np.nan if each is None else _double(each.lower) for each in own])
+        uppers = np.array([np.nan if each is None else _double(each.upper) for each in own])
+        points = np.where(uppers - lowers <= _POINT, uppers, np.nan)
+        (line,) = axes.plot(points, marker=mark, mfc="none", label=title)
         axes.vlines(range(len(names)), lowers, uppers, color=line.get_color(), lw=4, alpha=0.5)
     ticks = range(0, len(names), 1 + len(names) // 25)
     axes.set_xticks(
@@ -100,7 +101,7 @@ def comparison_figure(names: Sequence[str], measures: Mapping[str, Sequence[Boun
 def pulls_figure(curves: Mapping[str, Sequence[Fraction | None]]) -> Figure:
     figure, axes = canvas("", "pulls", "mean regret on held-out tasks")
     for (title, curve), mark in zip(curves.items(), cycle("os^v")):
-        values = [np.nan if value is None else float(min(value, Fraction(10**300))) for value in curve]
+        values = [_double(value) for value in curve]
         axes.plot(range(1, len(curve) + 1), values, marker=mark, ms=5, mfc="none", label=title)
     axes.set_ylim(bottom=0)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))

@@ -13,25 +13,29 @@ from typing import Any
 from banditdim.formulations import core
 from banditdim.instances.files import check_writable, replacing
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.messages import Message
 from banditdim.instances.names import names_of
 from banditdim.instances.numbers import Number, rounded, spelled
 from banditdim.instances.sources import load
 from banditdim.instances.wording import printable, shortened
 from banditdim.solver import figures
-from banditdim.solver.decisions.choice import Choice
-from banditdim.solver.decisions.choosing import choice_of
-from banditdim.solver.decisions.conditions import Conditions, Objective
-from banditdim.solver.decisions.splits import Splits
-from banditdim.solver.decisions.sweeping import Step, Sweep, sweep
-from banditdim.solver.figures import figure, interval
+from banditdim.solver.decisions.choose import choice_of
+from banditdim.solver.decisions.conditions import Amounts, Folds, Names, Objective, Request
+from banditdim.solver.decisions.results import Choice, Sweep
+from banditdim.solver.decisions.sweep import sweep
 from banditdim.solver.measures.compute import compute, select
+from banditdim.solver.measures.evaluation import Progress
+from banditdim.solver.measures.measure import Category
 from banditdim.solver.measures.parameters import Parameters
-from banditdim.solver.measures.registry import MEASURES, Group, Progress
+from banditdim.solver.measures.registry import MEASURES
 from banditdim.solver.output import choices, text
-from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, seed_in
+from banditdim.solver.results.result import Result
+from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget
 
 _DRAWN = ("level-set-volume", "max-queries")
-_FOLDS, _ADAPTIVE_CELLS = 5, 1_000_000
+_FOLDS = 5
+_MOST_CELLS_TO_ADAPT = 1_000_000
+_MOST_NODES = 80
 
 
 def report(
@@ -40,14 +44,14 @@ def report(
     measures: str | Iterable[str] = (),
     *,
     size: int | None = None,
-    evaluate: str | Iterable[str] | None = None,
+    evaluate: Names | None = None,
     objective: str | None = None,
     coverage: Number | None = None,
-    keep: str | Iterable[str] | None = None,
-    costs: str | os.PathLike[str] | Mapping[str, Number] | None = None,
+    keep: Names | None = None,
+    costs: Amounts | None = None,
     own_costs: bool = False,
-    weights: str | os.PathLike[str] | Mapping[str, Number] | None = None,
-    folds: int | str | os.PathLike[str] | Mapping[str, object] | None = None,
+    weights: Amounts | None = None,
+    folds: Folds | None = None,
     repeats: int | None = None,
     adaptive: bool = False,
     in_every_optimum: bool = False,
@@ -58,86 +62,118 @@ def report(
     progress: Progress | None = None,
     **parameters: Number,
 ) -> Path:
-    """Write the page: the portfolio that `choose` gives with these options, how it does on tasks that are
-    held out, and the measures that are asked for, or the core.
+    """Write a page about the table.
+
+    It has the portfolio that `choose` gives with these options, how that does on tasks that are held out, and
+    the measures that are asked for, or the core.
     """
-    import jinja2
-
-    from banditdim.solver.output import heat_map, plots
-
-    checked, loaded = Parameters.of(parameters), load(table)
+    checked = Parameters.of(parameters)
+    loaded = load(table)
     check_writable(path, ".html", ".htm")
     selection = select(names_of(measures or ()), loaded, checked)
-    asked: dict[str, object] = {
-        "size": size,
-        "evaluate": evaluate,
-        "objective": objective,
-        "coverage": coverage,
-    }
-    asked |= {"keep": keep, "costs": costs, "own_costs": own_costs, "weights": weights, "folds": folds}
-    conditions = Conditions.of(
-        loaded, asked | (vars(checked.tolerance) if size is None and evaluate is None else {})
+    has_a_tolerance = size is None and evaluate is None
+    request = Request(
+        epsilon=checked.epsilon if has_a_tolerance else None,
+        relative=checked.relative if has_a_tolerance else None,
+        size=size,
+        evaluate=evaluate,
+        objective=objective,
+        coverage=coverage,
+        keep=keep,
+        costs=costs,
+        own_costs=own_costs,
+        weights=weights,
+        folds=folds,
+        repeats=repeats,
+        adaptive=adaptive,
+        in_every_optimum=in_every_optimum,
+        seed=seed,
     )
-    if folds is None and evaluate is None and len(loaded.tasks) > 1:
-        folds = min(_FOLDS, len(loaded.tasks))
-    splits = None if folds is None else Splits.of(loaded, folds, repeats, seed_in(seed))
-    adaptive = adaptive or (
-        not loaded.options.normalize and len(loaded.tasks) * len(loaded.arms) <= _ADAPTIVE_CELLS
+    choice = choice_of(
+        loaded, _with_held_out(request, loaded), Budget.start(time_limit, solver, stop), progress
     )
-    budget = Budget.start(time_limit, solver, stop)
-    choice = choice_of(loaded, conditions, splits, adaptive, in_every_optimum, budget, progress)
-    names = {*_DRAWN, *(measure.name for measure in selection.measures)}
+
+    wanted = {*_DRAWN, *(measure.name for measure in selection.measures)}
     limits: dict[str, Any] = {"time_limit": time_limit, "solver": solver, "stop": stop}
-    settings: dict[str, Any] = {**limits, **parameters, "progress": progress}
-    results = compute(loaded, [n for n in MEASURES if n in names], **settings)
-    steps = _agreeing(sweep(loaded, relative=checked.relative, **limits), choice, checked)
-    ways = choices.held_out_ways(choice, choice.held_out) if choice.held_out else {}
-    curves = {
-        title: way.curve
-        for title, way in ways.items()
-        if title != "single best by mean" and way.curve[-1] is not None
+    keywords: dict[str, Any] = {**limits, **parameters, "progress": progress}
+    results = compute(loaded, [name for name in MEASURES if name in wanted], **keywords)
+    curve = _agreeing(sweep(loaded, relative=checked.relative, **limits), choice, checked)
+    page = _page(loaded, checked, choice, curve, results, selection.skipped if measures else {})
+    with replacing(path) as target:
+        target.write_text(page, encoding="utf-8")
+    return Path(path)
+
+
+def _with_held_out(request: Request, table: FunctionClass) -> Request:
+    """Unlike `choose`, the page holds tasks out and tries adapting without being asked, wherever it can."""
+    if request.folds is None and request.evaluate is None and len(table.tasks) > 1:
+        request = replace(request, folds=min(_FOLDS, len(table.tasks)))
+    if not table.options.normalize and len(table.tasks) * len(table.arms) <= _MOST_CELLS_TO_ADAPT:
+        request = replace(request, adaptive=True)
+    return request
+
+
+def _page(
+    table: FunctionClass,
+    parameters: Parameters,
+    choice: Choice,
+    curve: Sweep,
+    results: Mapping[str, Result],
+    skipped: Mapping[str, Message],
+) -> str:
+    from banditdim.solver.output import heat_map, plots
+
+    epsilon = spelled(parameters.epsilon)
+    if parameters.relative:
+        epsilon += f" plus {rounded(100 * parameters.relative)}%"
+    groups = {
+        category: [result for result in results.values() if MEASURES[result.measure].category is category]
+        for category in Category
     }
-    pages = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__, "."), autoescape=True, undefined=jinja2.StrictUndefined
-    )
-    pages.filters.update(
-        name=lambda name: shortened(name, 400),
-        base64=lambda content: base64.b64encode(content).decode(),
-        **{f.__name__: f for f in (rounded, figure, printable, text.standing, text.action, text.reply_text)},
-    )
+    regret_by_pulls = {}
+    if choice.held_out is not None:
+        for title, method in choices.held_out_methods(choice, choice.held_out).items():
+            if method is not choice.held_out.single_best and method.curve[-1] is not None:
+                regret_by_pulls[title] = method.curve
+    tried = [table.column(each.arm) for each in choice.order]
     tree = results["max-queries"].witness.get("tree")
-    page = pages.get_template("report.html").render(
-        table=loaded,
-        title=text.title(loaded),
-        options=_option_lines(loaded),
-        notes=[*text.reading_notes(loaded), *text.warnings_about(loaded)],
-        advice=list(text.advice(loaded, list(results.values()))),
-        epsilon=spelled(checked.epsilon)
-        + (f" plus {rounded(100 * checked.relative)}%" if checked.relative else ""),
+    page: str = _template().render(
+        table=table,
+        title=text.title(table),
+        options=_option_lines(table),
+        notes=[*text.reading_notes(table), *text.warnings_about(table)],
+        advice=list(text.advice(table, list(results.values()))),
+        epsilon=epsilon,
         results=results,
-        groups={
-            group: [r for r in results.values() if MEASURES[r.measure].group is group] for group in Group
-        },
+        groups=groups,
         measures=MEASURES,
-        skipped={name: why.for_command_line() for name, why in selection.skipped.items()} if measures else {},
-        interval=interval,
+        skipped={name: why.for_command_line() for name, why in skipped.items()},
+        interval=figures.interval,
         settings=figures.settings,
         choice=choice,
         choices=choices,
         is_plain=_is_plain(choice),
-        pulls_png=plots.picture(plots.pulls_figure(curves), "png") if curves else None,
-        map=heat_map.heat_map(
-            loaded, core.good(loaded, checked.tolerance), [loaded.column(each.arm) for each in choice.order]
-        ),
+        pulls_png=plots.picture(plots.pulls_figure(regret_by_pulls), "png") if regret_by_pulls else None,
+        map=heat_map.heat_map(table, core.good(table, parameters.tolerance), tried),
         colours=heat_map,
-        curve=steps,
-        curve_png=plots.picture(plots.sweep_figure(steps, ""), "png"),
+        curve=curve,
+        curve_png=plots.picture(plots.sweep_figure(curve, ""), "png"),
         tree=tree,
-        is_small=tree is not None and text.is_small(tree, 80),
+        is_small=tree is not None and text.is_small(tree, _MOST_NODES),
     )
-    with replacing(path) as target:
-        target.write_text(page, encoding="utf-8")
-    return Path(path)
+    return page
+
+
+def _template() -> Any:
+    import jinja2
+
+    loader = jinja2.PackageLoader(__package__, ".")
+    pages = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+    pages.filters["name"] = lambda name: shortened(name, 400)
+    pages.filters["base64"] = lambda content: base64.b64encode(content).decode()
+    for function in (rounded, figures.figure, printable, text.standing, text.action, text.reply_text):
+        pages.filters[function.__name__] = function
+    return pages.get_template("report.html")
 
 
 def _is_plain(choice: Choice) -> bool:
@@ -148,34 +184,35 @@ def _is_plain(choice: Choice) -> bool:
 
 def _agreeing(curve: Sweep, choice: Choice, parameters: Parameters) -> Sweep:
     """Where time ran out, the curve may know less than the choice does. Each bound of either is true."""
-    reach, least = choice.conditions.get("epsilon", choice.epsilon), choice.least
-    if (
-        reach is None
-        or choice.conditions["coverage"] < 1
-        or (parameters.relative and "size" in choice.conditions)
-    ):
+    conditions = choice.conditions
+    epsilon = conditions.get("epsilon", choice.epsilon)
+    asks_another_question = conditions["coverage"] < 1 or (parameters.relative and "size" in conditions)
+    if epsilon is None or asks_another_question:
         return curve
+    known_lower = Fraction(0)
+    if choice.least is not None and choice.least.objective == Objective.SIZE and _is_plain(choice):
+        known_lower = choice.least.lower
+
     steps = list(curve.steps)
-    before = next(step for step in reversed(steps) if step.epsilon <= reach)
-    if before.epsilon < reach and before.upper > choice.size:
-        steps.insert(
-            steps.index(before) + 1, replace(before, parameters={**before.parameters, "epsilon": reach})
-        )
-    floor = least.lower if least and least.objective == Objective.SIZE and _is_plain(choice) else 0
-
-    def agreed(step: Step, end: Fraction | float) -> Step:
-        upper = min(step.upper, Fraction(choice.size)) if step.epsilon >= reach else step.upper
-        return replace(
-            step, lower=max(step.lower, Fraction(floor)) if end <= reach else step.lower, upper=upper
-        )
-
+    place = max(place for place, step in enumerate(steps) if step.epsilon <= epsilon)
+    around = steps[place]
+    if around.epsilon < epsilon and around.upper > choice.size:
+        steps.insert(place + 1, replace(around, parameters={**around.parameters, "epsilon": epsilon}))
     ends: list[Fraction | float] = [*(step.epsilon for step in steps[1:]), math.inf]
-    return replace(curve, steps=tuple(map(agreed, steps, ends)))
+    for place, end in enumerate(ends):
+        step = steps[place]
+        if step.epsilon >= epsilon:
+            steps[place] = replace(step, upper=min(step.upper, Fraction(choice.size)))
+        elif end <= epsilon:
+            steps[place] = replace(step, lower=max(step.lower, known_lower))
+    return replace(curve, steps=tuple(steps))
 
 
 def _option_lines(table: FunctionClass) -> list[str]:
     lines = []
     for name, value in table.options.to_dict().items():
+        if name == "minimize":  # The title says it.
+            continue
         words = ["yes" if value else "no"] if isinstance(value, bool) else names_of(value)
-        lines += [f"{name.replace('_', ' ')}: {', '.join(words)}"] * (name != "minimize")
+        lines.append(f"{name.replace('_', ' ')}: {', '.join(words)}")
     return lines

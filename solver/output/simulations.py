@@ -1,5 +1,6 @@
 """Simulations as text."""
 
+import textwrap
 from collections.abc import Iterator
 from fractions import Fraction
 
@@ -11,28 +12,35 @@ from banditdim.solver.output.choices import amount
 from banditdim.solver.output.tables import table_text
 from banditdim.solver.output.text import name
 
-_PULLS = 50
+_MOST_PULLS = 50
 
 
 def simulation_lines(simulation: Simulation) -> Iterator[str]:
-    settings = {
-        key: spelled(value) if isinstance(value, Fraction) else name(str(value))
-        for key, value in simulation.settings.items()
-        if value is not None and (value or key != "relative")
-    }
-    yield "  at " + ", ".join(f"{key} {value}" for key, value in settings.items())
+    settings = []
+    for key, value in simulation.settings.items():
+        if value is None or (key == "relative" and value == 0):
+            continue
+        settings.append(f"{key} {spelled(value) if isinstance(value, Fraction) else name(str(value))}")
+    yield "  at " + ", ".join(settings)
     for outcome in simulation.learners:
-        yield from ("", *_outcome_lines(outcome))
+        yield ""
+        yield from _outcome_lines(outcome)
         if outcome.trace:
-            yield from (f"  {line}" for text in _trace_lines(outcome.trace) for line in text.splitlines())
-    if (floor := simulation.minimax_regret) is not None:
-        yield f"\nminimax-regret is {figure(floor)}: no learner expects less on its worst function."
+            yield textwrap.indent("\n".join(_trace_lines(outcome.trace)), "  ")
+    if simulation.minimax_regret is not None:
+        yield ""
+        yield (
+            f"minimax-regret is {figure(simulation.minimax_regret)}: no learner "
+            "expects less on its worst function."
+        )
 
 
 def _outcome_lines(outcome: Outcome) -> Iterator[str]:
-    guarantee, (low, high) = outcome.guarantee, outcome.success_interval
-    runs, functions = counted(outcome.runs, "run"), counted(len(outcome.functions), "function")
-    yield f"{outcome.learner}: {runs} on {functions}"
+    guarantee = outcome.guarantee
+    low, high = outcome.success_interval
+    yield (
+        f"{outcome.learner}: {counted(outcome.runs, 'run')} on {counted(len(outcome.functions), 'function')}"
+    )
     yield f"  pulls        worst {outcome.worst_pulls}, mean {float(outcome.mean_pulls):.6g}"
     yield f"  regret       worst {amount(outcome.worst_regret)}, mean {amount(outcome.mean_regret)}"
     doubt = "exactly" if low == high else f"95% confidence interval {low:.1%} to {high:.1%}"
@@ -53,16 +61,21 @@ def _outcome_lines(outcome: Outcome) -> Iterator[str]:
 
 def _trace_lines(trace: Trace) -> Iterator[str]:
     yield f"one run against {name(trace.truth)}:"
-    rows, done = [], 0
-    for pull in trace.pulls[:_PULLS]:
+    rows = []
+    done = 0
+    for pull in trace.pulls[:_MOST_PULLS]:
         number = f"{done + 1}" if pull.times == 1 else f"{done + 1}–{done + pull.times}"
-        reward = f"{pull.reward:.6g}" if isinstance(pull.reward, float) else pull.reward
-        reward = rounded(reward) if isinstance(reward, Fraction) else reward or "missing"
         possible = "any" if pull.possible is None else f"{len(pull.possible)}: {listed(pull.possible, 6)}"
-        rows.append((number, shortened(pull.arm, 40), reward, possible))
+        rows.append((number, shortened(pull.arm, 40), _reward_text(pull.reward), possible))
         done += pull.times
     if rows:
         yield table_text(("pull", "arm", "reward", "functions still possible"), rows)
     if done < trace.total:
         yield f"… and {counted(trace.total - done, 'more pull')}"
     yield f"it recommends {name(trace.answer)}"
+
+
+def _reward_text(reward: Fraction | float | None) -> str:
+    if reward is None:
+        return "missing"
+    return rounded(reward) if isinstance(reward, Fraction) else f"{reward:.6g}"

@@ -4,25 +4,26 @@ from collections.abc import Iterator
 
 from banditdim.instances.numbers import rounded, spelled
 from banditdim.instances.wording import listed
-from banditdim.solver.decisions.sweeping import Sweep
+from banditdim.solver.decisions.results import Sweep
 from banditdim.solver.figures import interval
 from banditdim.solver.measures.registry import MEASURES
 from banditdim.solver.output.tables import table_text
 from banditdim.solver.output.text import name, standing
 
-_STEPS = 200
+_MOST_STEPS = 200
 SYMBOLS = {"epsilon": "ε", "delta": "δ", "gamma": "γ", "horizon": "T"}
 
 
 def sweep_lines(found: Sweep) -> Iterator[str]:
-    yield from ("", f"{found.measure}: {MEASURES[found.measure].meaning}")
+    yield ""
+    yield f"{found.measure}: {MEASURES[found.measure].meaning}"
     header = ("from ε" if found.is_curve else f"at {SYMBOLS[found.over]}", "value", "status")
     rows = [
         (rounded(step.parameters[found.over], up=True), interval(step.lower, step.upper), standing(step))
         for step in found.steps
     ]
-    if len(rows) > _STEPS:
-        rows[_STEPS // 2 : -_STEPS // 2] = [("…", f"{len(rows) - _STEPS} more", "")]
+    if len(rows) > _MOST_STEPS:
+        rows[_MOST_STEPS // 2 : -_MOST_STEPS // 2] = [("…", f"{len(rows) - _MOST_STEPS} more", "")]
     yield table_text(header, rows)
     last = found.steps[-1]
     if found.is_curve and last.upper == 1:

@@ -11,10 +11,13 @@ from banditdim.instances.numbers import rounded, spelled
 from banditdim.instances.wording import counted, printable, shortened
 from banditdim.solver.figures import figure, interval, settings
 from banditdim.solver.measures.registry import MEASURES
-from banditdim.solver.result import Proof, Result
-from banditdim.solver.witness import Tree, Witness
+from banditdim.solver.results.result import Proof, Result
+from banditdim.solver.results.witness import Tree, Witness
 
-_ITEMS, _NODES, _WIDTH = 12, 40, 100
+_ITEMS = 12
+_NODES = 40
+_TREES = 3
+_WIDTH = 100
 _SEE_REPLIES = ("haystack", "max-queries", "adaptive-level-set-teaching")
 _LISTS = {
     "allocations": "function",
@@ -71,14 +74,15 @@ def result_lines(result: Result) -> Iterator[str]:
 
 def advice(table: FunctionClass, results: Sequence[Result]) -> Iterator[str]:
     """Notes on values that could mislead, or could be improved."""
-    low = [r.measure for r in results if r.measure in _SEE_REPLIES and r.upper <= 2]
-    if low and table.options.resolution is None and len(table.scale) > max(20, len(table.functions)):
+    low = [result.measure for result in results if result.measure in _SEE_REPLIES and result.upper <= 2]
+    has_many_digits = len(table.scale) > max(20, len(table.functions))
+    if low and has_many_digits and table.options.resolution is None:
         yield (
             f"{' and '.join(low)}: with so many digits, one pull all but identifies the function, "
             "which keeps this at 2 or less. --resolution R shows a pull only in steps of R."
         )
     yield from (f"{result.measure}: {note}." for result in results for note in result.notes)
-    if not all(result.is_optimal or (result.upper - result.lower) * 10**9 <= 1 for result in results):
+    if any(result.upper - result.lower > Fraction(1, 10**9) for result in results):
         yield "a bounded result is a true interval. A longer --time-limit may narrow it."
 
 
@@ -86,7 +90,8 @@ def item_lines(title: str, items: Sequence[str], most: int = _ITEMS) -> Iterator
     """The items on one line if they fit, else one to a line."""
     is_long = len(items) > most + 1
     shown = [*items[:most], f"… and {len(items) - most} more (--json has all)"] if is_long else items
-    if len(line := f"{title}: {', '.join(shown)}") <= _WIDTH:
+    line = f"{title}: {', '.join(shown)}"
+    if len(line) <= _WIDTH:
         yield line
     else:
         yield f"{title}:"
@@ -121,21 +126,22 @@ def _witness_lines(witness: Witness) -> Iterator[str]:
         elif key == "labels":
             yield from item_lines(key, [f"{name(arm)}={label}" for arm, label in part.items()])
         elif key == "sets":
-            sets = [
-                f"{figure(s.weight)} {{{name(', '.join(shortened(arm, 30) for arm in s.arms))}}}"
-                for s in part
-            ]
+            sets = [f"{figure(draw.weight)} {_set_text(draw.arms)}" for draw in part]
             yield from item_lines("draw with probability", sets, 6)
         elif key == "tree":
             yield from tree_lines(part)
         elif key == "trees":
-            for draw in part[:3]:
+            for draw in part[:_TREES]:
                 yield f"with probability {figure(draw.weight)}:"
                 yield from (f"  {line}" for line in tree_lines(draw.tree, 12))
-            if len(part) > 3:
-                yield f"… and {counted(len(part) - 3, 'more tree')} (--json has all)"
+            if len(part) > _TREES:
+                yield f"… and {counted(len(part) - _TREES, 'more tree')} (--json has all)"
         elif key in _LISTS and len(part) > 1:
             yield f"(--json has the witness for each of {counted(len(part), _LISTS[key])})"
+
+
+def _set_text(arms: Sequence[str]) -> str:
+    return "{" + name(", ".join(shortened(arm, 30) for arm in arms)) + "}"
 
 
 def is_small(tree: Tree, nodes: int = _NODES) -> bool:

@@ -6,7 +6,10 @@ from typing import Any
 import click
 
 from banditdim.solver.cli import options
-from banditdim.solver.cli.terminal import progress_bar, stoppable
+from banditdim.solver.cli.terminal import (
+    progress_bar,
+    stoppable,
+)
 
 
 @click.command(cls=options.Command, short_help="Compute many tables, resumably.")
@@ -20,7 +23,7 @@ def batch(sources: tuple[str, ...], output: str, **flags: Any) -> None:
 
     Run the same command again to resume. Exit 1 if an instance fails or a value is not as expected.
     """
-    from banditdim.solver.batch.running import batch
+    from banditdim.solver.batch.batch import batch
 
     with stoppable() as stop:
         with progress_bar("instances") as progress:

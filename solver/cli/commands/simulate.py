@@ -6,7 +6,14 @@ from typing import Any
 import click
 
 from banditdim.solver.cli import options
-from banditdim.solver.cli.terminal import check_plot, describe, progress_bar, read_table, show, stoppable
+from banditdim.solver.cli.terminal import (
+    check_plot,
+    describe,
+    progress_bar,
+    read_table,
+    show,
+    stoppable,
+)
 
 _NAMES = (
     "zero-teaching, randomized-zero-teaching, maximin-sampling, level-set, randomized-level-set, greedy-max, "
@@ -33,7 +40,7 @@ def simulate(source: str, plot: str | None, as_json: bool, **flags: Any) -> None
     from banditdim.solver.output.text import title
 
     check_plot(plot)
-    flags["learners"] = [name for word in flags["learners"] for name in word.split(",")]
+    flags["learners"] = options.split_at_commas(flags["learners"])
     if plot and flags["horizon"] is None:
         flags["horizon"] = DEFAULT_HORIZON
     table = read_table(source, flags)

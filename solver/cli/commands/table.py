@@ -1,4 +1,4 @@
-"""The commands that write for a paper."""
+"""The table command."""
 
 import sys
 from typing import Any
@@ -6,7 +6,11 @@ from typing import Any
 import click
 
 from banditdim.solver.cli import options
-from banditdim.solver.cli.terminal import note, progress_bar, show, stoppable
+from banditdim.solver.cli.terminal import (
+    progress_bar,
+    show,
+    stoppable,
+)
 
 
 @click.command(cls=options.Command, short_help="Tabulate measures of many classes.")
@@ -30,23 +34,8 @@ def table(sources: tuple[str, ...], **flags: Any) -> None:
     with stoppable() as stop:
         with progress_bar("instances") as progress:
             found = comparison.table(sources, stop=stop, progress=progress, **flags)
-        header, *lines = found.lines(printable, found.cells())
-        show([table_text(header, lines, wrapped=None)])
+        header, *lines = found.lines(printable, comparison.plain_cell, "–")
+        show([table_text(header, lines, wraps=False)])
         for failure in found.failures:
             click.echo(f"error: {failure}", err=True)
     sys.exit(int(bool(found.failures)))
-
-
-@click.command(cls=options.Command, short_help="Draw a result's tree for Graphviz or TikZ.")
-@click.argument("result")
-@options.output("A .dot or .tex file.")
-@click.option("-m", "--measure", metavar="NAME", help="Whose tree, if there are several.")
-def draw(result: str, output: str, measure: str | None) -> None:
-    """Draw the witness tree in RESULT: a file of JSON, or - for standard input."""
-    from banditdim.instances.sources import text_in
-    from banditdim.instances.wording import printable
-    from banditdim.solver.output.drawing import draw
-    from banditdim.solver.verify.limits import BYTE_LIMIT
-
-    draw(text_in(result, BYTE_LIMIT), output, measure)
-    note(f"wrote {printable(output)}")

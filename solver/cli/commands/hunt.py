@@ -25,14 +25,14 @@ def hunt(claim: str, output: str | None, as_json: bool, **flags: Any) -> None:
     from banditdim.instances.wording import printable
     from banditdim.instances.writers import write_table
     from banditdim.solver.hunting.finding import Finding
-    from banditdim.solver.hunting.hunting import hunt
-    from banditdim.solver.output.findings import finding_lines, headway_text
+    from banditdim.solver.hunting.hunt import hunt
+    from banditdim.solver.output.findings import finding_lines, progress_text
 
     if output is not None:
         check_writable(output, ".csv", ".json")
 
     def work(stop: threading.Event) -> Finding:
-        with live_line(headway_text) as progress:
+        with live_line(progress_text) as progress:
             return hunt(claim, stop=stop, progress=progress, **flags)
 
     with stoppable() as stop, outcome_of(lambda: work(stop)) as found:

@@ -1,0 +1,3 @@
+"""A file for each command. Its imports wait until it runs, so that help is quick."""
+
+__all__: list[str] = []

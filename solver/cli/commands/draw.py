@@ -1,0 +1,21 @@
+"""The draw command."""
+
+import click
+
+from banditdim.solver.cli import options
+from banditdim.solver.cli.terminal import note
+
+
+@click.command(cls=options.Command, short_help="Draw a result's tree for Graphviz or TikZ.")
+@click.argument("result")
+@options.output("A .dot or .tex file.")
+@click.option("-m", "--measure", metavar="NAME", help="Whose tree, if there are several.")
+def draw(result: str, output: str, measure: str | None) -> None:
+    """Draw the witness tree in RESULT: a file of JSON, or - for standard input."""
+    from banditdim.instances.sources import text_in
+    from banditdim.instances.wording import printable
+    from banditdim.solver.output.drawing import draw
+    from banditdim.solver.verify.limits import BYTE_LIMIT
+
+    draw(text_in(result, BYTE_LIMIT), output, measure)
+    note(f"wrote {printable(output)}")

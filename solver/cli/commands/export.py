@@ -1,0 +1,24 @@
+"""The export command."""
+
+from typing import Any
+
+import click
+
+from banditdim.solver.cli import options
+from banditdim.solver.cli.terminal import describe, note, read_table
+
+
+@click.command(cls=options.Command, short_help="Write a measure's LP or ILP.")
+@options.source
+@click.option("-m", "--measure", required=True, metavar="NAME", help="A measure that is one model.")
+@click.option("--level", metavar="C", help="Which level, for level-set-teaching.")
+@options.together(options.output("An .lp or .mps file."), options.epsilon, options.relative, options.reading)
+def export(source: str, measure: str, output: str, **flags: Any) -> None:
+    """Write the LP or ILP of a measure of SOURCE, and beside it a map from variables to arms."""
+    from banditdim.instances.wording import printable
+    from banditdim.solver.output.export import export
+
+    table = read_table(source, flags)
+    beside = export(table, measure, output, **flags)
+    describe(table, is_quiet=True)
+    note(printable(f"wrote {output}, and the names of its variables to {beside}"))

@@ -1,0 +1,30 @@
+"""The verify command."""
+
+import sys
+
+import click
+
+from banditdim.solver.cli.terminal import (
+    show,
+)
+
+
+@click.command(short_help="Check saved results from the definitions.")
+@click.argument("result")
+@click.option("--instance", metavar="SOURCE", help="The table, if it has moved or came from standard input.")
+@click.option("--strict", is_flag=True, help="Also exit 1 unless both bounds of every result were checked.")
+@click.option(
+    "--explain", is_flag=True, help="Say why each bound holds, with the first 100 steps of its proof."
+)
+def verify(result: str, instance: str | None, strict: bool, explain: bool) -> None:
+    """Check RESULT, which is JSON or JSON Lines, against its table. Exit 1 if any claim is false."""
+    from banditdim.instances.sources import text_in
+    from banditdim.solver.verify.documents import sections_in
+    from banditdim.solver.verify.limits import BYTE_LIMIT
+
+    status = 0
+    for section in sections_in(text_in(result, BYTE_LIMIT), instance, explain):
+        show(section.lines())
+        if not section.passes(strict):
+            status = 1
+    sys.exit(status)
