@@ -22,7 +22,8 @@ def _contests(results: Path) -> list[Contest]:
         for entry in document.get("results", ()):
             ours = Attempt(float(Fraction(entry["lower"])), float(Fraction(entry["upper"])), entry["seconds"])
             parameters = {name: Fraction(value) for name, value in entry["parameters"].items()}
-            source, options = document["instance"]["source"], document["instance"]["options"]
+            source = document["instance"]["source"]
+            options = document["instance"]["options"]
             limit = document["batch"]["time_limit"]
             contests.append(Contest(source, options, entry["measure"], parameters, limit, {OURS: ours}))
     return contests
@@ -40,7 +41,9 @@ def main(
 ) -> None:
     """Check every value, run the baselines, and write a table and a plot. Exit 1 if a value is wrong."""
     with tempfile.TemporaryDirectory() as name:
-        folder, contests, is_wrong = Path(name), list[Contest](), False
+        folder = Path(name)
+        contests = list[Contest]()
+        is_wrong = False
         for each in manifests("quick" if quick else suite, data, folder):
             results = folder / f"{each.stem}.jsonl"
             batch = ["batch", "--manifest", str(each), "-o", str(results), "--time-limit", str(time_limit)]

@@ -8,9 +8,10 @@ import click
 
 import banditdim
 from banditdim.solver.figures import interval
+from banditdim.solver.measures.context import Context
+from banditdim.solver.measures.evaluation import evaluate
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES
-from banditdim.solver.measures.run import Run
 from banditdim.solver.search.budget import Budget
 from banditdim.solver.search.strategy import Strategy
 from benchmarks.suites import data_option
@@ -21,11 +22,11 @@ TECHNIQUES: dict[str, tuple[str | Path, str, Strategy]] = {
     "branching on bitsets": ("cofinite:40,4", "zero-teaching", Strategy(branching_sets=0)),
     "CBC with no cuts": (FILES / "sets-150x100.hgr", "zero-teaching", Strategy(plain_work=0)),
     "MaxSAT": (Path("covers/pace-hs-009.hgr"), "zero-teaching", Strategy(maxsat_row=0, local_maxsat_row=0)),
-    "the frontier": ("grid:14", "zero-teaching", Strategy(frontier_rows=0)),
+    "the frontier": ("grid:14", "zero-teaching", Strategy(skipped_stages=frozenset({"frontier"}))),
     "local search beside the solver": (
         Path("covers/pace-ds-028.gr"),
         "zero-teaching",
-        Strategy(raced_walk=0),
+        Strategy(raced_local_search=0),
     ),
     "branching on packings": (FILES / "sets-300x60.hgr", "haystack", Strategy(packing_nodes=0)),
     "orbits in a cover": ("steiner:4", "zero-teaching", Strategy(symmetry_edges=0)),
@@ -44,10 +45,11 @@ def main(data: Path | None) -> None:
             if data is None:
                 continue
             source = data / source
-        table, cells = banditdim.load(source), []
+        table = banditdim.load(source)
+        cells = []
         for strategy in (Strategy(), without):
-            result = MEASURES[measure].result(
-                Run(table, Parameters(), replace(Budget.start(10), strategy=strategy))
+            result = evaluate(
+                MEASURES[measure], Context(table, Parameters(), replace(Budget.start(10), strategy=strategy))
             )
             cells.append(
                 f"{result.seconds:.1f} s" if result.is_optimal else interval(result.lower, result.upper)

@@ -75,7 +75,8 @@ def _solve_cp(model: Any, deadline: float) -> tuple[Any, str]:
 
     solver = cp_model.CpSolver()
     # With fewer than eight workers it leaves out those that prove bounds, and is weaker even on two cores.
-    solver.parameters.max_time_in_seconds, solver.parameters.num_workers = _left(deadline), max(CORES, 8)
+    solver.parameters.max_time_in_seconds = _left(deadline)
+    solver.parameters.num_workers = max(CORES, 8)
     return solver, solver.status_name(solver.solve(model))
 
 
@@ -105,10 +106,12 @@ def rc2_cover(rows: Rows, deadline: float) -> Interval:
 
 def each_cover(solve: Callable[[Any, float], Interval], problem: Problem, deadline: float) -> Interval:
     """One model for each level; a plain cover has one level."""
-    lower, upper = 0.0, 0.0
+    lower = 0.0
+    upper = 0.0
     for rows in problem["levels"]:
         low, high = solve(rows, deadline) if time.monotonic() < deadline else (0, math.inf)
-        lower, upper = max(lower, low), max(upper, high)
+        lower = max(lower, low)
+        upper = max(upper, high)
     return lower, upper
 
 
@@ -116,10 +119,13 @@ def cp_sat_haystack(problem: Problem, deadline: float) -> Interval:
     """A variable for each row and for each reply of each arm. Ask for a better ratio until there is none."""
     from ortools.sat.python import cp_model
 
-    good, replies, best = problem["hits"], problem["replies"], Fraction(1)
+    good = problem["hits"]
+    replies = problem["replies"]
+    best = Fraction(1)
     while True:
         model = cp_model.CpModel()
-        rows, k = [model.new_bool_var("") for _ in good], model.new_int_var(1, len(good), "k")
+        rows = [model.new_bool_var("") for _ in good]
+        k = model.new_int_var(1, len(good), "k")
         for arm in range(good.shape[1]):
             options = {reply: model.new_bool_var("") for reply in set(replies[:, arm].tolist())}
             model.add_bool_or(list(options.values()))

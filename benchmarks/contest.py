@@ -16,19 +16,14 @@ from typing import Any
 import numpy as np
 
 from banditdim.formulations import core
-from banditdim.instances.hits import Hits, lists
 from banditdim.instances.numbers import Tolerance, spelled
 from banditdim.instances.sources import load
-from banditdim.solver.measures.registry import MEASURES, Group
+from banditdim.solver.measures.measure import Category
+from banditdim.solver.measures.registry import MEASURES
 
 OURS = "banditdim"
 _KINDS = {"maximin-volume": "game", "level-set-volume": "game", "haystack": "haystack", "max-queries": "tree"}
-_GROUPS = {Group.REGRET: "regret", Group.CLASSICAL: "classical"}
-
-
-def _rows(hits: Hits) -> list[list[int]]:
-    starts, columns = lists(hits)
-    return [each.tolist() for each in np.split(columns, starts[1:-1])]
+_GROUPS = {Category.REGRET: "regret", Category.CLASSICAL: "classical"}
 
 
 @dataclass(frozen=True)
@@ -53,7 +48,7 @@ class Contest:
 
     @property
     def kind(self) -> str:
-        return _GROUPS.get(MEASURES[self.measure].group) or _KINDS.get(self.measure, "cover")
+        return _GROUPS.get(MEASURES[self.measure].category) or _KINDS.get(self.measure, "cover")
 
     @property
     def title(self) -> str:
@@ -70,17 +65,14 @@ class Contest:
         """What a baseline is handed: the table, already compared with its thresholds."""
         table = load(self.source, **self.options)
         tolerance = Tolerance(self.parameters.get("epsilon", Fraction(0)))
-        if self.measure == "zero-teaching" and table.sparse is not None:
-            return {"levels": [_rows(table.sparse)]}
-        hits = core.ones(table) if MEASURES[self.measure].instead else core.good(table, tolerance)
+        hits = core.ones(table) if MEASURES[self.measure].instead else core.good_hits(table, tolerance)
         if self.measure == "level-set-teaching":
-            return {
-                "levels": [
-                    _rows(core.reaches(table, tolerance, level)) for level in core.levels(table).tolist()
-                ]
-            }
-        if self.kind in ("cover", "game"):
-            return {"hits": hits} if self.kind == "game" else {"levels": [_rows(hits)]}
+            levels = [core.level_hits(table, tolerance, level) for level in core.levels(table).tolist()]
+            return {"levels": [level.by_row.as_python() for level in levels]}
+        if self.kind == "cover":
+            return {"levels": [hits.by_row.as_python()]}
+        if self.kind == "game":
+            return {"hits": hits.array}
         values = [
             int(v) if v.denominator == 1 else v for v in map(table.scale.__getitem__, range(len(table.scale)))
         ]

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from banditdim.formulations.problems import Decision, Goal
-from banditdim.solver.engines.tree.nodes import Builder
+from banditdim.solver.engines.tree.builder import Builder
 from banditdim.solver.engines.tree.orbits import TreeSearch
 from banditdim.solver.search.budget import Budget, Effort, OutOfTime
 from banditdim.solver.search.recursion import trampoline
@@ -18,7 +18,8 @@ from benchmarks.suites import wordle_in
 @click.option("--data", required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--time-limit", default=76.0)
 def main(data: Path, time_limit: float) -> None:
-    replies, refuted = wordle_in(data), 0
+    replies = wordle_in(data)
+    refuted = 0
     budget = Budget.start(time_limit)
     with suppress(OutOfTime):
         builder = Builder(Decision(Goal.PULL, replies, replies == replies.max()), budget)

@@ -20,7 +20,8 @@ np.savetxt("{rows}.csv", cells, "%.17g", ",")
 
 
 def measured(title: str, folder: str, program: str, *arguments: str, repeats: int = 3) -> None:
-    seconds, peak = [], 0
+    seconds = []
+    peak = 0
     for _ in range(repeats):
         Path(folder, "out.jsonl").unlink(missing_ok=True)
         began = time.monotonic()

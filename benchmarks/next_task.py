@@ -43,14 +43,17 @@ def main(data: Path, seed: int, repeats: int) -> None:
             asked: dict[str, Any] = {"size": size, "objective": "mean", "folds": 10, "repeats": repeats}
             held = banditdim.choose(table, **asked, seed=seed, adaptive=True, time_limit=900).held_out
             assert held and held.mean_greedy and held.adaptive and not held.not_reached
-            base, cells = float(held.mean_greedy.mean_regret or 0), []
+            base = float(held.mean_greedy.mean_regret or 0)
+            cells = []
             for gap in (held.chosen.difference, held.adaptive.difference):
                 assert gap
                 error = (gap.standard_error or 0) / (base or 1)
                 cells.append(
                     f"{float(gap.mean) / base:+.0%} ± {error:.0%}" if base else f"{float(gap.mean):+.2g}"
                 )
-            shape = f"{Path(name).stem}, {len(table.functions)} × {len(table.arms)}" * (size == sizes[0])
+            shape = (
+                f"{Path(name).stem}, {len(table.functions)} × {len(table.arms)}" if size == sizes[0] else ""
+            )
             print(
                 f"| {shape} | {size} | {base:.3g} | {' | '.join(cells)} | {_slowest(table, size):.1f} |",
                 flush=True,
@@ -58,9 +61,11 @@ def main(data: Path, seed: int, repeats: int) -> None:
 
 
 def _slowest(table: banditdim.FunctionClass, pulls: int) -> float:
-    learner, times = banditdim.learner("adaptive-portfolio", table, pulls=pulls), []
+    learner = banditdim.learner("adaptive-portfolio", table, pulls=pulls)
+    times = []
     while (arm := learner.propose()) is not None:
-        reward, began = table.cell(table.functions[0], arm), time.perf_counter()
+        reward = table.cell(table.functions[0], arm)
+        began = time.perf_counter()
         learner.observe(arm, reward)
         times.append(time.perf_counter() - began)
     return 1000 * max(times)

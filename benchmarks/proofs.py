@@ -9,8 +9,8 @@ from typing import Any
 import click
 
 import banditdim
-from banditdim.solver.batch.tasks import manifest_tasks
-from banditdim.solver.proofs import length_of
+from banditdim.solver.batch.manifests import manifest_tasks
+from banditdim.solver.results.proofs import length_of
 from benchmarks.suites import data_option, manifests
 
 
@@ -31,7 +31,8 @@ def main(data: Path | None, time_limit: float) -> None:
                     if not plain.is_optimal:
                         continue
                     result = banditdim.compute(table, name, certify=True, **given)[name]
-                    text, began = result.to_json(), time.monotonic()
+                    text = result.to_json()
+                    began = time.monotonic()
                     outcomes.append(bool(banditdim.verify(text, table, strict=True)))
                     checked = f"{time.monotonic() - began:.2f}" if outcomes[-1] else "missed"
                     size = (
