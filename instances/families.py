@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal, localcontext
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, permutations
 from typing import Annotated, TypeVar
 
 import numpy as np
@@ -339,13 +339,79 @@ def mastermind(p: int, c: int) -> Grid:
     check_size(_power(c, p), _power(c, p))
     if c == 1:
         return _table(np.array([[p * (p + 1)]], dtype=object))
-    codes = _words(c, p)
+    return _table(_pegs(_words(c, p)))
+
+
+def _pegs(codes: Ints) -> Ints:
+    """For each two codes, black·(length + 1) + white."""
     shared = np.zeros((len(codes), len(codes)), dtype=np.int16)
-    for colour in range(c):
+    for colour in range(int(codes.max()) + 1):
         counts = (codes == colour).sum(axis=1, dtype=np.int16)
         having = np.flatnonzero(counts)
         shared[np.ix_(having, having)] += np.minimum(counts[having, None], counts[having])
-    return _table(_agreements(codes).astype(np.int16) * p + shared)
+    return np.asarray(_agreements(codes).astype(np.int16) * codes.shape[1] + shared)
+
+
+def _arrangements(letters: int, length: int) -> Ints:
+    """All the words of this length with no letter twice, in order, one to a row."""
+    count = math.perm(min(letters, 10**18), min(length, 64))
+    check_size(count, count)
+    return np.array(list(permutations(range(letters), length)), np.int16)
+
+
+@_family
+def bulls(p: int, c: int) -> Grid:
+    """mastermind:P,C for the codes with no repeated colour, as in Bulls and Cows."""
+    if p > c:
+        raise InputError("P in bulls:P,C must be at most C, since no colour repeats.")
+    return _table(_pegs(_arrangements(c, p)))
+
+
+@_family
+def matching(n: int) -> Grid:
+    """Permutations of N; the reward is the number of places that agree."""
+    return _table(_agreements(_arrangements(n, n)))
+
+
+@_family
+def subsets(n: int, k: int) -> Grid:
+    """Sets of K of N points; the reward is the size of the intersection."""
+    if k > n:
+        raise InputError("K in subsets:N,K must be at most N.")
+    # A set and its complement meet others alike, and the smaller of the two is quicker to list.
+    smaller = min(k, n - k)
+    count = math.comb(min(n, 10**18), min(smaller, 64))
+    check_size(count, count)
+    members = np.array(list(combinations(range(n), smaller)) if smaller > 0 else [()], np.int16)
+    shared = np.zeros((count, count), np.int8)
+    for own in members.T:
+        for others in members.T:
+            shared += own[:, None] == others
+    if smaller == k:
+        return _table(shared)
+    return _table(shared[::-1, ::-1].astype(np.int16 if n < 2**14 else object) + (2 * k - n))
+
+
+@_family
+def higher_lower(n: int) -> Grid:
+    """Guess one of N numbers: the reward is 2 if the guess is right, 1 if it is too low, and else 0."""
+    check_size(n, n)
+    return _table(np.tri(n, dtype=np.int8) + np.eye(n, dtype=np.int8))
+
+
+@_family
+def unimodal(n: int) -> Grid:
+    """The rankings 1…N of N arms that rise to one peak and then fall."""
+    check_size(_power(2, n - 1), n)
+    # From the lowest up, each rank goes to the left or to the right end of the arms that have none yet.
+    goes_right = _words(2, n - 1)
+    rows = np.arange(len(goes_right))
+    ranks = np.full((len(rows), n), n, np.int8)
+    taken_on_the_right = np.zeros(len(rows), np.intp)
+    for lower, is_right in enumerate(goes_right.T):
+        ranks[rows, np.where(is_right, n - 1 - taken_on_the_right, lower - taken_on_the_right)] = lower + 1
+        taken_on_the_right += is_right
+    return _table(ranks)
 
 
 @_family

@@ -13,6 +13,10 @@ from banditdim.solver.search.budget import Budget, OutOfTime
 
 _CELLS_AT_ONCE = 2**18
 _REFINING_ROUNDS = 8
+_LONGEST_PATH = 20
+"""A graph in which a piece reaches so far is taken to be connected."""
+_RANDOM_MEMBERS = 12
+_MIXING_STEPS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +28,11 @@ class PermutationGroup:
     @classmethod
     def trivial(cls, size: int) -> "PermutationGroup":
         return cls(np.zeros((0, size), np.intp))
+
+    @classmethod
+    def of(cls, permutations: Ints) -> "PermutationGroup":
+        moves_a_column = (permutations != np.arange(permutations.shape[1])).any(axis=1)
+        return cls(permutations[moves_a_column])
 
     def __bool__(self) -> bool:
         return len(self.generators) > 0
@@ -40,6 +49,35 @@ class PermutationGroup:
             first = first[first]
             if np.array_equal(first, before):
                 return first
+
+    def stabiliser(self, column: int) -> "PermutationGroup":
+        """Members that fix the column. Nearly always they have the orbits of all those that do.
+
+        A random member takes the column somewhere in its orbit. Followed by a way back, it is a random
+        member of the stabiliser.
+        """
+        inverses = self.generators.argsort(axis=1)
+        reached_by = {column: -1}
+        waiting = [column]
+        for point in waiting:
+            for number, image in enumerate(self.generators[:, point].tolist()):
+                if image not in reached_by:
+                    reached_by[image] = number
+                    waiting.append(image)
+        members = self._random_members()
+        for member in members:
+            while member[column] != column:
+                member[:] = inverses[reached_by[member[column]]][member]
+        return PermutationGroup.of(members)
+
+    def _random_members(self) -> Ints:
+        """By product replacement: again and again, one of a pool of members is multiplied by another."""
+        rng = np.random.RandomState(0)
+        size = max(_RANDOM_MEMBERS, len(self.generators))
+        pool = self.generators[np.arange(size) % len(self.generators)]
+        for place, shift in rng.randint((0, 1), size, (_MIXING_STEPS * size, 2)).tolist():
+            pool[place] = pool[place][pool[(place + shift) % size]]
+        return pool[:_RANDOM_MEMBERS]
 
     def cycles(self, names: Ints) -> list[list[list[int]]]:
         """For a proof: a few symmetries with the same orbits, each as its cycles of names."""
@@ -97,14 +135,17 @@ def symmetries(matrix: Whole, budget: Budget) -> PermutationGroup:
     counts = np.bincount(cells.ravel())
     by_rarity = np.flatnonzero(counts)[counts[counts > 0].argsort(kind="stable")]
     values = by_rarity[:-1]  # The commonest value is wherever no other is.
-    for taken in _growing_prefixes(counts[values], least=8 * sum(cells.shape)):
+    prefixes = _growing_prefixes(counts[values], least=8 * sum(cells.shape))
+    prefixes = [taken for taken in prefixes if counts[values[:taken]].sum() <= budget.strategy.symmetry_edges]
+    for taken in prefixes:
         budget.check()
-        if counts[values[:taken]].sum() > budget.strategy.symmetry_edges:
-            break
         is_kept_value = np.zeros(len(counts), bool)
         is_kept_value[values[:taken]] = True
         is_kept = is_kept_value[cells]
         is_whole = taken == len(values)
+        # A graph in many pieces has hundreds of false generators, and finding those takes far longer.
+        if taken < prefixes[-1] and not _is_connected(is_kept):
+            continue
         # While the kept cells leave two columns equal, swapping those would pass for a symmetry.
         if is_whole or _are_distinct(_row_hashes(((cells + 1) * is_kept).T, _salts(len(cells), 0))):
             generators = _automorphisms(cells, is_kept, row_colours, column_colours, budget)
@@ -122,6 +163,21 @@ def _from_zero(matrix: Whole) -> Ints:
 
 def _are_distinct(items: Whole) -> bool:
     return len(np.unique(items)) == len(items)
+
+
+def _is_connected(is_edge: Bools) -> bool:
+    """Whether the cells join all the columns that have one, by way of the rows."""
+    rows, columns = is_edge.nonzero()
+    is_reached = np.zeros(is_edge.shape[1], bool)
+    is_reached[columns[0]] = True
+    for _ in range(_LONGEST_PATH):
+        meets_a_column = np.zeros(len(is_edge), bool)
+        meets_a_column[rows[is_reached[columns]]] = True
+        reached = columns[meets_a_column[rows]]
+        if is_reached[reached].all():
+            return len(reached) == len(columns)
+        is_reached[reached] = True
+    return True
 
 
 def _growing_prefixes(counts: Ints, least: int) -> list[int]:
@@ -203,32 +259,32 @@ def _automorphisms(
         to_columns = np.column_stack([columns, first_pair + pair_of_cell])
         to_rows = np.column_stack([width + pairs // kinds, first_pair + np.arange(len(pairs))])
         edges = np.vstack([to_columns, to_rows])
-    generators = bliss.automorphisms(edges, np.concatenate(colours), width, budget)
-    moves_a_column = (generators != np.arange(width)).any(axis=1)
-    return np.asarray(generators[moves_a_column])
+    return PermutationGroup.of(bliss.automorphisms(edges, np.concatenate(colours), width, budget)).generators
 
 
 class RowOrbits:
     """The orbits of a table's distinct rows. A value around a row is the same all over its orbit."""
 
-    def __init__(self, cells: Ints, budget: Budget) -> None:
+    def __init__(self, cells: Ints, budget: Budget, most_cells: float | None = None) -> None:
+        """By default a table is passed over if its whole graph would be too large."""
         count, width = cells.shape
-        self._on_arms = PermutationGroup.trivial(width)
-        self._on_rows = PermutationGroup.trivial(count)
-        if count >= budget.strategy.symmetric_rows and cells.size <= budget.strategy.symmetry_edges:
+        strategy = budget.strategy
+        self.on_arms = PermutationGroup.trivial(width)
+        self.on_rows = PermutationGroup.trivial(count)
+        if count >= strategy.symmetric_rows and cells.size <= (most_cells or strategy.symmetry_edges):
             with suppress(OutOfTime):
                 half = budget.share(1 / 2)
                 on_arms = symmetries(cells, half)
-                self._on_rows = _on_rows(cells, on_arms, half)
-                self._on_arms = on_arms
-        self.firsts: list[int] = np.unique(self._on_rows.orbits).tolist()
+                self.on_rows = _on_rows(cells, on_arms, half)
+                self.on_arms = on_arms
+        self.firsts: list[int] = np.unique(self.on_rows.orbits).tolist()
 
     def images(self, first: int, arms: Sequence[int]) -> dict[int, list[int]]:
         """For each row of an orbit, the arms that are to it what these are to the first."""
         arms_of = {first: list(arms)}
         waiting = [first]
         for row in waiting:
-            moves = zip(self._on_rows.generators[:, row].tolist(), self._on_arms.generators, strict=True)
+            moves = zip(self.on_rows.generators[:, row].tolist(), self.on_arms.generators, strict=True)
             for image, arm_images in moves:
                 if image not in arms_of:
                     arms_of[image] = arm_images[arms_of[row]].tolist()

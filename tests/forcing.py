@@ -5,6 +5,8 @@ import random
 from contextlib import contextmanager
 from unittest import mock
 
+import numpy as np
+
 import banditdim
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.evaluation import evaluate
@@ -42,6 +44,14 @@ def hints(seed, rows, arms, share=0.3):
     for row in table:
         row[chance.randrange(arms)] = 3
     return [list(row) for row in dict.fromkeys(map(tuple, table))]
+
+
+def served_by_many(seed, rows, arms):
+    """Each row has several best arms, so that one last node serves many rows."""
+    chance = np.random.RandomState(seed)
+    table = chance.randint(2, size=(rows, arms)) + 2 * (chance.rand(rows, arms) < 0.12)
+    table[np.arange(rows), chance.randint(arms, size=rows)] = 2
+    return [list(row) for row in dict.fromkeys(map(tuple, table.clip(max=2).tolist()))]
 
 
 @contextmanager

@@ -299,11 +299,16 @@ def _undominated(found):
     return [a for a in found if not any(b != a and all(map(lambda p, q: p <= q, b, a)) for b in found)]
 
 
-def _least_worst(outcomes):
+def _least_worst(outcomes, prior=None):
+    """With a prior, which is "uniform" or has weights by the names f1, f2, …, the least mean."""
+    if prior is not None:
+        rows = range(len(outcomes[0]))
+        weights = [1 if prior == "uniform" else Fraction(dict(prior).get(f"f{f + 1}", 0)) for f in rows]
+        return min(sum(weights[f] * losses[f] for f in rows) for losses in outcomes) / Fraction(sum(weights))
     return -game([[-loss for loss in line] for line in zip(*outcomes, strict=True)])
 
 
-def _every_tree(rows, cost, is_over, at_end):
+def _every_tree(rows, cost, is_over, at_end, prior=None):
     """What each tree of so many pulls loses on each row. It may pull any arm at any time."""
 
     @cache
@@ -318,7 +323,7 @@ def _every_tree(rows, cost, is_over, at_end):
                 found.append(tuple(map(sum, zip(own, *choice, strict=True))))
         return _undominated(found)
 
-    return lambda pulls: _least_worst(outcomes(tuple(range(len(rows))), pulls))
+    return lambda pulls: _least_worst(outcomes(tuple(range(len(rows))), pulls), prior)
 
 
 def _is_good(rows, epsilon, relative):
@@ -327,8 +332,8 @@ def _is_good(rows, epsilon, relative):
     )
 
 
-def expected_max_queries(rows, epsilon, relative=0):
-    return _every_tree(rows, lambda f, x: 1, _is_good(rows, epsilon, relative), 10**9)(len(rows[0]))
+def expected_max_queries(rows, epsilon, relative=0, prior=None):
+    return _every_tree(rows, lambda f, x: 1, _is_good(rows, epsilon, relative), 10**9, prior)(len(rows[0]))
 
 
 def randomized_max_queries(rows, epsilon, delta, relative=0):
@@ -336,8 +341,25 @@ def randomized_max_queries(rows, epsilon, delta, relative=0):
     return next(pulls for pulls in count(1) if failure(pulls) <= delta)
 
 
-def minimax_regret(rows, horizon):
-    return _every_tree(rows, lambda f, x: top(rows[f]) - rows[f][x], lambda f, x: False, 0)(int(horizon))
+def minimax_regret(rows, horizon, prior=None):
+    regret = _every_tree(rows, lambda f, x: top(rows[f]) - rows[f][x], lambda f, x: False, 0, prior)
+    return regret(int(horizon))
+
+
+def best_mean(rows, weights, cost, is_over, pulls):
+    """The least mean cost of so many pulls under one prior. Unlike the games, this reaches sixty rows."""
+
+    @cache
+    def least(group, pulls):
+        if not pulls:
+            return 0
+        return min(
+            sum(weights[f] * cost(f, x, pulls) for f in group)
+            + sum(least(part, pulls - 1) for part in _parts(rows, [f for f in group if not is_over(f, x)], x))
+            for x in range(len(rows[0]))
+        )
+
+    return Fraction(least(tuple(range(len(rows))), pulls)) / sum(weights)
 
 
 def noisy_regrets(rows):

@@ -16,7 +16,7 @@ from banditdim.instances.options import OPTION_NAMES, Options
 from banditdim.instances.sources import files_of, is_family, is_scenario
 from banditdim.instances.wording import quoted
 from banditdim.solver.measures.compute import named
-from banditdim.solver.measures.parameters import PARAMETER_NAMES, Parameters
+from banditdim.solver.measures.parameters import PARAMETER_NAMES, FunctionWeights, Parameters
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, seconds_in
 
 _SETTINGS = ("measures", "time_limit", "solver", "certify", *PARAMETER_NAMES, *OPTION_NAMES)
@@ -87,8 +87,14 @@ def _parameters_in_key(parameters: Parameters) -> list[str]:
     texts = [str(parameters.epsilon), str(parameters.relative), str(parameters.delta), str(parameters.gamma)]
     if parameters.horizon != Parameters().horizon:
         texts.append(str(parameters.horizon))
-    if reference := parameters.reference:
-        source = Message(reference.source).for_command_line()
-        entries = tuple((entry.line or 0, entry.name, entry.value) for entry in reference.entries)
-        texts.append(f"Reference(source={source!r}, entries={entries!r})")
+    if not parameters.reference.is_uniform:
+        texts.append(f"Reference({_weights_in_key(parameters.reference)})")
+    if parameters.prior is not None:
+        texts.append(f"Prior({_weights_in_key(parameters.prior)})")
     return texts
+
+
+def _weights_in_key(weights: FunctionWeights) -> str:
+    source = Message(weights.source).for_command_line()
+    entries = tuple((entry.line or 0, entry.name, entry.value) for entry in weights.entries or ())
+    return f"source={source!r}, entries={entries!r}"

@@ -129,7 +129,13 @@ horizon = click.option("--horizon", metavar="T", help="The rounds of minimax-reg
 reference = click.option(
     "--reference", metavar="uniform|FILE", help="Lines of function,weight, for mixture-dec. Default: uniform."
 )
-parameters = together(epsilon, relative, delta, gamma, horizon, reference)
+prior = click.option(
+    "--prior",
+    metavar="uniform|FILE",
+    help="Lines of function,weight. With it, expected-max-queries and minimax-regret give the mean "
+    "under this prior instead of the worst case.",
+)
+parameters = together(epsilon, relative, delta, gamma, horizon, reference, prior)
 certify = click.option(
     "--certify", is_flag=True, help="Also prove the bounds that rest on search, within the time limit."
 )

@@ -57,6 +57,7 @@ def sweep(
     gamma: Number | Iterable[Number] | None = None,
     horizon: int | Iterable[int] | None = None,
     reference: str | os.PathLike[str] | Mapping[str, Number] | None = None,
+    prior: str | os.PathLike[str] | Mapping[str, Number] | None = None,
     certify: bool = False,
     time_limit: Number | None = DEFAULT_TIME_LIMIT,
     solver: str | None = None,
@@ -83,7 +84,7 @@ def sweep(
             Option(name), " has several values. Give it one, or pass ", Option("over", name), "."
         )
     fixed = {name: own[0] for name, own in values.items() if own}
-    parameters = Parameters.of({"relative": relative, "reference": reference, **fixed})
+    parameters = Parameters.of({"relative": relative, "reference": reference, "prior": prior, **fixed})
     loaded = load(table)
     budget = Budget.start(time_limit, solver, stop).noting_failures()
     began = budget.clock.now()

@@ -22,7 +22,7 @@ from banditdim.solver.hunting.growth import shrunk
 from banditdim.solver.hunting.rounds import Rounds
 from banditdim.solver.hunting.scope import Scope, Test
 from banditdim.solver.measures.compute import Computation
-from banditdim.solver.measures.parameters import Parameters
+from banditdim.solver.measures.parameters import UNIFORM, Parameters
 from banditdim.solver.measures.registry import MEASURES
 from banditdim.solver.results.result import Result
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, seed_in
@@ -144,11 +144,14 @@ def _is_confirmed(scope: Scope, size: int, results: dict[str, Result]) -> bool:
 
 
 def _range(scope: Scope, seed: int) -> dict[str, Any]:
+    parameters = {name: str(value) for name, value in scope.parameters.numbers.items()}
+    if scope.parameters.prior is not None:
+        parameters["prior"] = UNIFORM
     return {
         "arms": scope.arms,
         "functions": scope.functions,
         "values": [spelled(value) for value in scope.values],
-        "parameters": {name: str(value) for name, value in scope.parameters.numbers.items()},
+        "parameters": parameters,
         "symmetry": "cyclic" if scope.is_cyclic else None,
         "seed": seed,
     }

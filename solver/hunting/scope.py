@@ -15,7 +15,7 @@ from banditdim.instances.names import names_of
 from banditdim.instances.numbers import exact, whole
 from banditdim.solver.conjecture.claim import Conjecture
 from banditdim.solver.conjecture.reals import Real
-from banditdim.solver.measures.parameters import NUMBER_NAMES, Parameters
+from banditdim.solver.measures.parameters import NUMBER_NAMES, WEIGHT_NAMES, Parameters
 from banditdim.solver.measures.registry import MEASURES
 
 Test = Callable[[FunctionClass], object]
@@ -53,8 +53,10 @@ class Scope:
             raise InputError(
                 f"the range is past the limit of 2^{ROW_BITS} different rows. Use fewer ", Option("arms"), "."
             )
-        if parameters.reference:
-            raise InputError("a hunt has many classes, so its ", Option("reference"), " can only be uniform.")
+        for name in WEIGHT_NAMES:
+            weights = getattr(parameters, name)
+            if weights is not None and not weights.is_uniform:
+                raise InputError("a hunt has many classes, so its ", Option(name), " can only be uniform.")
         if not isinstance(claim, str) and not callable(claim):
             raise InputError("the claim must be text, or a function of a table.")
         stated = Conjecture(claim, MEASURES, NUMBER_NAMES) if isinstance(claim, str) else claim

@@ -5,7 +5,7 @@ import logging
 import sys
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from typing import Any, TypeVar, cast
@@ -20,20 +20,23 @@ from banditdim.solver.search.budget import Budget, OutOfTime
 
 Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 
-dispatchers: dict[Callable[..., Any], Any] = {}
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+"""A kernel allocates nothing, so it counts no references. `register_jitable` documents that option."""
+
+dispatchers: dict[tuple[Callable[..., Any], Hashable], Any] = {}
 _lock = threading.Lock()
 
 
-def compiled(kernel: Kernel, arguments: tuple[Any, ...], budget: Budget) -> Kernel:
+def compiled(kernel: Kernel, variant: Hashable, arguments: tuple[Any, ...], budget: Budget) -> Kernel:
     """The kernel as machine code. The budget's clock stands still while the compiler works."""
-    if kernel not in dispatchers:
+    if (kernel, variant) not in dispatchers:
         with _turn(budget):
-            if kernel not in dispatchers:
+            if (kernel, variant) not in dispatchers:
                 _register_helpers(kernel.__module__)
                 signature = tuple(numba.typeof(argument) for argument in arguments)
                 with _watching(kernel, budget):
-                    dispatchers[kernel] = _dispatcher(kernel, signature)
-    return cast(Kernel, dispatchers[kernel])
+                    dispatchers[kernel, variant] = _dispatcher(kernel, signature)
+    return cast(Kernel, dispatchers[kernel, variant])
 
 
 @contextmanager
@@ -49,27 +52,28 @@ def _turn(budget: Budget) -> Iterator[None]:
 
 def _dispatcher(kernel: Callable[..., Any], signature: tuple[Any, ...]) -> Any:
     def jitted(uses_cache: bool) -> Any:
-        return numba.njit(cache=uses_cache, nogil=True, error_model="numpy")(kernel)
+        return numba.njit(cache=uses_cache, nogil=True, **_OPTIONS)(kernel)
 
-    # After an upgrade under a running program, the cache belongs to other code than this.
-    if kernels.source_times() == kernels.SOURCE_TIMES:
-        # Without a folder to write in, numba raises RuntimeError. A damaged file can raise anything.
-        with suppress(Exception):
-            dispatcher = jitted(uses_cache=True)
-            try:
-                dispatcher.compile(signature)
-            except Exception:
-                dispatcher.recompile()  # This empties the cache.
-                dispatcher.compile(signature)
-            return dispatcher
-        warnings.warn(
-            "numba cannot keep its cache, so each run compiles its searches again. "
-            "Set NUMBA_CACHE_DIR to a folder that can be written.",
-            RuntimeWarning,
-            stacklevel=1,
-        )
+    # Numba names a kernel's cache after it, and watches only its own file.
+    # So the name has to say all the code.
+    kernel.__qualname__ = f"{kernel.__name__}_{kernels.SOURCE_DIGEST:08x}"
+    # Without a folder to write in, numba raises RuntimeError. A damaged file can raise anything.
+    with suppress(Exception):
+        dispatcher = jitted(uses_cache=True)
+        try:
+            dispatcher.compile(signature)
+        except Exception:
+            dispatcher.recompile()  # This empties the cache.
+            dispatcher.compile(signature)
+        return dispatcher
     dispatcher = jitted(uses_cache=False)
     dispatcher.compile(signature)
+    warnings.warn(
+        "numba cannot keep its cache, so each run compiles its searches again. "
+        "Set NUMBA_CACHE_DIR to a folder that can be written.",
+        RuntimeWarning,
+        stacklevel=1,
+    )
     return dispatcher
 
 
@@ -115,11 +119,13 @@ def _watching(kernel: Callable[..., Any], budget: Budget) -> Iterator[None]:
 
 
 @cache
-def _register_helpers(module: str) -> None:
-    """A kernel may call the other functions of its module."""
-    for _, function in inspect.getmembers(sys.modules[module], inspect.isfunction):
-        if function.__module__ == module:
-            register_jitable(error_model="numpy", forceinline=True)(function)
+def _register_helpers(name: str) -> None:
+    """A kernel may call the other functions of its module, and those of the modules that it imports whole."""
+    for member in vars(sys.modules[name]).values():
+        if inspect.isfunction(member) and member.__module__ == name:
+            register_jitable(forceinline=True, **_OPTIONS)(member)
+        elif inspect.ismodule(member) and member.__package__ == kernels.__name__:
+            _register_helpers(member.__name__)
 
 
 def _as_instruction(function: Callable[[int], int], signature: Any, build: Callable[[Any, Any], Any]) -> None:

@@ -6,7 +6,7 @@ reached `steps` it returns PAUSED, and called again with the position that it ga
 never stopped. It takes the same steps interpreted and compiled, so it can change form at any pause.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from enum import IntEnum
 from typing import Any, Generic, TypeVar
 
@@ -35,7 +35,8 @@ class Outcome(IntEnum):
 class Runner(Generic[Position]):
     """A kernel with its data. `stride` is about the most work between two chances to pause.
 
-    Python's integers, in an array of objects, can only be interpreted.
+    Python's integers, in an array of objects, can only be interpreted. If the arrays may be of other
+    types from run to run, the `variant` says of which.
     """
 
     def __init__(
@@ -45,6 +46,7 @@ class Runner(Generic[Position]):
         position: Position,
         stride: int = 1,
         can_compile: bool = True,
+        variant: Hashable = None,
     ) -> None:
         self.position = position
         self.stride = stride
@@ -52,6 +54,7 @@ class Runner(Generic[Position]):
         self._kernel = kernel
         self._data = data
         self._can_compile = can_compile
+        self._variant = variant
         self._views: tuple[Any, ...] | None = None
 
     def run(self, effort: Effort) -> Outcome:
@@ -72,7 +75,7 @@ class Runner(Generic[Position]):
 
             _interpreted_steps += self.stride  # From now on, smaller searches are compiled too.
             arguments = (*self._data, self.position, int(min(most, _COMPILED_SLICE)))
-            return compiled(self._kernel, arguments, budget)(*arguments)
+            return compiled(self._kernel, self._variant, arguments, budget)(*arguments)
         if self._views is None:
             self._views = tuple(_view_of(part) for part in self._data)
         outcome, work, position = self._kernel(*self._views, self.position, min(most, _INTERPRETED_SLICE))

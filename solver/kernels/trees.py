@@ -1,14 +1,20 @@
 """Do `pulls` pulls and one last node suffice for a set of rows? Depth first, with a cache of bounds on sets.
 
-Each depth sorts its stretch of one array of rows into the parts that its arm leaves.
+Each depth sorts its stretch of one array of rows into the parts that its arm leaves. Each failure leaves a
+hard set, as `hard_sets.py` describes, which strikes out arms wherever it is met again.
 """
 
 from enum import IntEnum
 from typing import NamedTuple
 
 from banditdim.instances.arrays import Bools, Ints
+from banditdim.solver.kernels import agreements, hard_sets
+from banditdim.solver.kernels.hard_sets import Store, Strikes
 from banditdim.solver.kernels.running import Outcome
 from banditdim.solver.kernels.words import Words, bit
+
+_FEW_ARMS_LEFT = 4
+"""Once hard sets leave only one arm in so many, counting is not worth its pass over all of them."""
 
 
 class Verdict(IntEnum):
@@ -20,15 +26,13 @@ class Verdict(IntEnum):
 
 
 class Table(NamedTuple):
-    cells: Ints
-    """Twice the reply's code, plus 1 if the arm is good.
-
-    The code 0 marks a row that needs no further pull.
-    """
+    codes: Ints
+    is_good: Bools
     salts: Ints
     """A random number for each row. A set's hash is their exclusive or."""
     ends_at_good: bool
-    has_good_arms: bool
+    served: int
+    """The most rows that one last node serves."""
 
 
 class Frames(NamedTuple):
@@ -47,7 +51,7 @@ class Frames(NamedTuple):
     is_cut: Bools
     """Whether the width has kept an arm from being tried, here or below."""
     served: Ints
-    """The most rows that one last node serves."""
+    """No last node serves more of its rows."""
 
 
 class Cache(NamedTuple):
@@ -68,10 +72,10 @@ class Cache(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    counts: Ints
-    """For each code. It is all 0 between uses."""
+    for_hard_sets: hard_sets.Scratch
     codes: Ints
     rows: Ints
+    splits: agreements.Splits
     largest_part: Ints
     removed: Ints
     key: Words
@@ -91,55 +95,63 @@ def fit(
     table: Table,
     frames: Frames,
     cache: Cache,
+    store: Store,
+    strikes: Strikes,
     scratch: Scratch,
-    obstacles: Ints,
     position: Position,
     steps: int,
 ) -> tuple[Outcome, int, Position]:
-    """For each arm that fails at the root, `obstacles` gets a row of the part that does not fit."""
+    """On success, `frames.arm[0]` is the first pull."""
     root_pulls, width, depth, verdict, stored = position
+    chosen = scratch.for_hard_sets.chosen
     work = 0
     outcome = Outcome.PAUSED
     while work < steps:
-        if stored > cache.capacity:
+        if stored > cache.capacity or hard_sets.is_full(store):
             outcome = Outcome.FULL
             break
         pulls = root_pulls - depth
         rows = frames.rows[frames.start[depth] : frames.end[depth]]
+        hard_size = 0
+        is_decided = False
         if verdict == Verdict.OPEN and depth > 0:
-            verdict, spent = _quick_verdict(
+            verdict, hard_size, spent = _quick_verdict(
                 table, cache, scratch, rows, pulls, width, frames.served[depth - 1]
             )
             work += spent
-            if verdict != Verdict.OPEN:
-                depth -= 1
+            is_decided = verdict != Verdict.OPEN
+
+        if not is_decided:
+            if verdict == Verdict.OPEN:
+                work += _begin(table, frames, store, strikes, scratch, rows, depth, pulls)
+                if frames.served[depth] == len(rows) and hard_sets.struck_count(strikes, depth) == 0:
+                    frames.next_part[depth] = frames.end[depth]
+                    verdict = Verdict.FITS
+            elif verdict == Verdict.FAILS_WITHIN_WIDTH:
+                frames.is_cut[depth] = True
+
+            if verdict != Verdict.FITS:
+                if _take_next_arm(frames, strikes, depth, width):
+                    work += _sort_into_parts(table, scratch, rows, frames.arm[depth])
+                    verdict = Verdict.FITS  # So far.
+                else:
+                    verdict = Verdict.FAILS_WITHIN_WIDTH if frames.is_cut[depth] else Verdict.FAILS
+            if verdict == Verdict.FITS and _enter_next_part(table, frames, depth):
+                depth += 1
+                verdict = Verdict.OPEN
                 continue
 
-        if verdict == Verdict.OPEN:
-            work += table.cells.shape[1] * (4 + 2 * len(rows))
-            _rank_arms(table, frames, scratch, rows, depth, pulls)
-            if frames.served[depth] == len(rows):
-                frames.next_part[depth] = frames.end[depth]
-                verdict = Verdict.FITS
-        elif verdict != Verdict.FITS:
-            if verdict == Verdict.FAILS_WITHIN_WIDTH:
-                frames.is_cut[depth] = True
-            if depth == 0:
-                obstacles[frames.arm[0]] = frames.rows[frames.start[1]]
+            stored += _remember(table, cache, scratch.key, rows, pulls, width, verdict)
+            work += 30 + len(scratch.key) + len(rows)
+            # If counting has ruled out some arms, it needs all the rows.
+            if verdict == Verdict.FAILS and hard_sets.struck_count(strikes, depth) == table.codes.shape[1]:
+                hard_size = hard_sets.choose_used_rows(strikes, depth, chosen)
 
-        if verdict != Verdict.FITS:
-            if _take_next_arm(frames, depth, width):
-                work += _sort_into_parts(table, scratch, rows, frames.arm[depth])
-                verdict = Verdict.FITS  # So far.
-            else:
-                verdict = Verdict.FAILS_WITHIN_WIDTH if frames.is_cut[depth] else Verdict.FAILS
-        if verdict == Verdict.FITS and _enter_next_part(table, frames, depth):
-            depth += 1
-            verdict = Verdict.OPEN
-            continue
-
-        stored += _remember(table, cache, scratch.key, rows, pulls, width, verdict)
-        work += 30 + len(scratch.key) + len(rows)
+        if verdict == Verdict.FAILS:
+            hard = chosen[:hard_size] if hard_size > 0 else rows
+            work += hard_sets.add(table.codes, store, scratch.for_hard_sets.agreeing, hard, pulls)
+            if depth > 0:
+                hard_sets.strike(store, strikes, depth - 1, store.size[0] - 1, frames.arm[depth - 1])
         if depth == 0:
             outcome = Outcome.FOUND if verdict == Verdict.FITS else Outcome.EXHAUSTED
             break
@@ -165,69 +177,49 @@ def capacity(served: int, settled: int, replies: int, removed: Ints, pulls: int,
 
 def _quick_verdict(
     table: Table, cache: Cache, scratch: Scratch, rows: Ints, pulls: int, width: int, served: int
-) -> tuple[Verdict, int]:
-    """The verdict on these rows if it takes no search, and the work."""
+) -> tuple[Verdict, int, int]:
+    """The verdict if it takes no search; the size of a smaller hard set, if one was chosen; and the work."""
     if len(rows) <= pulls + 1:  # Each pull can be rid of one row.
-        return Verdict.FITS, 0
+        return Verdict.FITS, 0, 0
+    own = scratch.for_hard_sets
     if pulls == 0:
-        return _share_a_good_arm(table, rows)
+        if served == 1:
+            return Verdict.FAILS, 0, 0
+        hard_size, work = hard_sets.choose_without_common_good_arm(table.is_good, rows, own.chosen)
+        return (Verdict.FAILS if hard_size > 0 else Verdict.FITS), hard_size, work
+
     work = 30 + len(scratch.key) + len(rows)
     _, slot, is_there = _look_up(table, cache, scratch.key, rows)
     if is_there:
         if pulls < cache.lower[slot]:
-            return Verdict.FAILS, work
+            return Verdict.FAILS, 0, work
         if pulls >= cache.upper[slot]:
-            return Verdict.FITS, work
+            return Verdict.FITS, 0, work
         if pulls <= cache.cut_pulls[slot] and width <= cache.cut_width[slot]:
-            return Verdict.FAILS_WITHIN_WIDTH, work
-    if pulls == 1 and served == 1:
-        verdict, spent = _are_separated(table, scratch.counts, rows)
-        return verdict, work + spent
-    return Verdict.OPEN, work
+            return Verdict.FAILS_WITHIN_WIDTH, 0, work
+    if pulls > 1 or served > 1:
+        return Verdict.OPEN, 0, work
+
+    # A last node serves one row, so the last pull must tell all apart.
+    can_separate, spent = hard_sets.can_separate(table.codes, rows, own)
+    if can_separate:
+        return Verdict.FITS, 0, work + spent
+    hard_size, shrinking = hard_sets.choose_inseparable(table.codes, rows, own)
+    return Verdict.FAILS, hard_size, work + spent + shrinking
 
 
-def _share_a_good_arm(table: Table, rows: Ints) -> tuple[Verdict, int]:
-    work = 0
-    if table.has_good_arms:
-        for arm in range(table.cells.shape[1]):
-            good = 0
-            while good < len(rows) and table.cells[rows[good], arm] & 1:
-                good += 1
-            work += 1 + good
-            if good == len(rows):
-                return Verdict.FITS, work
-    return Verdict.FAILS, work
-
-
-def _are_separated(table: Table, is_seen: Ints, rows: Ints) -> tuple[Verdict, int]:
-    """Where a last node serves one row, the last pull must tell all apart.
-
-    Most arms fail within a few rows.
-    """
-    work = 0
-    for arm in range(table.cells.shape[1]):
-        apart = 0
-        while apart < len(rows):
-            code = table.cells[rows[apart], arm] >> 1
-            if is_seen[code]:
-                break
-            is_seen[code] = code  # The code 0 may repeat.
-            apart += 1
-        for i in range(apart):
-            is_seen[table.cells[rows[i], arm] >> 1] = 0
-        work += 2 + 2 * apart
-        if apart == len(rows):
-            return Verdict.FITS, work
-    return Verdict.FAILS, work
+def _put_in_key(key: Words, rows: Ints) -> None:
+    for i in range(len(key)):
+        key[i] = 0
+    for row in rows:
+        key[row >> 6] |= bit(row)
 
 
 def _look_up(table: Table, cache: Cache, key: Words, rows: Ints) -> tuple[int, int, bool]:
     """The hash of these rows, their slot, and whether it holds them. `key` gets their set."""
-    for i in range(len(key)):
-        key[i] = 0
+    _put_in_key(key, rows)
     hashed = 0
     for row in rows:
-        key[row >> 6] |= bit(row)
         hashed ^= table.salts[row]
     slot = hashed % len(cache.hashes)
     same = 0
@@ -258,26 +250,74 @@ def _remember(
     return 0 if is_there else 1
 
 
-def _rank_arms(table: Table, frames: Frames, scratch: Scratch, rows: Ints, depth: int, pulls: int) -> None:
-    """Begin a frame. Its heap gets the arms whose parts there may be room for, the most even first."""
-    arms = table.cells.shape[1]
-    count = len(rows)
-    for place in range(pulls):
-        scratch.removed[place] = 0
-    served = 1
-    replies = 1
-    for arm in range(arms):
-        good, parts, largest, squares = _split(table, scratch.counts, rows, arm)
-        frames.heap[depth, arm] = squares * arms + arm
-        scratch.largest_part[arm] = largest
-        served = max(served, good)
-        replies = max(replies, parts)
-        _insert_among_largest(scratch.removed, pulls, count - largest)
-
-    frames.served[depth] = served
+def _begin(
+    table: Table,
+    frames: Frames,
+    store: Store,
+    strikes: Strikes,
+    scratch: Scratch,
+    rows: Ints,
+    depth: int,
+    pulls: int,
+) -> int:
+    """Set up a frame, with a heap of the arms that may start a tree, the most even first. Return the work."""
+    arms = table.codes.shape[1]
     frames.tried[depth] = 0
     frames.last_squares[depth] = -1
     frames.is_cut[depth] = False
+    _put_in_key(scratch.key, rows)
+    work = hard_sets.strike_by_known(store, strikes, depth, rows, scratch.key, pulls - 1)
+    arms_left = arms - hard_sets.struck_count(strikes, depth)
+    if arms_left * _FEW_ARMS_LEFT <= arms:
+        _list_arms_left(table, frames, strikes, scratch, rows, depth)
+        work += arms + arms_left * (4 + 2 * len(rows))
+    else:
+        work += _list_arms_with_room(table, frames, scratch, rows, depth, pulls)
+    size = frames.heap_size[depth]
+    for place in range(size // 2, -1, -1):
+        _sift_down(frames.heap, depth, size, place)
+    return int(work)
+
+
+def _list_arms_left(
+    table: Table, frames: Frames, strikes: Strikes, scratch: Scratch, rows: Ints, depth: int
+) -> None:
+    arms = table.codes.shape[1]
+    size = 0
+    for arm in range(arms):
+        if not hard_sets.is_struck(strikes, depth, arm):
+            _, _, squares = _split(table, scratch.for_hard_sets.counts, rows, arm)
+            frames.heap[depth, size] = squares * arms + arm
+            size += 1
+    frames.heap_size[depth] = size
+    frames.served[depth] = table.served if depth == 0 else frames.served[depth - 1]
+
+
+def _list_arms_with_room(
+    table: Table, frames: Frames, scratch: Scratch, rows: Ints, depth: int, pulls: int
+) -> int:
+    """Counting has to look at every arm, even at those that are struck out. Return the work."""
+    arms = table.codes.shape[1]
+    count = len(rows)
+    for place in range(pulls):
+        scratch.removed[place] = 0
+    splits = scratch.splits
+    is_small = agreements.is_quicker(count, arms, arms)
+    work = 6 * arms + (agreements.split(table.codes, rows, splits) if is_small else 2 * count * arms)
+    served = 1 if table.served == 1 else _most_served(table, scratch.for_hard_sets.pairs, rows)
+    replies = 1
+    for arm in range(arms):
+        if is_small:
+            parts = int(splits.parts[arm])
+            largest = int(splits.largest[arm])
+            squares = 2 * int(splits.place_sums[arm]) - (count - int(splits.done[arm]))
+        else:
+            parts, largest, squares = _split(table, scratch.for_hard_sets.counts, rows, arm)
+        frames.heap[depth, arm] = squares * arms + arm
+        scratch.largest_part[arm] = largest
+        replies = max(replies, parts)
+        _insert_among_largest(scratch.removed, pulls, count - largest)
+
     settled = served if table.ends_at_good else 0
     size = 0
     if capacity(served, settled, replies, scratch.removed, pulls, count) >= count:
@@ -287,29 +327,40 @@ def _rank_arms(table: Table, frames: Frames, scratch: Scratch, rows: Ints, depth
                 frames.heap[depth, size] = frames.heap[depth, arm]
                 size += 1
     frames.heap_size[depth] = size
-    for place in range(size // 2, -1, -1):
-        _sift_down(frames.heap, depth, size, place)
+    frames.served[depth] = served
+    return int(work)
 
 
-def _split(table: Table, counts: Ints, rows: Ints, arm: int) -> tuple[int, int, int, int]:
-    """The rows that the arm is good for, the number of its parts, the largest, and their sum of squares."""
-    good = 0
+def _most_served(table: Table, counts: Ints, rows: Ints) -> int:
+    """By one last node."""
+    arms = table.codes.shape[1]
+    for arm in range(arms):
+        counts[arm] = 0
     for row in rows:
-        cell = table.cells[row, arm]
-        good += cell & 1
-        counts[cell >> 1] += 1
+        for arm in range(arms):
+            counts[arm] += table.is_good[row, arm]
+    served = 1
+    for arm in range(arms):
+        served = max(served, counts[arm])
+    return served
+
+
+def _split(table: Table, counts: Ints, rows: Ints, arm: int) -> tuple[int, int, int]:
+    """The number of an arm's parts, the largest, and their sum of squares."""
+    for row in rows:
+        counts[table.codes[row, arm]] += 1
     counts[0] = 0
     parts = 0
     largest = 0
     squares = 0
     for row in rows:
-        code = table.cells[row, arm] >> 1
+        code = table.codes[row, arm]
         size = counts[code]
         counts[code] = 0
         parts += size > 0
         largest = max(largest, size)
         squares += size * size
-    return good, parts, largest, squares
+    return parts, largest, squares
 
 
 def _insert_among_largest(largest: Ints, kept: int, value: int) -> None:
@@ -331,18 +382,20 @@ def _sift_down(heap: Ints, depth: int, size: int, place: int) -> None:
         place = child
 
 
-def _take_next_arm(frames: Frames, depth: int, width: int) -> bool:
+def _take_next_arm(frames: Frames, strikes: Strikes, depth: int, width: int) -> bool:
     """Whether there was one."""
     arms = frames.heap.shape[1]
     is_narrow = width < arms
     while frames.heap_size[depth] > 0:
-        if frames.tried[depth] == width:
-            frames.is_cut[depth] = True
-            return False
         squares, arm = divmod(frames.heap[depth, 0], arms)
         frames.heap_size[depth] -= 1
         frames.heap[depth, 0] = frames.heap[depth, frames.heap_size[depth]]
         _sift_down(frames.heap, depth, frames.heap_size[depth], 0)
+        if hard_sets.is_struck(strikes, depth, arm):
+            continue
+        if frames.tried[depth] == width:
+            frames.is_cut[depth] = True
+            return False
         if is_narrow and squares == frames.last_squares[depth]:
             frames.is_cut[depth] = True  # Arms that split alike would crowd out the others.
             continue
@@ -356,12 +409,12 @@ def _take_next_arm(frames: Frames, depth: int, width: int) -> bool:
 
 def _sort_into_parts(table: Table, scratch: Scratch, rows: Ints, arm: int) -> int:
     """A counting sort. The largest part is the likeliest not to fit, so it comes first. Return the work."""
-    counts = scratch.counts
+    counts = scratch.for_hard_sets.counts
     codes = scratch.codes
     parts = 0
     for i in range(len(rows)):
         scratch.rows[i] = rows[i]
-        code = table.cells[rows[i], arm] >> 1
+        code = table.codes[rows[i], arm]
         counts[code] += 1
         if code != 0 and counts[code] == 1:
             codes[parts] = code
@@ -381,7 +434,7 @@ def _sort_into_parts(table: Table, scratch: Scratch, rows: Ints, arm: int) -> in
         counts[codes[i]] = start
         start += size
     for i in range(len(rows)):
-        code = table.cells[scratch.rows[i], arm] >> 1
+        code = table.codes[scratch.rows[i], arm]
         rows[counts[code]] = scratch.rows[i]
         counts[code] += 1
     for i in range(parts + 1):
@@ -395,11 +448,11 @@ def _enter_next_part(table: Table, frames: Frames, depth: int) -> bool:
     start = frames.next_part[depth]
     if start == frames.end[depth]:
         return False
-    code = table.cells[frames.rows[start], arm] >> 1
+    code = table.codes[frames.rows[start], arm]
     if code == 0:
         return False
     end = start + 1
-    while end < frames.end[depth] and table.cells[frames.rows[end], arm] >> 1 == code:
+    while end < frames.end[depth] and table.codes[frames.rows[end], arm] == code:
         end += 1
     frames.start[depth + 1] = start
     frames.end[depth + 1] = end

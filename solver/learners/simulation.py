@@ -134,7 +134,7 @@ def _minimax_regret(setting: Setting) -> Fraction | None:
     """If it applies, and is quick to find."""
     if measure_named("minimax-regret").refusal(setting.table, setting.parameters):
         return None
-    return setting.measured("minimax-regret", _SECONDS_FOR_MINIMAX).value
+    return setting.measured("minimax-regret", _SECONDS_FOR_MINIMAX, prior=None).value
 
 
 def _outcome(name: str, setting: Setting, plan: Plan, played: list[Played], trace: Trace | None) -> Outcome:

@@ -8,7 +8,7 @@ from banditdim.instances.errors import SolverError
 from banditdim.solver.figures import figure
 from banditdim.solver.measures.answers import NamedAnswer
 from banditdim.solver.measures.context import Context
-from banditdim.solver.results.proofs import flattened, length_of, relation_step
+from banditdim.solver.results.proofs import ProofTooLong, flattened, length_of, relation_step
 from banditdim.solver.results.result import Proof, Result, entry_of
 from banditdim.solver.search.budget import OutOfTime
 from banditdim.solver.verify import parsing
@@ -47,7 +47,7 @@ def _with_proof(result: Result, side: str, answer: NamedAnswer, context: Context
         _check(result, side, steps, context)
     except OutOfTime:
         return _with_note(result, side, "the time ran out before its proof was done")
-    except parsing.PastLimit:
+    except (ProofTooLong, parsing.PastLimit):
         return _with_note(result, side, "its proof is too long")
     proof = {**result.proof, side: Proof.CERTIFICATE}
     return replace(result, proof=proof, refutations={**result.refutations, side: steps})

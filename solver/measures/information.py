@@ -126,9 +126,7 @@ def square_dec(context: Context) -> NamedSearch:
 
 def _mixture_games(context: Context) -> tuple[Game, Game]:
     table = context.table
-    reference = context.parameters.reference
-    count = len(table.functions)
-    shares = [Fraction(1, count)] * count if reference is None else reference.on(table)
+    shares = context.parameters.reference.on(table)
     regrets = distances.regrets(table, context.budget.check)
     return information.mixture_dec(table, regrets, context.parameters.gamma, shares)
 

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 
+import numpy as np
+
 from banditdim.formulations.problems import Goal
 from banditdim.instances.function_class import FunctionClass
 from banditdim.solver.engines.tree.nodes import Node
@@ -11,6 +13,7 @@ from banditdim.solver.results.evidence import Part, Shares
 from banditdim.solver.results.witness import Evidence, Tree
 from banditdim.solver.search.recursion import Recursion, trampoline
 from banditdim.solver.search.weights import Weights, shares_of
+from banditdim.solver.symmetry import PermutationGroup
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,11 @@ class Names:
     def function_weights(self, weights: Weights, unit: int | None = None) -> Shares:
         """They sum to 1, or else are in the `unit`."""
         return dict(zip(self.functions(weights), shares_of(weights.values(), unit), strict=True))
+
+    def permutations(self, group: PermutationGroup) -> tuple[tuple[tuple[str, ...], ...], ...]:
+        """A few with the group's orbits on the arms, each as its cycles."""
+        permutations = group.cycles(np.arange(len(self.table.arms)))
+        return tuple(tuple(self.arms(cycle) for cycle in cycles) for cycles in permutations)
 
     def tree(self, root: Node, goal: Goal, reply: Callable[[int], str] | None = None) -> Tree:
         table = self.table

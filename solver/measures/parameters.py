@@ -1,5 +1,6 @@
 """The parameters of the measures, checked once."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from fractions import Fraction
@@ -13,28 +14,50 @@ from banditdim.instances.numbers import Tolerance, exact, whole
 from banditdim.instances.options import OPTION_NAMES
 from banditdim.instances.readers.pairs import Entry, Pairs
 from banditdim.instances.wording import printable, quoted
+from banditdim.solver.search.weights import Weights, weights_of
 
 HORIZON_LIMIT = 10**7
 
 
+UNIFORM = "uniform"
+
+
 @dataclass(frozen=True)
-class Reference:
-    """Weights on functions, as they were given. They meet a table later, perhaps on another machine."""
+class FunctionWeights:
+    """As they were given.
+
+    They meet a table later, perhaps on another machine. With no entries, all are equal.
+    """
 
     source: Part
-    entries: tuple[Entry[Fraction], ...]
+    entries: tuple[Entry[Fraction], ...] | None
 
     @classmethod
-    def of(cls, given: Any) -> "Reference | None":
-        if isinstance(given, Reference):
+    def of(cls, given: Any, option: str) -> "FunctionWeights":
+        if isinstance(given, FunctionWeights):
             return given
-        if isinstance(given, str) and given == "uniform":
-            return None
-        source = printable(str(given)) if isinstance(given, str | PathLike) else Option("reference")
+        if isinstance(given, str) and given == UNIFORM:
+            return cls(UNIFORM, None)
+        source = printable(str(given)) if isinstance(given, str | PathLike) else Option(option)
         return cls(source, tuple(Pairs("weight", "function", (), (), None).entries_of_amounts(given)))
+
+    @property
+    def is_uniform(self) -> bool:
+        return self.entries is None
+
+    def recorded(self, table: FunctionClass) -> str | dict[str, Fraction]:
+        if self.is_uniform:
+            return UNIFORM
+        return {
+            function: share
+            for function, share in zip(table.functions, self.on(table), strict=True)
+            if share > 0
+        }
 
     def on(self, table: FunctionClass) -> list[Fraction]:
         """Each distinct function's share. One that is not named has none."""
+        if self.entries is None:
+            return [Fraction(1, len(table.functions))] * len(table.functions)
         pairs = Pairs("weight", "function", table.tasks, table.left_out, None)
         try:
             weights = pairs.matched(self.entries, default=Fraction(0))
@@ -56,7 +79,8 @@ class Parameters:
     delta: Fraction = Fraction(1, 20)
     gamma: Fraction = Fraction(1)
     horizon: Fraction = Fraction(10)
-    reference: Reference | None = None
+    reference: FunctionWeights = FunctionWeights(UNIFORM, None)
+    prior: FunctionWeights | None = None
 
     @classmethod
     def of(cls, keywords: Mapping[str, object]) -> "Parameters":
@@ -67,7 +91,9 @@ class Parameters:
             if name not in PARAMETER_NAMES:
                 raise unknown("parameter", name, PARAMETER_NAMES)
             if given is not None:
-                values[name] = Reference.of(given) if name == "reference" else _checked_number(name, given)
+                values[name] = (
+                    FunctionWeights.of(given, name) if name in WEIGHT_NAMES else _checked_number(name, given)
+                )
         return cls(**values)
 
     @property
@@ -75,14 +101,20 @@ class Parameters:
         return {name: getattr(self, name) for name in NUMBER_NAMES}
 
     def recorded(self, names: Sequence[str], table: FunctionClass) -> dict[str, Any]:
-        """These parameters, as a result holds them."""
-        recorded = {name: getattr(self, name) for name in names}
-        if "reference" in recorded and self.reference is None:
-            recorded["reference"] = "uniform"
-        elif "reference" in recorded and self.reference is not None:
-            shares = zip(table.functions, self.reference.on(table), strict=True)
-            recorded["reference"] = {function: share for function, share in shares if share > 0}
+        """These parameters, as a result holds them. A prior is left out unless there is one."""
+        recorded = {}
+        for name in names:
+            value = getattr(self, name)
+            if value is not None:
+                recorded[name] = value.recorded(table) if name in WEIGHT_NAMES else value
         return recorded
+
+    def prior_on(self, table: FunctionClass) -> Weights | None:
+        if self.prior is None:
+            return None
+        shares = self.prior.on(table)
+        unit = math.lcm(*(share.denominator for share in shares))
+        return weights_of(range(len(shares)), [int(share * unit) for share in shares])
 
     @property
     def tolerance(self) -> Tolerance:
@@ -105,4 +137,5 @@ def _checked_number(name: str, given: object) -> Fraction:
 
 
 PARAMETER_NAMES = tuple(field.name for field in fields(Parameters))
-NUMBER_NAMES = tuple(name for name in PARAMETER_NAMES if name != "reference")
+WEIGHT_NAMES = ("reference", "prior")
+NUMBER_NAMES = tuple(name for name in PARAMETER_NAMES if name not in WEIGHT_NAMES)

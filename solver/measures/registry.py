@@ -15,7 +15,7 @@ from banditdim.instances.sources import load
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.evaluation import Progress, evaluate
 from banditdim.solver.measures.measure import AtMost, Category, Measure, Refused, Statement
-from banditdim.solver.measures.parameters import Parameters
+from banditdim.solver.measures.parameters import UNIFORM, FunctionWeights, Parameters
 from banditdim.solver.results.result import Result
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget
 
@@ -27,6 +27,7 @@ class Keywords(TypedDict, total=False):
     gamma: Number
     horizon: int
     reference: str | os.PathLike[str] | Mapping[str, Number]
+    prior: str | os.PathLike[str] | Mapping[str, Number]
     certify: bool
     time_limit: Number | None
     solver: str | None
@@ -76,6 +77,11 @@ def measure(
     return register
 
 
+def _default(parameter: str) -> object:
+    default = getattr(Parameters(), parameter)
+    return UNIFORM if isinstance(default, FunctionWeights) else default
+
+
 def _public_function(entry: Measure) -> MeasureFunction:
     @wraps(entry.statement, assigned=("__module__", "__name__", "__qualname__", "__doc__"))
     def function(
@@ -100,9 +106,7 @@ def _public_function(entry: Measure) -> MeasureFunction:
     # `help` shows the measure's own parameters in the place of **given.
     table, *shared, _ = inspect.signature(function, follow_wrapped=False).parameters.values()
     own = [
-        inspect.Parameter(
-            name, inspect.Parameter.KEYWORD_ONLY, default=getattr(Parameters, name), annotation=Number
-        )
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=_default(name), annotation=Number)
         for name in entry.takes
     ]
     vars(function)["__signature__"] = inspect.Signature([table, *own, *shared], return_annotation=Result)

@@ -3,7 +3,6 @@
 HY is Hanneke and Yang; AKS is Amin, Kearns and Syed.
 """
 
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -24,20 +23,24 @@ from banditdim.solver.search.anytime import first_answer
 
 
 def _misses(good: Bools) -> Regrets:
-    return Regrets((~good).astype(np.int64), 1)
+    return Regrets((~good).view(np.int8), 1)
 
 
 @measure(
     Category.REGRET,
     "expected pulls of the best randomized learner, up to a good arm",
-    TOLERANCE,
+    (*TOLERANCE, "prior"),
     at_most=[AtMost("max-queries")],
 )
 def expected_max_queries(context: Context) -> NamedSearch:
     """The fewest pulls that a randomized learner expects on its worst function, up to a good one.
 
+    With a `prior`, it is the mean under that prior instead.
+
     >>> expected_max_queries("needle:4").value
     Fraction(5, 2)
+    >>> expected_max_queries("staircase:3", prior="uniform").value
+    Fraction(5, 3)
 
     AKS's MAX problem, randomized.
     """
@@ -45,8 +48,7 @@ def expected_max_queries(context: Context) -> NamedSearch:
     cover = first_answer(search(context, Cover(Incidence(good)))).columns
     yield NamedAnswer(1, len(cover), lambda: ArmSet(context.names.arms(cover)))
     game = TreeGame(context.table.replies, _misses(good), counts_pulls=True, ends_at_good=True)
-    for misses in least_loss(context, game, ENDLESS):
-        pulls = replace(misses, lower=misses.lower + 1, upper=misses.upper + 1)  # The good pull is one more.
+    for pulls in least_loss(context, game, ENDLESS, extra=1):  # The misses, and then the good pull.
         if pulls.upper <= len(cover):
             yield pulls
 
@@ -75,6 +77,7 @@ def randomized_max_queries(context: Context) -> NamedSearch:
         allowed=delta,
         game=lambda: TreeGame(table.replies, _misses(good), ends_at_good=True),
         sets=core.random_ones(table, 1 - delta) if is_blind else None,
+        budget=context.budget,
     )
     return random_depth(context, problem)
 
@@ -82,11 +85,13 @@ def randomized_max_queries(context: Context) -> NamedSearch:
 @measure(
     Category.REGRET,
     "least worst expected regret over the horizon, without noise",
-    ("horizon",),
+    ("horizon", "prior"),
     refuses=(Refused.MISSING, Refused.RESOLUTION),
 )
 def minimax_regret(context: Context) -> NamedSearch:
     """The least, over randomized learners, of the largest regret that they expect in `horizon` pulls.
+
+    With a `prior`, it is the mean under that prior instead.
 
     >>> minimax_regret("needle:4", horizon=5).value
     Fraction(3, 2)

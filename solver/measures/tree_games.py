@@ -11,9 +11,14 @@ import numpy as np
 from banditdim.formulations import core, distances
 from banditdim.formulations.problems import ENDLESS, Adversary, Decision, Goal, NoisyGame, TreeGame
 from banditdim.solver.engines.adversary.search import AdversaryAnswer, search_adversary
-from banditdim.solver.engines.game.certify import least_losses, refute_random_trees
+from banditdim.solver.engines.game.best_tree import Trees
+from banditdim.solver.engines.game.certify import (
+    bound_every_noisy_learner,
+    bound_every_tree,
+    refute_random_trees,
+)
 from banditdim.solver.engines.game.column_generation import Draws, Mixture
-from banditdim.solver.engines.game.least_loss import LeastLoss, search_least_loss
+from banditdim.solver.engines.game.least_loss import LeastLoss, search_best_tree, search_least_loss
 from banditdim.solver.engines.game.over_trees import RandomDepth, search_noisy_game, search_tree_game
 from banditdim.solver.engines.tree.nodes import Node
 from banditdim.solver.engines.tree.search import TreeAnswer
@@ -26,12 +31,20 @@ from banditdim.solver.results.witness import Evidence
 from banditdim.solver.search.anytime import mapped
 from banditdim.solver.search.recursion import Recursion, trampoline
 from banditdim.solver.search.weights import Weights
+from banditdim.solver.symmetry import PermutationGroup
 from banditdim.solver.verify.limits import can_list_noisy_trees, can_list_trees
 
 
-def _random_trees(context: Context, draws: Draws[Node], prior: Weights) -> RandomChoice:
-    trees = [(DecisionTree(context.names.tree(tree, Goal.NAME)), weight) for tree, weight in draws]
-    return RandomChoice(trees=draws_of(trees), function_weights=context.names.function_weights(prior))
+def _random_trees(
+    context: Context, draws: Draws[Node], prior: Weights, symmetries: PermutationGroup | None
+) -> RandomChoice:
+    names = context.names
+    trees = [(DecisionTree(names.tree(tree, Goal.NAME)), weight) for tree, weight in draws]
+    return RandomChoice(
+        trees=draws_of(trees),
+        function_weights=names.function_weights(prior),
+        symmetries=names.permutations(symmetries) if symmetries else None,
+    )
 
 
 def naming_a_good_arm(context: Context) -> RandomDepth:
@@ -43,6 +56,7 @@ def naming_a_good_arm(context: Context) -> RandomDepth:
         allowed=epsilon,
         game=lambda: TreeGame(table.replies, distances.regrets(table, context.budget.check)),
         sets=core.random_ones(table, 1 - epsilon) if table.is_binary else None,
+        budget=context.budget,
     )
 
 
@@ -52,7 +66,7 @@ def random_depth(context: Context, problem: RandomDepth) -> NamedSearch:
             return named(context, found, None)
 
         def prove(bound: Fraction) -> ProofStep | None:
-            return refute_random_trees(problem, found.prior, int(bound) - 1, context.budget)
+            return refute_random_trees(problem, found.prior, int(bound) - 1)
 
         arms = len(context.table.arms)
         can_try_all = bool(found.prior) and can_list_trees(len(found.prior), arms, found.lower - 1)
@@ -60,32 +74,47 @@ def random_depth(context: Context, problem: RandomDepth) -> NamedSearch:
         return NamedAnswer(
             found.lower,
             found.upper,
-            evidence=lambda: _random_trees(context, found.draws, found.prior),
+            evidence=lambda: _random_trees(context, found.draws, found.prior, found.symmetries),
             prove_lower=None if is_shown else prove,
         )
 
-    return mapped(search_tree_game(problem, context.budget), with_names)
+    return mapped(search_tree_game(problem), with_names)
 
 
-def least_loss(context: Context, game: TreeGame, depth: int) -> NamedSearch:
+def least_loss(context: Context, game: TreeGame, depth: int, extra: int = 0) -> NamedSearch:
+    """On the worst row, or under the prior if there is one. The measure is `extra` more than the loss."""
+    budget = context.budget
     count, arms = game.replies.shape
     longest = count if depth == ENDLESS else depth
-    haystack, known_lower = _loss_on_a_haystack(context, game, longest)
+    prior = context.parameters.prior_on(context.table)
+    haystack = None
+    if prior is None:
+        haystack, known_lower = _loss_on_a_haystack(context, game, longest)
+        trees = Trees(game, budget)
+        search = search_least_loss(trees, depth, known_lower, budget)
+    else:
+        trees = Trees(game, budget, prior)
+        search = search_best_tree(trees, trees.on_orbits(prior), depth, budget)
 
     def with_names(found: LeastLoss) -> NamedAnswer:
         def evidence() -> Evidence:
-            choice = _random_trees(context, found.draws, found.prior)
+            if (
+                haystack is None
+            ):  # The prior is among the parameters, and one tree does as well as its images.
+                return replace(_random_trees(context, found.draws, {}, None), function_weights=None)
+            choice = _random_trees(context, found.draws, trees.on_rows(found.prior), trees.symmetries)
             if found.prior:
                 return choice
             return replace(choice, function_weights=None, functions=context.names.functions(haystack.rows))
 
-        def prove(_: Fraction) -> ProofStep:
-            return least_losses(game, found.prior, depth, context.budget)
+        def prove(bound: Fraction) -> ProofStep:
+            return bound_every_tree(trees, found.prior, depth, bound - extra)
 
-        is_shown = not found.prior or can_list_trees(len(found.prior), arms, longest)
-        return NamedAnswer(found.lower, found.upper, evidence, None if is_shown else prove)
+        weighted_rows = len(trees.on_rows(found.prior))
+        is_shown = not found.prior or found.lower == 0 or can_list_trees(weighted_rows, arms, longest)
+        return NamedAnswer(found.lower + extra, found.upper + extra, evidence, None if is_shown else prove)
 
-    yield from mapped(search_least_loss(game, depth, known_lower, context.budget), with_names)
+    yield from mapped(search, with_names)
 
 
 def _loss_on_a_haystack(context: Context, game: TreeGame, pulls: int) -> tuple[AdversaryAnswer, Fraction]:
@@ -125,7 +154,7 @@ def noisy_depth(context: Context) -> NamedSearch:
             return RandomChoice(learners=draws_of(learners), function_weights=prior)
 
         def prove(bound: Fraction) -> ProofStep:
-            return least_losses(game, found.prior, int(bound) - 1, context.budget)
+            return bound_every_noisy_learner(game, found.prior, int(bound) - 1, context.budget)
 
         is_shown = found.lower == 0 or can_list_noisy_trees(len(table.functions), arms, found.lower - 1)
         return NamedAnswer(found.lower, found.upper, evidence, None if is_shown else prove)

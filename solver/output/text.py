@@ -136,6 +136,11 @@ def _witness_lines(witness: Witness) -> Iterator[str]:
                 yield from (f"  {line}" for line in tree_lines(draw.tree, 12))
             if len(part) > _TREES:
                 yield f"… and {counted(len(part) - _TREES, 'more tree')} (--json has all)"
+        elif key == "symmetries":
+            yield (
+                "each tree is then relabelled at random, by the group of "
+                f"{counted(len(part), 'permutation')} of the arms (--json)"
+            )
         elif key in _LISTS and len(part) > 1:
             yield f"(--json has the witness for each of {counted(len(part), _LISTS[key])})"
 

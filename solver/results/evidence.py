@@ -72,6 +72,8 @@ class RandomChoice(Evidence):
     learners: tuple[Draw, ...] | None = None
     function_weights: Shares | None = None
     functions: Names | None = None
+    symmetries: tuple[tuple[Names, ...], ...] | None = None
+    """Permutations of the arms, as cycles. Each tree stands for the even mixture of its images under them."""
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,10 @@ class FalseBound(SolverError):
         super().__init__("A bound that a search reported is false: its proof ran into a counterexample.")
 
 
+class ProofTooLong(Exception):
+    """The search has had to forget what the proof would list."""
+
+
 def flattened(root: ProofStep | None) -> list[dict[str, Any]]:
     """The steps as JSON, each after those that it refers to. One that is shared stands once."""
     places: dict[ProofStep | None, int | None] = {None: None}

@@ -134,8 +134,8 @@ class Strategy:
     pricing_steps: int = 20_000_000
     """Branching that may leave rows gets about as long as an ILP solver needs, and then that takes over."""
 
-    first_support: int = 12
-    """The best tree against a prior on so many rows takes under a second, whatever the table."""
+    widest_guess: int = 8
+    """How many arms each node of a good tree tries at most, before the best tree is sought."""
 
     haystack_answers: int = 3
     """A game over trees starts from the haystack search's first answers, which are greedy."""
@@ -145,8 +145,17 @@ class Strategy:
     packing_nodes: int = 1500
     """How long branching on the largest packing goes on, in LPs, before an ILP solver takes over."""
 
+    cells_before_a_tree: int = 2_000_000
+    """Nodes × cells of a haystack's search: about a second. Then a good tree is sought, for its depth."""
+
+    brief_tree_search: int = 200_000_000
+    """How long that takes at most. A tree that exists is mostly found at once."""
+
     first_width: int = 2
     """How many arms a node of a tree tries at first. A tree that exists is mostly among the first few."""
+
+    last_width: int = 32
+    """Past this, all arms are tried. That costs little more, and only then does a failure prove anything."""
 
     adversary_cover_cells: int = 1_000_000
     """Up to here, a cover of what the commonest replies settle is worth trying as a bound on a tree."""
@@ -161,6 +170,9 @@ class Strategy:
 
     symmetric_rows: int = 30
     """A maximum over fewer rows is done before their orbits could be found."""
+
+    stabilised_arms: int = 50
+    """With more orbits of arms than this, a group is small, and little of it outlasts the first pull."""
 
     before_symmetry: int = 1
     """A tree's kernel first gets so many times the symmetries' cost. Equal shares lose at most half."""

@@ -46,7 +46,8 @@ def _check_claim(hunt: Hunt, table: Table) -> Check:
         raise Rejected(f"there is not one result for each measure of the claim: {listed(claim.measures)}")
     for result in hunt.results:
         has_its_numbers = result.parameters.numbers().items() <= parameters.items()
-        is_uniform = result.parameters.reference in (None, "uniform")
+        prior = hunt.range.parameters.prior if DEFINITIONS[result.measure].may_take else None
+        is_uniform = result.parameters.reference in (None, "uniform") and result.parameters.prior == prior
         require(has_its_numbers and is_uniform, "a result has other parameters than the claim")
 
     constants = {"functions": Fraction(table.count), "arms": Fraction(table.width), **parameters}

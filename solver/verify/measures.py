@@ -24,6 +24,7 @@ UPPER: tuple[Side, ...] = ("upper",)
 BOTH = LOWER + UPPER
 _EPSILON = ("epsilon",)
 _TOLERANCE = ("epsilon", "relative")
+_PRIOR = ("prior",)
 _EXACT = ("resolution",)
 _WHOLE = ("missing", "resolution")
 
@@ -39,6 +40,7 @@ class Definition(Generic[WitnessT]):
     check: Callable[[Context, WitnessT], Proved]
     always: tuple[Side, ...]
     takes: tuple[str, ...] = ()
+    may_take: tuple[str, ...] = ()
     refuses: tuple[str, ...] = ()
 
 
@@ -74,7 +76,13 @@ _DEFINITIONS: list[Definition[Any]] = [
     ),
     Definition(results.UpperHaystack, haystacks.upper_haystack, always=LOWER, takes=_EPSILON, refuses=_WHOLE),
     Definition(results.CoveringNumber, covers.covering_number, always=UPPER, takes=_EPSILON, refuses=_WHOLE),
-    Definition(results.ExpectedMaxQueries, random_trees.expected_max_queries, always=UPPER, takes=_TOLERANCE),
+    Definition(
+        results.ExpectedMaxQueries,
+        random_trees.expected_max_queries,
+        always=UPPER,
+        takes=_TOLERANCE,
+        may_take=_PRIOR,
+    ),
     Definition(
         results.RandomizedMaxQueries,
         random_trees.randomized_max_queries,
@@ -82,7 +90,12 @@ _DEFINITIONS: list[Definition[Any]] = [
         takes=(*_TOLERANCE, "delta"),
     ),
     Definition(
-        results.MinimaxRegret, random_trees.minimax_regret, always=UPPER, takes=("horizon",), refuses=_WHOLE
+        results.MinimaxRegret,
+        random_trees.minimax_regret,
+        always=UPPER,
+        takes=("horizon",),
+        may_take=_PRIOR,
+        refuses=_WHOLE,
     ),
     Definition(
         results.NoisyQueryComplexity,

@@ -53,9 +53,9 @@ def _claim_of(result: AnyResult, table: Table) -> str:
     terms = []
     if at := settings(result.parameters.numbers()):
         terms.append(at)
-    reference = result.parameters.reference
-    if reference is not None:
-        terms.append(f"reference {reference if isinstance(reference, str) else listed_shares(reference)}")
+    for name, shares in (("reference", result.parameters.reference), ("prior", result.parameters.prior)):
+        if shares is not None:
+            terms.append(f"{name} {shares if isinstance(shares, str) else listed_shares(shares)}")
     if table.resolution is not None:
         terms.append(f"resolution {spelled(table.resolution)}")
     value = f"value {interval(result.lower, result.upper)}"
@@ -117,7 +117,7 @@ def _check_applies(definition: Definition[Any], result: AnyResult, table: Table)
     """The measure has to be defined at these parameters, and on this table."""
     names = result.parameters.names()
     require(
-        set(names) == set(definition.takes),
+        set(names) - set(definition.may_take) == set(definition.takes),
         f"the measure's parameters are [{listed(definition.takes)}], not [{listed(names)}]",
     )
     numbers = result.parameters.numbers()

@@ -1,5 +1,5 @@
 from fractions import Fraction
-from itertools import product
+from itertools import combinations, permutations, product
 
 import networkx
 import pytest
@@ -31,6 +31,8 @@ def rows_of(source):
         ("hypercube:5", {"zero-teaching": 7, "maximin-volume": Fraction(6, 32)}),
         ("queens:8", {"zero-teaching": 5}),
         ("mastermind:4,6", {"max-queries": 5}),
+        ("higher-lower:5", {"haystack": 2}),
+        ("unimodal:12", {"max-queries": 5}),
     ],
 )
 def test_a_family_has_its_known_values(family, known):
@@ -52,6 +54,29 @@ def test_families_are_their_definitions():
     assert rows_of("holder:5,3,1/2") == [tuple(Fraction(cell, 3) for cell in word) for word in smooth]
     assert rows_of("grid:3") == rows_of(b.FunctionClass.from_graph(networkx.grid_2d_graph(3, 3)))
     assert rows_of("mastermind:2,2")[1] == (3, 6, 2, 3)
+
+
+def test_guessing_games_are_their_definitions():
+    def agreeing(one, other):
+        return sum(a == b for a, b in zip(one, other, strict=True))
+
+    def bulls(code, guess):
+        black = agreeing(code, guess)
+        return black * (len(code) + 1) + len({*code} & {*guess}) - black
+
+    def game(reward, codes):
+        return [tuple(reward(code, guess) for guess in codes) for code in codes]
+
+    def is_unimodal(ranks):
+        peak = ranks.index(max(ranks))
+        return sorted(ranks[:peak]) + sorted(ranks[peak:], reverse=True) == list(ranks)
+
+    assert rows_of("bulls:3,5") == game(bulls, list(permutations(range(5), 3)))
+    assert rows_of("matching:4") == game(agreeing, list(permutations(range(4))))
+    subsets = [set(each) for each in combinations(range(6), 3)]
+    assert rows_of("subsets:6,3") == game(lambda one, other: len(one & other), subsets)
+    assert rows_of("higher-lower:3") == [(2, 0, 0), (1, 2, 0), (1, 1, 2)]
+    assert sorted(rows_of("unimodal:6")) == list(filter(is_unimodal, permutations(range(1, 7))))
 
 
 @pytest.mark.parametrize("suffix", ["csv", "json", "npy"])
@@ -77,12 +102,18 @@ def test_npy_refuses_thirds(run, tmp_path):
                 "cofinite:9999,5000",
                 "holder:999,2",
                 "emx:99,99,99",
+                "bulls:999999,999999",
+                "matching:999999999",
+                "subsets:999999999,99999999",
+                "unimodal:999999999",
             )
         ],
         ("needle", "needle:N"),
         ("needle:0", "at least 1"),
         ("neddle:3", '"needle"'),
         ("cofinite:3,3", "less than M"),
+        ("bulls:4,3", "at most C"),
+        ("subsets:3,4", "at most N"),
         ("needle:2..4", "batch"),
     ],
 )

@@ -30,7 +30,7 @@ _SWEPT = ("epsilon", "delta", "gamma", "horizon")
 @options.several("--delta", metavar="D...", help="The same.")
 @options.several("--gamma", metavar="G...", help="The same.")
 @options.several("--horizon", metavar="H...", help="The same.")
-@options.together(options.relative, options.reference, options.certify, options.plot)
+@options.together(options.relative, options.reference, options.prior, options.certify, options.plot)
 @options.together(options.limits("in all"), options.as_json, options.reading)
 def sweep(source: str, plot: str | None, as_json: bool, **flags: Any) -> None:
     """Give a measure of SOURCE at several values of a parameter: by default a grid, or every step of

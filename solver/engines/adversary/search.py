@@ -19,7 +19,7 @@ from banditdim.solver.engines.adversary.greedy import greedy_sets
 from banditdim.solver.engines.adversary.replies import Decisions, Replies
 from banditdim.solver.engines.cover.greedy import greedy_cover
 from banditdim.solver.engines.tree.nodes import Node
-from banditdim.solver.engines.tree.search import search_tree
+from banditdim.solver.engines.tree.search import search_tree, shallower_trees
 from banditdim.solver.search.anytime import Search, Value, last_answer
 from banditdim.solver.search.budget import Budget
 
@@ -60,15 +60,17 @@ def search_adversary(
     for rows in greedy_sets(replies, budget):
         search.offer(rows)
         yield search.best
+    # With exact replies, a tree's depth is a bound too.
+    decision = Decision(Goal.PULL, problem.replies, problem.good)
+    nodes_before_a_good_tree = _NODES_BEFORE_A_TREE + budget.strategy.cells_before_a_tree // problem.good.size
     for nodes in search.run():
         yield search.best
-        if nodes == _NODES_BEFORE_A_TREE and problem.lowest is None:
-            # With exact replies, a tree's depth is a bound too.
-            decision = Decision(Goal.PULL, problem.replies, problem.good)
+        if problem.lowest is None and nodes == _NODES_BEFORE_A_TREE:
             found = last_answer(search_tree(decision, budget, is_quick=True))
-            if found.upper <= search.best.upper:
-                search.best = replace(search.best, upper=Fraction(found.upper), tree=found.tree)
-                yield search.best
+            yield search.take_depth(found.upper, found.tree)
+        if problem.lowest is None and nodes == nodes_before_a_good_tree:
+            for tree in shallower_trees(decision, math.floor(search.best.upper) + 1, budget):
+                yield search.take_depth(tree.depth, tree)
 
 
 class _BranchAndBound:
@@ -82,6 +84,11 @@ class _BranchAndBound:
 
     def _lower_upper_to(self, upper: Fraction) -> None:
         self.best = replace(self.best, upper=max(self.best.lower, min(self.best.upper, upper)))
+
+    def take_depth(self, depth: int, tree: Node | None) -> AdversaryAnswer:
+        if depth <= self.best.upper:
+            self.best = replace(self.best, upper=Fraction(depth), tree=tree)
+        return self.best
 
     def offer(self, rows: Ints) -> None:
         if len(rows) == 0:

@@ -5,6 +5,7 @@ share their future, so a tree is held as a graph.
 """
 
 import math
+from fractions import Fraction
 from operator import mul
 from typing import NamedTuple, TypeAlias
 
@@ -71,8 +72,10 @@ class NoisyTrees:
         misses = shares @ (self._game.regrets.numerators > 0)
         return [Node(int(misses.argmin()))]
 
-    def best(self, weights: Weights, depth: int, effort: Effort) -> tuple[int, Node]:
-        return self._planned(weights, depth, effort)[(1,) * self.row_count, depth]
+    def within(self, allowed: Fraction, depth: int, prior: Weights, effort: Effort) -> Node | None:
+        """The best learner against the prior, if its mean loss is no more than is allowed."""
+        loss, tree = self._planned(prior, depth, effort)[(1,) * self.row_count, depth]
+        return tree if loss <= allowed * self.unit(depth) * sum(prior.values()) else None
 
     def values(self, weights: Weights, depth: int, effort: Effort) -> list[tuple[list[int], int, int]]:
         """Each state that the best learner has to look at, with the pulls left and the least loss."""

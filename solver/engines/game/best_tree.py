@@ -1,154 +1,221 @@
-"""Decision trees that do well against weights on the rows: greedy ones, and the best."""
+"""Decision trees that do well against a prior: good ones, and the best.
+
+Some worst prior is constant on each orbit of the table's rows. And a tree stands for the even mixture of its
+images, which gives each row its orbit's mean loss. So the game here has one row for each orbit.
+"""
 
 import math
-from typing import TypeAlias
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
 from banditdim.formulations.problems import ENDLESS, TreeGame
 from banditdim.instances.arrays import Floats, Ints, Whole
-from banditdim.solver.engines.game.payoffs import scaled
+from banditdim.solver.engines.game.loss_search import LossSearch, LossTable, Move, Openings
 from banditdim.solver.engines.tree.nodes import Node, pull
-from banditdim.solver.engines.tree.partitions import parts_of, reply_codes, split
-from banditdim.solver.search.budget import Budget, Effort, OutOfTime
+from banditdim.solver.engines.tree.partitions import parts_of
+from banditdim.solver.kernels.loss_bounds import after_a_pull
+from banditdim.solver.results.proofs import FalseBound
+from banditdim.solver.search.budget import Budget, Effort
 from banditdim.solver.search.recursion import Recursion, trampoline
-from banditdim.solver.search.strategy import CALL
-from banditdim.solver.search.weights import Weights
+from banditdim.solver.search.weights import Weights, in_units, weights_of
+from banditdim.solver.symmetry import PermutationGroup, RowOrbits
 
-Plan: TypeAlias = dict[tuple[bytes, int], tuple[int, int | None]]
-"""For some weighted rows and the pulls left: the least loss, and the arm to pull, if any."""
+_ROUGH_UNIT = 10**4
 
 
 class Trees:
-    """A pull that tells nothing and serves no row is never made before the last: it would do as
-    well there.
+    """A prior has a weight for each orbit, and a loss is a whole number of 1 / `unit`.
+
+    With a `fixed_prior` on the rows, the symmetries have to keep it, and a tree serves only its rows.
     """
 
-    def __init__(self, problem: TreeGame, budget: Budget) -> None:
-        self._game, self._cells, self._budget = problem, problem.regrets.numerators, budget
-        self._codes = reply_codes(problem.replies, self._cells == 0 if problem.ends_at_good else None, budget)
-        self._floats, self.rows = scaled(self._cells), np.arange(len(self._codes), dtype=np.int32)
-        self._parts: dict[tuple[bytes, int], list[Ints] | None] = {}
-        self.row_count = len(self.rows)
-
-    def unit(self, depth: int) -> int:
-        return self._game.regrets.denominator
-
-    def _left(self, depth: int) -> int:
-        """Where the last pull has to be good, it stands for the answer."""
-        return depth - (self._game.ends_at_good and depth != ENDLESS)
-
-    def losses_of(self, tree: Node, depth: int) -> Whole:
-        game, losses = self._game, np.zeros(len(self.rows), dtype=object)
-        waiting = [(tree, self.rows, depth)]
-        while waiting:
-            node, rows, left = waiting.pop()
-            cells = self._cells[rows, node.choice].astype(object)
-            losses[rows] = losses[rows] + cells * (1 if node.depth else left) if game.counts_pulls else cells
-            rows = rows[cells > 0] if game.ends_at_good else rows
-            waiting += [
-                (child, rows[game.replies[rows, node.choice] == y], left - 1)
-                for y, child in node.children.items()
-            ]
-        return losses.astype(np.int64) if losses.max() < 2**31 else losses
-
-    def guesses(self, shares: Floats, depth: int) -> list[Node]:
-        return [self._grown(shares, depth, {}, np.zeros(len(shares), np.int64))]
-
-    def best(self, weights: Weights, depth: int, effort: Effort) -> tuple[int, Node]:
-        """The least weighted loss of any tree, and a tree on all the rows that has it."""
-        (exact, plan), total = self._planned(weights, depth, effort), sum(weights.values())
-        shares = np.array([int(weight) / total for weight in exact])
-        return next(reversed(plan.values()))[0], self._grown(shares, depth, plan, exact)
-
-    def values(self, weights: Weights, depth: int, effort: Effort) -> list[tuple[list[int], int, int]]:
-        """The least loss on each set of rows that the best tree has to look at, with the pulls left."""
-        plan = self._planned(weights, depth, effort)[1]
-        return [
-            (np.frombuffer(rows, np.int32).tolist(), left, loss) for (rows, left), (loss, _) in plan.items()
-        ]
-
-    def _split(self, rows: Ints, arm: int) -> list[Ints] | None:
-        """The rows that go on after each reply; None if the pull changes nothing."""
-        if (key := (rows.tobytes(), arm)) not in self._parts:
-            if len(self._parts) * (600 + 8 * len(self.rows)) > self._budget.strategy.cache_bytes / 2:
-                self._parts.clear()
-            parts = parts_of(self._codes[rows, arm], rows)
-            self._parts[key] = None if len(parts) == 1 and len(parts[0]) == len(rows) else parts
-        return self._parts[key]
-
-    def _grown(self, shares: Floats, depth: int, plan: Plan, exact: Whole) -> Node:
-        """It follows the plan for the rows with an exact weight, and is greedy elsewhere."""
-        weighted, ends_at_good = (
-            (shares + 1e-4 * shares.max())[:, None] * self._floats,
-            self._game.ends_at_good,
+    def __init__(self, game: TreeGame, budget: Budget, fixed_prior: Weights | None = None) -> None:
+        self._game = game
+        self._budget = budget
+        self._table = LossTable(game, budget)
+        count = self._table.count
+        self._served = (
+            np.arange(count, dtype=np.int32) if fixed_prior is None else np.array(list(fixed_prior), np.int32)
         )
 
-        def grow(rows: Ints, left: int) -> Recursion[Node]:
+        orbits = RowOrbits(_colours(game, fixed_prior), budget, most_cells=math.inf)
+        self.symmetries = orbits.on_arms
+        self._openings = _openings(self.symmetries, budget)
+        _, self._orbit_of, sizes = np.unique(orbits.on_rows.orbits, return_inverse=True, return_counts=True)
+        self._sizes: list[int] = sizes.tolist()
+        self._common = math.lcm(*self._sizes)
+        self.row_count = len(sizes)
+        self._last_search: tuple[Weights, int, LossSearch] | None = None
+
+    def unit(self, depth: int) -> int:
+        return self._game.regrets.denominator * self._common
+
+    @property
+    def worst_loss_of_a_pull(self) -> int:
+        return self._table.worst * self._common
+
+    def on_rows(self, prior: Weights) -> Weights:
+        """Each orbit's weight, spread over its rows."""
+        of_orbit = [prior.get(orbit, 0) * (self._common // size) for orbit, size in enumerate(self._sizes)]
+        return weights_of(range(self._table.count), [of_orbit[orbit] for orbit in self._orbit_of.tolist()])
+
+    def on_orbits(self, weights: Weights) -> Weights:
+        """The sum over each orbit of weights on the rows."""
+        sums = [0] * self.row_count
+        for row, weight in weights.items():
+            sums[self._orbit_of[row]] += weight
+        return weights_of(range(self.row_count), sums)
+
+    @cached_property
+    def uniform(self) -> Weights:
+        return weights_of(range(self.row_count), self._sizes)
+
+    def losses_of(self, tree: Node, depth: int) -> Whole:
+        """The mean on each orbit."""
+        game = self._game
+        losses = np.zeros(self._table.count, object)
+        waiting = [(tree, self._served, depth)]
+        while waiting:
+            node, rows, left = waiting.pop()
+            own = self._table.losses[rows, node.choice].astype(object)
+            if game.counts_pulls:
+                losses[rows] += own if node.depth > 0 else own * left
+            else:
+                losses[rows] = own
+            if game.ends_at_good:
+                rows = rows[own > 0]
+            replies = game.replies[rows, node.choice]
+            waiting += [(child, rows[replies == reply], left - 1) for reply, child in node.children.items()]
+        means = np.zeros(self.row_count, object)
+        np.add.at(means, self._orbit_of, losses)
+        means *= np.array([self._common // size for size in self._sizes], object)
+        return means.astype(np.int64) if means.max() < 2**31 else means
+
+    def guesses(self, shares: Floats, depth: int, width: int = 1) -> list[Node]:
+        """Every row gets a little weight, so that the tree serves it well too."""
+        of_rows = (shares / self._sizes)[self._orbit_of]
+        weights = 1 + in_units(of_rows / of_rows.max(), _ROUGH_UNIT)
+        return [self._good_tree(weights.tolist(), depth, width, Effort(math.inf, self._budget))]
+
+    def good_tree(self, prior: Weights, depth: int, width: int, effort: Effort) -> Node:
+        return self._good_tree(self._row_weights(prior), depth, width, effort)
+
+    def _good_tree(self, weights: list[int], depth: int, width: int, effort: Effort) -> Node:
+        search = LossSearch(self._table, weights, self._pulls(depth), self._openings, width)
+        search.least_below(None, effort)
+        return self._built(search, depth)
+
+    def best_below(
+        self, prior: Weights, depth: int, limit: Fraction, effort: Effort
+    ) -> tuple[Fraction, Node | None]:
+        """The least mean loss with its tree, if that is below the limit. Else a lower bound, and None.
+
+        If the effort runs out, what it has learnt serves the next question about the same prior.
+        """
+        search, total = self._exact_search(prior, depth)
+        whole_limit = math.ceil(limit * total)
+        loss = search.least_below(whole_limit, effort)
+        return Fraction(loss, total), self._built(search, depth) if loss < whole_limit else None
+
+    def above(self, prior: Weights, loss: Fraction) -> Fraction:
+        """The next mean loss that a tree can have."""
+        total = sum(self._row_weights(prior)) * self._game.regrets.denominator
+        return Fraction(math.floor(loss * total) + 1, total)
+
+    def lower_bounds(
+        self, prior: Weights, depth: int, limit: Fraction
+    ) -> Iterator[tuple[list[int], int, Fraction]] | None:
+        """Sets of rows with their pulls, and bounds on their shares of the mean loss, which show the limit.
+
+        None if the memory does not hold them all.
+        """
+        search, total = self._exact_search(prior, depth)
+        if self._openings.second:  # A proof has symmetries only for the first pull.
+            weights = self._row_weights(prior)
+            search = LossSearch(self._table, weights, self._pulls(depth), self._openings._replace(second={}))
+        if search.least_below(math.ceil(limit * total), Effort(math.inf, self._budget)) < limit * total:
+            raise FalseBound
+        if search.has_forgotten:
+            return None
+        return ((rows, pulls, Fraction(loss, total)) for rows, pulls, loss in search.bounds())
+
+    def _row_weights(self, prior: Weights) -> list[int]:
+        on_rows = self.on_rows(prior)
+        return [on_rows.get(row, 0) for row in range(self._table.count)]
+
+    def _exact_search(self, prior: Weights, depth: int) -> tuple[LossSearch, int]:
+        """And by what its losses are divided to give means."""
+        weights = self._row_weights(prior)
+        if self._last_search is None or self._last_search[:2] != (prior, depth):
+            self._last_search = (
+                prior,
+                depth,
+                LossSearch(self._table, weights, self._pulls(depth), self._openings),
+            )
+        return self._last_search[2], sum(weights) * self._game.regrets.denominator
+
+    def _pulls(self, depth: int) -> int:
+        """Where the last pull has to be good, it stands for the answer."""
+        return depth - 1 if self._game.ends_at_good and depth != ENDLESS else depth
+
+    def _built(self, search: LossSearch, depth: int) -> Node:
+        """It follows the search while a row of some weight is left, and is greedy after that."""
+        table = self._table
+        is_weighted = np.zeros(table.count, bool)
+        is_weighted[search.rows] = True
+        unweighted = self._served[~is_weighted[self._served]]
+        greedy = (
+            LossSearch(table, [1] * table.count, self._pulls(depth), width=1) if len(unweighted) else search
+        )
+
+        def move_for(rows: Ints, pulls: int) -> Move:
+            weighted = rows[is_weighted[rows]]
+            if len(weighted) == 1 or len(rows) == 1:
+                return Move(int(table.best_arm[rows[0]]), is_final=True)
+            return search.move(weighted, pulls) if len(weighted) else greedy.move(rows, pulls)
+
+        def subtree(rows: Ints, pulls: int) -> Recursion[Node]:
             self._budget.check()
-            planned, losses = rows[exact[rows] > 0], weighted[rows].sum(axis=0)
-            arm = plan.get((planned.tobytes(), left), (0, None))[1]
-            if arm is None and len(planned):
-                sums = exact[planned] @ self._cells[planned]
-                arm = int(np.where(sums == sums.min(), losses, np.inf).argmin())
-                if not ends_at_good or not left:
-                    return Node(arm, int(ends_at_good))
-            elif arm is None and (arm := self._promising(rows, weighted, left) if left else None) is None:
-                return Node(int(losses.argmin()), int(ends_at_good))
+            arm, is_final = move_for(rows, pulls)
+            if is_final and not self._game.ends_at_good:
+                return Node(arm)
             children = {}
-            for part in parts_of(self._codes[rows, arm], rows):
-                children[int(self._game.replies[part[0], arm])] = yield grow(part, _after(left))
+            if pulls != 0:
+                for part in parts_of(table.codes[rows, arm], rows):
+                    reply = int(self._game.replies[part[0], arm])
+                    children[reply] = yield subtree(part, after_a_pull(pulls))
             return pull(arm, children)
 
-        return trampoline(grow(self.rows, self._left(depth)))
-
-    def _promising(self, rows: Ints, weighted: Floats, left: int) -> int | None:
-        """Of the arms that split the rows most evenly or lose least, the best by one more step's
-        foresight.
-        """
-        losses = weighted[rows].sum(axis=0)
-        if not losses.min() or (left == 1 and self._game.counts_pulls):
-            return None
-        even = split(self._codes[rows], self._budget).squares.argsort(kind="stable")[:30]
-        ahead, options = 2 if left == ENDLESS else min(left - 1, 3), dict[int, float]()
-        for arm in dict.fromkeys([*losses.argsort(kind="stable")[:5].tolist(), *even.tolist()]):
-            self._budget.check()
-            if (parts := self._split(rows, arm)) is not None:
-                after = float(sum(weighted[part].sum(axis=0).min() for part in parts if len(part) > 1))
-                options[arm] = losses[arm] + ahead * after if self._game.counts_pulls else after
-        return min(options, key=options.__getitem__, default=None)
-
-    def _planned(self, weights: Weights, depth: int, effort: Effort) -> tuple[Whole, Plan]:
-        """The weights on all the rows, and the plan against them. Its root is the last entry."""
-        is_small = sum(weights.values()) * int(self._cells.max()) < 2**62 > sum(weights.values())
-        exact, plan = np.zeros(len(self.rows), dtype=np.int64 if is_small else object), Plan()
-        exact[list(weights)] = list(weights.values())
-        trampoline(self._least(self.rows[exact > 0], self._left(depth), exact, plan, effort))
-        return exact, plan
-
-    def _least(self, rows: Ints, left: int, weights: Whole, plan: Plan, effort: Effort) -> Recursion[int]:
-        sums: list[int] = (weights[rows] @ self._cells[rows]).tolist()
-        effort.spend(5 * CALL * (3 + len(sums)))
-        counts_pulls, after, choice = self._game.counts_pulls, _after(left), None
-        best: float = min(sums)
-        if counts_pulls and best:
-            best = math.inf if left == ENDLESS else best * left
-        for arm in sorted(range(len(sums) if left else 0), key=sums.__getitem__):
-            if (loss := sums[arm] * counts_pulls) >= best:
-                break
-            if (parts := self._split(rows, arm)) is None:
-                continue
-            for part in parts:
-                if len(part) > 1 and loss < best:
-                    known = plan.get((part.tobytes(), after))
-                    loss += known[0] if known else (yield self._least(part, after, weights, plan, effort))
-            if loss < best:
-                best, choice = loss, arm
-        if len(plan) * (300 + 4 * len(rows)) > self._budget.strategy.cache_bytes / 2:
-            raise OutOfTime  # The plan is needed whole, so the search ends with the bounds that it has.
-        plan[rows.tobytes(), left] = int(best), choice
-        return int(best)
+        return trampoline(subtree(np.append(search.rows, unweighted), self._pulls(depth)))
 
 
-def _after(left: int) -> int:
-    return left - (left != ENDLESS)
+def _openings(symmetries: PermutationGroup, budget: Budget) -> Openings:
+    """A symmetry that fixes the first pull keeps each of its parts."""
+    first = np.unique(symmetries.orbits)
+    if not symmetries or len(first) > budget.strategy.stabilised_arms:
+        return Openings(first, {})
+    return Openings(first, {arm: np.unique(symmetries.stabiliser(arm).orbits) for arm in first.tolist()})
+
+
+def _colours(game: TreeGame, prior: Weights | None) -> Ints:
+    """A symmetry has to keep each cell's reply and loss, and each row's weight."""
+    colours = _joined(game.replies + 1, game.regrets.numerators)
+    if prior is not None and (len(prior) < len(colours) or max(prior.values()) > 1):
+        weights = np.array([prior.get(row, 0) for row in range(len(colours))], object)
+        colours = _joined(colours, np.broadcast_to(_numbered(weights)[:, None], colours.shape))
+    return colours
+
+
+def _joined(first: Ints, second: Whole) -> Ints:
+    """Small numbers for the pairs of cells, which are 0 or more."""
+    kinds = int(second.max()) + 1
+    if (int(first.max()) + 1) * kinds < 2**15:
+        return np.asarray(first.astype(np.int16) * kinds + second.astype(np.int16))
+    return _numbered(first.astype(np.int64) * second.size + _numbered(second))
+
+
+def _numbered(items: Whole) -> Ints:
+    return np.unique(items, return_inverse=True)[1].reshape(items.shape)

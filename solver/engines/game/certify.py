@@ -3,36 +3,55 @@
 import math
 from fractions import Fraction
 
-from banditdim.formulations.problems import ENDLESS, NoisyGame, TreeGame
+import numpy as np
+
+from banditdim.formulations.problems import ENDLESS, NoisyGame
 from banditdim.solver.engines.game.best_noisy_tree import NoisyTrees
 from banditdim.solver.engines.game.best_tree import Trees
 from banditdim.solver.engines.game.over_sets import refute_random_set
 from banditdim.solver.engines.game.over_trees import RandomDepth
 from banditdim.solver.engines.tree.certify import refute_tree
-from banditdim.solver.results.proofs import ProofStep
+from banditdim.solver.results.proofs import ProofStep, ProofTooLong
 from banditdim.solver.results.witness import plain
 from banditdim.solver.search.budget import Budget, Effort
 from banditdim.solver.search.weights import Weights
 
 
-def refute_random_trees(problem: RandomDepth, prior: Weights, depth: int, budget: Budget) -> ProofStep | None:
+def refute_random_trees(problem: RandomDepth, prior: Weights, depth: int) -> ProofStep | None:
+    """The prior is on the rows."""
     if problem.allowed == 0:  # A learner that loses nothing takes no chances.
-        return refute_tree(problem.sure, depth, budget)
+        return refute_tree(problem.sure, depth, problem.budget)
     if problem.sets is None:
-        return least_losses(problem.game(), prior, depth, budget)
+        trees = problem.trees
+        on_orbits = trees.on_orbits(prior)
+        return bound_every_tree(trees, on_orbits, depth, trees.above(on_orbits, problem.allowed))
     rows = problem.sets.rows
     assert rows is not None
     own_prior = {int(rows.searchsorted(row)): weight for row, weight in prior.items()}
-    return refute_random_set(problem.sets, own_prior, depth + problem.unpulled, budget)
+    return refute_random_set(problem.sets, own_prior, depth + problem.unpulled, problem.budget)
 
 
-def least_losses(problem: TreeGame | NoisyGame, prior: Weights, depth: int, budget: Budget) -> ProofStep:
-    """The least loss in each state that the best reply looks at."""
-    trees = Trees(problem, budget) if isinstance(problem, TreeGame) else NoisyTrees(problem, budget)
+def bound_every_tree(trees: Trees, prior: Weights, depth: int, least: Fraction) -> ProofStep:
+    """Against a prior on the orbits, each has a mean loss of at least so much."""
+    bounds = trees.lower_bounds(prior, depth, least)
+    if bounds is None:
+        raise ProofTooLong
+    entries = [
+        [rows, None if pulls == ENDLESS else pulls, plain(loss)] for rows, pulls, loss in bounds if loss > 0
+    ]
+    arguments: dict[str, object] = {"entries": entries}
+    if trees.symmetries:
+        arguments["symmetries"] = trees.symmetries.cycles(np.arange(len(trees.symmetries.orbits)))
+    return ProofStep("values", arguments)
+
+
+def bound_every_noisy_learner(problem: NoisyGame, prior: Weights, depth: int, budget: Budget) -> ProofStep:
+    """By the least loss in each state that the best one looks at."""
+    trees = NoisyTrees(problem, budget)
     total = sum(prior.values())
-    entries = []
-    for state, left, loss in trees.values(prior, depth, Effort(math.inf, budget)):
-        if loss > 0:
-            pulls = None if left == ENDLESS else left
-            entries.append([state, pulls, plain(Fraction(loss, total * trees.unit(left)))])
+    entries = [
+        [state, pulls, plain(Fraction(loss, total * trees.unit(pulls)))]
+        for state, pulls, loss in trees.values(prior, depth, Effort(math.inf, budget))
+        if loss > 0
+    ]
     return ProofStep("values", {"entries": entries})

@@ -17,6 +17,7 @@ from banditdim.solver.search.anytime import decide, mapped
 from banditdim.solver.search.budget import Budget, Effort
 from banditdim.solver.search.strategy import CALL
 from banditdim.solver.search.weights import Weights, distribution, positive, roundings
+from banditdim.solver.symmetry import PermutationGroup
 
 C = TypeVar("C")
 Draws: TypeAlias = tuple[tuple[C, int], ...]
@@ -39,6 +40,8 @@ class Mixture(Generic[C]):
     prior: Weights
     certified: int = 0
     """What the prior proves by the best column alone."""
+    symmetries: PermutationGroup | None = None
+    """Each draw stands for the even mixture of its images under these."""
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -33,6 +33,11 @@ class RandomDepth:
     allowed: Fraction
     game: Callable[[], TreeGame]
     sets: SetGame | None
+    budget: Budget
+
+    @cached_property
+    def trees(self) -> Trees:
+        return Trees(self.game(), self.budget)
 
     @property
     def least_depth(self) -> int:
@@ -44,7 +49,8 @@ class RandomDepth:
         return 1 - self.least_depth
 
 
-def search_tree_game(problem: RandomDepth, budget: Budget) -> Search[TreeAnswer | Mixture[Node]]:
+def search_tree_game(problem: RandomDepth) -> Search[TreeAnswer | Mixture[Node]]:
+    budget = problem.budget
     may_lose = problem.allowed > 0
 
     def as_mixture(found: TreeAnswer, tree: Node) -> Mixture[Node]:
@@ -67,16 +73,25 @@ def search_tree_game(problem: RandomDepth, budget: Budget) -> Search[TreeAnswer 
             best = _with_sets(problem, problem.sets, best, sets)
             yield best
 
-    game = problem.game()
-    trees = Trees(game, budget)
+    if best.lower >= best.upper:
+        return
+    trees = problem.trees
 
     @cache
     def test_of(depth: int) -> TargetTest[Node]:
-        return _loss_test(trees, int(game.regrets.numerators.max()), problem.allowed, depth)
+        def find(prior: Weights, effort: Effort) -> Node | None:
+            _, tree = trees.best_below(prior, depth, trees.above(prior, problem.allowed), effort)
+            return tree
 
-    yield from least(
-        best, lambda answer, depth, effort: test_of(depth).applied(answer, depth, effort), budget
-    )
+        return _loss_test(trees, trees.worst_loss_of_a_pull, problem.allowed, depth, find)
+
+    def test(answer: Mixture[Node], depth: int, effort: Effort) -> Mixture[Node]:
+        found = test_of(depth).applied(answer, depth, effort)
+        if found.lower > answer.lower:
+            return replace(found, prior=trees.on_rows(found.prior))
+        return replace(found, symmetries=trees.symmetries)
+
+    yield from least(best, test, budget)
 
 
 def search_noisy_game(
@@ -88,21 +103,22 @@ def search_noisy_game(
     while best.lower < best.upper:
         depth = min(best.lower + best.lower // 4, (best.lower + best.upper) // 2)
         worst = int(problem.regrets.numerators.max()) * problem.denominator**depth
-        best = _loss_test(trees, worst, allowed, depth).applied(best, depth, Effort(math.inf, budget))
+        test = _loss_test(trees, worst, allowed, depth, partial(trees.within, allowed, depth))
+        best = test.applied(best, depth, Effort(math.inf, budget))
         yield best
 
 
-def _loss_test(trees: Trees | NoisyTrees, worst_loss: int, allowed: Fraction, depth: int) -> TargetTest[Node]:
-    most = allowed * trees.unit(depth)
-
-    def find(prior: Weights, effort: Effort) -> Node | None:
-        loss, tree = trees.best(prior, depth, effort)
-        return tree if loss <= most * sum(prior.values()) else None
-
+def _loss_test(
+    trees: Trees | NoisyTrees,
+    worst_loss: int,
+    allowed: Fraction,
+    depth: int,
+    find: Callable[[Weights, Effort], Node | None],
+) -> TargetTest[Node]:
     pricing = Pricing(
         rows=trees.row_count,
         span=max(1, worst_loss),
-        target=-most,
+        target=-allowed * trees.unit(depth),
         payoffs=lambda tree: -trees.losses_of(tree, depth),
         guess=lambda shares: trees.guesses(shares, depth),
         find=find,

@@ -1,4 +1,4 @@
-"""A proof that no tree is so shallow: against fixed replies if a cover shows it, and else reply by reply."""
+"""A proof that no tree is so shallow: against fixed replies if a cover shows it, and else arm by arm."""
 
 import math
 from contextlib import suppress
@@ -13,15 +13,17 @@ from banditdim.solver.engines.cover.certify import refute_cover
 from banditdim.solver.engines.cover.search import search_cover
 from banditdim.solver.engines.tree.bounds import counting_bound
 from banditdim.solver.engines.tree.builder import Builder
+from banditdim.solver.engines.tree.depth_limited import HardSet
 from banditdim.solver.engines.tree.orbits import ArmOrbits, TreeSearch
 from banditdim.solver.engines.tree.partitions import SETTLED, commonest
+from banditdim.solver.kernels.hard_sets import NONE
 from banditdim.solver.results.proofs import FalseBound, ProofStep
 from banditdim.solver.search.anytime import until_decided
 from banditdim.solver.search.budget import Budget, Effort, Undecided
 from banditdim.solver.search.recursion import Recursion, trampoline
 
-_FEW_ARMS = 10
-"""So many are simply listed. More are worth the search for their orbits."""
+_FEW_CASES = 10
+"""So many are simply listed. More are worth the search for the arms' orbits."""
 
 
 def refute_tree(problem: Decision, depth: int, budget: Budget) -> ProofStep | None:
@@ -30,9 +32,7 @@ def refute_tree(problem: Decision, depth: int, budget: Budget) -> ProofStep | No
     if pulls <= 0 or counting_bound(builder) > depth:
         return None
     step = _against_fixed_replies(builder, pulls)
-    return step or trampoline(
-        _ReplyByReply(builder, pulls).refute(builder.rows, pulls, may_be_symmetric=True)
-    )
+    return step or trampoline(_ArmByArm(builder, pulls).refute(builder.rows, pulls, may_be_symmetric=True))
 
 
 def _against_fixed_replies(builder: Builder, pulls: int) -> ProofStep | None:
@@ -65,8 +65,11 @@ def _has_no_cover(hits: Bools, size: int, max_uncovered: int, budget: Budget) ->
     return False
 
 
-class _ReplyByReply:
-    """For each arm that has room for its parts, a reply whose rows do not fit. A reply is named by a row."""
+class _ArmByArm:
+    """Each arm that has room for its parts keeps some rows together that do not fit.
+
+    Those are named as the arm's whole part, by a row that gives its reply; or else listed, as a hard set.
+    """
 
     def __init__(self, builder: Builder, pulls: int) -> None:
         self._builder = builder
@@ -74,44 +77,63 @@ class _ReplyByReply:
         self._shown: dict[tuple[bytes, int], ProofStep | None] = {}
 
     def refute(self, rows: Ints, pulls: int, may_be_symmetric: bool) -> Recursion[ProofStep | None]:
-        replies = None
+        if pulls == 1 and self._search.kernel.served == 1:
+            return ProofStep("count")  # It is a step of its own, so that it is checked only once.
+        hard = None
         arguments: dict[str, object] = {}
         if may_be_symmetric:
             with suppress(Undecided):
-                replies = self._by_kernel(rows, pulls, self._search.trial_steps(rows))
-            if replies is None or len(replies) > _FEW_ARMS:
+                hard = self._by_kernel(rows, pulls, self._search.trial_steps(rows))
+            if hard is None or len(hard) > _FEW_CASES:
                 orbits = self._search.orbits(rows)
                 may_be_symmetric = bool(orbits.group)
                 if orbits.group:
-                    replies = yield from self._by_orbits(rows, pulls, orbits)
+                    hard = yield from self._by_orbits(rows, pulls, orbits)
                     arguments["symmetries"] = orbits.group.cycles(orbits.distinct)
-        if replies is None:
-            replies = self._by_kernel(rows, pulls, math.inf)
-        if not replies:
-            return None
+        if hard is None:
+            hard = self._by_kernel(rows, pulls, math.inf)
 
-        cases = []
-        for arm, reply in replies.items():
-            part = rows[self._builder.codes[rows, arm] == self._builder.codes[reply, arm]]
-            key = (part.tobytes(), pulls - 1)
+        parts = [each for each in hard if self._is_whole_part(rows, each)]
+        smaller = [each for each in hard if not self._is_whole_part(rows, each)]
+        cases: list[ProofStep | None] = []
+        for each in (*parts, *smaller):
+            key = (each.rows.tobytes(), pulls - 1)
             if pulls > 1 and key not in self._shown:
-                self._shown[key] = yield self.refute(part, pulls - 1, may_be_symmetric)
+                # Symmetries that a part has by the pulls so far, a hard set within it has lost.
+                is_part = len(cases) < len(parts)
+                self._shown[key] = yield self.refute(each.rows, pulls - 1, may_be_symmetric and is_part)
             cases.append(self._shown.get(key))
-        names = self._builder.problem.table_rows(np.array(list(replies.values())))
-        return ProofStep("count", {"arms": list(replies), "replies": names.tolist()} | arguments, cases)
 
-    def _by_kernel(self, rows: Ints, pulls: int, steps: float) -> dict[int, int]:
+        table_rows = self._builder.problem.table_rows
+        if parts:
+            arguments["arms"] = [each.arm for each in parts]
+            arguments["replies"] = table_rows(np.array([each.rows[0] for each in parts])).tolist()
+        if smaller:
+            arguments["sets"] = [table_rows(each.rows).tolist() for each in smaller]
+        is_plain = "symmetries" in arguments or not hard
+        return ProofStep("count" if is_plain else "hard-sets", arguments, cases)
+
+    def _is_whole_part(self, rows: Ints, hard: HardSet) -> bool:
+        if hard.arm == NONE:
+            return False
+        codes = self._builder.codes
+        is_in_part = codes[rows, hard.arm] == codes[hard.rows[0], hard.arm]
+        return bool(is_in_part.sum() == len(hard.rows))
+
+    def _by_kernel(self, rows: Ints, pulls: int, steps: float) -> list[HardSet]:
         kernel = self._search.kernel
-        effort = Effort(steps, self._builder.budget)
-        if kernel.first_pull(rows, pulls, self._builder.arm_count, effort) is not None:
+        if (
+            kernel.first_pull(rows, pulls, self._builder.arm_count, Effort(steps, self._builder.budget))
+            is not None
+        ):
             raise FalseBound
-        return {arm: int(kernel.obstacles[arm]) for arm in np.flatnonzero(kernel.obstacles >= 0).tolist()}
+        return kernel.used_at_root()
 
-    def _by_orbits(self, rows: Ints, pulls: int, orbits: ArmOrbits) -> Recursion[dict[int, int]]:
-        replies = {}
+    def _by_orbits(self, rows: Ints, pulls: int, orbits: ArmOrbits) -> Recursion[list[HardSet]]:
+        parts = []
         for arm in orbits.firsts:
             part = yield from self._search.obstacle(rows, arm, pulls, Effort(math.inf, self._builder.budget))
             if part is None:
                 raise FalseBound
-            replies[arm] = int(part[0])
-        return replies
+            parts.append(HardSet(part, arm))
+        return parts

@@ -1,55 +1,65 @@
 """The kernel that fits a set of rows under a given depth, with its arrays and its cache."""
 
 import sys
+from typing import NamedTuple
 
 import numpy as np
 
 from banditdim.formulations.problems import Goal
 from banditdim.instances.arrays import Ints
 from banditdim.solver.engines.tree.builder import Builder
+from banditdim.solver.engines.tree.partitions import as_kernel_codes, empty_splits
+from banditdim.solver.kernels import hard_sets
 from banditdim.solver.kernels import trees as kernel
 from banditdim.solver.kernels.running import Outcome, Runner
-from banditdim.solver.kernels.words import words_for
+from banditdim.solver.kernels.words import Words, words_for
 from banditdim.solver.search.budget import Effort
 
 _FIRST_SLOTS = 1024
 _GROWTH = 4
 _BYTES_BESIDE_A_KEY = 24
+_ROWS_OF_A_SET = 32
+"""The room that is made for each hard set, in the mean."""
+
+
+class HardSet(NamedTuple):
+    """Rows that do not fit, and the arm of whose part they are; or NONE, if they were known before."""
+
+    rows: Ints
+    arm: int
 
 
 class DepthLimited:
-    """What it learns of any set of rows serves all later questions, as far as the cache holds it.
-
-    After a failure, `obstacles` has for each arm that was tried a row of a part that does not fit, else −1.
-    """
+    """What it learns of any set of rows serves all later questions, as far as its memory holds it."""
 
     def __init__(self, builder: Builder, deepest: int) -> None:
         problem = builder.problem
         count, arms = problem.good.shape
-        cells = builder.codes.astype(np.int32, order="C")
-        cells *= 2
-        cells += problem.good
+        highest_code = int(builder.codes.max())
+        codes = as_kernel_codes(builder.codes)
+        self.served = max(1, int(problem.good.sum(axis=0, dtype=np.int32).max()))
+        salts = np.random.default_rng(0).integers(2**62, size=(int(count),))
         self._table = kernel.Table(
-            cells,
-            salts=np.random.default_rng(0).integers(2**62, size=(int(count),)),
-            ends_at_good=problem.goal is Goal.PULL,
-            has_good_arms=problem.goal is not Goal.IDENTIFY,
+            codes,
+            np.require(problem.good, requirements=["C", "W"]),
+            salts,
+            problem.goal is Goal.PULL,
+            self.served,
         )
-        self._frames = _empty_frames(count, arms, deepest + 2)
-        self._words = words_for(count)
-        self._scratch = kernel.Scratch(
-            counts=np.zeros(int(builder.codes.max()) + 1, np.int64),
-            codes=np.zeros(count + 1, np.int64),
-            rows=np.zeros(count, np.int64),
-            largest_part=np.zeros(arms, np.int64),
-            removed=np.zeros(deepest + 1, np.int64),
-            key=np.zeros(self._words, np.uint64),
-        )
-        self.obstacles = np.zeros(arms, np.int64)
-        # While the cache grows, the old one is held too.
-        room = builder.budget.strategy.cache_bytes * (_GROWTH - 1) // _GROWTH
-        self._most_slots = max(2, room // (8 * self._words + _BYTES_BESIDE_A_KEY))
+        self._count = count
+        self._arms = arms
+        self._depths = deepest + 2
+        self._frames = _empty_frames(count, arms, self._depths)
+        self._strikes = _empty_strikes(count, arms, self._depths)
+        self._scratch = _empty_scratch(count, arms, self._depths, highest_code)
+        self._used_at_root: list[HardSet] = []
+
+        # The cache and the store share the memory. While one grows, its old arrays are held too.
+        room = builder.budget.strategy.cache_bytes * 2 // 5
+        self._most_slots = max(2, room // (8 * words_for(count) + _BYTES_BESIDE_A_KEY))
+        self._most_sets = max(2, room // (8 * words_for(arms) + 4 * _ROWS_OF_A_SET + 12))
         self._cache = self._empty_cache(_FIRST_SLOTS)
+        self._store = self._empty_store(_FIRST_SLOTS)
         self._runner = self._runner_from(kernel.Position(0, 0, 0, kernel.Verdict.OPEN, 0), stride=1)
 
     @property
@@ -59,24 +69,64 @@ class DepthLimited:
 
     def first_pull(self, rows: Ints, pulls: int, width: int, effort: Effort) -> int | None:
         """The root of a tree with so many pulls before its last nodes, each among the `width` most even."""
-        self.obstacles[:] = -1
+        self._used_at_root = []
+        self._strikes.root_size[0] = 0
         self._frames.rows[: len(rows)] = rows
         self._frames.end[0] = len(rows)
         stored = self._runner.position.stored
         self._runner.position = kernel.Position(int(pulls), int(width), 0, kernel.Verdict.OPEN, stored)
-        self._runner.stride = 2 * len(rows) * len(self.obstacles)
+        self._runner.stride = 2 * len(rows) * self._arms
         while (outcome := self._runner.run(effort)) is Outcome.FULL:
-            self._grow_cache()
+            self._make_room()
         return int(self._frames.arm[0]) if outcome is Outcome.FOUND else None
 
+    def used_at_root(self) -> list[HardSet]:
+        """After a failure: each arm that counting does not rule out keeps one of these."""
+        store = self._store
+        strikes = self._strikes
+        for place in _needed(store.kept_by[strikes.root_sets[: strikes.root_size[0]]]).tolist():
+            number = strikes.root_sets[place]
+            rows = np.sort(store.rows[store.starts[number] : store.starts[number + 1]])
+            self._used_at_root.append(HardSet(rows, int(strikes.root_arms[place])))
+        strikes.root_size[0] = 0
+        return self._used_at_root
+
     def _runner_from(self, position: kernel.Position, stride: int) -> Runner[kernel.Position]:
-        data = (self._table, self._frames, self._cache, self._scratch, self.obstacles)
-        return Runner(kernel.fit, data, position, stride)
+        data = (self._table, self._frames, self._cache, self._store, self._strikes, self._scratch)
+        return Runner(kernel.fit, data, position, stride, variant=self._table.codes.dtype)
+
+    def _make_room(self) -> None:
+        position = self._runner.position
+        if position.stored > self._cache.capacity:
+            position = position._replace(stored=self._grow_cache())
+        if hard_sets.is_full(self._store):
+            self._grow_store()
+        self._runner = self._runner_from(position, self._runner.stride)
+
+    def _empty_store(self, sets: int) -> hard_sets.Store:
+        sets = min(sets, self._most_sets)
+        return hard_sets.Store(
+            size=np.zeros(1, np.int64),
+            rows=np.zeros(_ROWS_OF_A_SET * sets + 2 * self._count, np.int32),
+            starts=np.zeros(sets + 1, np.int64),
+            kept_by=np.zeros((sets, words_for(self._arms)), np.uint64),
+            earlier=np.zeros(sets, np.int32),
+            latest=np.full((self._depths, self._count), hard_sets.NONE, np.int32),
+        )
+
+    def _grow_store(self) -> None:
+        """Once it may grow no more, it starts afresh."""
+        old = self._store
+        self.used_at_root()  # Their numbers may not last.
+        self._store = self._empty_store(_GROWTH * len(old.earlier))
+        if len(self._store.earlier) > len(old.earlier):
+            for new_array, old_array in zip(self._store, old, strict=True):
+                new_array[: len(old_array)] = old_array
 
     def _empty_cache(self, slots: int) -> kernel.Cache:
         slots = min(slots, self._most_slots)
         return kernel.Cache(
-            keys=np.zeros((slots, self._words), np.uint64),
+            keys=np.zeros((slots, words_for(self._count)), np.uint64),
             hashes=np.zeros(slots, np.int64),
             lower=np.zeros(slots, np.int32),
             upper=np.zeros(slots, np.int32),
@@ -85,7 +135,8 @@ class DepthLimited:
             capacity=slots // 2 if slots < self._most_slots else sys.maxsize,
         )
 
-    def _grow_cache(self) -> None:
+    def _grow_cache(self) -> int:
+        """Return how many sets it then holds."""
         old = self._cache
         new = self._empty_cache(_GROWTH * len(old.hashes))
         used = np.flatnonzero(old.keys.any(axis=1))
@@ -93,9 +144,19 @@ class DepthLimited:
         for new_array, old_array in zip(new[:-1], old[:-1], strict=True):
             new_array[slots] = old_array[used[firsts]]
         self._cache = new
-        self._runner = self._runner_from(
-            self._runner.position._replace(stored=len(slots)), self._runner.stride
-        )
+        return len(slots)
+
+
+def _needed(kept_by: Words) -> Ints:
+    """The places of some sets that strike out the same arms as all do. The largest are taken first."""
+    sizes = np.unpackbits(kept_by.view(np.uint8), axis=1).sum(axis=1, dtype=np.int32)
+    places = (-sizes).argsort(kind="stable")
+    for _ in range(2):  # The second pass, backwards, drops those that the later ones make up for.
+        struck = np.bitwise_or.accumulate(kept_by[places], axis=0)
+        adds_an_arm = np.ones(len(places), bool)
+        adds_an_arm[1:] = (struck[1:] != struck[:-1]).any(axis=1)
+        places = places[adds_an_arm][::-1]
+    return np.sort(places)
 
 
 def _empty_frames(count: int, arms: int, depths: int) -> kernel.Frames:
@@ -103,7 +164,7 @@ def _empty_frames(count: int, arms: int, depths: int) -> kernel.Frames:
         return np.zeros(depths, np.int64)
 
     return kernel.Frames(
-        rows=np.zeros(count, np.int64),
+        rows=np.zeros(count, np.int32),
         start=for_each_depth(),
         end=for_each_depth(),
         arm=for_each_depth(),
@@ -114,4 +175,35 @@ def _empty_frames(count: int, arms: int, depths: int) -> kernel.Frames:
         last_squares=for_each_depth(),
         is_cut=np.zeros(depths, bool),
         served=for_each_depth(),
+    )
+
+
+def _empty_strikes(count: int, arms: int, depths: int) -> hard_sets.Strikes:
+    return hard_sets.Strikes(
+        struck=np.zeros((depths, words_for(arms)), np.uint64),
+        used_rows=np.zeros((depths, words_for(count)), np.uint64),
+        root_size=np.zeros(1, np.int64),
+        root_sets=np.zeros(arms, np.int64),
+        root_arms=np.zeros(arms, np.int64),
+    )
+
+
+def _empty_scratch(count: int, arms: int, depths: int, highest_code: int) -> kernel.Scratch:
+    for_hard_sets = hard_sets.Scratch(
+        counts=np.zeros(highest_code + 1, np.int32),
+        chosen=np.zeros(count, np.int32),
+        candidates=np.zeros(count, np.int32),
+        scores=np.zeros(count, np.int64),
+        arms=np.zeros(arms, np.int32),
+        agreeing=np.zeros(arms, np.uint16),
+        pairs=np.zeros(arms, np.int32),
+    )
+    return kernel.Scratch(
+        for_hard_sets,
+        codes=np.zeros(count + 1, np.int64),
+        rows=np.zeros(count, np.int32),
+        splits=empty_splits(arms),
+        largest_part=np.zeros(arms, np.int64),
+        removed=np.zeros(depths, np.int64),
+        key=np.zeros(words_for(count), np.uint64),
     )

@@ -8,9 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from banditdim.formulations.classical import first_of_each
 from banditdim.instances.arrays import Ints
-from banditdim.instances.scale import MISSING
+from banditdim.instances.scale import MISSING, rank_type
 from banditdim.solver.engines.tree.builder import Builder
 from banditdim.solver.engines.tree.depth_limited import DepthLimited
 from banditdim.solver.engines.tree.nodes import Node
@@ -43,6 +42,7 @@ class TreeSearch:
         self._all_arms = builder.arm_count
         self._width_for: dict[int, int] = {}
         self._orbits: dict[bytes, ArmOrbits] = {}
+        self._left_by: dict[bytes, tuple[ArmOrbits, int]] = {}
         self._known: dict[tuple[bytes, int], int | None] = {}
 
     def within(self, depth: int, effort: Effort) -> Node | None:
@@ -65,7 +65,7 @@ class TreeSearch:
             self._width_for[pulls] = self._wider(width)
 
     def _wider(self, width: int) -> int:
-        if 2 * _WIDENING * width >= self._all_arms:
+        if 2 * _WIDENING * width >= self._all_arms or _WIDENING * width > self._strategy.last_width:
             return self._all_arms
         if width > self._strategy.first_width and self.orbits(self.builder.rows).group:
             return self._all_arms  # Only the full search uses the symmetries.
@@ -100,10 +100,11 @@ class TreeSearch:
             return 0 if self.builder.last_node(rows) else None
         key = (rows.tobytes(), pulls)
         if key not in self._known:
-            held = len(self._known) * (300 + rows.nbytes) + len(self._orbits) * 100 * self._all_arms
+            held = len(self._known) * 2 * (300 + rows.nbytes) + len(self._orbits) * 100 * self._all_arms
             if held > self._strategy.cache_bytes / 4:
                 self._known.clear()
                 self._orbits.clear()
+                self._left_by.clear()
             arm = yield from self._search(rows, pulls, effort)
             self._known[key] = arm
         return self._known[key]
@@ -135,9 +136,11 @@ class TreeSearch:
 
     def obstacle(self, rows: Ints, arm: int, pulls: int, effort: Effort) -> Recursion[Ints | None]:
         """A part that the arm leaves and that does not fit, if there is one."""
+        orbits = self.orbits(rows)
         for part in self.builder.parts(rows, arm):
             if len(part) <= pulls:  # Each pull can be rid of one row.
                 break
+            self._left_by[part.tobytes()] = (orbits, arm)
             root = yield self.fit(part, pulls - 1, effort)
             if root is None:
                 return part
@@ -153,10 +156,17 @@ class TreeSearch:
         problem = self.builder.problem
         codes = self.builder.codes[rows]
         # Each arm has its own codes, so the symmetries are those of the replies themselves.
-        replies = np.where(codes == SETTLED, 0, problem.replies[rows].astype(np.int32) + 1 - MISSING)
-        cells = 2 * replies + problem.good[rows]
-        distinct = np.array(first_of_each(column.tobytes() for column in cells.T.copy()))
-        group = symmetries(cells[:, distinct], self.builder.budget)
+        cells = problem.replies[rows].astype(rank_type(2 * (int(problem.replies.max()) + 2 - MISSING)))
+        cells += 1 - MISSING
+        cells[codes == SETTLED] = 0
+        cells *= 2
+        cells += problem.good[rows]
+        kinds: dict[bytes, int] = {}
+        kind_of = np.array([kinds.setdefault(column.tobytes(), len(kinds)) for column in cells.T.copy()])
+        distinct = np.unique(kind_of, return_index=True)[1]
+        group = self._inherited(rows, distinct, kind_of) or symmetries(
+            cells.take(distinct, axis=1), self.builder.budget
+        )
         if not group:
             return ArmOrbits(distinct, group, [])
         firsts = distinct[np.unique(group.orbits)]
@@ -164,3 +174,12 @@ class TreeSearch:
         order = splits.squares.argsort(kind="stable")
         useful = order[splits.largest[order] < len(rows)]
         return ArmOrbits(distinct, group, firsts[useful].tolist())
+
+    def _inherited(self, rows: Ints, distinct: Ints, kind_of: Ints) -> PermutationGroup | None:
+        """A symmetry that fixes the arm which was pulled keeps each of its parts."""
+        if rows.tobytes() not in self._left_by:
+            return None
+        larger, arm = self._left_by[rows.tobytes()]
+        stabiliser = larger.group.stabiliser(int(larger.distinct.searchsorted(arm)))
+        images = larger.distinct[stabiliser.generators[:, larger.distinct.searchsorted(distinct)]]
+        return PermutationGroup.of(kind_of[images])

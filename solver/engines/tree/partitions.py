@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from banditdim.instances.arrays import Bools, Ints
+from banditdim.instances.arrays import Bools, Ints, Whole
 from banditdim.instances.scale import MISSING, rank_type
+from banditdim.solver.kernels import agreements
 from banditdim.solver.search.budget import Budget
 
 SETTLED = 0
@@ -30,6 +31,16 @@ def reply_codes(replies: Ints, settled: Bools | None, budget: Budget) -> Ints:
     if settled is not None:
         codes[settled] = SETTLED
     return codes
+
+
+def as_kernel_codes(codes: Ints) -> Whole:
+    """Each type of array has to be compiled for, so nearly all tables get the same."""
+    return codes.astype(np.uint16 if codes.max() < 2**16 else np.uint32, order="C")
+
+
+def empty_splits(arms: int) -> agreements.Splits:
+    for_each_arm = [np.zeros(arms, np.uint16) for _ in agreements.Splits._fields[1:]]
+    return agreements.Splits(np.zeros((agreements.MOST_ROWS, arms), np.uint16), *for_each_arm)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """The tree engine: covers bound the depth from both sides, and a pruned search closes the gap."""
 
-from collections.abc import Generator, Sequence
-from contextlib import closing
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,7 +16,7 @@ from banditdim.solver.engines.tree.nodes import Node
 from banditdim.solver.engines.tree.orbits import TreeSearch
 from banditdim.solver.engines.tree.partitions import commonest, reply_codes
 from banditdim.solver.search.anytime import Search, Value, first_answer, least
-from banditdim.solver.search.budget import Budget, Effort
+from banditdim.solver.search.budget import Budget, Effort, Undecided
 
 
 @dataclass(frozen=True)
@@ -80,6 +80,16 @@ def search_tree(
         return answer.with_lower(depth + 1) if tree is None else answer.with_tree(tree)
 
     yield from least(best, test, budget, enough)
+
+
+def shallower_trees(problem: Decision, depth: int, budget: Budget) -> Iterator[Node]:
+    """Trees of ever less than this depth, as far as a brief search finds them."""
+    search = TreeSearch(Builder(problem, budget), depth)
+    effort = Effort(budget.strategy.brief_tree_search, budget)
+    with suppress(Undecided):
+        while (tree := search.within(depth - 1, effort)) is not None:
+            yield tree
+            depth = tree.depth
 
 
 def _unpulled(problem: Decision) -> int:

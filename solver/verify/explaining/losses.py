@@ -1,13 +1,13 @@
 """Why no tree beats a prior."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 from banditdim.instances.wording import counted
 from banditdim.solver.figures import figure
 from banditdim.solver.verify.explaining.names import Namer, bracketed
 from banditdim.solver.verify.rules import losses
-from banditdim.solver.verify.rules.losses import Evaluation, Loss, Option, State
+from banditdim.solver.verify.rules.losses import Evaluation, Loss, Option
 from banditdim.solver.verify.schema import steps
 
 _TOLD_OPTIONS = 12
@@ -38,30 +38,31 @@ def claim(namer: Namer, claim: Loss) -> str:
 
 
 def by_all_trees(namer: Namer, claim: Loss) -> Iterator[str]:
-    yield from _first_moves(namer, claim, losses.by_all_trees(claim.play))
+    yield from _first_moves(namer, claim, losses.by_all_trees(claim.play), range(namer.table.width))
 
 
 def reasons(namer: Namer, claim: Loss, step: steps.Step) -> Iterator[str]:
     if not isinstance(step, steps.Values):
         return
     play = claim.play
-    total_of = {
-        (play.state_of(entry.state), entry.pulls): play.total_of(entry.value) for entry in step.entries
-    }
-
-    def by_entries(state: State, pulls: int | None) -> losses.Total:
-        return total_of.get((state, pulls), 0)
-
+    known = losses.KnownBounds()
+    for entry in step.entries:
+        known.totals[play.state_of(entry.state), entry.pulls] = play.total_of(entry.value)
     yield (
         f"The proof bounds the loss in {counted(len(step.entries), 'state')} of knowledge. Each bound was "
-        "checked against every move from that state, by the bounds before it."
+        "checked against every move from that state, by the bounds before it and by counting."
     )
-    yield from _first_moves(namer, claim, by_entries)
+    arms = losses.arms_at_start(play, step)
+    if len(arms) < namer.table.width:
+        yield f"Up to checked symmetries, the first pull is one of {namer.arms(arms)}."
+    yield from _first_moves(namer, claim, known.beyond(play.outlook(play.start(), claim.pulls)), arms)
 
 
-def _first_moves(namer: Namer, claim: Loss, evaluate: Evaluation) -> Iterator[str]:
+def _first_moves(namer: Namer, claim: Loss, evaluate: Evaluation, arms: Sequence[int]) -> Iterator[str]:
     play = claim.play
-    moves = sorted(losses.options(play, play.start(), claim.pulls, evaluate), key=lambda move: move.total)
+    moves = sorted(
+        losses.options(play, play.start(), claim.pulls, evaluate, arms), key=lambda move: move.total
+    )
     for move in moves[:_TOLD_OPTIONS]:
         yield _move(namer, claim, move, evaluate)
     if rest := moves[_TOLD_OPTIONS:]:
@@ -69,7 +70,7 @@ def _first_moves(namer: Namer, claim: Loss, evaluate: Evaluation) -> Iterator[st
             f"Each of the {len(rest)} other first pulls loses at least {figure(play.mean_of(rest[0].total))}."
         )
     least = play.mean_of(moves[0].total)
-    if claim.pulls != 0 and least > 0 and sum(not move.is_final for move in moves) < namer.table.width:
+    if claim.pulls != 0 and least > 0 and sum(not move.is_final for move in moves) < len(arms):
         yield "A first pull of any other arm tells nothing, and so gains nothing."
     sign = ">" if least > claim.bound else "≥"
     yield (

@@ -35,6 +35,33 @@ def reasons(namer: Namer, claim: NoTree, step: steps.Step) -> Iterator[str]:
             yield "The arms on that path, with the last node's, have to serve all, which is the case below."
     elif isinstance(step, steps.Count):
         yield from _count(namer, claim, step)
+    elif isinstance(step, steps.HardSets):
+        yield from _hard_sets(claim, step)
+
+
+def _hard_sets(claim: NoTree, step: steps.HardSets) -> Iterator[str]:
+    cases = trees.hard_sets(claim, step)
+    struck = 0
+    for case in cases:
+        struck |= claim.game.arms_that_keep(case.packed_rows)
+    others = claim.game.width - struck.bit_count()
+    yield (
+        f"The cases below are {counted(len(cases), 'set')} of these "
+        "functions, each too hard for one pull fewer."
+    )
+    yield (
+        f"Each of {counted(struck.bit_count(), 'arm')} gives one reply on all of "
+        "such a set, and so cannot come first."
+    )
+    if others > 0:
+        room = trees.capacity(claim, trees.served_by_a_last_node(claim))
+        if room.of_tree < len(claim.rows):
+            yield f"By counting, no tree at all serves more than {room.of_tree} < {len(claim.rows)}."
+        else:
+            yield (
+                f"Each of the other {others} leaves more than the "
+                f"{room.of_subtree} that the rest of a tree serves."
+            )
 
 
 def _count(namer: Namer, claim: NoTree, step: steps.Count) -> Iterator[str]:

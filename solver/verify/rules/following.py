@@ -54,6 +54,8 @@ def apply_rule(claim: Claim, step: Step, checkpoint: Checkpoint) -> Iterable[Cla
             return trees.count(claim, step)
         case trees.NoTree(), steps.Adversary():
             return trees.adversary(claim, step)
+        case trees.NoTree(), steps.HardSets():
+            return trees.hard_sets(claim, step)
         case losses.Loss(), steps.Values():
             return losses.values(claim, step, checkpoint)
         case haystacks.NoSubset(), steps.ArmWeights():

@@ -7,16 +7,18 @@ or to pull an arm and go on from the states that follow.
 import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 from typing import Never, TypeAlias
 
 import numpy as np
 
 from banditdim.instances.arrays import Ints, Whole
 from banditdim.solver.verify.faults import Rejected, check_indices, check_same_length, require
+from banditdim.solver.verify.rules.counting import Counts, places_in_parts
+from banditdim.solver.verify.rules.symmetries import colours, orbits
 from banditdim.solver.verify.schema import steps
 
 State: TypeAlias = tuple[int, ...]
@@ -25,6 +27,15 @@ Total: TypeAlias = Fraction | int
 
 Evaluation: TypeAlias = Callable[[State, int | None], Total]
 """A lower bound on the loss from a state, with so many pulls left or, for None, any number."""
+
+
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    """The bounds by counting in a state: on the state, on pulling each arm, and on what may follow."""
+
+    total: Total
+    totals_by_arm: Whole
+    evaluate: Evaluation
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -55,6 +66,10 @@ class Play(ABC):
     def outcomes(self, state: State, arm: int) -> list[tuple[Fraction | int, State]]:
         """The states that may follow a pull, each after the factor by which its loss counts."""
 
+    def outlook(self, state: State, pulls: int | None) -> "Outlook":
+        """By default, only that no loss is negative."""
+        return Outlook(0, np.zeros(self.losses.shape[1], np.int64), lambda after, pulls_after: 0)
+
     def mean_of(self, total: Total) -> Fraction:
         return Fraction(total, self.denominator * sum(self.prior))
 
@@ -78,16 +93,64 @@ class NoiselessPlay(Play):
     def totals(self, state: State) -> Whole:
         if not state:
             return np.zeros(self.losses.shape[1], object)
-        weights = np.array([self.prior[row] for row in state], object)
-        return np.asarray(weights @ self.losses[list(state)])
+        return np.asarray(self._weights[list(state)] @ self.losses[list(state)])
 
     def outcomes(self, state: State, arm: int) -> list[tuple[Fraction | int, State]]:
+        rows = list(state)
         parts = defaultdict(list)
-        for row in state:
-            if self.ends_at_a_good_pull and self.losses[row, arm] == 0:
-                continue
-            parts[self.replies[row, arm]].append(row)
+        for row, reply, loss in zip(
+            rows, self.replies[rows, arm].tolist(), self.losses[rows, arm].tolist(), strict=True
+        ):
+            if loss > 0 or not self.ends_at_a_good_pull:
+                parts[reply].append(row)
         return [(1, tuple(part)) for part in parts.values()]
+
+    def outlook(self, state: State, pulls: int | None) -> Outlook:
+        if not state:
+            return super().outlook(state, pulls)
+        rows = sorted(state, key=lambda row: -self.prior[row])
+        replies = self.replies[rows]
+        is_lost = self.losses[rows] > 0
+        goes_on = is_lost if self.ends_at_a_good_pull else np.ones_like(is_lost)
+        places = places_in_parts(replies, goes_on)
+        has_open_rows = self.counts_every_pull and not self.ends_at_a_good_pull
+        counted_places = places_in_parts(replies, is_lost) if has_open_rows else places
+        counts = Counts(
+            served=max(1, int((~is_lost).sum(axis=0).max())),
+            parts=max(1, int((counted_places == 0).sum(axis=0).max())),
+            gap=self._gap,
+            counts_every_pull=self.counts_every_pull,
+            ends_at_a_good_pull=self.ends_at_a_good_pull,
+        )
+
+        def evaluate(after: State, pulls_after: int | None) -> Total:
+            return counts.bound([self.prior[row] for row in after], pulls_after)
+
+        # The last item is for the place −1, of a row that has left the game.
+        later = [*counts.least_losses(len(rows), pulls if pulls is None else max(0, pulls - 1)), 0]
+        losses = np.array(later, self._weights.dtype)[places]
+        if self.counts_every_pull:
+            losses = losses + self.losses[rows]
+        return Outlook(evaluate(state, pulls), self._weights[rows] @ losses, evaluate)
+
+    @cached_property
+    def _gap(self) -> int:
+        return int(self.losses[self.losses > 0].min(initial=self.losses.max()))
+
+    @cached_property
+    def _weights(self) -> Whole:
+        """In machine integers, if no sum over a tree can overflow them."""
+        most = sum(self.prior) * max(1, int(self.losses.max())) * (len(self.prior) + 1)
+        return np.array(self.prior, np.int64 if most < 2**62 else object)
+
+    def first_arms(self, symmetries: steps.Symmetries) -> list[int]:
+        """The first arm of each orbit. A symmetry has to keep each reply, each loss and each weight."""
+        weights = np.array(self.prior, object)[:, None]
+        leaders = orbits(colours(self.replies, self.losses, weights), range(self.losses.shape[1]), symmetries)
+        first_with: dict[int, int] = {}
+        for arm, leader in leaders.items():
+            first_with.setdefault(leader, arm)
+        return list(first_with.values())
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -146,10 +209,15 @@ class Option:
     total: Total
 
 
-def options(play: Play, state: State, pulls: int | None, evaluate: Evaluation) -> Iterator[Option]:
-    """The options of which a best tree takes one, each with a lower bound on its loss."""
-    totals = play.totals(state)
-    best_arm = int(totals.argmin())
+def options(
+    play: Play, state: State, pulls: int | None, evaluate: Evaluation, arms: Iterable[int] | None = None
+) -> Iterator[Option]:
+    """The options of which a best tree takes one, each with a lower bound on its loss.
+
+    With `arms`, the other pulls are left out.
+    """
+    totals: list[int] = play.totals(state).tolist()
+    best_arm = totals.index(min(totals))
     if totals[best_arm] == 0:  # No loss is negative, so nothing does better.
         yield Option(best_arm, is_final=True, total=0)
         return
@@ -159,11 +227,11 @@ def options(play: Play, state: State, pulls: int | None, evaluate: Evaluation) -
     if pulls == 0:
         return
     pulls_after = None if pulls is None else pulls - 1
-    for arm in range(len(totals)):
+    for arm in range(len(totals)) if arms is None else arms:
         outcomes = play.outcomes(state, arm)
         if any(after == state for _, after in outcomes):
             continue  # The pull tells nothing, so a tree would lose no more by putting it off to the end.
-        total = totals[arm] if play.counts_every_pull else 0
+        total: Total = totals[arm] if play.counts_every_pull else 0
         for factor, after in outcomes:
             total += factor * evaluate(after, pulls_after)
         yield Option(arm, is_final=False, total=total)
@@ -183,26 +251,58 @@ def by_all_trees(play: Play) -> Evaluation:
     return evaluate
 
 
+def by_counting(play: Play, pulls: int | None) -> Fraction:
+    """A lower bound on the mean loss of every tree."""
+    return play.mean_of(play.outlook(play.start(), pulls).total)
+
+
+class KnownBounds:
+    """Lower bounds on some states."""
+
+    def __init__(self) -> None:
+        self.totals: dict[tuple[State, int | None], Total] = {}
+
+    def beyond(self, outlook: Outlook) -> Evaluation:
+        """For the states that may follow one with this outlook."""
+
+        def evaluate(state: State, pulls: int | None) -> Total:
+            return max(self.totals.get((state, pulls), 0), outlook.evaluate(state, pulls))
+
+        return evaluate
+
+
+def arms_at_start(play: Play, step: steps.Values) -> list[int]:
+    """A symmetry turns a tree into one with the same loss. So one first arm of each orbit is enough."""
+    if not step.symmetries:
+        return list(range(play.losses.shape[1]))
+    if not isinstance(play, NoiselessPlay):
+        raise Rejected("symmetries do not apply under noise")
+    return play.first_arms(step.symmetries)
+
+
 def values(claim: Loss, step: steps.Values, checkpoint: Callable[[], object]) -> list[Never]:
     """By induction, each entry is a lower bound: it is at most what each option loses by earlier entries.
 
-    A state with no entry counts 0, as no loss is negative.
+    A state with no entry counts what counting shows.
     """
     play = claim.play
-    known: dict[tuple[State, int | None], Total] = {}
-
-    def evaluate(state: State, pulls: int | None) -> Total:
-        return known.get((state, pulls), 0)
-
+    start = play.start()
+    first_arms = set(arms_at_start(play, step))
+    known = KnownBounds()
     for entry in step.entries:
         if (entry.pulls is None) != (claim.pulls is None):
             raise Rejected("an entry has a number of pulls where the claim has none, or the other way round")
         state = play.state_of(entry.state)
         total = play.total_of(entry.value)
-        least = least_total(play, state, entry.pulls, evaluate)
-        require(total <= least, "a learner may lose less than an entry")
-        known[state, entry.pulls] = total
+        outlook = play.outlook(state, entry.pulls)
+        # Counting settles most arms at once. Its bounds are whole numbers.
+        arms = np.flatnonzero(outlook.totals_by_arm < math.ceil(total)).tolist()
+        if state == start:
+            arms = [arm for arm in arms if arm in first_arms]
+        others = options(play, state, entry.pulls, known.beyond(outlook), arms)
+        require(all(total <= option.total for option in others), "a learner may lose less than an entry")
+        known.totals[state, entry.pulls] = total.numerator if total.denominator == 1 else total
         checkpoint()
-    at_start = play.mean_of(evaluate(play.start(), claim.pulls))
+    at_start = max(play.mean_of(known.totals.get((start, claim.pulls), 0)), by_counting(play, claim.pulls))
     require(claim.follows_from(at_start), "the entries leave room for a tree")
     return []

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import lru_cache
 
 import numpy as np
 
@@ -14,6 +15,12 @@ from banditdim.solver.verify.schema import steps
 
 DONE = 0
 """The part of a row for which the game is over once the arm is pulled."""
+
+_FEW_REPLIES = 300
+_FIRST_ROWS = 16
+_COMPARISONS_FOR_A_SLOT = 16
+_REMEMBERED_ARMS = 10**9
+"""Of the sets whose arms are kept for the next step that lists them. Each takes a bit."""
 
 
 class LastNode(Enum):
@@ -32,19 +39,50 @@ class Game:
         self.ends_at_a_good_pull = last_node is LastNode.PULLS_A_GOOD_ARM
         self.count: int = replies.shape[0]
         self.width: int = replies.shape[1]
-        self.parts = np.empty(replies.shape, np.int32)
-        for arm in range(self.width):
-            self.parts[:, arm] = 1 + np.unique(replies[:, arm], return_inverse=True)[1]
+        self.parts = _numbered(replies)
         if self.ends_at_a_good_pull:
             self.parts[good] = DONE
         self._stride = int(self.parts.max()) + 2
         self._offsets = np.arange(self.width) * self._stride
+        self.arms_that_keep = lru_cache(_REMEMBERED_ARMS // self.width)(self._arms_that_keep)
 
-    def part_sizes(self, rows: Ints) -> Ints:
-        """For each arm, how many of the rows are in each of its parts. Rows that are done are in none."""
-        slots = self.parts[rows] + self._offsets
-        sizes = np.bincount(slots.ravel(), minlength=self.width * self._stride)
-        return sizes.reshape(self.width, self._stride)[:, DONE + 1 :]
+    def part_counts(self, rows: Ints) -> tuple[Ints, Ints]:
+        """For each arm, the size of its largest part of the rows, and its number of parts."""
+        parts = self.parts[rows]
+        if len(rows) ** 2 > _COMPARISONS_FOR_A_SLOT * self._stride:
+            slots = np.bincount((parts + self._offsets).ravel(), minlength=self.width * self._stride)
+            sizes = slots.reshape(self.width, self._stride)[:, DONE + 1 :]
+            return sizes.max(axis=1), np.count_nonzero(sizes, axis=1)
+        # With few rows it is quicker to count, for each, those up to it that are in its part.
+        places = (parts != DONE).astype(np.int32)
+        for row in range(len(rows) - 1):
+            places[row + 1 :] += (parts[row + 1 :] == parts[row]) & (parts[row] != DONE)
+        return places.max(axis=0), (places == 1).sum(axis=0, dtype=np.int32)
+
+    def _arms_that_keep(self, packed_rows: bytes) -> int:
+        """The arms that have all these rows in one part, as the bits of a number."""
+        rows = np.frombuffer(packed_rows, np.int32)
+        part = self.parts[rows[0]]
+        keeps = part != DONE
+        for row in rows[1:_FIRST_ROWS]:
+            keeps &= self.parts[row] == part
+        if len(rows) > _FIRST_ROWS:  # Few arms are left by now, so only their cells are read.
+            arms = np.flatnonzero(keeps)
+            keeps[arms] = (self.parts[np.ix_(rows, arms)] == part[arms]).all(axis=0)
+        return int.from_bytes(np.packbits(keeps, bitorder="little").tobytes(), "little")
+
+
+def _numbered(replies: Ints) -> Ints:
+    """Small numbers from 1 that tell each arm's replies apart.
+
+    A reply is a rank, or −1 for a missing cell.
+    """
+    if replies.max() < _FEW_REPLIES:
+        return replies.astype(np.int16) + 2
+    numbers = np.empty(replies.shape, np.int32)
+    for arm in range(replies.shape[1]):
+        numbers[:, arm] = 1 + np.unique(replies[:, arm], return_inverse=True)[1]
+    return numbers
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,16 +146,47 @@ def count(claim: NoTree, step: steps.Count) -> list[NoTree]:
     return [_after_reply(claim, arm, giver) for arm, giver in zip(arms, givers, strict=True)]
 
 
+def hard_sets(claim: NoTree, step: steps.HardSets) -> list[NoTree]:
+    """Each case is some of the rows, which no subtree serves: a part that an arm leaves, or a listed set.
+
+    An arm that has all the rows of a case in one part leaves a part that no subtree serves, since a tree for
+    some rows serves any of them. Nor does a last node serve all the rows, as it would be such a subtree.
+    """
+    game = claim.game
+    check_indices(step.arms, game.width, "arm")
+    check_indices(step.replies, game.count, "row")
+    check_same_length(step.arms, step.replies, '"arms" and "replies"')
+    require(claim.pulls > 0, "a hard set says nothing where no pull is left")
+    cases = [_after_reply(claim, arm, giver) for arm, giver in zip(step.arms, step.replies, strict=True)]
+    own_rows = set(claim.rows.tolist())
+    for rows in step.sets:
+        require(own_rows.issuperset(rows), "a hard set has a row that is not left")
+        cases.append(NoTree(game, np.array(sorted(set(rows)), np.int32).tobytes(), claim.pulls - 1))
+    require(
+        bool(cases) and all(case.packed_rows for case in cases), "there is no hard set, or one has no rows"
+    )
+
+    struck = 0
+    for case in cases:
+        struck |= game.arms_that_keep(case.packed_rows)
+    if struck.bit_count() < game.width:
+        open_arms = possible_first_arms(claim, capacity(claim, served_by_a_last_node(claim)))
+        require(
+            all(struck >> arm & 1 for arm in open_arms),
+            "an arm keeps no hard set, and has room for its parts",
+        )
+    return cases
+
+
 def served_by_a_last_node(claim: NoTree) -> int:
     """The most rows for which one arm is good; or one row, by naming it."""
-    return max(1, int(claim.game.good[claim.rows].sum(axis=0).max()))
+    return max(1, int(claim.game.good[claim.rows].sum(axis=0, dtype=np.int32).max()))
 
 
 def capacity(claim: NoTree, served: int) -> Capacity:
     """On fewer rows no count below is larger, so the same counts also bound a subtree."""
-    sizes = claim.game.part_sizes(claim.rows)
-    largest_part = sizes.max(axis=1)
-    most_parts = int(np.count_nonzero(sizes, axis=1).max())
+    largest_part, numbers_of_parts = claim.game.part_counts(claim.rows)
+    most_parts = int(numbers_of_parts.max())
     removals = (len(claim.rows) - np.sort(largest_part)[: claim.pulls]).tolist()
     of_tree = _room(claim.game, served, most_parts, removals)
     of_subtree = _room(claim.game, served, most_parts, removals[:-1])

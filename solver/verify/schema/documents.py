@@ -113,11 +113,15 @@ class Choice(choices.Score, frozen=True, kw_only=True):
     seconds: float | None = None
 
 
+class HuntParameters(Numbers, frozen=True, kw_only=True):
+    prior: Literal["uniform"] | None = None
+
+
 class HuntRange(Record, frozen=True, kw_only=True):
     arms: Natural
     functions: Natural
     values: Names
-    parameters: Numbers
+    parameters: HuntParameters
     symmetry: Literal["cyclic"] | None
     seed: int
 

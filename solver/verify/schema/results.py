@@ -42,6 +42,7 @@ class Numbers(Record, frozen=True, kw_only=True):
 
 class Parameters(Numbers, frozen=True, kw_only=True):
     reference: Literal["uniform"] | Shares | None = None
+    prior: Literal["uniform"] | Shares | None = None
 
     def names(self) -> list[str]:
         """Those that are given."""
@@ -72,6 +73,7 @@ LowerStep: TypeAlias = (
     | steps.BranchOnColumn
     | steps.Cores
     | steps.Adversary
+    | steps.HardSets
     | steps.Values
     | steps.Each
     | Relation

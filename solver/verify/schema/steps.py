@@ -90,6 +90,12 @@ class Adversary(Step, frozen=True, kw_only=True, tag="adversary"):
     replies: Words
 
 
+class HardSets(Step, frozen=True, kw_only=True, tag="hard-sets"):
+    arms: Words = ()
+    replies: Words = ()
+    sets: tuple[Annotated[Words, NOT_EMPTY], ...] = ()
+
+
 # A loss
 
 
@@ -101,6 +107,7 @@ class Entry(msgspec.Struct, frozen=True, array_like=True, forbid_unknown_fields=
 
 class Values(Step, frozen=True, kw_only=True, tag="values"):
     entries: tuple[Entry, ...]
+    symmetries: Symmetries = ()
 
 
 # No subset

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Annotated
+from typing import Annotated, TypeAlias
 
 import msgspec
 
@@ -90,9 +90,17 @@ class DrawnTree(Record, frozen=True, kw_only=True):
     weight: Fraction
 
 
+NamedSymmetries: TypeAlias = tuple[tuple[Annotated[Names, NOT_EMPTY], ...], ...]
+"""Permutations of the arms, each as a list of cycles.
+
+A drawn tree stands for the even mixture of its images.
+"""
+
+
 class RandomTrees(TreeOrArms, frozen=True, kw_only=True):
     trees: Annotated[tuple[DrawnTree, ...], NOT_EMPTY] | None = None
     function_weights: Shares | None = None
+    symmetries: NamedSymmetries = ()
 
     def __post_init__(self) -> None:
         self.check_one_of("trees", "tree", "arms")
@@ -104,6 +112,7 @@ class RegretTrees(Record, frozen=True, kw_only=True):
     trees: Annotated[tuple[DrawnTree, ...], NOT_EMPTY] | None = None
     function_weights: Shares | None = None
     functions: Annotated[Names, NOT_EMPTY] | None = None
+    symmetries: NamedSymmetries = ()
 
 
 class ExpectedPullTrees(RandomTrees, frozen=True, kw_only=True):

@@ -5,26 +5,28 @@ against any prior, and that is at least the mean loss of the best tree against t
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 
-from banditdim.instances.arrays import Bools, Whole
+from banditdim.instances.arrays import Bools, Ints, Whole
 from banditdim.instances.wording import counted
 from banditdim.solver.figures import figure
 from banditdim.solver.verify import limits
 from banditdim.solver.verify.context import NOT_NEGATIVE, Bound, Context, Proved, highest
 from banditdim.solver.verify.faults import given, require
 from banditdim.solver.verify.rules.following import Claim
-from banditdim.solver.verify.rules.losses import Loss, NoiselessPlay, by_all_trees
+from banditdim.solver.verify.rules.losses import Loss, NoiselessPlay, by_all_trees, by_counting
+from banditdim.solver.verify.rules.symmetries import orbits_of_rows
 from banditdim.solver.verify.rules.trees import LastNode
 from banditdim.solver.verify.schema import witnesses
 from banditdim.solver.verify.schema.values import Names, Shares
-from banditdim.solver.verify.schema.witnesses import DrawnTree, Root
+from banditdim.solver.verify.schema.witnesses import DrawnTree, NamedSymmetries, Root
 from banditdim.solver.verify.table import Table
-from banditdim.solver.verify.weights import chances_of, prior_of, support_of
+from banditdim.solver.verify.weights import chances_of, distribution, on_functions, prior_of, support_of
 from banditdim.solver.verify.witnesses import covers, haystacks, trees
 
 _ONE_PULL = Bound(1, "an arm has to be pulled")
@@ -39,27 +41,58 @@ class Played:
     pulls: int
 
 
-def worst_loss(chances: Sequence[Fraction], played: Sequence[Played]) -> tuple[Fraction, int]:
-    """The largest expected loss of the mixture, and its row."""
+def expected_losses(chances: Sequence[Fraction], played: Sequence[Played]) -> list[Fraction]:
+    """Of the mixture, on each row."""
     weights = chances_of(chances)
     denominator = math.lcm(*(each.denominator for each in played))
     losses = np.array([each.losses * (denominator // each.denominator) for each in played], object)
-    expected = weights.numerators @ losses
-    return Fraction(expected.max(), weights.denominator * denominator), int(expected.argmax())
+    return [Fraction(loss, weights.denominator * denominator) for loss in weights.numerators @ losses]
+
+
+def worst_loss(
+    table: Table, chances: Sequence[Fraction], played: Sequence[Played], symmetries: NamedSymmetries
+) -> tuple[Fraction, int]:
+    """The largest expected loss of the mixture, and its row.
+
+    Relabelled by a symmetry, a tree loses on one row what it lost on another. A random member of their group
+    takes a row to each of its orbit equally often. So each row gets its orbit's mean.
+    """
+    losses = expected_losses(chances, played)
+    if symmetries:
+        numbered = tuple(
+            tuple(tuple(table.column(arm) for arm in cycle) for cycle in cycles) for cycles in symmetries
+        )
+        members = defaultdict(list)
+        for row, leader in enumerate(orbits_of_rows(table.ranks, numbered)):
+            members[leader].append(row)
+        for rows in members.values():
+            mean = sum(losses[row] for row in rows) / Fraction(len(rows))
+            for row in rows:
+                losses[row] = mean
+    return max(losses), losses.index(max(losses))
 
 
 def pulls_of_mixture(
-    table: Table, chances: Sequence[Fraction], played: Sequence[Played], allowed: Fraction
+    table: Table,
+    chances: Sequence[Fraction],
+    played: Sequence[Played],
+    allowed: Fraction,
+    symmetries: NamedSymmetries = (),
 ) -> Bound:
     """The most pulls of a mixture that loses no more than is allowed."""
-    worst, row = worst_loss(chances, played)
+    worst, row = worst_loss(table, chances, played, symmetries)
     require(worst <= allowed, f"the expected loss on {table.name(row)} is above what is allowed")
     pulls = max(each.pulls for each in played)
     reason = (
-        f"a draw from {counted(len(played), 'learner')} of at most {counted(pulls, 'pull')} has an expected "
+        f"a draw from {counted(len(played), 'learner')}{_images(symmetries)} of at most "
+        f"{counted(pulls, 'pull')} has an expected "
         f"loss of at most {figure(worst)} ≤ {figure(allowed)} on each function"
     )
     return Bound(pulls, reason)
+
+
+def _images(symmetries: NamedSymmetries) -> str:
+    return ", relabelled at random by checked symmetries," if symmetries else ""
 
 
 def least_loss(claim: Loss) -> Fraction:
@@ -82,7 +115,7 @@ def pulls_by_listing(
 
 
 def _misses(good: Bools) -> Whole:
-    return np.where(good, 0, 1).astype(object)
+    return (~good).astype(np.int8)
 
 
 def randomized_query_complexity(context: Context, witness: witnesses.RandomTrees) -> Proved:
@@ -118,7 +151,9 @@ def randomized_query_complexity(context: Context, witness: witnesses.RandomTrees
         return limits.can_list_trees(len(support_of(prior)), table.width, pulls)
 
     chances = [drawn.weight for drawn in witness.trees]
-    upper = pulls_of_mixture(table, chances, [played(drawn.tree) for drawn in witness.trees], epsilon)
+    upper = pulls_of_mixture(
+        table, chances, [played(drawn.tree) for drawn in witness.trees], epsilon, witness.symmetries
+    )
     by_steps = context.lower_by_steps(claim_of_steps)
     return Proved(highest(by_steps, pulls_by_listing(context, shares, can_list, loses_too_much)), upper)
 
@@ -166,7 +201,9 @@ def randomized_max_queries(context: Context, witness: witnesses.RandomTrees) -> 
         return limits.can_list_trees(len(support_of(prior)), table.width, pulls)
 
     chances = [drawn.weight for drawn in witness.trees]
-    upper = pulls_of_mixture(table, chances, [played(drawn.tree) for drawn in witness.trees], delta)
+    upper = pulls_of_mixture(
+        table, chances, [played(drawn.tree) for drawn in witness.trees], delta, witness.symmetries
+    )
     if context.result.lower <= 1:
         return Proved(_ONE_PULL, upper)
     by_steps = context.lower_by_steps(claim_of_steps)
@@ -183,20 +220,20 @@ def expected_max_queries(context: Context, witness: witnesses.ExpectedPullTrees)
 
     def played(tree: Root) -> Played:
         pulls = np.zeros(table.count, object)
-        for event in trees.play(table, tree, table.rows, good):
+        for event in trees.play(table, tree, _rows_to_serve(context), good):
             if isinstance(event, trees.Pull):
                 pulls[event.rows] += 1
         return Played(pulls, 1, pulls.max())
 
-    upper = _worst_total(table, witness.trees, played, "makes {} pulls")
-    if witness.functions is not None:
+    upper = _total_of_trees(context, witness.trees, witness.symmetries, played, "makes {} pulls")
+    if witness.functions is not None and context.result.parameters.prior is None:
         misses = _misses_in_haystack(table, witness.functions, good, table.count)
         return Proved(Bound(1 + misses.value, f"{misses.reason}; and then one pull is good"), upper)
     play = NoiselessPlay(
         replies=table.replies,
         losses=_misses(good),
         denominator=1,
-        prior=prior_of(table, witness.function_weights, table.rows),
+        prior=_given_prior(context) or prior_of(table, witness.function_weights, table.rows),
         counts_every_pull=True,
         ends_at_a_good_pull=True,
     )
@@ -216,7 +253,7 @@ def minimax_regret(context: Context, witness: witnesses.RegretTrees) -> Proved:
 
     def played(tree: Root) -> Played:
         losses = np.zeros(table.count, object)
-        for event in trees.play(table, tree, table.rows):
+        for event in trees.play(table, tree, _rows_to_serve(context)):
             if isinstance(event, trees.Pull):
                 losses[event.rows] += regrets[event.rows, event.arm]
             else:
@@ -224,8 +261,8 @@ def minimax_regret(context: Context, witness: witnesses.RegretTrees) -> Proved:
                 losses[event.rows] += (horizon - event.pulls) * regrets[event.rows, event.answer(table)]
         return Played(losses, denominator, horizon)
 
-    upper = _worst_total(table, witness.trees, played, "has the regret {}")
-    if witness.functions is not None:
+    upper = _total_of_trees(context, witness.trees, witness.symmetries, played, "has the regret {}")
+    if witness.functions is not None and context.result.parameters.prior is None:
         misses = _misses_in_haystack(table, witness.functions, regrets == 0, horizon)
         gap = Fraction(min(regrets[regrets > 0], default=0), denominator)
         return Proved(
@@ -235,18 +272,48 @@ def minimax_regret(context: Context, witness: witnesses.RegretTrees) -> Proved:
         replies=table.replies,
         losses=regrets,
         denominator=denominator,
-        prior=prior_of(table, witness.function_weights, table.rows),
+        prior=_given_prior(context) or prior_of(table, witness.function_weights, table.rows),
         counts_every_pull=True,
     )
     return Proved(_total_against_prior(context, play, horizon, extra=0), upper)
 
 
-def _worst_total(
-    table: Table, drawn: Sequence[DrawnTree], play: Callable[[Root], Played], outcome: str
+def _given_prior(context: Context) -> list[int] | None:
+    """The one among the parameters, under which the measure is a mean."""
+    table = context.table
+    prior = context.result.parameters.prior
+    if prior is None:
+        return None
+    if isinstance(prior, str):
+        return [1] * table.count
+    distribution(on_functions(table, prior, table.rows))
+    return prior_of(table, prior, table.rows)
+
+
+def _rows_to_serve(context: Context) -> Ints:
+    prior = _given_prior(context)
+    return context.table.rows if prior is None else support_of(prior)
+
+
+def _total_of_trees(
+    context: Context,
+    drawn: Sequence[DrawnTree],
+    symmetries: NamedSymmetries,
+    play: Callable[[Root], Played],
+    outcome: str,
 ) -> Bound:
-    worst, row = worst_loss([each.weight for each in drawn], [play(each.tree) for each in drawn])
+    table = context.table
+    chances = [each.weight for each in drawn]
+    played = [play(each.tree) for each in drawn]
+    draw = f"a draw from {counted(len(drawn), 'tree')}"
+    prior = _given_prior(context)
+    if prior is not None:
+        losses = expected_losses(chances, played)
+        mean = sum(weight * loss for weight, loss in zip(prior, losses, strict=True)) / Fraction(sum(prior))
+        return Bound(mean, f"{draw} {outcome.format(figure(mean))} in the mean under the prior")
+    worst, row = worst_loss(table, chances, played, symmetries)
     reason = (
-        f"a draw from {counted(len(drawn), 'tree')} {outcome.format(figure(worst))} in expectation on "
+        f"{draw}{_images(symmetries)} {outcome.format(figure(worst))} in expectation on "
         f"{table.name(row)}, and no more on any other function"
     )
     return Bound(worst, reason)
@@ -279,4 +346,11 @@ def _total_against_prior(context: Context, play: NoiselessPlay, pulls: int | Non
         claim = Loss(play, pulls, least, is_strict=False)
         return Bound(extra + least, "all trees were tried", listed_loss=claim)
     claim = Loss(play, pulls, lower - extra, is_strict=False)
-    return context.by_steps("lower", lambda: claim, lower, "the steps bound the loss of every tree")
+    by_steps = context.by_steps("lower", lambda: claim, lower, "the steps bound the loss of every tree")
+    if by_steps.value >= lower:
+        return by_steps
+    counted_loss = by_counting(play, pulls)
+    reason = (
+        f"few functions can be served at each pull, so by counting each tree loses {figure(counted_loss)}"
+    )
+    return Bound(extra + counted_loss, reason)

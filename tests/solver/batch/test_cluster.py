@@ -55,7 +55,10 @@ def test_a_cluster_needs_no_shared_files_and_survives_losing_a_worker(tmp_path, 
     for size in range(2, 22):
         rows = (",".join("01"[row == arm] for arm in range(size)) for row in range(size))
         (tmp_path / f"n{size}.json").write_text("[[" + "],[".join(rows) + "]]")
-    workers, batch = cluster.workers(2), cluster.batch(". -m all --time-limit 0.02")
+    workers, batch = (
+        cluster.workers(2),
+        cluster.batch(". -m zero-teaching -m dec -m square-dec -m characteristic-time"),
+    )
     done = wait_for(lambda: (out := tmp_path / "out.jsonl").exists() and out.read_text().count("\n"))
     workers[0].kill()
     assert done < 20 and batch.wait(120) == 0

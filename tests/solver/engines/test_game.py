@@ -42,7 +42,7 @@ def test_column_generation_agrees_with_listing_all_sets(steps):
 
 
 def test_column_generation_agrees_with_listing_all_trees():
-    with reaching("engines.game.best_tree.Trees.best"):
+    with reaching("engines.game.best_tree.Trees.best_below"):
         for seed in range(4):
             rows, epsilon = hints(seed, 6, 5), Fraction(1 + seed, 4)
             truth = reference.randomized_query_complexity(rows, epsilon)

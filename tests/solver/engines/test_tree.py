@@ -6,14 +6,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import banditdim as b
-from banditdim.formulations.problems import Decision, Goal
+from banditdim.formulations.problems import Adversary, Decision, Goal
+from banditdim.solver.engines.adversary.search import search_adversary
 from banditdim.solver.engines.tree.bounds import counting_bound
 from banditdim.solver.engines.tree.builder import Builder
 from banditdim.solver.engines.tree.orbits import TreeSearch
 from banditdim.solver.search.budget import Budget, Effort
 from banditdim.solver.search.strategy import Strategy
 from tests import reference
-from tests.forcing import assert_finds, hints
+from tests.forcing import assert_finds, hints, reaching, served_by_many
 from tests.tables import tables
 
 TRUTH = {Goal.PULL: reference.max_queries, Goal.NAME: reference.query_complexity}
@@ -26,8 +27,9 @@ STRATEGIES = {
 }
 
 
-def assert_depth_is_least(rows, goal, *strategies):
-    ranks, truth = b.load(rows).ranks, TRUTH[goal](rows)
+def assert_depth_is_least(rows, goal, *strategies, truth=None):
+    ranks = b.load(rows).ranks
+    truth = TRUTH[goal](rows) if truth is None else truth
     good = (ranks == ranks.max(axis=1, keepdims=True)) & (goal is not Goal.IDENTIFY)
     for strategy in strategies:
         budget = Budget(strategy=strategy)
@@ -76,3 +78,45 @@ def test_the_whole_engine_agrees_with_the_definition(name, seed):
     truth = getattr(reference, name.replace("-", "_"))(rows)
     for route in ("compiled", "narrow"):
         assert_finds(truth, name, rows, STRATEGIES[route])
+
+
+@pytest.mark.parametrize("goal", Goal)
+@pytest.mark.parametrize("seed", range(3))
+def test_hard_sets_hold_where_an_arm_is_good_for_many_rows(goal, seed):
+    assert_depth_is_least(served_by_many(seed, 30 + 15 * seed, 10), goal, *STRATEGIES.values())
+
+
+@pytest.mark.parametrize("goal", Goal)
+@pytest.mark.parametrize("seed", range(2))
+def test_comparing_rows_across_many_arms_gives_the_same_depth(goal, seed):
+    """Copies of the arms change no depth, and fill more than one block."""
+    rows = served_by_many(seed, 40, 9) if seed else hints(seed, 45, 9)
+    wide = np.repeat(rows, 70, axis=1).tolist()
+    assert_depth_is_least(wide, goal, STRATEGIES["compiled"], truth=TRUTH[goal](rows))
+
+
+@pytest.mark.parametrize("name", ["max-queries", "query-complexity", "membership-queries"])
+def test_the_hard_sets_are_the_proof(name):
+    rules = set()
+    for seed in range(6):
+        rows = hints(seed, 50, 12, 0.25)
+        truth = getattr(reference, name.replace("-", "_"))(rows)
+        result = assert_finds(truth, name, rows, Strategy(interpreted_steps=0, adversary_cover_cells=0))
+        rules |= {step["rule"] for step in result.refutations.get("lower", ()) if "sets" in step}
+    assert rules == {"hard-sets"}
+
+
+@pytest.mark.parametrize("family", ["bulls:2,7", "subsets:7,3", "mastermind:2,6"])
+def test_a_part_inherits_the_symmetries_that_fix_its_pull(family):
+    truth = reference.max_queries(b.load(family).ranks.tolist())
+    with reaching("symmetry.PermutationGroup.stabiliser"):
+        assert_finds(truth, "max-queries", family, Strategy(before_symmetry=0, first_width=10**6))
+
+
+def test_a_good_tree_bounds_the_haystack():
+    """The greedy tree takes 7 pulls, and the best takes 5."""
+    with reaching("engines.adversary.search.shallower_trees"):
+        table = b.load("unimodal:12")
+        problem = Adversary(table.ranks == table.ranks.max(), table.replies)
+        answers = search_adversary(problem, Budget(strategy=Strategy(cells_before_a_tree=0)))
+        assert next(answer for answer in answers if answer.upper <= 5).tree.depth == 5

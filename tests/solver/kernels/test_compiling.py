@@ -48,7 +48,7 @@ def filled_cache(tmp_path_factory):
 
 def test_a_small_query_never_imports_numba():
     program = (
-        "import banditdim, sys; banditdim.compute('address:3', 'all', "
+        "import banditdim, sys; banditdim.compute('address:3', 'all', horizon=2, "
         "time_limit=0.5); print('numba' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "False\n"
@@ -72,9 +72,9 @@ def test_a_cache_that_cannot_be_written_gets_a_warning(tmp_path):
     assert "numba cannot keep its cache" in run_a_kernel(tmp_path, no_room).stderr
 
 
-def test_code_that_was_upgraded_under_a_program_leaves_the_cache_alone(tmp_path):
-    run_a_kernel(tmp_path, "banditdim.solver.kernels.SOURCE_TIMES['orderly.py'] -= 1")
-    assert not list(tmp_path.rglob("*.nb?"))
+def test_other_source_does_not_take_the_cached_code(filled_cache, tmp_path):
+    cache = shutil.copytree(filled_cache, tmp_path / "cache")
+    assert NOTE in run_a_kernel(cache, "banditdim.solver.kernels.SOURCE_DIGEST += 1").stderr
 
 
 def test_ctrl_c_ends_the_wait_for_the_compiler_and_keeps_the_bounds(tmp_path):

@@ -15,6 +15,7 @@ PARAMETERS = {
     "delta": deltas,
     "gamma": st.sampled_from([Fraction(1, 10), Fraction(0), Fraction(1)]),
     "horizon": st.sampled_from([1, 2, 3, 5]),
+    "prior": st.sampled_from([None, None, "uniform", {"f1": 1}]),
 }
 SEE_REPLIES = ("haystack", "max-queries", "adaptive-level-set-teaching")
 OWN_TESTS = ("noisy-query-complexity", "mixture-dec")

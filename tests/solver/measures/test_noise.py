@@ -64,7 +64,7 @@ def test_mixture_dec_encloses_its_definition_within_a_billionth(rows, gamma, dat
 
 @pytest.mark.parametrize("name", ["expected-max-queries", "randomized-max-queries", "minimax-regret"])
 @pytest.mark.parametrize("seed", range(3))
-def test_with_small_priors_first_and_no_listing_the_values_are_proved(name, seed, monkeypatch):
+def test_with_no_listing_the_values_are_proved(name, seed, monkeypatch):
     monkeypatch.setattr("banditdim.solver.measures.tree_games.can_list_trees", lambda *_: False)
     rows = [[*map(Fraction, row)] for row in hints(seed, 6, 4)]
     given = {
@@ -73,7 +73,7 @@ def test_with_small_priors_first_and_no_listing_the_values_are_proved(name, seed
     }
     parameters = given.get(name, {"epsilon": 0})
     truth = getattr(reference, name.replace("-", "_"))(rows, **parameters)
-    assert_finds(truth, name, rows, Strategy(first_support=1), **parameters)
+    assert_finds(truth, name, rows, Strategy(), **parameters)
 
 
 @pytest.mark.parametrize("size", [2, 7, 20])

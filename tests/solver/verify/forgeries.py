@@ -11,6 +11,7 @@ from banditdim.solver.results.result import instance_of
 
 PATH = [[1, 1, 0], [0, 1, 1]]
 BIT, TWO, THREE = [[0], [1]], [[1, 0], [0, 1]], [[1, 0, 0], [0, 1, 0], [0, 0, 1]]
+FOUR = [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]
 SQUARE, DOUBLED = [[0, 0], [0, 1], [1, 0], [1, 1]], [[2, 0], [0, 2]]
 SIGNPOST = [[0, 9, 0, 0], [1, 0, 9, 0], [2, 0, 0, 9]]
 STAIRS = [[9, 8, 0], [0, 9, 7], [5, 0, 9]]
@@ -31,7 +32,8 @@ def step(rule, *cases, **arguments):
 
 def entry(measure, bounds, witness, proof=None, side=None, **parameters):
     lower, upper = map(str, bounds if isinstance(bounds, tuple) else (bounds, bounds))
-    given = dict.fromkeys(MEASURES[measure].takes, "0") | {name: str(x) for name, x in parameters.items()}
+    given = {name: "0" for name in MEASURES[measure].takes if name != "prior"}
+    given |= {name: value if name == "prior" else str(value) for name, value in parameters.items()}
     side = side or ("upper" if MEASURES[measure].is_maximum else "lower")
     return {
         "measure": measure,
@@ -283,7 +285,8 @@ def of_cover_proofs():
     yield "not paid for", path(step("cores", cores=[[1, 2], [2, 3]], clauses=[]))
     yield "does not follow", path(step("cores", cores=[[1], [3]], clauses=[[-2]]))
     yield "is no symmetry", path(step("branch", None, None, column=0, symmetries=[[[0, 1]]]))
-    yield "cycles overlap", path(step("branch", None, None, column=0, symmetries=[[[0, 1], [0], [1]]]))
+    twice = step("branch", None, None, column=0, symmetries=[[[0, 1], [0, 1]]])
+    yield "cycles overlap", forged(TWO, "portfolio", 2, {"arms": arms(1, 2)}, twice, is_false=False)
     yield "a case is missing", path(step("branch", None, column=0))
     yield "two different claims", path(step("branch", *[step("count")] * 2, column=0))
     yield "not an earlier step", path([{"rule": "reduce", "moves": [], "cases": [0]}] * 2)
@@ -292,6 +295,27 @@ def of_cover_proofs():
 def of_tree_proofs():
     yield "one last node", forged(PATH, "max-queries", 2, {"arms": arms(1, 3)}, step("count"))
     yield "an arm has no reply", forged(SIGNPOST, "max-queries", 3, {"arms": arms(2, 3, 4)}, step("count"))
+    needles = partial(forged, FOUR, "max-queries", 4, {"arms": arms(1, 2, 3, 4)}, is_false=False)
+    signpost = partial(forged, SIGNPOST, "max-queries", 3, {"arms": arms(2, 3, 4)})
+    pairs = [[0, 1], [1, 2], [0, 2]]
+    yield "keeps no hard set", signpost(step("hard-sets", *(step("count") for _ in pairs), sets=pairs))
+    inner = step("hard-sets", None, sets=[[0, 3]])
+    yield "a row that is not left", needles(step("hard-sets", inner, sets=[[0, 1, 2]]))
+    yield (
+        "there is no hard set",
+        forged(SQUARE, "membership-queries", 2, {"arms": arms(1, 2)}, step("hard-sets"), is_false=False),
+    )
+    first, last = {"answer": "x1"}, {"answer": "x3"}
+    yield (
+        "where no pull is left",
+        forged(
+            PATH,
+            "query-complexity",
+            1,
+            {"tree": pull(1, on1=first, on0=last)},
+            step("hard-sets", None, sets=[[0]]),
+        ),
+    )
     one, other = {"answer": "x1"}, {"answer": "x2"}
 
     def random(depth, tree, epsilon, *entries):

@@ -95,6 +95,14 @@ def of_proofs():
         forged(DOUBLED, "randomized-query-complexity", 1, named, endless, epsilon=1),
     )
 
+    guess = {"learners": [{"states": [{"answer": "x1"}], "weight": "1"}], "function_weights": {"f1": "1"}}
+    mirrored = step("values", entries=[], symmetries=[[[0, 1]]])
+    noisy = [[0.6, 0.4], [0.4, 0.6]]
+    yield (
+        "do not apply under noise",
+        forged(noisy, "noisy-query-complexity", (1, 2), guess, mirrored, epsilon=1),
+    )
+
     needles = partial(forged, TWO, "haystack", 1, {"functions": ["f1"]})
     yield "an arm has two weights", needles(step("weights", unit=1, arms=[0, 0], weights=[1, 1]))
     yield "does not split the range", needles(step("range", None, None, at=9))

@@ -19,7 +19,7 @@ from tests.running import ROOT
 from tests.tables import BITS, OVER_TREES, epsilons, tables
 
 PARAMETERS = {"epsilon": Fraction(1, 3), "relative": 0, "delta": Fraction(1, 4), "gamma": Fraction(1, 10)}
-PARAMETERS |= {"horizon": 3, "reference": "uniform"}
+PARAMETERS |= {"horizon": 3, "reference": "uniform", "prior": None}
 THIRDS = [Fraction(n, 3) for n in range(4)]
 BY_LPS = Strategy(counted_nodes=0, counted_size=0, proof_conflicts=0)
 
@@ -37,7 +37,8 @@ def test_a_true_proof_fails_on_a_table_with_another_value(name, data, seed, stra
     size = {"rows": 5, "arms": 3} if name in OVER_TREES else {"rows": 7, "arms": 5}
     size = {"rows": 3, "arms": 3} if name == "noisy-query-complexity" else size
     rows, chance = reference.distinct(data.draw(tables(**size, palettes=(palette,)))), random.Random(seed)
-    parameters = {key: PARAMETERS[key] for key in MEASURES[name].takes}
+    given = {"prior": data.draw(st.sampled_from([None, "uniform"]))}
+    parameters = {key: (PARAMETERS | given)[key] for key in MEASURES[name].takes}
     result = forced(name, rows, strategy, certify=True, **parameters)
     assert b.verify(result, rows, strict=True)
     for _ in range(12):
@@ -47,7 +48,7 @@ def test_a_true_proof_fails_on_a_table_with_another_value(name, data, seed, stra
         document = json.loads(result.to_json()) | {"instance": instance_of(b.load(other))}
         if b.verify(document, other, strict=True):
             slack = 1e-11 if name == "mixture-dec" else 0
-            assert result.lower - slack <= truth_of(name, other) <= result.upper + slack
+            assert result.lower - slack <= truth_of(name, other, **given) <= result.upper + slack
 
 
 def rules_in(result):
@@ -98,7 +99,7 @@ def test_what_is_too_large_to_evaluate_gets_steps(name, strategy, seed):
 def test_the_checker_and_the_registry_agree_on_each_measure():
     assert DEFINITIONS.keys() == MEASURES.keys()
     for name, measure in MEASURES.items():
-        assert DEFINITIONS[name].takes == measure.takes
+        assert DEFINITIONS[name].takes + DEFINITIONS[name].may_take == measure.takes
         assert set(DEFINITIONS[name].refuses) == set(measure.refuses) - {"relative", "exact", "improper"}
     links = [
         (name, link) for name, each in MEASURES.items() for link in each.at_most if not link.is_reciprocal

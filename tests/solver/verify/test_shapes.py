@@ -124,9 +124,11 @@ def truth(name, rows, parameters):
 
 
 def assert_true(result, check, rows, **instead):
-    numbers = {
-        key: Fraction(x) for key, x in result["parameters"].items() if x and key != "reference"
-    } | instead
+    given = {key: value for key, value in result["parameters"].items() if value and key != "reference"}
+    prior = given.pop("prior", None)
+    numbers = {key: Fraction(value) for key, value in given.items()} | instead
+    if prior is not None:
+        numbers["prior"] = prior if isinstance(prior, str) else tuple(prior.items())
     if "horizon" in numbers:
         numbers["horizon"] = int(numbers["horizon"])
     value = truth(result["measure"], tuple(map(tuple, rows)), tuple(numbers.items()))
@@ -146,7 +148,8 @@ def table_for(name):
 @given(data=st.data(), seed=seeds, strategy=st.sampled_from([Strategy(), BY_LPS]), must_step=st.booleans())
 def test_results(name, data, seed, strategy, must_step):
     rows = data.draw(table_for(name))
-    parameters = {key: PARAMETERS[key] for key in MEASURES[name].takes}
+    given = {"prior": data.draw(st.sampled_from([None, "uniform", {"f1": 1}]))}
+    parameters = {key: (PARAMETERS | given)[key] for key in MEASURES[name].takes}
     with pytest.MonkeyPatch.context() as patch:
         if must_step:
             patch.setattr("banditdim.solver.verify.limits.WORK_LIMIT", 0)
