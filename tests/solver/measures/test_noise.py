@@ -162,3 +162,28 @@ def test_simulate_shows_the_floor_only_without_noise():
         <= min(each.cumulative_regret.worst[-1] for each in plain.learners)
     )
     assert b.simulate("needle:4", "ucb", horizon=20, noise="bernoulli").minimax_regret is None
+
+
+def test_a_prior_comes_from_a_file_in_each_command_that_takes_one(run, tmp_path):
+    """A needle is best sought where it is likelier: 3/4 × 1 + 1/4 × 2 pulls."""
+    (tmp_path / "w.csv").write_text("function,weight\nf1,1\nf3,3\n")
+    asked = "needle:3 -m expected-max-queries --prior w.csv"
+    (tmp_path / "one.json").write_text(run(f"compute {asked} --certify --json").out)
+    (entry,) = json.loads((tmp_path / "one.json").read_text())["results"]
+    assert (entry["value"], entry["parameters"]["prior"]) == ("5/4", {"f1": "1/4", "f3": "3/4"})
+    (tmp_path / "sweep.json").write_text(run(f"sweep {asked} --epsilon 0,1 --json").out)
+    steps = json.loads((tmp_path / "sweep.json").read_text())["steps"]
+    assert [step["value"] for step in steps] == ["5/4", "1"]
+    assert run(f"batch {asked} -o many.jsonl").status == 0
+    assert json.loads((tmp_path / "many.jsonl").read_text())["results"][0]["value"] == "5/4"
+    assert all(run(f"verify {name}").status == 0 for name in ("one.json", "sweep.json", "many.jsonl"))
+
+    assert "1 computed" in run("batch needle:3 -m expected-max-queries -o many.jsonl").out
+    assert run("compute needle:2 -m minimax-regret --prior w.csv").refuses("w.csv", "f3")
+
+
+def test_a_hunt_under_the_uniform_prior_is_about_the_mean():
+    claim = "2 * expected-max-queries >= haystack + 1"
+    assert b.hunt(claim, arms=3).verdict == "holds"
+    found = b.hunt(claim, arms=3, prior="uniform")
+    assert found.verdict == "refuted" and b.verify(found, strict=True)
