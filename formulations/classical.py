@@ -29,11 +29,11 @@ def teaching_set(table: FunctionClass, row: int, among: Ints | None = None) -> C
     """The arms on which the row differs from each other row. There must be another."""
     others = np.arange(len(table.functions)) if among is None else among
     others = others[others != row]
-    return Cover(Incidence(table.ranks[others] != table.ranks[row]), rows=others)
+    return Cover(Incidence(table.replies[others] != table.replies[row]), rows=others)
 
 
 def membership_queries(table: FunctionClass) -> Decision:
-    return Decision(Goal.IDENTIFY, table.ranks, np.zeros(table.ranks.shape, dtype=bool))
+    return Decision(Goal.IDENTIFY, table.replies, np.zeros(table.replies.shape, dtype=bool))
 
 
 def dec(
@@ -53,7 +53,7 @@ def dec(
 
 def widest_dispute(table: FunctionClass, centre: int) -> tuple[int, list[int]]:
     """The radius around a row with most disputed arms to a unit, and those arms."""
-    differs = table.ranks != table.ranks[centre]
+    differs = table.replies != table.replies[centre]
     distances = differs.sum(axis=1)
     order = distances.argsort(kind="stable")
     arms = np.flatnonzero(differs.any(axis=0))
@@ -66,9 +66,15 @@ def widest_dispute(table: FunctionClass, centre: int) -> tuple[int, list[int]]:
 
 
 def sides(table: FunctionClass) -> list[tuple[int, int]]:
-    """For each arm of a 0/1 table, the rows that are 0 and those that are 1. A missing cell is neither."""
+    """For each arm of a 0/1 table, the rows that are 0 and those that are 1. A missing cell is neither.
+
+    If the table has labels, an arm's first label stands for 0, and its other for 1.
+    """
+    by_arm = table.replies.T
+    if table.has_labels:
+        is_first = by_arm == by_arm.min(axis=1, keepdims=True)
+        return list(zip(bitsets(is_first), bitsets(~is_first), strict=True))
     one = table.scale.first_at_least(Fraction(1))
-    by_arm = table.ranks.T
     zeros = (by_arm != MISSING) & (by_arm < one)
     ones = by_arm >= one
     return list(zip(bitsets(zeros), bitsets(ones), strict=True))
@@ -113,7 +119,7 @@ class Eluder:
     is_sequence = True
 
     def __init__(self, table: FunctionClass, centre: int) -> None:
-        self.differ = bitsets((table.ranks != table.ranks[centre]).T)
+        self.differ = bitsets((table.replies != table.replies[centre]).T)
         self.others = everything(len(table.functions)) ^ (1 << centre)
 
     def start(self) -> int:

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from banditdim.formulations.problems import SetGame
+from banditdim.formulations.problems import Decision, Goal, SetGame
 from banditdim.instances.arrays import Bools, Ints
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.incidence import Incidence
@@ -14,6 +14,11 @@ from banditdim.instances.numbers import Tolerance
 def good(table: FunctionClass, tolerance: Tolerance) -> Bools:
     """Which arms are within the tolerance of each function's maximum."""
     return table.ranks >= table.scale.lowest_within(table.tops, tolerance)[:, None]
+
+
+def naming(table: FunctionClass, tolerance: Tolerance) -> Decision:
+    """To pull until one arm is good for all the functions that are still possible."""
+    return Decision(Goal.NAME, table.replies, good(table, tolerance), shows_rewards=table.shows_rewards)
 
 
 def levels(table: FunctionClass) -> Ints:

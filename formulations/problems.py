@@ -96,11 +96,12 @@ class TreeGame:
 
 @dataclass(frozen=True, eq=False)
 class NoisyGame:
-    """The same for the regret of the answer, when a pull shows 1 with probability `ones / denominator`."""
+    """The same when a pull shows 1 with probability `ones / denominator`, and otherwise 0."""
 
     ones: Whole
     denominator: int
     regrets: Regrets
+    counts_pulls: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,6 +132,8 @@ class Decision(OnRows):
     goal: Goal
     replies: Ints
     good: Bools
+    shows_rewards: bool = field(default=True, kw_only=True)
+    """Then a learner that has pulled a good arm can name one. Only the goal `NAME` depends on it."""
 
     def pulls_before_last_node(self, depth: int) -> int:
         """The last node of a tree counts in its depth only if it is a pull."""

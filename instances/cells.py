@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Ints
 from banditdim.instances.incidence import Incidence
+from banditdim.instances.labels import LabelTable
 from banditdim.instances.messages import Note, Place
 from banditdim.instances.scale import Scale, ranked_ratios
 
@@ -19,7 +20,7 @@ def by_number(row: int, column: int) -> Place:
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Labelled:
+class _Named:
     """The names of a grid's rows and columns, if the source has any; and each column's cost, as written."""
 
     rows: tuple[str, ...] | None = None
@@ -27,12 +28,15 @@ class _Labelled:
     notes: tuple[Note, ...] = ()
     costs: tuple[str, ...] = ()
 
+    has_layout: bool = False
+    """Whether the source had columns to pick from, as a sheet has and an array has not."""
+
     def noting(self, *notes: Note) -> Self:
         return replace(self, notes=(*self.notes, *notes))
 
 
 @dataclass(frozen=True)
-class Grid(_Labelled):
+class Grid(_Named):
     """A cell for each row and column, as its rank in the `scale`."""
 
     ranks: Ints
@@ -47,8 +51,16 @@ class Grid(_Labelled):
     dropped: tuple[str, ...] = ()
     """The functions that had no value."""
 
-    has_layout: bool = False
-    """Whether the source had columns to pick from, as a sheet has and an array has not."""
+    labels: LabelTable | None = None
+    """What a pull shows, if that is not the reward."""
+
+    has_rewards: bool = True
+    """A table of labels alone has a 0 in every cell."""
+
+    @classmethod
+    def of_labels(cls, labels: LabelTable, **others: Any) -> "Grid":
+        zeros = np.zeros(labels.codes.shape, np.int8)
+        return cls(zeros, Scale(np.zeros(1)), labels=labels, has_rewards=False, **others)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -56,7 +68,7 @@ class Grid(_Labelled):
 
 
 @dataclass(frozen=True)
-class SparseGrid(_Labelled):
+class SparseGrid(_Named):
     """A large table of zeros and ones."""
 
     ones: Incidence

@@ -1,6 +1,8 @@
 """New tables from old ones. All cells are in the user's own sign."""
 
-from collections.abc import Collection, Hashable, Iterable, Sequence
+import math
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,6 +10,7 @@ from banditdim.instances.arrays import Ints
 from banditdim.instances.cells import AnyGrid, Grid, grid_of_ones
 from banditdim.instances.errors import InputError, unknown
 from banditdim.instances.incidence import Incidence
+from banditdim.instances.labels import LabelTable, label_of
 from banditdim.instances.limits import check_size, check_sparse
 from banditdim.instances.names import check_distinct
 from banditdim.instances.numbers import cell_of
@@ -17,11 +20,13 @@ from banditdim.instances.wording import listed
 
 def product(one: Grid, other: Grid) -> Grid:
     check_size(one.shape[0] * other.shape[0], one.shape[1] + other.shape[1])
-    left, right, scale = _on_one_scale(one, other)
-    ranks = np.hstack([np.repeat(left, len(right), axis=0), np.tile(right, (len(left), 1))])
-    rows = tuple(f"({f}, {g})" for f in one.rows or () for g in other.rows or ())
-    check_distinct(rows, "function")
-    return Grid(ranks, scale, rows=rows, columns=_told_apart(one.columns or (), other.columns or (), "arm"))
+
+    def side_by_side(left: Ints, right: Ints) -> Ints:
+        return np.hstack([np.repeat(left, len(right), axis=0), np.tile(right, (len(left), 1))])
+
+    rows = _pairs(one.rows, other.rows, "function")
+    arms = _told_apart(one.columns or (), other.columns or (), "arm")
+    return replace(_joined(one, other, side_by_side), rows=rows, columns=arms)
 
 
 def union(one: Grid, other: Grid) -> Grid:
@@ -33,9 +38,64 @@ def union(one: Grid, other: Grid) -> Grid:
             f"a union needs the same arms on both sides, but only one has {listed(unshared, 5)}."
         )
     check_size(one.shape[0] + other.shape[0], len(arms))
-    upper, lower, scale = _on_one_scale(one, other)
-    ranks = np.vstack([upper, lower[:, [column_in_other[name] for name in arms]]])
-    return Grid(ranks, scale, rows=_told_apart(one.rows or (), other.rows or (), "function"), columns=arms)
+
+    def stacked(upper: Ints, lower: Ints) -> Ints:
+        return np.vstack([upper, lower[:, [column_in_other[name] for name in arms]]])
+
+    rows = _told_apart(one.rows or (), other.rows or (), "function")
+    return replace(_joined(one, other, stacked), rows=rows, columns=arms)
+
+
+def bandit_product(one: Grid, other: Grid) -> Grid:
+    check_size(one.shape[0] * other.shape[0], one.shape[1] * other.shape[1])
+    # A missing cell's rank, −1, picks the last item of each list.
+    sums = [
+        math.nan if first is None or second is None else cell_of(first + second)
+        for first in [*one.scale.values(), None]
+        for second in [*other.scale.values(), None]
+    ]
+    if math.inf in sums or -math.inf in sums:
+        raise InputError("a sum of two rewards is past the largest double. Rescale the tables.")
+    rank_of_sum, scale = ranked_cells(sums)
+    ranks = _for_each_pair(rank_of_sum.reshape(len(one.scale) + 1, -1), one.ranks, other.ranks)
+
+    labels = None
+    if one.labels or other.labels:
+        left, right = _labels_of(one), _labels_of(other)
+        texts = [label_of((first, second)) for first in left.texts for second in right.texts]
+        code_of_pair = np.arange(len(texts)).reshape(len(left.texts), -1)
+        labels = LabelTable.of(_for_each_pair(code_of_pair, left.codes, right.codes), texts)
+    rows = _pairs(one.rows, other.rows, "function")
+    arms = _pairs(one.columns, other.columns, "arm")
+    return Grid(ranks, scale, rows=rows, columns=arms, labels=labels, has_rewards=one.has_rewards)
+
+
+def _for_each_pair(of_pair: Ints, one: Ints, other: Ints) -> Ints:
+    """`of_pair[a, b]` for each cell a of one and b of the other, laid out as in a Kronecker product."""
+    cells = of_pair[one[:, None, :, None], other[None, :, None, :]]
+    return np.asarray(cells.reshape(len(one) * len(other), -1))
+
+
+def _pairs(one: Sequence[str] | None, other: Sequence[str] | None, kind: str) -> tuple[str, ...]:
+    names = tuple(f"({first}, {second})" for first in one or () for second in other or ())
+    check_distinct(names, kind)
+    return names
+
+
+def _joined(one: Grid, other: Grid, join: Callable[[Ints, Ints], Ints]) -> Grid:
+    """The cells of both, and their labels if either has any."""
+    first, second, scale = _on_one_scale(one, other)
+    labels = None
+    if one.labels or other.labels:
+        left, right = _labels_of(one), _labels_of(other)
+        codes = join(left.codes, right.codes.astype(np.int32) + len(left.texts))
+        labels = LabelTable.of(codes, left.texts + right.texts)
+    return Grid(join(first, second), scale, labels=labels, has_rewards=one.has_rewards)
+
+
+def _labels_of(grid: Grid) -> LabelTable:
+    """Without labels of its own, a table shows its rewards."""
+    return grid.labels or LabelTable.of_numbers(grid.ranks, grid.scale)
 
 
 def of_sets(

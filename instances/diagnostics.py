@@ -41,7 +41,9 @@ _MOST_FAR_COLUMNS = 5
 
 def diagnosed(cells: CellsT, options: Options) -> CellsT:
     """The cells, with the warnings about their columns."""
-    if not isinstance(cells, Grid) or options.graph or len(cells.scale) == 0:
+    if options.graph or options.labels or options.long:
+        return cells
+    if not isinstance(cells, Grid) or len(cells.scale) == 0:
         return cells
     notes = (*cells.notes, *_like_a_graph(cells), *_settings(cells, options), *_far_columns(cells, options))
     return replace(cells, notes=tuple(dict.fromkeys(notes)))

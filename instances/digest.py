@@ -27,4 +27,7 @@ def sha256_of(grid: AnyGrid) -> str:
     else:
         digest.update(grid.ones.by_row.starts.astype("<i8").data)
         digest.update(grid.ones.by_row.members.astype("<i8").data)
+    if isinstance(grid, Grid) and grid.labels is not None:
+        digest.update(json.dumps(grid.labels.texts).encode())
+        digest.update(grid.labels.codes.astype("<i4", order="C").data)
     return digest.hexdigest()

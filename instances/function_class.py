@@ -1,6 +1,5 @@
 """The thing that is measured."""
 
-import math
 import warnings
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import replace
@@ -18,20 +17,25 @@ from banditdim.instances.digest import sha256_of
 from banditdim.instances.errors import InputError, unknown
 from banditdim.instances.graphs import of_networkx
 from banditdim.instances.incidence import Incidence
+from banditdim.instances.labels import MISSING_REPLY, LabelTable, at_resolution
 from banditdim.instances.limits import CELL_LIMIT, check_size
-from banditdim.instances.messages import Severity
+from banditdim.instances.messages import Message, Severity
 from banditdim.instances.names import as_among, names_of
-from banditdim.instances.options import Options
+from banditdim.instances.options import GOAL, Options
 from banditdim.instances.readers import arrays, objects
-from banditdim.instances.scale import MISSING, Scale, rank_type
+from banditdim.instances.replies import GivenReplies
+from banditdim.instances.scale import MISSING, Scale
 from banditdim.instances.shaping import shaped
 from banditdim.instances.wording import counted
+
+PASS_A_GOAL = Message("Pass ", GOAL, " with the label that stands for the reward 1")
 
 
 class FunctionClass:
     """A finite class of reward functions: a table with a row for each function and a column for each arm.
 
-    Equal rows count once, under the first of their names.
+    Equal rows count once, under the first of their names. With `replies`, a pull shows that table's cell in
+    place of the reward, and rows are equal only if their replies are too.
 
     >>> FunctionClass([[1, 0], [0, 1], [1, 0]], arms=["left", "right"])
     <FunctionClass: 3 functions (2 distinct) × 2 arms, higher is better>
@@ -55,7 +59,11 @@ class FunctionClass:
 
     cells_as_read: Ints | Incidence
     values_as_read: Scale
-    """What the checker starts from: the tasks' ranks among the values in the table's own sign."""
+    labels_as_read: LabelTable | None
+    """What the checker starts from: the tasks' ranks among the values in the table's own sign, and labels."""
+
+    has_rewards: bool
+    """A table of labels with no goal has none, and a 0 stands in each cell."""
 
     is_family = False
 
@@ -67,21 +75,27 @@ class FunctionClass:
         functions: Iterable[object] | None = None,
         minimize: bool | None = None,
         round: int | None = None,
+        replies: Any = None,
     ) -> None:
-        options = Options.of({"minimize": minimize, "round": round})
+        options, replies = Options.with_replies({"minimize": minimize, "round": round, "replies": replies})
         cells = objects.read(rewards, options)
         assert not isinstance(cells, Runs), "only the option `long` gives runs"
-        self._fill(arrays.named(cells, functions, arms), options, None)
+        given = None if replies is None else GivenReplies.of(replies, options)
+        self._fill(arrays.named(cells, functions, arms), options, None, given)
         self.warn()
 
     @classmethod
-    def _from_cells(cls, cells: Cells, options: Options, source: str | None) -> "FunctionClass":
+    def _from_cells(
+        cls, cells: Cells, options: Options, source: str | None, replies: GivenReplies | None = None
+    ) -> "FunctionClass":
         table = cls.__new__(cls)
-        table._fill(cells, options, source)
+        table._fill(cells, options, source, replies)
         return table
 
-    def _fill(self, cells: Cells, options: Options, source: str | None) -> None:
+    def _fill(self, cells: Cells, options: Options, source: str | None, replies: GivenReplies | None) -> None:
         grid = shaped(cells, options)
+        if replies is not None:
+            grid = replies.added_to(grid, cells, options)
         self.source = source
         self.options = options
         self.tasks = grid.rows or ()
@@ -104,7 +118,10 @@ class FunctionClass:
         self.values_as_read = grid.scale
         self.is_priced = grid.is_priced
         self.left_out = (*grid.dropped, *self.options.exclude_function)
-        firsts = self._merge(row.tobytes() for row in grid.ranks)
+        self.labels_as_read = grid.labels
+        self.has_rewards = grid.has_rewards
+        contents = grid.ranks if grid.labels is None else np.hstack([grid.ranks, grid.labels.codes])
+        firsts = self._merge(row.tobytes() for row in contents)
         ranks = grid.ranks[firsts] if len(firsts) < len(self.tasks) else grid.ranks
         self.scale = grid.scale
         if self.minimize:
@@ -119,7 +136,9 @@ class FunctionClass:
         self.cells_as_read = grid.ones
         self.values_as_read = self.scale = ZERO_AND_ONE
         self.is_priced = None
-        self.left_out = ()
+        self.left_out = self.options.exclude_function
+        self.labels_as_read = None
+        self.has_rewards = True
         lists = grid.ones.by_row
         firsts = self._merge(
             lists.members[start:end].tobytes() for start, end in pairwise(lists.starts.tolist())
@@ -135,6 +154,7 @@ class FunctionClass:
         self.row_of: Ints = np.array([row_with.setdefault(content, len(row_with)) for content in contents])
         firsts = np.unique(self.row_of, return_index=True)[1]
         self.functions = tuple(self.tasks[task] for task in firsts.tolist())
+        self._firsts = firsts
         return firsts
 
     @cached_property
@@ -160,10 +180,12 @@ class FunctionClass:
         arms: Iterable[Any],
         *,
         round: int | None = None,
+        reply: Callable[[Callable[[Any], Any], Any], Hashable] | None = None,
     ) -> "FunctionClass":
         """The class of these functions on these arms. A mapping also names the functions.
 
         `round` keeps so many significant digits, which rids a formula of its rounding errors.
+        `reply(function, arm)` gives what a pull shows, if that is not the reward.
 
         >>> FunctionClass.from_callables({"up": lambda x: x, "down": lambda x: -x}, [1, 2]).functions
         ('up', 'down')
@@ -174,9 +196,11 @@ class FunctionClass:
             raise InputError("each function must be callable, taking an arm and giving its reward.")
         check_size(len(rules), len(points))
         names = functions if isinstance(functions, Mapping) else None
-        return cls(
-            [[rule(point) for point in points] for rule in rules], arms=points, functions=names, round=round
-        )
+        if reply is not None and not callable(reply):
+            raise InputError("reply must be callable, taking a function and an arm and giving a label.")
+        rewards = [[rule(point) for point in points] for rule in rules]
+        replies = None if reply is None else [[reply(rule, point) for point in points] for rule in rules]
+        return cls(rewards, arms=points, functions=names, round=round, replies=replies)
 
     @classmethod
     def from_sets(
@@ -208,6 +232,16 @@ class FunctionClass:
         """
         return self._of(constructions.product(self._grid(), self._alike(other)._grid()))
 
+    def sum(self, other: "FunctionClass") -> "FunctionClass":
+        """The bandit product: a function for each pair of functions, and an arm for each pair of arms.
+
+        The two rewards are added. If either class has labels, a pull shows the pair of their replies.
+
+        >>> FunctionClass([[1, 0], [0, 1]]).sum(FunctionClass([[0, 2, 5]])).cell("(f1, f1)", "(x1, x3)")
+        Fraction(6, 1)
+        """
+        return self._of(constructions.bandit_product(self._grid(), self._alike(other)._grid()))
+
     def union(self, other: "FunctionClass") -> "FunctionClass":
         """The functions of both, which must have the same arms."""
         return self._of(constructions.union(self._grid(), self._alike(other)._grid()))
@@ -215,7 +249,10 @@ class FunctionClass:
     def dual(self) -> "FunctionClass":
         """The class whose functions are these arms, and whose arms are these functions."""
         grid = self._grid()
-        return self._of(Grid(grid.ranks.T, grid.scale, rows=self.arms, columns=self.functions))
+        labels = grid.labels and grid.labels.transposed
+        return self._of(
+            replace(grid, ranks=grid.ranks.T, labels=labels, rows=self.arms, columns=self.functions)
+        )
 
     def restrict(
         self, arms: Iterable[str] | None = None, functions: Iterable[str] | None = None
@@ -226,13 +263,22 @@ class FunctionClass:
         if not columns or not rows:
             raise InputError("restrict leaves no functions, or no arms.")
         grid = self._grid()
-        block = np.ix_([self.row(name) for name in rows], [self.column(name) for name in columns])
-        return self._of(Grid(grid.ranks[block], grid.scale, rows=rows, columns=columns))
+        block = [self.row(name) for name in rows], [self.column(name) for name in columns]
+        ranks = grid.ranks[np.ix_(*block)]
+        labels = grid.labels and grid.labels.block(*block)
+        return self._of(replace(grid, ranks=ranks, labels=labels, rows=rows, columns=columns))
 
     def _grid(self) -> Grid:
         """The merged rows, in the table's own sign."""
         ranks = _reversed(self.ranks, self.scale) if self.minimize else self.ranks
-        return Grid(ranks, self.values_as_read, rows=self.functions, columns=self.arms)
+        return Grid(
+            ranks,
+            self.values_as_read,
+            rows=self.functions,
+            columns=self.arms,
+            labels=self._shown if self.has_labels else None,
+            has_rewards=self.has_rewards,
+        )
 
     def _alike(self, other: object) -> "FunctionClass":
         if not isinstance(other, FunctionClass):
@@ -243,6 +289,8 @@ class FunctionClass:
             raise InputError(
                 "the two classes differ in their direction or their resolution. Read both alike."
             )
+        if self.has_rewards != other.has_rewards:
+            raise InputError("one class has rewards, and the other only labels. Read that with ", GOAL, ".")
         return other
 
     def _of(self, grid: Grid) -> "FunctionClass":
@@ -260,6 +308,7 @@ class FunctionClass:
         """A row of doubles for each of `functions`, in the sign of `cell`, with NaN for a missing cell."""
         if copy is False:
             raise ValueError("the rewards are held exactly, so an array of them is always a copy")
+        self.check_has_rewards()
         doubles = 0.0 - self.scale.doubles if self.minimize else self.scale.doubles
         return np.asarray(np.append(doubles, np.nan)[self.ranks], dtype)
 
@@ -269,16 +318,29 @@ class FunctionClass:
     def __str__(self) -> str:
         merged = f" ({len(self.functions)} distinct)" if len(self.functions) < len(self.tasks) else ""
         size = f"{counted(len(self.tasks), 'function')}{merged} × {counted(len(self.arms), 'arm')}"
+        if self.labels_as_read is not None:
+            size += f", {counted(len(self.labels_as_read.texts), 'label')}"
+        if not self.has_rewards:
+            return size
         return f"{size}, {'lower' if self.minimize else 'higher'} is better"
 
     def cell(self, function: str, arm: str) -> Fraction | None:
         """The exact value of a cell, in the sign it was given; None if it is missing."""
+        self.check_has_rewards()
         row = self.row(function)
         column = self.column(arm)
         if self.sparse is not None:
             return Fraction(self.sparse.block(np.array([row]), np.array([column])).nonzeros)
         rank = int(self.ranks[row, column])
         return None if rank == MISSING else self.shown(rank)
+
+    def label(self, function: str, arm: str) -> str:
+        """What a pull of the arm shows, as a tree's branches spell it."""
+        return self.reply(int(self.replies[self.row(function), self.column(arm)]))
+
+    def check_has_rewards(self) -> None:
+        if not self.has_rewards:
+            raise InputError("the table has labels, but no rewards. ", PASS_A_GOAL, ".")
 
     @cached_property
     def _rows(self) -> dict[str, int]:
@@ -298,29 +360,45 @@ class FunctionClass:
         """The value of a rank, in the user's sign."""
         return -self.scale[rank] if self.minimize else self.scale[rank]
 
-    def reply(self, rank: int) -> str:
-        """What a pull shows for a cell of this rank."""
-        return "missing" if rank == MISSING else self.reply_to(self.shown(rank))
+    @property
+    def has_labels(self) -> bool:
+        return self.labels_as_read is not None
 
-    def reply_to(self, cell: Fraction) -> str:
-        step = self.options.resolution
-        return str(cell if step is None else math.floor(cell / step))
+    @property
+    def shows_rewards(self) -> bool:
+        """Whether a pull shows its reward, and nothing else."""
+        return not self.has_labels and self.options.resolution is None
 
     @cached_property
+    def _shown(self) -> LabelTable | None:
+        if self.labels_as_read is not None:
+            return LabelTable(self.labels_as_read.codes[self._firsts], self.labels_as_read.texts)
+        if self.options.resolution is not None:
+            return at_resolution(self.ranks, self.scale, self.options.resolution, self.minimize)
+        return None
+
+    @property
     def replies(self) -> Ints:
-        """For each cell, the lowest rank that shows the same reply."""
-        step = self.options.resolution
-        if step is None:
-            return self.ranks
-        # The extra last item is for a missing cell, whose rank is −1.
-        lowest = np.full(len(self.scale) + 1, MISSING, dtype=rank_type(len(self.scale)))
-        start = 0
-        while start < len(self.scale):
-            edge = math.floor(self.shown(start) / step) * step
-            end = self.scale.first_above(-edge) if self.minimize else self.scale.first_at_least(edge + step)
-            lowest[start:end] = start
-            start = end
-        return lowest[self.ranks]
+        """A code for what each cell shows. Where that is the reward, the code is its rank."""
+        return self.ranks if self._shown is None else self._shown.codes
+
+    def reply(self, code: int) -> str:
+        if code == MISSING:
+            return MISSING_REPLY
+        return str(self.shown(code)) if self._shown is None else self._shown.texts[code]
+
+    @cached_property
+    def replies_tell_rewards(self) -> bool:
+        """Whether a learner that knows the table can work out the reward of each pull."""
+        return self._shown is None or self._shown.tell(self.ranks)
+
+    @cached_property
+    def of_replies(self) -> "FunctionClass":
+        """The table of replies, whose rows are equal if their replies are."""
+        if self.labels_as_read is None or not self.has_rewards:
+            return self
+        grid = Grid.of_labels(self.labels_as_read, rows=self.tasks, columns=self.arms)
+        return self._from_cells(grid, Options(), None)
 
 
 def _reversed(ranks: Ints, scale: Scale) -> Ints:

@@ -5,6 +5,9 @@ from collections.abc import Collection, Iterable, Sequence
 from fnmatch import fnmatchcase
 from unicodedata import normalize
 
+import numpy as np
+
+from banditdim.instances.arrays import Ints
 from banditdim.instances.errors import InputError, unknown
 from banditdim.instances.messages import Message, Option, Part
 from banditdim.instances.wording import quoted
@@ -25,6 +28,14 @@ def numbered(letter: str, count: int) -> tuple[str, ...]:
 def composed(name: str) -> str:
     """One form for a name, whether its accents were saved with their letters or apart."""
     return normalize("NFC", name)
+
+
+def distinct_names(names: Sequence[str]) -> tuple[tuple[str, ...], Ints]:
+    """The distinct names, as first written; and each name's place among them."""
+    number_of: dict[str, int] = {}
+    numbers = np.array([number_of.setdefault(composed(name), len(number_of)) for name in names])
+    firsts = np.unique(numbers, return_index=True)[1]
+    return tuple(names[first] for first in firsts), numbers
 
 
 def as_among(name: str, names: Collection[str]) -> str:

@@ -1,11 +1,13 @@
 """The reading options, checked once."""
 
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from typing import Any
 
 from banditdim.instances.errors import InputError, unknown
+from banditdim.instances.labels import label_of
 from banditdim.instances.messages import Message, Option
 from banditdim.instances.names import names_of
 from banditdim.instances.numbers import exact, whole
@@ -13,7 +15,7 @@ from banditdim.instances.wording import quoted
 
 FORMATS = (
     *("csv", "tsv", "json", "npy", "xlsx", "md", "parquet", "arff", "mtx"),
-    *("hgr", "gr", "orlib", "edgelist", "edges", "col", "clq"),
+    *("hgr", "gr", "orlib", "edgelist", "edges", "col", "clq", "g6", "s6"),
 )
 
 # Options as messages name them.
@@ -23,6 +25,14 @@ MAXIMIZE = Option("minimize", False, flag="--maximize")
 MISSING_WORST = Option("missing", "worst")
 GRAPH = Option("graph", True)
 FIRST_NUMBER = Option("first_number", True)
+LABELS = Option("labels", True)
+GOAL = Option("goal", "LABEL")
+IF_LABELS = Message(" If the cells are words that a pull shows, pass ", LABELS, ".")
+
+_FOR_NUMBERS = (
+    *("minimize", "minimize_where", "cutoff", "penalty", "aggregate", "missing", "round", "normalize"),
+    *("superlevel", "resolution", "first_number", "decimal_comma", "graph"),
+)
 
 _CONFLICTS = (
     ("long", "name_column"),
@@ -30,6 +40,10 @@ _CONFLICTS = (
     ("long", "graph"),
     ("minimize", "minimize_where"),
     ("superlevel", "normalize"),
+    ("replies", "resolution"),
+    ("replies", "superlevel"),
+    ("replies", "labels"),
+    *(("labels", name) for name in _FOR_NUMBERS),
 )
 
 
@@ -62,6 +76,9 @@ class Options:
     penalty: Fraction | None = None
     normalize: str | None = None
     graph: bool = False
+    replies: str | None = None
+    labels: bool = False
+    goal: str | None = None
 
     @classmethod
     def of(cls, keywords: Mapping[str, object]) -> "Options":
@@ -72,10 +89,36 @@ class Options:
         given = {
             name: _PARSERS[name](value, Option(name)) for name, value in keywords.items() if value is not None
         }
+        options = cls(**given)
+        options._check(options.replies is not None)
+        return options
+
+    @classmethod
+    def with_replies(cls, keywords: Mapping[str, object]) -> tuple["Options", object]:
+        """The options, and the `replies` as they were given. The options hold only a file's name."""
+        replies = keywords.get("replies")
+        is_file = isinstance(replies, str | os.PathLike)
+        options = cls.of(keywords if is_file else {**keywords, "replies": None})
+        options._check(replies is not None)
+        return options, replies
+
+    def _check(self, has_replies: bool) -> None:
+        given = {name for name, value in vars(self).items() if value is not False and value not in (None, ())}
+        if has_replies:
+            given.add("replies")
         for one, other in _CONFLICTS:
-            if given.get(one) and given.get(other):
+            if one in given and other in given:
                 raise InputError(Option(one), " and ", Option(other), " do not go together. Drop one.")
-        return cls(**given)
+        if self.goal is not None and not self.labels:
+            raise InputError(Option("goal"), " picks one of the table's labels. Pass ", LABELS, " too.")
+        if self.lists_pairs and (self.labels or self.minimize_where):
+            option = Option("labels" if self.labels else "minimize_where")
+            raise InputError(option, " needs a column of cells. Name three, as in ", LONG, ".")
+
+    @property
+    def lists_pairs(self) -> bool:
+        """Whether each line only names a function and an arm on which it is 1."""
+        return len(self.long) == 2
 
     @property
     def allows_gaps(self) -> bool:
@@ -100,9 +143,8 @@ class Options:
     @property
     def changes_cells(self) -> bool:
         numbers = (self.cutoff, self.resolution, self.round)
-        switches = (self.minimize, self.transpose, self.superlevel, self.normalize)
-        selections = (self.exclude_function, self.exclude_arm, self.columns)
-        return any(number is not None for number in numbers) or any(switches) or any(selections)
+        switches = (self.minimize, self.superlevel, self.normalize, self.labels)
+        return any(number is not None for number in numbers) or any(switches)
 
     def to_dict(self) -> dict[str, Any]:
         """The options that differ from their defaults, as JSON values."""
@@ -122,6 +164,16 @@ OPTION_NAMES = tuple(field.name for field in fields(Options))
 
 def _text(value: object, option: Option) -> str:
     return str(value)
+
+
+def _path(value: object, option: Option) -> str:
+    if not isinstance(value, str | os.PathLike) or "\0" in str(value):
+        raise InputError(option, f" must name a file here, not {quoted(value)}.")
+    return str(os.fspath(value))
+
+
+def _label(value: object, option: Option) -> str:
+    return label_of(value)
 
 
 def _switch(value: object, option: Option) -> bool:
@@ -154,15 +206,15 @@ def _digits(value: object, option: Option) -> int:
     return whole(value, option, least=1)
 
 
-def _three_columns(value: object, option: Option) -> tuple[str, ...]:
-    """Each of the three may be several columns, which are joined by +."""
+def _long_columns(value: object, option: Option) -> tuple[str, ...]:
+    """Each of the two or three may be several columns, which are joined by +."""
     if isinstance(value, str):
         value = value.split(",")
     parts = value if isinstance(value, list | tuple) else names_of(value)
     columns = tuple("+".join(names_of(part)).strip() for part in parts)
-    if columns and not len(set(columns)) == len(columns) == 3:
+    if len(columns) not in (0, 2, 3) or len(set(columns)) < len(columns):
         shown = quoted(",".join(columns))
-        raise InputError(option, f" takes three different columns, FUNCTION,ARM,REWARD, not {shown}.")
+        raise InputError(option, f" takes two or three different columns, FUNCTION,ARM,REWARD, not {shown}.")
     return columns
 
 
@@ -183,7 +235,7 @@ _PARSERS: dict[str, Callable[[object, Option], Any]] = {
     "header": _switch,
     "row_names": _switch,
     "decimal_comma": _switch,
-    "long": _three_columns,
+    "long": _long_columns,
     "minimize": _switch,
     "transpose": _switch,
     "exclude_function": _names,
@@ -202,4 +254,7 @@ _PARSERS: dict[str, Callable[[object, Option], Any]] = {
     "penalty": exact,
     "normalize": _one_of("range", "rank"),
     "graph": _switch,
+    "replies": _path,
+    "labels": _switch,
+    "goal": _label,
 }

@@ -13,7 +13,7 @@ from banditdim.instances.errors import InputError
 from banditdim.instances.gaps import WAYS_TO_ACCEPT_GAPS, cut_off, empty_cell, priced
 from banditdim.instances.limits import check_size
 from banditdim.instances.messages import Message, Option, Place, remark, warning
-from banditdim.instances.names import composed
+from banditdim.instances.names import distinct_names
 from banditdim.instances.numbers import Cell, cell_of
 from banditdim.instances.options import Options
 from banditdim.instances.scale import MISSING, Scale, ranked_cells
@@ -40,8 +40,8 @@ class _Layout:
     @classmethod
     def of(cls, functions: Sequence[str], arms: Sequence[str]) -> "_Layout":
         """From the two names of each run."""
-        rows, row_of_run = _numbered(functions)
-        columns, column_of_run = _numbered(arms)
+        rows, row_of_run = distinct_names(functions)
+        columns, column_of_run = distinct_names(arms)
         check_size(len(rows), len(columns))
         cell_of_run = row_of_run * len(columns) + column_of_run
         filled, counts = np.unique(cell_of_run, return_counts=True)
@@ -106,14 +106,6 @@ def pivoted(runs: Runs, options: Options) -> Grid:
     return Grid(
         table, scale, rows=layout.functions, columns=layout.arms, notes=distinct_notes, is_priced=is_priced
     )
-
-
-def _numbered(names: Sequence[str]) -> tuple[tuple[str, ...], Ints]:
-    """The distinct names, as first written; and each name's place among them."""
-    number_of: dict[str, int] = {}
-    numbers = np.array([number_of.setdefault(composed(name), len(number_of)) for name in names])
-    firsts = np.unique(numbers, return_index=True)[1]
-    return tuple(names[first] for first in firsts), numbers
 
 
 def _repeated(place: Place, layout: _Layout, cell: int) -> InputError:

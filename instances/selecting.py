@@ -11,6 +11,8 @@ from banditdim.instances.names import as_among, composed
 
 
 def names_where(names: Sequence[str], is_kept: Bools) -> tuple[str, ...]:
+    if is_kept.all():
+        return tuple(names)
     return tuple(names[place] for place in np.flatnonzero(is_kept).tolist())
 
 

@@ -4,41 +4,20 @@ import io
 import math
 import os
 import sys
-from collections.abc import Callable, Sequence
-from importlib import import_module
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from banditdim.instances import families
 from banditdim.instances.cells import Cells, Runs
-from banditdim.instances.diagnostics import diagnosed
 from banditdim.instances.errors import InputError
 from banditdim.instances.function_class import FunctionClass
-from banditdim.instances.messages import Option
-from banditdim.instances.options import FORMATS, Options
-from banditdim.instances.readers import arff_table, aslib, compressed, objects
+from banditdim.instances.options import Options
+from banditdim.instances.readers import arff_table, aslib, formats, objects
+from banditdim.instances.readers.formats import format_of
 from banditdim.instances.readers.text import decoded
+from banditdim.instances.replies import GivenReplies
 from banditdim.instances.wording import printable
-
-# Imported on use, since some readers bring a large library with them.
-_READERS = {
-    "csv": ("delimited", "read"),
-    "tsv": ("delimited", "read"),
-    "json": ("json_table", "read"),
-    "npy": ("npy", "read"),
-    "xlsx": ("xlsx", "read"),
-    "md": ("markdown", "read"),
-    "parquet": ("parquet", "read"),
-    "arff": ("arff_table", "read"),
-    "mtx": ("matrix_market", "read"),
-    "hgr": ("covers", "read_hitting_set"),
-    "gr": ("covers", "read_dominating_set"),
-    "orlib": ("covers", "read_orlib"),
-    "edgelist": ("edges", "read"),
-    "edges": ("edges", "read"),
-    "col": ("covers", "read_dimacs"),
-    "clq": ("covers", "read_dimacs"),
-}
 
 
 def load(source: Any, **options: Any) -> FunctionClass:
@@ -48,51 +27,66 @@ def load(source: Any, **options: Any) -> FunctionClass:
     The keywords are the command line's reading options, with underscores: `minimize=True`,
     `long=("task", "model", "score")`, `missing="worst"`, `row_names=False`, and so on.
 
+    `replies` may also be an array or nested lists of hashable cells, which are matched by position.
+
     >>> load("needle:3")
     <FunctionClass: 3 functions × 3 arms, higher is better>
     """
-    checked = Options.of(options)
+    checked, replies = Options.with_replies(options)
     if isinstance(source, FunctionClass):
-        if checked != Options():
+        if checked != Options() or replies is not None:
             raise InputError(
                 "reading options apply when a table is read, and this one has been read already."
             )
         return source
+    given = None if replies is None else GivenReplies.of(replies, checked)
     if isinstance(source, str | os.PathLike):
-        table = load_named(os.fspath(source), checked)
+        table = _load_named(os.fspath(source), checked, (), given)
+        if given is not None and checked.replies is None:
+            table.source = None  # The source no longer holds the whole table.
     else:
-        table = FunctionClass._from_cells(objects.read(source, checked), checked, None)
+        table = FunctionClass._from_cells(objects.read(source, checked), checked, None, given)
     table.warn()
     return table
 
 
 def load_named(source: str, options: Options, contents: Sequence[bytes] = ()) -> FunctionClass:
     """Read a named source. `contents` stand in for its `files_of`, if those are on another machine."""
+    if options.replies is None:
+        return _load_named(source, options, contents, None)
+    replies = GivenReplies.of(options.replies, options, contents[-1] if contents else None)
+    return _load_named(source, options, contents[:-1], replies)
+
+
+def _load_named(
+    source: str, options: Options, contents: Sequence[bytes], replies: GivenReplies | None
+) -> FunctionClass:
     try:
         # Only a scenario has two files and no format.
         if is_scenario(source) or (len(contents) == 2 and format_of(source, options) != "arff"):
-            return _load_scenario(source, options, contents)
-        return _load_file(source, options, contents)
+            cells, options = _scenario(source, options, contents)
+        else:
+            cells, options = _file(source, options, contents)
+        table = FunctionClass._from_cells(cells, options, source, replies)
     except InputError as error:
         name = "standard input" if source == "-" else printable(source)
         raise InputError(error.message.within(name)) from None
-
-
-def _load_scenario(source: str, options: Options, contents: Sequence[bytes]) -> FunctionClass:
-    runs, description = contents or [_bytes_in(path) for path in files_of(source, options)]
-    labels, lines = arff_table.columns_and_lines(io.BytesIO(runs), options.encoding)
-    cells, options = aslib.scenario(labels, lines, description, options)
-    return FunctionClass._from_cells(cells, options, source)
-
-
-def _load_file(source: str, options: Options, contents: Sequence[bytes]) -> FunctionClass:
-    cells = _cells(source, options, contents[0] if contents else None)
-    if isinstance(cells, Runs):
-        beside = contents[1:] if contents else [_bytes_in(path) for path in files_of(source, options)[1:]]
-        cells, options = aslib.directed(cells, options, beside[0] if beside else None)
-    table = FunctionClass._from_cells(cells, options, source)
     table.is_family = not contents and is_family(source)
     return table
+
+
+def _scenario(source: str, options: Options, contents: Sequence[bytes]) -> tuple[Cells, Options]:
+    runs, description = contents or [_bytes_in(path) for path in _own_files(source, options)]
+    labels, lines = arff_table.columns_and_lines(io.BytesIO(runs), options.encoding)
+    return aslib.scenario(labels, lines, description, options)
+
+
+def _file(source: str, options: Options, contents: Sequence[bytes]) -> tuple[Cells, Options]:
+    cells = _cells(source, options, contents[0] if contents else None)
+    if not isinstance(cells, Runs):
+        return cells, options
+    beside = contents[1:] if contents else [_bytes_in(path) for path in _own_files(source, options)[1:]]
+    return aslib.directed(cells, options, beside[0] if beside else None)
 
 
 def is_family(source: str) -> bool:
@@ -105,6 +99,12 @@ def is_scenario(source: str) -> bool:
 
 
 def files_of(source: str, options: Options) -> list[Path]:
+    """All that is read for the source. A file of replies comes last."""
+    files = [] if is_family(source) else _own_files(source, options)
+    return files if options.replies is None else [*files, Path(options.replies)]
+
+
+def _own_files(source: str, options: Options) -> list[Path]:
     """The source's file, and the description beside it if that may give the direction."""
     path = Path(source)
     if is_scenario(source):
@@ -112,14 +112,6 @@ def files_of(source: str, options: Options) -> list[Path]:
     is_open = format_of(source, options) == "arff" and options.minimize is None
     description = path.parent / aslib.DESCRIPTION
     return [path, description] if is_open and source != "-" and description.is_file() else [path]
-
-
-def format_of(source: str, options: Options) -> str | None:
-    path = Path(source.lower())
-    suffix = Path(path.stem).suffix if path.suffix in compressed.OPENERS else path.suffix
-    if options.format or suffix[1:] in FORMATS:
-        return options.format or suffix[1:]
-    return "csv" if source == "-" or options.graph else None
 
 
 def _rest_of(stream: BinaryIO, limit: float) -> bytes:
@@ -160,12 +152,11 @@ def text_in(source: str, limit: int) -> str:
 
 def _cells(source: str, options: Options, content: bytes | None) -> Cells:
     if source == "-" or content is not None:
-        return _read(io.BytesIO(_standard_input() if content is None else content), source, options)
+        return formats.read(io.BytesIO(_standard_input() if content is None else content), source, options)
     if is_family(source):
         return families.build(source)
     try:
-        with Path(source).open("rb") as stream:
-            return _read(stream if stream.seekable() else io.BytesIO(stream.read()), source, options)
+        return formats.read_file(source, options)
     except FileNotFoundError:
         raise InputError("there is no such file, and no such family (see `banditdim families`).") from None
     except IsADirectoryError:
@@ -175,20 +166,3 @@ def _cells(source: str, options: Options, content: bytes | None) -> Cells:
         ) from None
     except OSError as error:
         raise InputError(f"the file cannot be read: {error.strerror}.") from None
-
-
-def _read(stream: BinaryIO, source: str, options: Options) -> Cells:
-    format = format_of(source, options)
-    if format is None:
-        choices = ", ".join(FORMATS)
-        raise InputError(
-            "the extension does not tell the format. Pass ", Option("format"), f" with one of {choices}."
-        )
-    suffix = Path(source.lower()).suffix
-    if suffix in compressed.OPENERS:
-        stream = compressed.unpacked(stream, suffix)
-    module, function = _READERS[format]
-    read: Callable[[BinaryIO, Options], Cells] = getattr(
-        import_module(f"banditdim.instances.readers.{module}"), function
-    )
-    return diagnosed(read(stream, options), options)

@@ -1,6 +1,6 @@
 """Each measure by brute force, straight from its definition. Nothing here comes from the product.
 
-A table is a list of rows of Fractions, with None for a missing cell.
+A table is a list of rows of Fractions, with None for a missing cell. `replies` are rows of labels.
 """
 
 import math
@@ -103,8 +103,8 @@ def portfolio(rows, **tolerance):
     return fewest(good(rows, **tolerance), len(rows[0]))
 
 
-def shown(rows, resolution):
-    return [
+def shown(rows, resolution=None, replies=None):
+    return replies or [
         [c if c is None or resolution is None else math.floor(c / resolution) for c in row] for row in rows
     ]
 
@@ -120,8 +120,8 @@ def _largest_ratio(rows, settles):
     return max(Fraction(len(group), sure(group)) for group in subsets(range(len(rows))) if group)
 
 
-def haystack(rows, resolution=None, **tolerance):
-    fine, seen = good(rows, **tolerance), shown(rows, resolution)
+def haystack(rows, resolution=None, replies=None, **tolerance):
+    fine, seen = good(rows, **tolerance), shown(rows, resolution, replies)
     return _largest_ratio(rows, lambda f, x, g: x in fine[f] or seen[f][x] != seen[g][x])
 
 
@@ -160,27 +160,37 @@ def _depth(rows, is_done, is_settled=lambda f, x: False):
             for x in range(len(rows[0]))
         )
 
-    return next(pulls for pulls in count() if suffices(tuple(range(len(rows))), pulls))
+    return next(
+        (pulls for pulls in range(len(rows[0]) + 1) if suffices(tuple(range(len(rows))), pulls)), None
+    )
 
 
-def _pulls(rows, sets, resolution):
-    return _depth(shown(rows, resolution), lambda group: not group, lambda f, x: x in sets[f])
+def _pulls(seen, sets):
+    return _depth(seen, lambda group: not group, lambda f, x: x in sets[f])
 
 
-def max_queries(rows, resolution=None, **tolerance):
-    return _pulls(rows, good(rows, **tolerance), resolution)
+def max_queries(rows, resolution=None, replies=None, **tolerance):
+    return _pulls(shown(rows, resolution, replies), good(rows, **tolerance))
 
 
-def adaptive_level_set_teaching(rows, resolution=None, **tolerance):
-    return max(_pulls(able, sets, resolution) for able, sets in by_level(rows, **tolerance))
+def adaptive_level_set_teaching(rows, resolution=None, replies=None, **tolerance):
+    seen = shown(rows, resolution, replies)
+
+    def at(level):
+        able = [f for f, row in enumerate(rows) if top(row) >= level]
+        return _pulls([seen[f] for f in able], [reached(rows[f], level, **tolerance) for f in able])
+
+    return max(at(top(row)) for row in rows)
 
 
-def query_complexity(rows, **tolerance):
+def query_complexity(rows, replies=None, **tolerance):
+    """None if no number of pulls is enough."""
     sets = good(rows, **tolerance)
-    return _depth(rows, lambda group: bool(frozenset.intersection(*(sets[f] for f in group))))
+    return _depth(replies or rows, lambda group: bool(frozenset.intersection(*(sets[f] for f in group))))
 
 
-def randomized_query_complexity(rows, epsilon):
+def randomized_query_complexity(rows, epsilon, replies=None):
+    """None if no number of pulls is enough."""
     arms = range(len(rows[0]))
 
     @cache
@@ -188,7 +198,7 @@ def randomized_query_complexity(rows, epsilon):
         """What every tree loses on each row, less the trees that another beats on all."""
         found = {tuple(top(row) - row[x] if f in group else 0 for f, row in enumerate(rows)) for x in arms}
         for x in arms if pulls else ():
-            choices = product(*(outcomes(part, pulls - 1) for part in _parts(rows, group, x)))
+            choices = product(*(outcomes(part, pulls - 1) for part in _parts(replies or rows, group, x)))
             found |= {tuple(map(sum, zip(*choice, strict=True))) for choice in choices}
         return [a for a in found if not any(b != a and all(map(lambda p, q: p <= q, b, a)) for b in found)]
 
@@ -197,7 +207,7 @@ def randomized_query_complexity(rows, epsilon):
             [[-loss for loss in line] for line in zip(*outcomes(tuple(range(len(rows))), pulls), strict=True)]
         )
 
-    return next(pulls for pulls in count() if regret(pulls) <= epsilon)
+    return next((pulls for pulls in range(len(arms) + 1) if regret(pulls) <= epsilon), None)
 
 
 def covering_number(rows, epsilon):
@@ -332,17 +342,21 @@ def _is_good(rows, epsilon, relative):
     )
 
 
-def expected_max_queries(rows, epsilon, relative=0, prior=None):
-    return _every_tree(rows, lambda f, x: 1, _is_good(rows, epsilon, relative), 10**9, prior)(len(rows[0]))
+def expected_max_queries(rows, epsilon, relative=0, prior=None, replies=None):
+    return _every_tree(replies or rows, lambda f, x: 1, _is_good(rows, epsilon, relative), 10**9, prior)(
+        len(rows[0])
+    )
 
 
-def randomized_max_queries(rows, epsilon, delta, relative=0):
-    failure = _every_tree(rows, lambda f, x: 0, _is_good(rows, epsilon, relative), 1)
+def randomized_max_queries(rows, epsilon, delta, relative=0, replies=None):
+    failure = _every_tree(replies or rows, lambda f, x: 0, _is_good(rows, epsilon, relative), 1)
     return next(pulls for pulls in count(1) if failure(pulls) <= delta)
 
 
-def minimax_regret(rows, horizon, prior=None):
-    regret = _every_tree(rows, lambda f, x: top(rows[f]) - rows[f][x], lambda f, x: False, 0, prior)
+def minimax_regret(rows, horizon, prior=None, replies=None):
+    regret = _every_tree(
+        replies or rows, lambda f, x: top(rows[f]) - rows[f][x], lambda f, x: False, 0, prior
+    )
     return regret(int(horizon))
 
 
@@ -377,6 +391,21 @@ def noisy_regrets(rows):
 
 def noisy_query_complexity(rows, epsilon):
     return next(pulls for pulls, regret in enumerate(noisy_regrets(rows)) if regret <= epsilon)
+
+
+def noisy_minimax_regret(rows, horizon, prior=None):
+    """Over every tree of so many Bernoulli draws."""
+    outcomes = [(0,) * len(rows)]
+    for _ in range(int(horizon)):
+        outcomes = _undominated(
+            tuple(
+                top(row) - row[x] + row[x] * one + (1 - row[x]) * zero
+                for row, zero, one in zip(rows, *after, strict=True)
+            )
+            for x in range(len(rows[0]))
+            for after in product(outcomes, repeat=2)
+        )
+    return _least_worst(outcomes, prior)
 
 
 def _cheapest_pulls(f, rivals, costs):

@@ -51,7 +51,7 @@ class _Attribute:
 
 def read(stream: BinaryIO, options: Options) -> Cells:
     labels, lines = columns_and_lines(stream, options.encoding)
-    if aslib.is_runs_file(labels):
+    if aslib.is_runs_file(labels) and not options.labels and not options.lists_pairs:
         return aslib.runs(labels, lines, options)
     return table_under(labels, lines, options)
 

@@ -1,6 +1,6 @@
 """Arrays, nested lists and sparse matrices."""
 
-from collections.abc import Iterable, Mapping, Sized
+from collections.abc import Sized
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -15,7 +15,9 @@ from banditdim.instances.limits import check_size, check_sparse
 from banditdim.instances.messages import Place
 from banditdim.instances.names import check_distinct, names_of
 from banditdim.instances.options import Options
+from banditdim.instances.readers import labels
 from banditdim.instances.readers.collector import Collector
+from banditdim.instances.readers.raw_cells import is_sequence
 from banditdim.instances.scale import ranked, ranked_ratios
 from banditdim.instances.wording import counted, quoted
 
@@ -74,21 +76,17 @@ def masked(array: NDArray[Any], is_missing: Bools) -> NDArray[Any]:
     return np.where(is_missing, np.array(None), cells.astype(object))
 
 
-def _is_sequence(data: object) -> bool:
-    if isinstance(data, np.ndarray):
-        return data.ndim > 0
-    return isinstance(data, Iterable) and not isinstance(data, str | bytes | Mapping | set)
-
-
 def rows_grid(rows: Any, options: Options) -> Grid:
-    if not _is_sequence(rows):
+    if options.labels:
+        return Grid.of_labels(labels.of_objects(rows))
+    if not is_sequence(rows):
         raise InputError(f"a table is a list of rows of numbers, not {type(rows).__name__}.")
     collector = Collector(options)
     count = 0
     width = 0
     for row in rows:
         count += 1
-        if not _is_sequence(row):
+        if not is_sequence(row):
             raise InputError(Place(f"row {count}"), f" is {quoted(row)}, not a list of numbers.")
         cells = list(row)
         width = width or len(cells)

@@ -110,6 +110,8 @@ def scenario(
     labels: list[str], lines: list[Line], description: bytes, options: Options
 ) -> tuple[Runs, Options]:
     """The first measure, with repetitions averaged, and run times as PAR10. An option overrules each."""
+    if options.labels or options.lists_pairs:
+        raise InputError(f"a scenario is read for its scores. For anything else, name its {RUNS}.")
     described = _Description.of(
         description, Message(f"Name its {RUNS}, with ", MINIMIZE, " or ", MAXIMIZE, ".")
     )

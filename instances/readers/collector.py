@@ -14,7 +14,7 @@ from banditdim.instances.arrays import Bools, Floats, Ints
 from banditdim.instances.errors import InputError
 from banditdim.instances.messages import Message, Option, Part, Place
 from banditdim.instances.numbers import EXACT_INTEGERS
-from banditdim.instances.options import FIRST_NUMBER, MISSING_WORST, Options
+from banditdim.instances.options import FIRST_NUMBER, IF_LABELS, MISSING_WORST, Options
 from banditdim.instances.readers.raw_cells import first_number_in, is_annotated, is_marker, is_text, number_in
 from banditdim.instances.scale import Scale, ranked
 from banditdim.instances.wording import quoted
@@ -156,7 +156,7 @@ class Collector:
             raise InputError(opening, " is not finite. ", advice(fault.row, fault.column))
         if is_annotated(fault.cell) and not self._options.first_number:
             raise InputError(opening, " is not a number. Pass ", FIRST_NUMBER, " to read the first in it.")
-        raise InputError(opening, " is not a number. ", advice(fault.row, fault.column))
+        raise InputError(opening, " is not a number. ", advice(fault.row, fault.column), IF_LABELS)
 
     def _refuse_mixed_marks(self, place: Callable[[int, int], Place]) -> None:
         sure_comma = self._first_with.get(_Mark.COMMA)

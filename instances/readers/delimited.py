@@ -23,14 +23,15 @@ _COMMENT = re.compile(r"\s*(?:#[^,;]|%)")
 def read(stream: BinaryIO, options: Options) -> Cells:
     with decoded(stream, options.encoding) as text:
         uncommented = ("\n" if _COMMENT.match(line) else line for line in text)
-        separator, lines = separated(uncommented if options.graph else text)
+        may_have_titles = bool(options.long) or not options.labels
+        separator, lines = separated(uncommented if options.graph else text, may_have_titles)
         if separator == ";":
             # Spreadsheets write semicolons just where the comma is the decimal mark.
             options = replace(options, decimal_comma=True)
         return table_of(lines, options)
 
 
-def separated(text: Iterable[str]) -> tuple[str, Iterator[Line]]:
+def separated(text: Iterable[str], may_have_titles: bool = True) -> tuple[str, Iterator[Line]]:
     """The separator, and the lines split by it."""
     rest = iter(text)
     sample = list(islice(rest, SAMPLE_LINES))
@@ -43,23 +44,25 @@ def separated(text: Iterable[str]) -> tuple[str, Iterator[Line]]:
             ".",
         )
     candidates = [mark for mark in _SEPARATORS if mark == " " or any(mark in line for line in sample)]
-    evenness_of = {mark: _evenness(sample, mark) for mark in candidates}
+    evenness_of = {mark: _evenness(sample, mark, may_have_titles) for mark in candidates}
     separator = max(candidates, key=evenness_of.__getitem__)
     if evenness_of[separator] == 0:  # There is one column.
         separator = "\t"
     return separator, _lines(chain(sample, rest), separator, is_whole_file=True)
 
 
-def _evenness(sample: list[str], separator: str) -> float:
+def _evenness(sample: list[str], separator: str, may_have_titles: bool) -> float:
     """The share of the rows that the separator splits alike; 0 if it does not split them."""
     try:
         lines = list(filled(_lines(sample, separator, is_whole_file=False)))
     except InputError:
         return 0
-    if not lines or usual_width(lines) == 1:
+    if not lines:
         return 0
-    width = usual_width(lines)
-    titles = titles_in(lines)
+    width = usual_width(lines) if may_have_titles else len(lines[0].cells)
+    if width == 1:
+        return 0
+    titles = titles_in(lines) if may_have_titles else 0
     alike = sum(len(line.cells) == width for line in lines[titles:])
     if alike == 1 and titles > 1:  # Splitting only the last line does not make titles of all the others.
         return 0

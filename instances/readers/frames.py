@@ -15,6 +15,7 @@ from banditdim.instances.limits import check_size
 from banditdim.instances.messages import Message, Place
 from banditdim.instances.names import check_distinct, names_of
 from banditdim.instances.options import LONG, Options
+from banditdim.instances.readers import labels
 from banditdim.instances.readers.arrays import array_grid, masked, named, rows_grid
 from banditdim.instances.readers.layout import table_under
 from banditdim.instances.readers.lines import Line
@@ -53,6 +54,8 @@ def read(data: Any, options: Options, row_numbers: range | None = None) -> Cells
     is_square = len(frame.columns) - count in (0, 1)
     if options.long or (options.graph and not is_square):
         return table_under(frame.columns, _lines(frame), options)
+    if options.labels:
+        return _of_labels(frame, index, options)
     return diagnosed(_grid(frame, index, options), options)
 
 
@@ -88,6 +91,14 @@ def _of_columns(data: Mapping[Any, Any], options: Options) -> Cells:
     for number, row in enumerate(rows, 1):
         lines.append(Line(number, [None if cell is np.ma.masked else cell for cell in row]))
     return table_under(list(data), lines, options)
+
+
+def _of_labels(frame: nw.DataFrame[Any], index: _Index, options: Options) -> Grid:
+    """The index names the rows. If it only counts them, the first column does."""
+    if options.row_names or options.name_column or (index.is_a_count and options.row_names is None):
+        return labels.table_under(frame.columns, _lines(frame), options)
+    grid = labels.table_under(frame.columns, _lines(frame), replace(options, row_names=False))
+    return named(grid, None if index.is_a_count else index.labels, None)
 
 
 def _grid(frame: nw.DataFrame[Any], index: _Index, options: Options) -> Grid:

@@ -6,14 +6,13 @@ from itertools import chain, islice
 from typing import Any
 
 from banditdim.instances import messages
-from banditdim.instances.cells import AnyGrid, Cells, Grid, Runs
+from banditdim.instances.cells import AnyGrid, Cells, Grid
 from banditdim.instances.errors import InputError
 from banditdim.instances.messages import Message, Option
-from banditdim.instances.options import GRAPH, Options
-from banditdim.instances.readers import edges
+from banditdim.instances.options import GRAPH, IF_LABELS, Options
+from banditdim.instances.readers import edges, labels, long
 from banditdim.instances.readers.columns import counts_up
 from banditdim.instances.readers.lines import Body, Line
-from banditdim.instances.readers.long import runs_of
 from banditdim.instances.readers.raw_cells import is_annotated, is_empty, is_marker, is_text
 from banditdim.instances.readers.wide import grid_of
 
@@ -28,6 +27,8 @@ _HEADER_OR_REWARDS = Message(
 
 def table_of(lines: Iterable[Line], options: Options) -> Cells:
     """The table in the lines of a text file or a sheet."""
+    if options.labels and not options.long:
+        return labels.table_of(lines, options)
     body = Body(lines, options.allows_gaps)
     table = _graph(body.lines, options) if options.graph else _wide_or_long(body.lines, options)
     return replace(table, notes=body.notes + table.notes)
@@ -37,13 +38,15 @@ def table_under(header: Sequence[Any], lines: Iterable[Line], options: Options) 
     """The table in a source whose columns always have names."""
     if options.graph:
         return _graph(chain([Line(0, header)], lines), replace(options, header=True))
-    return runs_of(header, lines, options) if options.long else grid_of(header, lines, options)
+    if options.long:
+        return long.table_under(header, lines, options)
+    return labels.table_under(header, lines, options) if options.labels else grid_of(header, lines, options)
 
 
-def _wide_or_long(lines: Iterable[Line], options: Options) -> Grid | Runs:
+def _wide_or_long(lines: Iterable[Line], options: Options) -> Cells:
     rest = iter(lines)
     first = next(rest)
-    return runs_of(first.cells, rest, options) if options.long else _wide(first, rest, options)
+    return long.table_under(first.cells, rest, options) if options.long else _wide(first, rest, options)
 
 
 def _wide(first: Line, rest: Iterable[Line], options: Options) -> Grid:
@@ -96,13 +99,13 @@ def _is_header(line: Line, options: Options) -> bool:
     after_the_corner = cells[1:] or cells
     if options.first_number and all(map(is_annotated, after_the_corner)):
         raise InputError(place, " has a number in each cell. ", _HEADER_OR_REWARDS)
-    labels = [cell for cell in after_the_corner if not is_empty(cell)]
-    has_gaps = len(labels) < len(cells) - 1
-    may_be_missing_rewards = has_gaps and all(map(is_marker, labels))
-    if labels and all(map(is_text, labels)) and not may_be_missing_rewards:
+    headings = [cell for cell in after_the_corner if not is_empty(cell)]
+    has_gaps = len(headings) < len(cells) - 1
+    may_be_missing_rewards = has_gaps and all(map(is_marker, headings))
+    if headings and all(map(is_text, headings)) and not may_be_missing_rewards:
         return True
     if any(is_text(cell) and not is_marker(cell) for cell in cells):
-        raise InputError(place, " mixes text and other cells. ", _HEADER_OR_REWARDS)
+        raise InputError(place, " mixes text and other cells. ", _HEADER_OR_REWARDS, IF_LABELS)
     if len(cells) >= 3 and counts_up(cells):
         raise InputError(place, " counts up, like column numbers. ", _HEADER_OR_REWARDS)
     return False

@@ -1,17 +1,22 @@
-"""A table with a line for each run."""
+"""A table with a line for each cell: a run, a label, or just a pair that stands for a 1."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from banditdim.instances.cells import Runs
+from banditdim.instances.cells import AnyGrid, Cells, Grid, Runs, grid_of_ones
 from banditdim.instances.errors import InputError, unknown
+from banditdim.instances.incidence import Incidence
+from banditdim.instances.labels import LabelTable, Numbering
+from banditdim.instances.limits import check_size, check_sparse
 from banditdim.instances.messages import Message, Note, Option, Place, remark, warning
-from banditdim.instances.names import as_among, composed
+from banditdim.instances.names import as_among, composed, distinct_names
 from banditdim.instances.options import Options
 from banditdim.instances.readers.collector import AS_MISSING, Collector
 from banditdim.instances.readers.columns import Column, column_named, joined_names
+from banditdim.instances.readers.labels import label_in
 from banditdim.instances.readers.lines import Line
 from banditdim.instances.readers.raw_cells import is_text, name_in, number_in
 from banditdim.instances.wording import listed, quoted
@@ -21,6 +26,92 @@ _STATUS_LABELS = ("status", "state", "run_status", "run status", "runstatus", "e
 _LONG = Option("long")
 
 
+class _Lines:
+    """The lines that meet `options.where`, with the names of their functions and arms.
+
+    `cells` has the column of `rewards`, if there is one, and the `others` that are asked for.
+    """
+
+    def __init__(
+        self, header: Sequence[Any], lines: Iterable[Line], options: Options, others: Sequence[int] = ()
+    ) -> None:
+        self.headings = [name_in(cell) for cell in header]
+        of_function = _columns_in(options.long[0], self.headings)
+        of_arm = _columns_in(options.long[1], self.headings)
+        self.rewards = [column_named(name, self.headings, _LONG) for name in options.long[2:]]
+        where = _Filter(options.where, self.headings, Option("where"))
+        lower_where = _Filter(options.minimize_where, self.headings, Option("minimize_where"))
+
+        used = {*of_function, *of_arm, *self.rewards}
+        # Metrics may be mixed even if they name the functions.
+        metrics = [c for c in _labelled(self.headings, _METRIC_LABELS) if c not in used or c in of_function]
+        statuses = [c for c in _labelled(self.headings, _STATUS_LABELS) if c not in used | where.columns]
+        self.cells: dict[int, list[Any]] = {column: [] for column in (*used, *metrics, *statuses, *others)}
+        self.metrics = {self.headings[column]: self.cells[column] for column in metrics}
+        self.statuses = {self.headings[column]: self.cells[column] for column in statuses}
+
+        self.numbers: list[int] = []
+        self.is_lower_better: list[bool] = []
+        for line in lines:
+            is_negated = any(lower_where.on_each_column(line))
+            if all(where.on_each_column(line)):
+                self.numbers.append(line.number)
+                self.is_lower_better.append(is_negated)
+                for column, kept in self.cells.items():
+                    kept.append(line.cells[column])
+        where.check_met()
+        lower_where.check_met()
+        if not self.numbers:
+            if options.where:
+                raise InputError("no line meets every ", Option("where"), ".")
+            raise InputError("there are no rows below the header.")
+        self.functions = _names([self.cells[c] for c in of_function], options.long[0], self.numbers)
+        self.arms = _names([self.cells[c] for c in of_arm], options.long[1], self.numbers)
+
+
+def table_under(header: Sequence[Any], lines: Iterable[Line], options: Options) -> Cells:
+    """The columns that `options.long` names."""
+    if options.lists_pairs:
+        return _of_pairs(_Lines(header, lines, options))
+    if options.labels:
+        return _of_labels(_Lines(header, lines, options))
+    return runs_of(header, lines, options)
+
+
+def _of_pairs(lines: _Lines) -> AnyGrid:
+    """Each line is a 1. A pair may be listed several times."""
+    functions, rows = distinct_names(lines.functions)
+    arms, columns = distinct_names(lines.arms)
+    check_sparse(len(functions), len(arms), len(rows))
+    grid = grid_of_ones(Incidence.of_pairs(rows, columns, (len(functions), len(arms))))
+    notes = tuple(_mixed_statuses(lines.statuses, "if some lines stand for a 0"))
+    return replace(grid, rows=functions, columns=arms, notes=notes, has_layout=True)
+
+
+def _of_labels(lines: _Lines) -> Grid:
+    """A pair that is not listed has the empty label."""
+    functions, rows = distinct_names(lines.functions)
+    arms, columns = distinct_names(lines.arms)
+    check_size(len(functions), len(arms))
+    numbering = Numbering()
+    (empty,) = numbering.codes([""])
+    own = numbering.codes(map(label_in, lines.cells[lines.rewards[0]]))
+    codes = np.full((len(functions), len(arms)), empty)
+    codes[rows, columns] = own
+    is_overwritten = codes[rows, columns] != own
+    if is_overwritten.any():
+        run = int(is_overwritten.argmax())
+        raise InputError(
+            Place(f"line {lines.numbers[run]}"),
+            f": {quoted(lines.functions[run])} on {quoted(lines.arms[run])} has another label on "
+            "another line. Keep one, or pick the lines with ",
+            Option("where"),
+            ".",
+        )
+    labels = LabelTable.of(codes, numbering.texts)
+    return Grid.of_labels(labels, rows=functions, columns=arms, has_layout=True)
+
+
 def runs_of(
     header: Sequence[Any],
     lines: Iterable[Line],
@@ -28,64 +119,35 @@ def runs_of(
     status: int | None = None,
     is_aslib: bool = False,
 ) -> Runs:
-    """The columns that `options.long` names. A run is cut off if its cell in `status` is not "ok"."""
-    labels = [name_in(cell) for cell in header]
-    of_function = _columns_in(options.long[0], labels)
-    of_arm = _columns_in(options.long[1], labels)
-    of_reward = column_named(options.long[2], labels, _LONG)
-    where = _Filter(options.where, labels, Option("where"))
-    lower_where = _Filter(options.minimize_where, labels, Option("minimize_where"))
-
-    used = {*of_function, *of_arm, of_reward}
-    # Metrics may be mixed even if they name the functions. An ASlib file has rules of its own for a status.
-    metrics = [c for c in _labelled(labels, _METRIC_LABELS) if c not in used or c in of_function]
-    statuses = (
-        [] if is_aslib else [c for c in _labelled(labels, _STATUS_LABELS) if c not in used | where.columns]
-    )
-    cells: dict[int, list[Any]] = {column: [] for column in (*used, *metrics, *statuses)}
-    if status is not None:
-        cells[status] = []
-
-    line_numbers: list[int] = []
-    is_lower_better: list[bool] = []
-    for line in lines:
-        is_negated = any(lower_where.on_each_column(line))
-        if all(where.on_each_column(line)):
-            line_numbers.append(line.number)
-            is_lower_better.append(is_negated)
-            for column, kept in cells.items():
-                kept.append(line.cells[column])
-    where.check_met()
-    lower_where.check_met()
-    if not line_numbers:
-        if options.where:
-            raise InputError("no line meets every ", Option("where"), ".")
-        raise InputError("there are no rows below the header.")
-
-    functions = _names([cells[column] for column in of_function], options.long[0], line_numbers)
-    arms = _names([cells[column] for column in of_arm], options.long[1], line_numbers)
-    _check_directions(arms if options.transpose else functions, is_lower_better)
+    """A run is cut off if its cell in `status` is not "ok"."""
+    runs = _Lines(header, lines, options, () if status is None else [status])
+    (of_reward,) = runs.rewards
+    _check_directions(runs.arms if options.transpose else runs.functions, runs.is_lower_better)
+    line_numbers = runs.numbers
+    heading = runs.headings[of_reward]
 
     def place(run: int, _: int = 0) -> Place:
-        return Place(f"line {line_numbers[run]}, column {quoted(labels[of_reward])}")
+        return Place(f"line {line_numbers[run]}, column {quoted(heading)}")
 
     def advice(run: int, _: int) -> Message:
         return Message("Correct it. ", AS_MISSING)
 
-    unread = _runs_of(functions, options.excluded_rows) | _runs_of(arms, options.excluded_columns)
+    unread = _runs_of(runs.functions, options.excluded_rows) | _runs_of(runs.arms, options.excluded_columns)
     collector = Collector(options)
-    collector.add(cells[of_reward], 0, [0])
-    ranks, scale = collector.finish(len(line_numbers), [0], place, advice, unread, np.array(is_lower_better))
+    collector.add(runs.cells[of_reward], 0, [0])
+    is_negated = np.array(runs.is_lower_better)
+    ranks, scale = collector.finish(len(line_numbers), [0], place, advice, unread, is_negated)
     cut_off = np.zeros(len(line_numbers), bool)
     if status is not None:
-        cut_off = np.array([cell != "ok" for cell in cells[status]])
+        cut_off = np.array([cell != "ok" for cell in runs.cells[status]])
 
     if options.minimize_where:
-        notes = [remark(f"negated {sum(is_lower_better)} rewards for which lower is better")]
+        notes = [remark(f"negated {is_negated.sum()} rewards for which lower is better")]
     else:
-        notes = list(_mixed_metrics({labels[column]: cells[column] for column in metrics}))
-    notes += _mixed_statuses({labels[column]: cells[column] for column in statuses})
-    return Runs(ranks[:, 0], scale, functions, arms, cut_off, place, tuple(notes))
+        notes = list(_mixed_metrics(runs.metrics))
+    if not is_aslib:  # Such a file has rules of its own for a status.
+        notes += _mixed_statuses(runs.statuses, "if some runs failed")
+    return Runs(ranks[:, 0], scale, runs.functions, runs.arms, cut_off, place, tuple(notes))
 
 
 def _labelled(labels: Sequence[str], known: Sequence[str]) -> list[int]:
@@ -137,13 +199,13 @@ def _check_directions(functions: Sequence[str], is_lower_better: Sequence[bool])
             )
 
 
-def _distinct_names(cells: Column) -> list[str]:
+def _values_in(cells: Column) -> list[str]:
     return sorted({name_in(cell) for cell in cells} - {""})
 
 
 def _mixed_metrics(columns: Mapping[str, Column]) -> Iterator[Note]:
     for label, cells in columns.items():
-        values = _distinct_names(cells)
+        values = _values_in(cells)
         if len(values) > 1 and is_text(values[0]):
             yield warning(
                 f"the column {quoted(label)} has several values: {listed(values, 5)}; ",
@@ -154,13 +216,13 @@ def _mixed_metrics(columns: Mapping[str, Column]) -> Iterator[Note]:
             )
 
 
-def _mixed_statuses(columns: Mapping[str, Column]) -> Iterator[Note]:
+def _mixed_statuses(columns: Mapping[str, Column], condition: str) -> Iterator[Note]:
     """A run that crashed at once has the best time of all."""
     for label, cells in columns.items():
-        values = _distinct_names(cells)
+        values = _values_in(cells)
         if len(values) > 1:
             yield warning(
-                f"the column {quoted(label)} has several values: {listed(values, 5)}; if some runs failed, ",
+                f"the column {quoted(label)} has several values: {listed(values, 5)}; {condition}, ",
                 Option("where", f"{label}=VALUE"),
                 " keeps the others",
             )

@@ -14,7 +14,7 @@ from banditdim.instances.readers import arrays
 def read(data: Any, options: Options) -> Cells:
     if isinstance(data, np.ma.MaskedArray):
         return arrays.rows_grid(arrays.masked(data.data, np.ma.getmaskarray(data)), options)
-    if isinstance(data, np.ndarray) and not options.first_number:
+    if isinstance(data, np.ndarray) and not options.first_number and not options.labels:
         return arrays.array_grid(np.asarray(data))
     if isinstance(data, np.ndarray | list | tuple):
         return arrays.rows_grid(data, options)

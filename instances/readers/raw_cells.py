@@ -2,7 +2,10 @@
 
 import math
 import re
+from collections.abc import Iterable, Mapping
 from enum import Enum, auto
+
+import numpy as np
 
 from banditdim.instances.numbers import Cell, parse
 
@@ -36,6 +39,12 @@ def content_of(cell: object) -> Content:
 
 def is_empty(cell: object) -> bool:
     return cell is None or (isinstance(cell, str) and not cell.strip())
+
+
+def is_sequence(data: object) -> bool:
+    if isinstance(data, np.ndarray):
+        return data.ndim > 0
+    return isinstance(data, Iterable) and not isinstance(data, str | bytes | Mapping | set)
 
 
 def name_in(cell: object) -> str:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from banditdim.instances.errors import InputError
 from banditdim.instances.messages import Message, Note, Option, Place, remark, warning
 from banditdim.instances.names import composed
-from banditdim.instances.options import FIRST_NUMBER, GRAPH, Options
+from banditdim.instances.options import FIRST_NUMBER, GRAPH, IF_LABELS, Options
 from banditdim.instances.readers.columns import IF_LONG, Column, Header, counts_up
 from banditdim.instances.readers.raw_cells import (
     Content,
@@ -118,6 +118,7 @@ def text_among_rewards(sheet: Sheet, column: int) -> InputError:
         f": {quoted(name_in(cells[row]))} is not a number, but ",
         Option("columns"),
         " asks for this column as rewards. Write a number for each word, or leave the column out.",
+        IF_LABELS,
     )
 
 
@@ -159,7 +160,9 @@ def _refuse_a_doubtful_first_column(sheet: Sheet, roles: Roles) -> None:
         text_is_rarer = 2 * sum(are_text) <= len(cells)
         odd = are_text.index(text_is_rarer)
         example = f"{quoted(name_in(cells[odd]))} on line {sheet.line_numbers[odd]}"
-        raise InputError(f"the first column mixes text and other cells: see {example}. ", _NAMES_OR_REWARDS)
+        raise InputError(
+            f"the first column mixes text and other cells: see {example}. ", _NAMES_OR_REWARDS, IF_LABELS
+        )
     has_fractions = sheet.has_fractions and not roles.has_counter
     if _may_be_ids(cells) and (sheet.header.exists or has_fractions or counts_up(cells)):
         may_be_edges = len(sheet.header.labels) == 2 or not has_fractions
@@ -187,6 +190,7 @@ def _take_names_from_a_column_of_text(sheet: Sheet, roles: Roles) -> None:
             Option("name_column"),
             " with the one that names the rows, or repeat it. ",
             IF_LONG,
+            IF_LABELS,
         )
     roles.names = candidates[:1]
 
@@ -238,6 +242,7 @@ def _take_the_rest_as_arms(sheet: Sheet, roles: Roles) -> None:
             ", and ",
             Option("columns"),
             " to pick them.",
+            IF_LABELS,
             _IF_EDGES if len(header.labels) < 4 else "",
         )
     raise InputError("there are no arms: no column holds rewards. ", advice)

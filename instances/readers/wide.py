@@ -12,7 +12,7 @@ from banditdim.instances.errors import InputError
 from banditdim.instances.limits import check_size
 from banditdim.instances.messages import Message, Note, Option, Part, Place, warning
 from banditdim.instances.names import check_distinct, composed, matches
-from banditdim.instances.options import Options
+from banditdim.instances.options import LABELS, Options
 from banditdim.instances.readers.collector import AS_MISSING, Collector
 from banditdim.instances.readers.columns import IF_LONG, Header, joined_names
 from banditdim.instances.readers.lines import SAMPLE_LINES, Line
@@ -166,7 +166,9 @@ def _merges(sheet: Sheet, roles: Roles, ranks: Ints, unread_rows: set[int]) -> l
     return [
         warning(
             f"some rows count as one, though the skipped columns {shown} tell them apart; if those are arms, "
-            "write their cells as numbers, and if not, ",
+            "write their cells as numbers or pass ",
+            LABELS,
+            ", and if not, ",
             Option("columns"),
             " picks the arms",
         )

@@ -26,11 +26,23 @@ _LEAST_CELL = len("<c><v>0</v></c>")
 def read(stream: BinaryIO, options: Options) -> Cells:
     try:
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # About styles, not cells.
-            return table_of(_Workbook(stream).lines(options.sheet), options)
+            lines = _Workbook(stream).lines(options.sheet)
+            keeps_empty_rows = options.labels and options.row_names is False and not options.long
+            return table_of(_with_empty_rows(lines) if keeps_empty_rows else lines, options)
     except InputError:
         raise
     except (BadZipFile, zlib.error, KeyError, SyntaxError, ValueError, TypeError, OSError) as error:
         raise InputError(f"the file is not an .xlsx workbook, or is truncated: {error}.") from None
+
+
+def _with_empty_rows(lines: Iterator[Line]) -> Iterator[Line]:
+    """Those that lie between the others."""
+    last = None
+    for line in lines:
+        for number in range(last or line.number, line.number):
+            yield Line(number, [None] * len(line.cells))
+        yield line
+        last = line.number + 1
 
 
 class _Workbook:

@@ -16,7 +16,7 @@ from typing import Any
 
 from banditdim.instances.errors import InputError, SolverError
 from banditdim.instances.messages import Option
-from banditdim.instances.sources import files_of, is_family
+from banditdim.instances.sources import files_of
 from banditdim.instances.wording import printable
 from banditdim.solver.batch.journal import error_line
 from banditdim.solver.batch.tasks import Task
@@ -164,8 +164,7 @@ def _lines(client: Any, submit: Submit, tasks: Sequence[Task], stop: threading.E
         while waiting and len(running) < max(2 * threads, _FEWEST_SENT):
             task = waiting.pop()
             try:
-                files = [] if is_family(task.source) else files_of(task.source, task.options)
-                contents = [path.read_bytes() for path in files]
+                contents = [path.read_bytes() for path in files_of(task.source, task.options)]
             except OSError:
                 yield task, answer(task)  # It says why the file cannot be read here.
             else:

@@ -15,7 +15,7 @@ from banditdim.instances.readers.text import decoded
 from banditdim.instances.sources import is_family
 from banditdim.instances.wording import printable, quoted
 from banditdim.solver.batch.tasks import Task
-from banditdim.solver.measures.parameters import UNIFORM, WEIGHT_NAMES
+from banditdim.solver.measures.parameters import WEIGHT_NAMES, names_a_file
 from banditdim.solver.measures.registry import measure_named
 
 
@@ -52,8 +52,10 @@ def _entry(entry: Any, folder: Path, defaults: Mapping[str, Any]) -> Task:
     own = {name.replace("-", "_"): value for name, value in (entry | options).items()}
     known = {measure_named(name).name: _interval(name, value) for name, value in expected.items()}
     for name in WEIGHT_NAMES:
-        if isinstance(own.get(name), str) and own[name] != UNIFORM:
+        if names_a_file(name, own.get(name)):
             own[name] = folder / own[name]
+    if isinstance(own.get("replies"), str):
+        own["replies"] = folder / own["replies"]
     asked = names_of(own.get("measures") or defaults.get("measures") or ())
     beside = str(folder / source)
     is_named = is_family(source) and not os.path.isfile(beside)  # noqa: PTH113

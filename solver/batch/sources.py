@@ -13,7 +13,8 @@ from pathlib import Path
 from banditdim.instances.errors import InputError
 from banditdim.instances.messages import Option
 from banditdim.instances.options import Options
-from banditdim.instances.sources import format_of, is_family, is_scenario
+from banditdim.instances.readers.formats import format_of
+from banditdim.instances.sources import is_family, is_scenario
 from banditdim.instances.wording import printable, quoted
 
 RANGE_LIMIT = 100_000

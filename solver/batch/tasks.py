@@ -13,7 +13,7 @@ from banditdim.instances.errors import InputError, unknown
 from banditdim.instances.messages import Message
 from banditdim.instances.names import names_of
 from banditdim.instances.options import OPTION_NAMES, Options
-from banditdim.instances.sources import files_of, is_family, is_scenario
+from banditdim.instances.sources import files_of
 from banditdim.instances.wording import quoted
 from banditdim.solver.measures.compute import named
 from banditdim.solver.measures.parameters import PARAMETER_NAMES, FunctionWeights, Parameters
@@ -68,18 +68,17 @@ class Task:
 
     @cached_property
     def fingerprint(self) -> str | None:
-        """The hash of the source's files; None for a family, or a file that cannot be read."""
-        is_file = os.path.isfile(self.source)  # noqa: PTH113 (Path raises on long names)
-        if is_family(self.source) or not (is_file or is_scenario(self.source)):
-            return None
+        """The hash of the files that are read; None if there are none, or one cannot be read."""
         digests = []
         try:
             for path in files_of(self.source, self.options):
+                if not path.is_file():  # Reading a pipe would leave nothing for the task.
+                    return None
                 with path.open("rb") as stream:
                     digests.append(hashlib.file_digest(stream, "sha256").hexdigest())
         except OSError:
             return None
-        return " ".join(digests)
+        return " ".join(digests) or None
 
 
 def _parameters_in_key(parameters: Parameters) -> list[str]:
@@ -87,7 +86,9 @@ def _parameters_in_key(parameters: Parameters) -> list[str]:
     texts = [str(parameters.epsilon), str(parameters.relative), str(parameters.delta), str(parameters.gamma)]
     if parameters.horizon != Parameters().horizon:
         texts.append(str(parameters.horizon))
-    if not parameters.reference.is_uniform:
+    if isinstance(parameters.reference, str):
+        texts.append(f"Reference({parameters.reference})")
+    elif not parameters.reference.is_uniform:
         texts.append(f"Reference({_weights_in_key(parameters.reference)})")
     if parameters.prior is not None:
         texts.append(f"Prior({_weights_in_key(parameters.prior)})")

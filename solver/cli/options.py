@@ -87,7 +87,11 @@ reading = together(
     _reading("--first-number", "Read 0.91 ± 0.02 as 0.91.", is_flag=True),
     _reading("--graph", "The file is a list of edges or an adjacency matrix.", is_flag=True),
     _reading("--transpose", "Rows are arms.", is_flag=True),
-    _reading("--long", "One run to a line, in these columns. A+B joins two.", metavar="FUNCTION,ARM,REWARD"),
+    _reading(
+        "--long",
+        "Each line is one run, in these columns. With no REWARD, each line is a 1. A+B joins two columns.",
+        metavar="FUNCTION,ARM[,REWARD]",
+    ),
     _reading(
         "--where", "Only these lines of a long table.", metavar="COLUMN=VALUE", multiple=True, default=()
     ),
@@ -106,9 +110,14 @@ reading = together(
     _reading("--exclude-arm", "Leave out a column.", metavar="NAME", multiple=True, default=()),
     _reading("--round", "Round each cell to so many significant digits.", metavar="DIGITS"),
     _reading("--normalize", "Scale each row to run from 0 to 1, or rank it.", metavar="range|rank"),
+    _reading("--replies", "A pull shows the label in this second table, and not the reward.", metavar="FILE"),
+    _reading("--labels", "The cells are the labels that a pull shows, and may be any text.", is_flag=True),
+    _reading("--goal", "With --labels, the reward is 1 on this label and 0 on the others.", metavar="LABEL"),
     _reading("--resolution", "A pull shows only floor(cell / R).", metavar="R"),
     _reading("--superlevel", "Replace the class by its 0/1 superlevel sets.", is_flag=True),
-    _reading("--sheet", "The sheet of a workbook.", metavar="NAME"),
+    _reading(
+        "--sheet", "The sheet of a workbook, or the number of a table or graph in a file.", metavar="NAME"
+    ),
     _reading("--encoding", "Such as cp1252. The default is UTF-8.", metavar="NAME"),
     _reading("--decimal-comma", "Read 1,234 as a decimal.", is_flag=True),
 )
@@ -125,14 +134,16 @@ epsilon = click.option("--epsilon", metavar="E", help="An arm within E of the be
 relative = click.option("--relative", metavar="R", help="Also within this share of the best; 0.1 is 10%.")
 delta = click.option("--delta", metavar="D", help="The allowed chance of failure. Default: 1/20.")
 gamma = click.option("--gamma", metavar="G", help="The weight of information in dec. Default: 1.")
-horizon = click.option("--horizon", metavar="T", help="The rounds of minimax-regret. Default: 10.")
+horizon = click.option("--horizon", metavar="T", help="The rounds of both minimax regrets. Default: 10.")
 reference = click.option(
-    "--reference", metavar="uniform|FILE", help="Lines of function,weight, for mixture-dec. Default: uniform."
+    "--reference",
+    metavar="uniform|worst|FILE",
+    help="The mixture of mixture-dec: lines of function,weight, or the worst of all. Default: uniform.",
 )
 prior = click.option(
     "--prior",
     metavar="uniform|FILE",
-    help="Lines of function,weight. With it, expected-max-queries and minimax-regret give the mean "
+    help="Lines of function,weight. With it, expected-max-queries and both minimax regrets give the mean "
     "under this prior instead of the worst case.",
 )
 parameters = together(epsilon, relative, delta, gamma, horizon, reference, prior)

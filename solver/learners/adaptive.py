@@ -28,6 +28,13 @@ def greedy_rule(table: FunctionClass, tolerance: Tolerance) -> Callable[[Knowled
     return rule
 
 
+def _pulls_a_good_arm(table: FunctionClass, pulls: int, is_weakened: bool) -> Guarantee:
+    text = f"pulls a good arm within {counted(pulls, 'pull')}"
+    if table.has_labels and not table.replies_tell_rewards:
+        return Guarantee(f"{text}, though the replies may not tell which", pulls, is_weakened=is_weakened)
+    return Guarantee(text, pulls, Fraction(1), is_weakened=is_weakened)
+
+
 def greedy_max(setting: Setting) -> Plan:
     rule = greedy_rule(setting.table, setting.parameters.tolerance)
 
@@ -40,8 +47,7 @@ def greedy_max(setting: Setting) -> Plan:
     def guarantee() -> Guarantee:
         haystack = setting.measured_briefly("haystack")
         pulls = math.floor(1 + haystack.upper * math.log(len(setting.table.functions)))
-        text = f"pulls a good arm within {counted(pulls, 'pull')}"
-        return Guarantee(text, pulls, Fraction(1), is_weakened=not haystack.is_optimal)
+        return _pulls_a_good_arm(setting.table, pulls, is_weakened=not haystack.is_optimal)
 
     return Plan(policy, guarantee, lambda: setting.least_pulls("max-queries"))
 
@@ -59,12 +65,11 @@ def optimal_tree(setting: Setting) -> Plan:
         while node is not None:
             arm = table.column(node.arm)
             yield from known.pull(arm)
-            node = node.replies.get(table.reply(known.seen[arm].rank))
+            node = node.replies.get(table.reply(known.seen[arm].code))
         return known.best
 
-    text = f"pulls a good arm within {counted(int(found.upper), 'pull')}"
     return Plan(
         policy,
-        lambda: Guarantee(text, int(found.upper), Fraction(1), is_weakened=not found.is_optimal),
+        lambda: _pulls_a_good_arm(table, int(found.upper), is_weakened=not found.is_optimal),
         lambda: LowerBound(int(found.lower), "max-queries"),
     )

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Hashable
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -9,10 +10,11 @@ from typing import Any
 import numpy as np
 
 from banditdim.instances.errors import InputError
+from banditdim.instances.labels import MISSING_REPLY, label_of
 from banditdim.instances.numbers import Number, fraction_of, parse, rounded
 from banditdim.instances.scale import MISSING
 from banditdim.instances.sources import load
-from banditdim.instances.wording import counted, quoted
+from banditdim.instances.wording import counted, listed, quoted
 from banditdim.solver.learners.adapters import next_step
 from banditdim.solver.learners.plans import Knowledge, Pull, Reply, Rng, Setting
 from banditdim.solver.learners.registry import Feature, kind_named, setting_for
@@ -41,14 +43,17 @@ class Learner:
         """The arm to pull next, or None when the learner is done."""
         return self._table.arms[self._step.arm] if isinstance(self._step, Pull) else None
 
-    def observe(self, arm: str, reward: Number | None) -> None:
-        """The reward of the proposed arm, in the table's own sign. None stands for a missing one."""
+    def observe(self, arm: str, reward: Number | Hashable | None) -> None:
+        """The reward of the proposed arm, in the table's own sign. None stands for a missing one.
+
+        If the table has labels, it is the label that the pull showed.
+        """
         step = self._step
         if not isinstance(step, Pull):
             raise InputError("the learner is done, and needs no more rewards. Call recommend().")
         if self._table.column(arm) != step.arm:
             raise InputError(f"the learner proposed {quoted(self.propose())}, not {quoted(arm)}.")
-        reply = self._reply(step.arm, reward)
+        reply = self._of_label(step.arm, reward) if self._table.has_labels else self._reply(step.arm, reward)
         self._sums[step.arm] = self._sums.get(step.arm, 0) + reply.mean
         self._counts[step.arm] += 1
         if self._needs_a_row:
@@ -57,10 +62,12 @@ class Learner:
         if len(self._rewards_of_this_step) == step.times:
             mean = math.fsum(self._rewards_of_this_step) / step.times
             self._rewards_of_this_step.clear()
-            self._step = next_step(self._run, Reply(reply.rank, mean))
+            self._step = next_step(self._run, Reply(reply.code, mean))
 
     def recommend(self) -> str:
         """The learner's answer. Before it is done, the best arm so far, with no guarantee."""
+        if isinstance(self._step, Pull) and self._table.has_labels and self._needs_a_row:
+            return self._table.arms[self._known.best]
         if isinstance(self._step, Pull):
             best = max(self._sums, key=lambda arm: self._sums[arm] / self._counts[arm], default=0)
             return self._table.arms[best]
@@ -69,6 +76,23 @@ class Learner:
     @cached_property
     def guarantee(self) -> str:
         return self._plan.guarantee().text
+
+    def _of_label(self, arm: int, shown: object) -> Reply:
+        """Its reward is that of some possible row with this label. A learner that needs it is sure of it."""
+        table = self._table
+        label = label_of(shown)
+        rows = self._known.possible
+        codes, firsts = np.unique(table.replies[rows, arm], return_index=True)
+        labels = [table.reply(code) for code in codes.tolist()]
+        if label not in labels:
+            raise InputError(
+                f"no function (row) in the class explains the reply {quoted(label)} on "
+                f"{quoted(table.arms[arm])}{self._earlier}. "
+                f"It can be {listed([quoted(each) for each in labels])}."
+            )
+        place = labels.index(label)
+        rank = table.ranks[rows[firsts[place]], arm]
+        return Reply(int(codes[place]), -math.inf if rank == MISSING else float(table.scale.doubles[rank]))
 
     def _reply(self, arm: int, reward: object) -> Reply:
         number = parse(reward)
@@ -81,7 +105,7 @@ class Learner:
             return Reply(MISSING, self._sign * float(number))
         value = self._as_a_cell(None if math.isnan(number) else fraction_of(number))
         mean = -math.inf if value is None else self._sign * float(value)
-        return Reply(self._rank(arm, value, mean) if self._needs_a_row else MISSING, mean)
+        return Reply(self._code(arm, value, mean) if self._needs_a_row else MISSING, mean)
 
     def _as_a_cell(self, value: Fraction | None) -> Fraction | None:
         """The table's cutoff and penalty apply to a new reward too."""
@@ -94,22 +118,30 @@ class Learner:
             return options.penalty
         return value
 
-    def _rank(self, arm: int, value: Fraction | None, mean: float) -> int:
+    def _code(self, arm: int, value: Fraction | None, mean: float) -> int:
         """The reply of the possible rows that explain the reward."""
         table = self._table
-        ranks: list[int] = np.unique(table.replies[self._known.possible, arm]).tolist()
-        shown = "missing" if value is None else table.reply_to(value)
-        for rank in ranks:
-            if table.reply(rank) == shown:
-                return rank
-        for rank in ranks:  # A float stands in for a third.
-            if rank != MISSING and table.scale.doubles[rank] == mean:
-                return rank
+        rows = self._known.possible
+        step = table.options.resolution
+        shown = MISSING_REPLY if value is None else str(value if step is None else math.floor(value / step))
+        codes: list[int] = np.unique(table.replies[rows, arm]).tolist()
+        for code in codes:
+            if table.reply(code) == shown:
+                return code
+        ranks = table.ranks[rows, arm]
+        is_near = (ranks != MISSING) & (table.scale.doubles[ranks] == mean)  # A float stands in for a third.
+        if is_near.any():
+            return int(table.replies[rows[is_near], arm].min())
         raise InputError(self._unexplained(arm, value))
+
+    @property
+    def _earlier(self) -> str:
+        noun = "earlier pull" if self._table.has_labels else "earlier reward"
+        return f" after the {counted(self._counts.total(), noun)}" if self._counts else ""
 
     def _unexplained(self, arm: int, value: Fraction | None) -> str:
         reward = "a missing reward" if value is None else f"the reward {rounded(value, 17)}"
-        earlier = f" after the {counted(self._counts.total(), 'earlier reward')}" if self._counts else ""
+        earlier = self._earlier
         return (
             f"no function (row) in the class explains {reward} on {quoted(self._table.arms[arm])}{earlier}. "
             "For a task that is not in the table, use adaptive-portfolio. greedy-mab and ucb take noise."

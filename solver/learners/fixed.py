@@ -9,6 +9,7 @@ from banditdim.instances.messages import Option
 from banditdim.instances.numbers import rounded
 from banditdim.instances.wording import counted
 from banditdim.solver.learners.plans import Guarantee, Knowledge, LowerBound, Plan, Policy, Rng, Setting
+from banditdim.solver.results.result import Result
 
 
 def _all_but_last(setting: Setting, arms: Sequence[str]) -> Policy:
@@ -18,6 +19,11 @@ def _all_but_last(setting: Setting, arms: Sequence[str]) -> Policy:
     for arm in others:
         yield from known.pull(arm)
     return known.best if any(reply.mean == 1 for reply in known.seen.values()) else last
+
+
+def _one_less(setting: Setting, found: Result) -> LowerBound | None:
+    """Labels may tell more than the rewards do, and then fewer pulls may be enough."""
+    return None if setting.table.has_labels else LowerBound(int(found.lower) - 1, f"{found.measure} − 1")
 
 
 def _whole_weights(shares: Sequence[Fraction]) -> list[int]:
@@ -32,7 +38,7 @@ def zero_teaching(setting: Setting) -> Plan:
     return Plan(
         lambda _: _all_but_last(setting, found.witness.arms),
         lambda: Guarantee(text, pulls, Fraction(1), is_weakened=not found.is_optimal),
-        lambda: LowerBound(int(found.lower) - 1, "zero-teaching − 1"),
+        lambda: _one_less(setting, found),
     )
 
 
@@ -46,7 +52,7 @@ def randomized_zero_teaching(setting: Setting) -> Plan:
     return Plan(
         lambda rng: _all_but_last(setting, sets[rng.draw(weights)].arms),
         lambda: Guarantee(text, pulls, success, is_weakened=not found.is_optimal),
-        lambda: LowerBound(int(found.lower) - 1, "randomized-zero-teaching − 1"),
+        lambda: _one_less(setting, found),
         is_random=True,
     )
 

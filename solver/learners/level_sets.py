@@ -60,7 +60,7 @@ def _climbing(
                     yield from known.pull(arm)
             number += 1
             # At a level that the best arm seen reaches, that arm alone is a least set: nothing to pull.
-            best = known.seen[known.best].rank
+            best = known.best_rank
             if best != MISSING:
                 number = max(number, (table.scale[best] + slack - origin) // step + 1)
         return known.best

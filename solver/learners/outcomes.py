@@ -38,12 +38,16 @@ class RegretCurve:
 
 @dataclass(frozen=True)
 class TracedPull:
-    """Under noise, the reward is the mean of `times` pulls and no row is ever ruled out."""
+    """Under noise, the reward is the mean of `times` pulls and no row is ever ruled out.
+
+    If the table has labels, the learner saw only the `label`.
+    """
 
     arm: str
     times: int
     reward: Fraction | float | None
     possible: tuple[str, ...] | None
+    label: str | None = None
 
 
 @dataclass(frozen=True)
@@ -81,6 +85,11 @@ class Simulation:
 
     def __repr__(self) -> str:
         return f"<Simulation: {listed([outcome.learner for outcome in self.learners])}>"
+
+
+def minimax_measure(noise: str | None) -> str | None:
+    """The measure that a simulation's `minimax_regret` is a value of, if there is one under this noise."""
+    return {None: "minimax-regret", "bernoulli": "noisy-minimax-regret"}.get(noise)
 
 
 def wilson(rate: Fraction, runs: int) -> tuple[float, float]:

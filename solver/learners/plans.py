@@ -31,9 +31,9 @@ class Pull(NamedTuple):
 
 
 class Reply(NamedTuple):
-    """The mean reward, with higher better. `rank` is the table's reply, and means nothing under noise."""
+    """The mean reward, with higher better. `code` is the table's reply, and means nothing under noise."""
 
-    rank: int
+    code: int
     mean: float
 
 
@@ -52,14 +52,14 @@ class Knowledge:
     """The replies of one run, and the rows that agree with all of them."""
 
     def __init__(self, table: FunctionClass) -> None:
-        self._replies = table.replies
+        self._table = table
         self.possible: Ints = np.arange(len(table.functions))
         self.seen: dict[int, Reply] = {}
 
     def learn(self, arm: int, reply: Reply) -> None:
         if arm not in self.seen:
             self.seen[arm] = reply
-            self.possible = self.possible[self._replies[self.possible, arm] == reply.rank]
+            self.possible = self.possible[self._table.replies[self.possible, arm] == reply.code]
 
     def pull(self, arm: int, times: int = 1) -> Generator[Pull, Reply, None]:
         reply = yield Pull(arm, times)
@@ -67,8 +67,18 @@ class Knowledge:
 
     @property
     def best(self) -> int:
-        """The best arm seen, or the first arm."""
-        return max(self.seen, key=self.seen.__getitem__, default=0)
+        """The best arm seen, or the first arm. If labels hide that, the one that is best on most rows."""
+        if not self._table.has_labels or not self.seen:
+            return max(self.seen, key=self.seen.__getitem__, default=0)
+        arms = list(self.seen)
+        ranks = self._table.ranks[self.possible[:, None], arms]
+        is_best = ranks == ranks.max(axis=1, keepdims=True)
+        return arms[int(is_best.sum(axis=0).argmax())]
+
+    @property
+    def best_rank(self) -> int:
+        """Of the best reward seen, where replies tell the rewards."""
+        return int(self._table.ranks[self.possible[0], self.best])
 
 
 @dataclass(frozen=True)

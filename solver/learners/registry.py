@@ -27,6 +27,10 @@ class Feature(StrEnum):
     MISSING = "missing"
     RELATIVE = "relative"
     RESOLUTION = "resolution"
+    HIDDEN_REWARDS = "hidden rewards"
+
+
+_ANY_REPLIES = (Feature.MISSING, Feature.RELATIVE, Feature.RESOLUTION, Feature.HIDDEN_REWARDS)
 
 
 @dataclass(frozen=True)
@@ -48,10 +52,8 @@ LEARNERS = {
     "maximin-sampling": LearnerKind(fixed.maximin_sampling, (Feature.MISSING, Feature.RELATIVE)),
     "level-set": LearnerKind(level_sets.level_set, (Feature.MISSING,)),
     "randomized-level-set": LearnerKind(level_sets.randomized_level_set),
-    "greedy-max": LearnerKind(adaptive.greedy_max, (Feature.MISSING, Feature.RELATIVE, Feature.RESOLUTION)),
-    "optimal-tree": LearnerKind(
-        adaptive.optimal_tree, (Feature.MISSING, Feature.RELATIVE, Feature.RESOLUTION)
-    ),
+    "greedy-max": LearnerKind(adaptive.greedy_max, _ANY_REPLIES),
+    "optimal-tree": LearnerKind(adaptive.optimal_tree, _ANY_REPLIES),
     "adaptive-portfolio": LearnerKind(
         new_task.adaptive_portfolio, (Feature.MISSING, Feature.NOISE, Feature.RELATIVE), uses_class=False
     ),
@@ -64,6 +66,7 @@ _NEEDS = {
     Feature.NOISE: Message("needs exact rewards, so it refuses ", Option("noise")),
     Feature.RELATIVE: Message("does not take ", Option("relative")),
     Feature.RESOLUTION: Message("needs exact rewards, so it refuses ", Option("resolution")),
+    Feature.HIDDEN_REWARDS: Message("needs each reply to tell its reward, and here some do not"),
 }
 
 
@@ -97,6 +100,7 @@ def setting_for(
     """Check what a learner is told. `given` has the parameters of the measures."""
     kind = kind_named(name)
     parameters = Parameters.of({**given, "horizon": DEFAULT_HORIZON if horizon is None else horizon})
+    table.check_has_rewards()
     measure_named("portfolio").check(table, parameters)
     if max(abs(table.scale.doubles[[0, -1]])) > 1e100:
         raise InputError("the learners take rewards up to 1e100 in size. Rescale the table.")
@@ -107,7 +111,12 @@ def setting_for(
         Feature.MISSING: table.has_missing,
         Feature.RELATIVE: parameters.relative > 0,
         Feature.RESOLUTION: table.options.resolution is not None,
+        Feature.HIDDEN_REWARDS: table.has_labels and not table.replies_tell_rewards,
     }
+    if noise is not None and table.has_labels:
+        raise InputError(
+            Option("noise"), " is added to rewards, but here a pull shows a label. Leave it out."
+        )
     for feature in Feature:
         if is_present[feature] and feature not in kind.takes:
             *others, last = [other for other, entry in LEARNERS.items() if feature in entry.takes]

@@ -25,6 +25,7 @@ from banditdim.solver.learners.outcomes import (
     Simulation,
     Trace,
     TracedPull,
+    minimax_measure,
     wilson,
 )
 from banditdim.solver.learners.plans import Guarantee, Knowledge, Plan, Pull, Reply, Setting
@@ -116,7 +117,7 @@ def simulate(
         "truth": truth,
         "seed": seed,
     }
-    minimax = _minimax_regret(first) if has_horizon and truth is None and first.noise is None else None
+    minimax = _minimax_regret(first) if has_horizon and truth is None else None
     return Simulation(recorded, tuple(outcomes), minimax, instance_of(loaded))
 
 
@@ -132,9 +133,10 @@ def _usual_runs(setting: Setting, plan: Plan, has_horizon: bool) -> int:
 
 def _minimax_regret(setting: Setting) -> Fraction | None:
     """If it applies, and is quick to find."""
-    if measure_named("minimax-regret").refusal(setting.table, setting.parameters):
+    name = minimax_measure(None if setting.noise is None else str(setting.noise))
+    if name is None or measure_named(name).refusal(setting.table, setting.parameters):
         return None
-    return setting.measured("minimax-regret", _SECONDS_FOR_MINIMAX, prior=None).value
+    return setting.measured(name, _SECONDS_FOR_MINIMAX, prior=None).value
 
 
 def _outcome(name: str, setting: Setting, plan: Plan, played: list[Played], trace: Trace | None) -> Outcome:
@@ -223,7 +225,10 @@ def _trace(arena: Arena, setting: Setting, truth: int) -> Trace:
         else:
             known.learn(pull.arm, reply)
             possible = tuple(table.functions[row] for row in known.possible.tolist())
-            pulls.append(TracedPull(arm, pull.times, table.cell(table.functions[truth], arm), possible))
+            label = table.reply(reply.code) if table.has_labels else None
+            pulls.append(
+                TracedPull(arm, pull.times, table.cell(table.functions[truth], arm), possible, label)
+            )
 
     played = arena.play(truth, watch)
     return Trace(table.functions[truth], tuple(pulls), played.pulls, table.arms[played.answer])

@@ -1,4 +1,4 @@
-"""The classical dimensions. Values are labels here, except in `dec`."""
+"""The classical dimensions. They are of the table of replies, whose cells are only labels; but for `dec`."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from banditdim.formulations import classical, distances
+from banditdim.formulations.bitsets import first
 from banditdim.formulations.problems import Decision, Game, Goal, Regrets, Subset
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.incidence import Incidence
@@ -29,7 +30,7 @@ from banditdim.solver.engines.tree.search import search_tree
 from banditdim.solver.measures.answers import NamedAnswer, NamedSearch
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.dispatch import hardest_of, named, search
-from banditdim.solver.measures.measure import AtMost, Category, Refused
+from banditdim.solver.measures.measure import OTHER_REPLIES, AtMost, Category, Refused
 from banditdim.solver.measures.registry import measure
 from banditdim.solver.results.evidence import ArmSet, DecisionTree, Labels, Part, Parts, TeachingPlan
 from banditdim.solver.results.proofs import ProofStep
@@ -48,6 +49,7 @@ _EXACT = (Refused.RESOLUTION,)
     refuses=_EXACT,
     is_maximum=True,
     at_most=[AtMost("littlestone")],
+    is_of_replies=True,
     ignores_labels=True,
 )
 def vc(context: Context) -> NamedSearch:
@@ -77,6 +79,7 @@ def vc(context: Context) -> NamedSearch:
     instead=Option("superlevel", True),
     refuses=_EXACT,
     is_maximum=True,
+    is_of_replies=True,
     ignores_labels=True,
 )
 def littlestone(context: Context) -> NamedSearch:
@@ -90,11 +93,16 @@ def littlestone(context: Context) -> NamedSearch:
     sides = classical.sides(context.table)
     count = len(context.table.functions)
 
+    def label(arm: int, side: int) -> str:
+        if not context.table.has_labels:
+            return str(side)
+        return context.table.reply(int(context.table.replies[first(sides[arm][side]), arm]))
+
     def with_names(found: MistakeTree) -> NamedAnswer:
         return NamedAnswer(
             found.lower,
             context.at_most(found.upper),
-            evidence=lambda: DecisionTree(context.names.tree(found.tree, Goal.IDENTIFY, reply=str)),
+            evidence=lambda: DecisionTree(context.names.tree(found.tree, Goal.IDENTIFY, label)),
             prove_upper=lambda most: refute_deeper_tree(sides, count, int(most), context.budget),
         )
 
@@ -106,6 +114,7 @@ def littlestone(context: Context) -> NamedSearch:
     "most arms needed to tell one function from all others",
     refuses=_EXACT,
     at_most=[AtMost("extended-teaching"), AtMost("star")],
+    is_of_replies=True,
     ignores_labels=True,
 )
 def teaching(context: Context) -> NamedSearch:
@@ -116,7 +125,7 @@ def teaching(context: Context) -> NamedSearch:
 
     Goldman and Kearns (1995).
     """
-    count, arms = context.table.ranks.shape
+    count, arms = context.table.replies.shape
     problem = partial(classical.teaching_set, context.table)
 
     def of_row(row: int, enough: Value) -> Search[CoverAnswer]:
@@ -134,7 +143,9 @@ def teaching(context: Context) -> NamedSearch:
         )
 
     known_upper = min(arms, max(count - 1, 1))
-    return mapped(over_rows(context.table.ranks, context.budget, of_row, known_upper, over_orbit), with_names)
+    return mapped(
+        over_rows(context.table.replies, context.budget, of_row, known_upper, over_orbit), with_names
+    )
 
 
 @measure(
@@ -142,6 +153,7 @@ def teaching(context: Context) -> NamedSearch:
     "most arms needed when the easiest function goes first",
     refuses=_EXACT,
     at_most=[AtMost("teaching")],
+    is_of_replies=True,
     ignores_labels=True,
 )
 def recursive_teaching(context: Context) -> NamedSearch:
@@ -154,7 +166,7 @@ def recursive_teaching(context: Context) -> NamedSearch:
     """
     table = context.table
     names = context.names
-    count, arms = table.ranks.shape
+    count, arms = table.replies.shape
 
     def with_names(found: Peeling) -> NamedAnswer:
         core = np.array(found.core)
@@ -168,7 +180,7 @@ def recursive_teaching(context: Context) -> NamedSearch:
             return refute_cover(cover.hits, found.lower - 1, context.budget, cover.rows)
 
         def prove(_: Fraction) -> ProofStep:
-            return for_each_row(table.ranks, core, refute_row, context.budget)
+            return for_each_row(table.replies, core, refute_row, context.budget)
 
         is_shown = found.lower <= 1 or can_list_sets(arms, found.lower - 1, len(core))
         return NamedAnswer(found.lower, found.upper, evidence, prove_lower=None if is_shown else prove)
@@ -184,6 +196,7 @@ def recursive_teaching(context: Context) -> NamedSearch:
     refuses=_EXACT,
     is_maximum=True,
     at_most=[AtMost("membership-queries")],
+    is_of_replies=True,
     ignores_labels=True,
 )
 def extended_teaching(context: Context) -> NamedSearch:
@@ -209,11 +222,11 @@ def extended_teaching(context: Context) -> NamedSearch:
             return Labels(labels, by_tree.evidence() if is_upper_shown else None)
 
         def prove_lower(_: Fraction) -> ProofStep | None:
-            differs = Incidence(table.ranks != np.array(found.labels))
+            differs = Incidence(table.replies != np.array(found.labels))
             return refute_cover(differs, found.lower - 1, context.budget, max_uncovered=1)
 
         def prove_upper(most: Fraction) -> ProofStep:
-            return specify_all(table.ranks, int(most), context.budget)
+            return specify_all(table.replies, int(most), context.budget)
 
         return NamedAnswer(
             found.lower,
@@ -224,13 +237,14 @@ def extended_teaching(context: Context) -> NamedSearch:
         )
 
     known_upper = int(context.at_most(by_tree.upper))
-    yield from mapped(search_labelling(table.ranks, known_upper, context.budget), with_names)
+    yield from mapped(search_labelling(table.replies, known_upper, context.budget), with_names)
 
 
 @measure(
     Category.CLASSICAL,
     "fewest adaptive pulls that are sure to identify the function",
     refuses=_EXACT,
+    is_of_replies=True,
     ignores_labels=True,
 )
 def membership_queries(context: Context) -> Decision:
@@ -250,6 +264,7 @@ def membership_queries(context: Context) -> Decision:
     refuses=_EXACT,
     is_maximum=True,
     at_most=[AtMost("eluder")],
+    is_of_replies=True,
     ignores_labels=True,
 )
 def star(context: Context) -> NamedSearch:
@@ -268,6 +283,7 @@ def star(context: Context) -> NamedSearch:
     "longest sequence of arms that each hold a surprise",
     refuses=_EXACT,
     is_maximum=True,
+    is_of_replies=True,
     ignores_labels=True,
 )
 def eluder(context: Context) -> NamedSearch:
@@ -282,7 +298,7 @@ def eluder(context: Context) -> NamedSearch:
 
 
 def _for_each_row(context: Context, refute: Callable[[int], ProofStep | None]) -> ProofStep:
-    ranks = context.table.ranks
+    ranks = context.table.replies
     return for_each_row(ranks, np.arange(len(ranks)), refute, context.budget)
 
 
@@ -306,8 +322,8 @@ def _around_centres(context: Context, problem: Callable[[int], Subset]) -> Named
             prove_upper=prove,
         )
 
-    count, arms = context.table.ranks.shape
-    return mapped(over_rows(context.table.ranks, context.budget, around, min(arms, count - 1)), with_names)
+    count, arms = context.table.replies.shape
+    return mapped(over_rows(context.table.replies, context.budget, around, min(arms, count - 1)), with_names)
 
 
 @measure(
@@ -316,6 +332,7 @@ def _around_centres(context: Context, problem: Callable[[int], Subset]) -> Named
     refuses=_EXACT,
     is_maximum=True,
     at_most=[AtMost("star")],
+    is_of_replies=True,
     ignores_labels=True,
 )
 def disagreement(context: Context) -> NamedSearch:
@@ -342,7 +359,7 @@ def disagreement(context: Context) -> NamedSearch:
 
     best = around(0, 1, [])
     yield best
-    for row in RowOrbits(table.ranks, context.budget).firsts:
+    for row in RowOrbits(table.replies, context.budget).firsts:
         context.budget.check()
         found = around(row, *classical.widest_dispute(table, row))
         if found.lower > best.lower:
@@ -355,7 +372,7 @@ def disagreement(context: Context) -> NamedSearch:
     Category.CLASSICAL,
     "regret less γ times information, at the best trade-off",
     ("gamma",),
-    refuses=(Refused.MISSING, Refused.RESOLUTION),
+    refuses=(Refused.MISSING, *OTHER_REPLIES),
 )
 def dec(context: Context) -> NamedSearch:
     """The decision-estimation coefficient for noise-free rewards.

@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from banditdim.instances.errors import SolverError
-from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.errors import InputError, SolverError
+from banditdim.instances.function_class import PASS_A_GOAL, FunctionClass
 from banditdim.instances.messages import Message, joined
 from banditdim.instances.names import names_of
 from banditdim.instances.numbers import Number
@@ -52,7 +52,16 @@ def select(names: object, table: FunctionClass, parameters: Parameters) -> Selec
     if by_name and not wants_all:
         return Selection(list(by_name.values()), {}, by_name)
 
-    MEASURES["portfolio"].check(table, parameters)  # It refuses only parameters that are wrong for the table.
+    if not table.has_rewards and not wants_all:
+        raise InputError(
+            "the core measures need rewards, and the table has only labels. ",
+            PASS_A_GOAL,
+            ", or ask for a measure of labels, such as membership-queries or teaching.",
+        )
+    if table.has_rewards:
+        MEASURES["portfolio"].check(
+            table, parameters
+        )  # It refuses only parameters that are wrong for the table.
     measures = []
     skipped = {}
     for measure in MEASURES.values():

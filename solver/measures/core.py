@@ -15,8 +15,8 @@ from banditdim.solver.measures.registry import measure
     is_sparse=True,
     at_most=[
         AtMost("level-set-teaching", is_binary=True),
-        AtMost("max-queries", is_binary=True),
-        AtMost("adaptive-level-set-teaching", is_binary=True),
+        AtMost("max-queries", is_binary=True, needs_rewards_shown=True),
+        AtMost("adaptive-level-set-teaching", is_binary=True, needs_rewards_shown=True),
     ],
 )
 def zero_teaching(context: Context) -> Cover:

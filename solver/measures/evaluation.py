@@ -33,8 +33,9 @@ def evaluate(measure: Measure, context: Context, progress: Progress | None = Non
             shown = bounds
             progress(bounds)
 
-    stated = measure.statement(context)
-    search = stated if isinstance(stated, Generator) else solve(context, stated)
+    own = replace(context, table=context.table.of_replies) if measure.is_of_replies else context
+    stated = measure.statement(own)
+    search = stated if isinstance(stated, Generator) else solve(own, stated)
     answer = last_answer(search, show)
     result = result_of(measure, answer, context, seconds=budget.clock.now() - began)
     if budget.failures:

@@ -10,16 +10,27 @@ import numpy as np
 
 from banditdim.formulations import core, distances, information
 from banditdim.formulations.problems import Game, Regrets
+from banditdim.instances.errors import InputError
+from banditdim.instances.messages import Option
 from banditdim.instances.scale import Scale
 from banditdim.solver.engines.game.allocations import Hardest, search_allocations
 from banditdim.solver.engines.game.matrix import GameAnswer, search_game
 from banditdim.solver.engines.game.payoffs import worst_row
+from banditdim.solver.engines.game.worst_mixture import UNIT, Box, WorstMixture, search_worst_mixture
 from banditdim.solver.measures.answers import NamedAnswer, NamedSearch
 from banditdim.solver.measures.classical import over_references
 from banditdim.solver.measures.context import Context
-from banditdim.solver.measures.measure import TOLERANCE, Category, Refused
+from banditdim.solver.measures.measure import OTHER_REPLIES, TOLERANCE, Category, Refused
+from banditdim.solver.measures.parameters import WORST
 from banditdim.solver.measures.registry import measure
-from banditdim.solver.results.evidence import Allocations, Distributions, Rivals, RowAllocation
+from banditdim.solver.results.evidence import (
+    Allocations,
+    Distributions,
+    ReferenceBox,
+    Rivals,
+    RowAllocation,
+    WorstReference,
+)
 from banditdim.solver.results.witness import Evidence
 from banditdim.solver.search.anytime import mapped
 from banditdim.solver.symmetry import RowOrbits
@@ -27,7 +38,7 @@ from banditdim.solver.symmetry import RowOrbits
 _DIGITS = 10**12
 """To which the bounds on an irrational value are rounded, outwards."""
 
-_WHOLE = (Refused.MISSING, Refused.RESOLUTION)
+_WHOLE = (Refused.MISSING, *OTHER_REPLIES)
 
 
 @measure(Category.REGRET, "the best regret is this times ln T, under Gaussian noise", refuses=_WHOLE)
@@ -126,7 +137,12 @@ def square_dec(context: Context) -> NamedSearch:
 
 def _mixture_games(context: Context) -> tuple[Game, Game]:
     table = context.table
-    shares = context.parameters.reference.on(table)
+    reference = context.parameters.reference
+    if isinstance(reference, str):
+        raise InputError(
+            "with ", Option("reference", WORST), ", mixture-dec is not one LP. Give a reference."
+        )
+    shares = reference.on(table)
     regrets = distances.regrets(table, context.budget.check)
     return information.mixture_dec(table, regrets, context.parameters.gamma, shares)
 
@@ -143,12 +159,50 @@ def mixture_dec(context: Context) -> NamedSearch:
 
     Here q is the reference's weight on those that agree with f on x.
     Where the roots are irrational, the bounds are within 10⁻⁹ of each other.
+    With `reference="worst"`, it is the largest value over all references, and the result is an interval.
 
     >>> mixture_dec("needle:4", reference={"f1": 1}, gamma=0.25).value
     Fraction(1, 2)
 
     HY, 1.5.
     """
+    if context.parameters.reference == WORST:
+        return _against_the_worst(context)
+    return _against_the_reference(context)
+
+
+def _against_the_worst(context: Context) -> NamedSearch:
+    table = context.table
+    names = context.names
+    yield NamedAnswer(0, table.span)
+
+    def with_names(found: WorstMixture) -> NamedAnswer:
+        def box_of(box: Box, is_split: bool) -> ReferenceBox:
+            if is_split:
+                return ReferenceBox(function=table.functions[box.row], cut=Fraction(box.cut, UNIT))
+            return ReferenceBox(arm_weights=names.arm_weights(box.arms))
+
+        def evidence() -> Evidence:
+            boxes = tuple(box_of(box, is_split) for box, is_split in found.boxes())
+            return WorstReference(
+                names.function_weights(found.reference), names.function_weights(found.prior), boxes
+            )
+
+        notes: tuple[str, ...] = ()
+        if found.is_final and found.lower < found.upper:
+            notes = ("its boxes are as fine as they get, so more time would not narrow it",)
+        return NamedAnswer(_rounded_down(found.lower), -_rounded_down(-found.upper), evidence, notes=notes)
+
+    regrets = distances.regrets(table, context.budget.check)
+    search = search_worst_mixture(table.ranks, regrets, context.parameters.gamma, context.budget)
+    yield from mapped(search, with_names)
+
+
+def _rounded_down(bound: Fraction) -> Fraction:
+    return Fraction(math.floor(bound * _DIGITS), _DIGITS)
+
+
+def _against_the_reference(context: Context) -> NamedSearch:
     yield NamedAnswer(-2 * context.parameters.gamma, context.table.span)
     with_low_roots, with_high_roots = _mixture_games(context)
     names = context.names
@@ -159,8 +213,8 @@ def mixture_dec(context: Context) -> NamedSearch:
         upper = -payoff / with_high_roots.denominator
         notes: tuple[str, ...] = ()
         if lower < upper:
-            lower = Fraction(math.floor(lower * _DIGITS), _DIGITS)
-            upper = Fraction(math.ceil(upper * _DIGITS), _DIGITS)
+            lower = _rounded_down(lower)
+            upper = -_rounded_down(-upper)
             if found.lower == found.upper:
                 notes = ("its roots are irrational, so more time would not narrow it",)
 

@@ -5,11 +5,14 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TypeAlias
 
-from banditdim.formulations.problems import Levels, Problem
+from banditdim.formulations.counts import CountsProgram
+from banditdim.formulations.problems import Cover, Game, Levels, Problem
 from banditdim.instances.errors import InputError
-from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.function_class import PASS_A_GOAL, FunctionClass
 from banditdim.instances.limits import CELL_LIMIT
 from banditdim.instances.messages import Message, Option
+from banditdim.instances.options import LABELS
+from banditdim.instances.wording import quoted
 from banditdim.solver.measures.answers import NamedSearch
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.parameters import Parameters
@@ -18,6 +21,8 @@ TOLERANCE = ("epsilon", "relative")
 
 Statement: TypeAlias = Callable[[Context], Problem | Levels | NamedSearch]
 """A measure states its problem. One that is no single problem gives its own search."""
+
+ModelStatement: TypeAlias = Callable[[Context], Cover | Game | CountsProgram]
 
 
 class Category(StrEnum):
@@ -33,17 +38,23 @@ class Refused(StrEnum):
     MISSING = "missing"
     RELATIVE = "relative"
     RESOLUTION = "resolution"
+    LABELS = "labels"
+    """Replies that are given apart from the rewards."""
     IMPROPER = "improper"
     """A reward outside 0 to 1."""
     ZERO_EPSILON = "exact"
+
+
+OTHER_REPLIES = (Refused.RESOLUTION, Refused.LABELS)
+"""A measure that needs distances or noise has a meaning only if a pull shows its reward."""
 
 
 @dataclass(frozen=True)
 class AtMost:
     """A relation: no more than this `measure`, `plus` so much; or than its reciprocal.
 
-    Unless it `always_holds`, it needs a plain ε, exact replies and a value in every cell. If it `is_binary`,
-    it needs a 0/1 table and ε < 1.
+    Unless it `always_holds`, it needs a plain ε and a value in every cell. If it `is_binary`, it needs a 0/1
+    table and ε < 1. If it `needs_rewards_shown`, a pull has to show its reward and nothing else.
     """
 
     measure: str
@@ -51,6 +62,7 @@ class AtMost:
     is_binary: bool = False
     is_reciprocal: bool = False
     always_holds: bool = False
+    needs_rewards_shown: bool = False
 
 
 @dataclass(frozen=True)
@@ -68,18 +80,29 @@ class Measure:
     """The witness of a maximum always proves the lower bound, and that of any other measure the upper."""
     is_sparse: bool = False
     """Whether it works on a table that is too large to be held in full."""
+    is_of_replies: bool = False
+    """Whether it is a measure of the table of replies alone. Any other needs rewards."""
+    obstacle: Callable[[FunctionClass, Parameters], Message | None] | None = field(default=None, repr=False)
+    """Why its goal cannot be met, on a table that it otherwise applies to."""
     ignores_labels: bool = False
     """Whether swapping 0 and 1 on an arm keeps its value."""
     falls: bool = False
     """Whether more rows lower it."""
     is_slow: bool = False
     """Even on small tables. Such a measure gets little time unless it is asked for by name."""
-    model: Statement | bool = False
+    model: ModelStatement | bool = False
     """It is true, or gives the problem, if the measure can be exported as one LP or ILP."""
 
     def refusal(self, table: FunctionClass, parameters: Parameters) -> Message | None:
         """Why the measure does not apply, if it does not. It is the rest of a sentence, after the name."""
-        if self.instead and not table.is_binary:
+        if Refused.LABELS in self.refuses and table.has_labels:
+            return Message("needs a pull to show its reward. Leave out ", _option_of_labels(table))
+        if not self.is_of_replies and not table.has_rewards:
+            return Message("needs rewards, and the table has only labels. ", PASS_A_GOAL)
+        if self.instead and self.is_of_replies and table.has_labels:
+            if reason := _more_than_two_labels(table):
+                return reason
+        elif self.instead and not table.is_binary:
             direction = " in which 1 is better" if table.minimize else ""
             return Message(f"is for 0/1 tables{direction}. Use ", self.instead)
         if not self.is_sparse and not table.can_be_dense:
@@ -104,8 +127,21 @@ class Measure:
             return Message(
                 "takes a ", Option("relative"), " above 1 only if no reward is positive. For 10%, pass 0.1"
             )
-        return None
+        return None if self.obstacle is None else self.obstacle(table, parameters)
 
     def check(self, table: FunctionClass, parameters: Parameters) -> None:
         if reason := self.refusal(table, parameters):
             raise InputError(f"{self.name} ", reason, ".")
+
+
+def _option_of_labels(table: FunctionClass) -> Option:
+    return LABELS if table.options.labels else Option("replies")
+
+
+def _more_than_two_labels(table: FunctionClass) -> Message | None:
+    replies = table.replies
+    is_third = (replies != replies.min(axis=0)) & (replies != replies.max(axis=0))
+    if not is_third.any():
+        return None
+    arm = quoted(table.arms[int(is_third.any(axis=0).argmax())])
+    return Message(f"needs at most two labels on each arm, and {arm} has more. Use teaching or star")

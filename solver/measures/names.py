@@ -41,9 +41,10 @@ class Names:
         permutations = group.cycles(np.arange(len(self.table.arms)))
         return tuple(tuple(self.arms(cycle) for cycle in cycles) for cycles in permutations)
 
-    def tree(self, root: Node, goal: Goal, reply: Callable[[int], str] | None = None) -> Tree:
+    def tree(self, root: Node, goal: Goal, label: Callable[[int, int], str] | None = None) -> Tree:
+        """`label` gives the text of a branch from its arm and its number, if that is not a reply's code."""
         table = self.table
-        spelled = cache(reply or table.reply)
+        reply = cache(table.reply)
 
         def named(node: Node) -> Recursion[Tree]:
             if node.depth == 0 and goal is Goal.IDENTIFY:
@@ -51,8 +52,9 @@ class Names:
             if node.depth == 0:
                 return Tree(answer=table.arms[node.choice])
             replies = {}
-            for rank in sorted(node.children, reverse=table.minimize):
-                replies[spelled(rank)] = yield named(node.children[rank])
+            for code in sorted(node.children, reverse=table.minimize and not table.has_labels):
+                text = reply(code) if label is None else label(node.choice, code)
+                replies[text] = yield named(node.children[code])
             return Tree(table.arms[node.choice], replies)
 
         return trampoline(named(root))

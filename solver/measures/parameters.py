@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from fractions import Fraction
 from os import PathLike
-from typing import Any
+from typing import Any, Final, Literal
 
 from banditdim.instances.errors import InputError, unknown
 from banditdim.instances.function_class import FunctionClass
@@ -20,6 +20,8 @@ HORIZON_LIMIT = 10**7
 
 
 UNIFORM = "uniform"
+WORST: Final = "worst"
+"""As the reference, it asks for the largest value over all references."""
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ class Parameters:
     delta: Fraction = Fraction(1, 20)
     gamma: Fraction = Fraction(1)
     horizon: Fraction = Fraction(10)
-    reference: FunctionWeights = FunctionWeights(UNIFORM, None)
+    reference: FunctionWeights | Literal["worst"] = FunctionWeights(UNIFORM, None)
     prior: FunctionWeights | None = None
 
     @classmethod
@@ -91,9 +93,7 @@ class Parameters:
             if name not in PARAMETER_NAMES:
                 raise unknown("parameter", name, PARAMETER_NAMES)
             if given is not None:
-                values[name] = (
-                    FunctionWeights.of(given, name) if name in WEIGHT_NAMES else _checked_number(name, given)
-                )
+                values[name] = _checked(name, given)
         return cls(**values)
 
     @property
@@ -106,7 +106,7 @@ class Parameters:
         for name in names:
             value = getattr(self, name)
             if value is not None:
-                recorded[name] = value.recorded(table) if name in WEIGHT_NAMES else value
+                recorded[name] = value.recorded(table) if isinstance(value, FunctionWeights) else value
         return recorded
 
     def prior_on(self, table: FunctionClass) -> Weights | None:
@@ -119,6 +119,18 @@ class Parameters:
     @property
     def tolerance(self) -> Tolerance:
         return Tolerance(self.epsilon, self.relative)
+
+
+def names_a_file(name: str, given: object) -> bool:
+    """Whether a text that is given for this parameter is a file's name."""
+    words = (UNIFORM, WORST) if name == "reference" else (UNIFORM,)
+    return name in WEIGHT_NAMES and isinstance(given, str) and given not in words
+
+
+def _checked(name: str, given: object) -> object:
+    if name == "reference" and isinstance(given, str) and given == WORST:
+        return WORST
+    return FunctionWeights.of(given, name) if name in WEIGHT_NAMES else _checked_number(name, given)
 
 
 def _checked_number(name: str, given: object) -> Fraction:

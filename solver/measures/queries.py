@@ -12,7 +12,8 @@ from banditdim.solver.engines.cover.search import CoverAnswer, search_cover
 from banditdim.solver.measures.answers import NamedAnswer, NamedSearch
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.dispatch import named, solve
-from banditdim.solver.measures.measure import TOLERANCE, AtMost, Category, Refused
+from banditdim.solver.measures.hidden_rewards import why_no_random_answer, why_no_sure_answer
+from banditdim.solver.measures.measure import OTHER_REPLIES, TOLERANCE, AtMost, Category, Refused
 from banditdim.solver.measures.registry import measure
 from banditdim.solver.measures.tree_games import naming_a_good_arm, random_depth
 from banditdim.solver.results.evidence import FunctionSet
@@ -104,7 +105,11 @@ def adaptive_level_set_teaching(context: Context) -> Levels:
     "fewest adaptive pulls before a good arm can be named",
     TOLERANCE,
     refuses=(Refused.RESOLUTION,),
-    at_most=[AtMost("max-queries"), AtMost("membership-queries")],
+    obstacle=why_no_sure_answer,
+    at_most=[
+        AtMost("max-queries", needs_rewards_shown=True),
+        AtMost("membership-queries", needs_rewards_shown=True),
+    ],
 )
 def query_complexity(context: Context) -> Decision:
     """The fewest pulls after which one arm is good for every function still possible.
@@ -114,7 +119,7 @@ def query_complexity(context: Context) -> Decision:
 
     HY's optimal M(ε) for deterministic learners.
     """
-    return Decision(Goal.NAME, context.table.replies, core.good(context.table, context.tolerance))
+    return core.naming(context.table, context.tolerance)
 
 
 @measure(
@@ -122,7 +127,8 @@ def query_complexity(context: Context) -> Decision:
     "fewest pulls of a randomized learner with expected regret ε",
     ("epsilon",),
     refuses=(Refused.MISSING, Refused.RELATIVE, Refused.RESOLUTION),
-    at_most=[AtMost("query-complexity"), AtMost("noisy-query-complexity")],
+    obstacle=why_no_random_answer,
+    at_most=[AtMost("query-complexity"), AtMost("noisy-query-complexity", needs_rewards_shown=True)],
 )
 def randomized_query_complexity(context: Context) -> NamedSearch:
     """The fewest pulls of a randomized learner whose answer has expected regret at most ε on each function.
@@ -139,7 +145,7 @@ def randomized_query_complexity(context: Context) -> NamedSearch:
     Category.QUERIES,
     "haystack when replies are accurate only to ε",
     ("epsilon",),
-    refuses=(Refused.MISSING, Refused.RELATIVE, Refused.RESOLUTION),
+    refuses=(Refused.MISSING, Refused.RELATIVE, *OTHER_REPLIES),
     is_maximum=True,
 )
 def upper_haystack(context: Context) -> NamedSearch:
@@ -165,7 +171,7 @@ def _nearness(context: Context) -> Cover:
     Category.QUERIES,
     "fewest functions that are within ε of all the others",
     ("epsilon",),
-    refuses=(Refused.MISSING, Refused.RELATIVE, Refused.RESOLUTION),
+    refuses=(Refused.MISSING, Refused.RELATIVE, *OTHER_REPLIES),
     model=_nearness,
     ignores_labels=True,
 )

@@ -9,12 +9,13 @@ from types import MappingProxyType
 from typing import Any, Protocol, TypedDict, Unpack
 
 from banditdim.instances.errors import InputError, unknown
-from banditdim.instances.messages import Option
+from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.messages import Message, Option
 from banditdim.instances.numbers import Number
 from banditdim.instances.sources import load
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.evaluation import Progress, evaluate
-from banditdim.solver.measures.measure import AtMost, Category, Measure, Refused, Statement
+from banditdim.solver.measures.measure import AtMost, Category, Measure, ModelStatement, Refused, Statement
 from banditdim.solver.measures.parameters import UNIFORM, FunctionWeights, Parameters
 from banditdim.solver.results.result import Result
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget
@@ -47,10 +48,12 @@ class Facts(TypedDict, total=False):
     at_most: Sequence[AtMost]
     is_maximum: bool
     is_sparse: bool
+    is_of_replies: bool
+    obstacle: Callable[[FunctionClass, Parameters], Message | None]
     ignores_labels: bool
     falls: bool
     is_slow: bool
-    model: Statement | bool
+    model: ModelStatement | bool
 
 
 _MEASURES: dict[str, Measure] = {}

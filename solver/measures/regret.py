@@ -8,6 +8,7 @@ from fractions import Fraction
 import numpy as np
 
 from banditdim.formulations import core, distances
+from banditdim.formulations.counts import CountsProgram
 from banditdim.formulations.problems import ENDLESS, Cover, Decision, Goal, Regrets, TreeGame
 from banditdim.instances.arrays import Bools
 from banditdim.instances.incidence import Incidence
@@ -15,9 +16,16 @@ from banditdim.solver.engines.game.over_trees import RandomDepth
 from banditdim.solver.measures.answers import NamedAnswer, NamedSearch
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.dispatch import search
-from banditdim.solver.measures.measure import TOLERANCE, AtMost, Category, Refused
+from banditdim.solver.measures.measure import OTHER_REPLIES, TOLERANCE, AtMost, Category, Refused
 from banditdim.solver.measures.registry import measure
-from banditdim.solver.measures.tree_games import least_loss, naming_a_good_arm, noisy_depth, random_depth
+from banditdim.solver.measures.tree_games import (
+    least_loss,
+    naming_a_good_arm,
+    noisy_depth,
+    noisy_game,
+    noisy_regret,
+    random_depth,
+)
 from banditdim.solver.results.evidence import ArmSet
 from banditdim.solver.search.anytime import first_answer
 
@@ -71,7 +79,8 @@ def randomized_max_queries(context: Context) -> NamedSearch:
     delta = context.parameters.delta
     good = core.good(table, context.tolerance)
     # Then a pull tells nothing until it has found a good arm.
-    is_blind = table.is_binary and not table.has_missing and context.tolerance.floor(Fraction(1)) > 0
+    is_plain = table.is_binary and not table.has_missing and not table.has_labels
+    is_blind = is_plain and context.tolerance.floor(Fraction(1)) > 0
     problem = RandomDepth(
         sure=Decision(Goal.PULL, table.replies, good),
         allowed=delta,
@@ -98,6 +107,10 @@ def minimax_regret(context: Context) -> NamedSearch:
 
     AKS's MAB problem.
     """
+    return _regret_without_noise(context)
+
+
+def _regret_without_noise(context: Context) -> NamedSearch:
     table = context.table
     horizon = int(context.parameters.horizon)
     yield NamedAnswer(0, horizon * table.span)
@@ -105,11 +118,42 @@ def minimax_regret(context: Context) -> NamedSearch:
     yield from least_loss(context, game, horizon)
 
 
+def _counts_program(context: Context) -> CountsProgram:
+    prior = context.parameters.prior
+    shares = None if prior is None else [float(share) for share in prior.on(context.table)]
+    return CountsProgram(noisy_game(context, counts_pulls=True), int(context.parameters.horizon), shares)
+
+
+@measure(
+    Category.REGRET,
+    "minimax-regret when a pull shows a Bernoulli draw",
+    ("horizon", "prior"),
+    refuses=(Refused.MISSING, *OTHER_REPLIES, Refused.IMPROPER),
+    is_slow=True,
+    model=_counts_program,
+)
+def noisy_minimax_regret(context: Context) -> NamedSearch:
+    """The least worst expected regret in `horizon` pulls, when a reward is the chance of seeing a 1.
+
+    With a `prior`, it is the mean under that prior instead.
+
+    >>> noisy_minimax_regret("staircase:3", horizon=6).value
+    Fraction(32, 45)
+
+    AKS's MAB problem, with its noise.
+    """
+    if context.table.is_binary:  # Then the draws are sure.
+        yield from _regret_without_noise(context)
+    else:
+        yield NamedAnswer(0, context.parameters.horizon * context.table.span)
+        yield from noisy_regret(context)
+
+
 @measure(
     Category.REGRET,
     "randomized-query-complexity when a pull shows a Bernoulli draw",
     ("epsilon",),
-    refuses=(Refused.MISSING, Refused.RELATIVE, Refused.RESOLUTION, Refused.IMPROPER, Refused.ZERO_EPSILON),
+    refuses=(Refused.MISSING, Refused.RELATIVE, *OTHER_REPLIES, Refused.IMPROPER, Refused.ZERO_EPSILON),
     is_slow=True,
 )
 def noisy_query_complexity(context: Context) -> NamedSearch:

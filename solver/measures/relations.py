@@ -45,13 +45,15 @@ def implied_bounds(
 
 def _relations_on(table: FunctionClass, parameters: Parameters) -> list[tuple[str, AtMost]]:
     """Each relation that holds here, after the name of its smaller measure."""
-    is_plain = not parameters.relative and not table.has_missing and table.options.resolution is None
+    is_plain = not parameters.relative and not table.has_missing
     is_binary = table.is_binary and parameters.epsilon < 1
     return [
         (name, relation)
         for name, measure in MEASURES.items()
         for relation in measure.at_most
-        if (is_plain or relation.always_holds) and (is_binary or not relation.is_binary)
+        if (is_plain or relation.always_holds)
+        and (is_binary or not relation.is_binary)
+        and (table.shows_rewards or not relation.needs_rewards_shown)
     ]
 
 

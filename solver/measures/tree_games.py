@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from banditdim.formulations import core, distances
-from banditdim.formulations.problems import ENDLESS, Adversary, Decision, Goal, NoisyGame, TreeGame
+from banditdim.formulations.problems import ENDLESS, Adversary, Goal, NoisyGame, TreeGame
 from banditdim.solver.engines.adversary.search import AdversaryAnswer, search_adversary
 from banditdim.solver.engines.game.best_tree import Trees
 from banditdim.solver.engines.game.certify import (
@@ -19,12 +19,14 @@ from banditdim.solver.engines.game.certify import (
 )
 from banditdim.solver.engines.game.column_generation import Draws, Mixture
 from banditdim.solver.engines.game.least_loss import LeastLoss, search_best_tree, search_least_loss
+from banditdim.solver.engines.game.noisy_regret import NoisyRegret, search_noisy_regret
 from banditdim.solver.engines.game.over_trees import RandomDepth, search_noisy_game, search_tree_game
 from banditdim.solver.engines.tree.nodes import Node
 from banditdim.solver.engines.tree.search import TreeAnswer
 from banditdim.solver.measures.answers import NamedAnswer, NamedSearch
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.dispatch import named
+from banditdim.solver.measures.hidden_rewards import random_answers
 from banditdim.solver.results.evidence import DecisionTree, EvenPulls, RandomChoice, State, States, draws_of
 from banditdim.solver.results.proofs import ProofStep
 from banditdim.solver.results.witness import Evidence
@@ -52,11 +54,12 @@ def naming_a_good_arm(context: Context) -> RandomDepth:
     table = context.table
     epsilon = context.parameters.epsilon
     return RandomDepth(
-        sure=Decision(Goal.NAME, table.replies, core.good(table, context.tolerance)),
+        sure=core.naming(table, context.tolerance),
         allowed=epsilon,
         game=lambda: TreeGame(table.replies, distances.regrets(table, context.budget.check)),
-        sets=core.random_ones(table, 1 - epsilon) if table.is_binary else None,
+        sets=core.random_ones(table, 1 - epsilon) if table.is_binary and table.shows_rewards else None,
         budget=context.budget,
+        random_answers=list(random_answers(table, context.parameters)),
     )
 
 
@@ -98,9 +101,8 @@ def least_loss(context: Context, game: TreeGame, depth: int, extra: int = 0) -> 
 
     def with_names(found: LeastLoss) -> NamedAnswer:
         def evidence() -> Evidence:
-            if (
-                haystack is None
-            ):  # The prior is among the parameters, and one tree does as well as its images.
+            # A given prior is among the parameters, and against it one tree does as well as its images.
+            if haystack is None:
                 return replace(_random_trees(context, found.draws, {}, None), function_weights=None)
             choice = _random_trees(context, found.draws, trees.on_rows(found.prior), trees.symmetries)
             if found.prior:
@@ -129,6 +131,34 @@ def _loss_on_a_haystack(context: Context, game: TreeGame, pulls: int) -> tuple[A
     return haystack, gap * (rounds - Fraction(rounds * (rounds + 1), 2) / haystack.lower)
 
 
+def noisy_game(context: Context, counts_pulls: bool) -> NoisyGame:
+    table = context.table
+    regrets = distances.regrets(table, context.budget.check)
+    chances = [int(table.shown(rank) * regrets.denominator) for rank in range(len(table.scale))]
+    return NoisyGame(np.array(chances, object)[table.ranks], regrets.denominator, regrets, counts_pulls)
+
+
+def noisy_regret(context: Context) -> NamedSearch:
+    game = noisy_game(context, counts_pulls=True)
+    count, arms = game.ones.shape
+    horizon = int(context.parameters.horizon)
+    given_prior = context.parameters.prior_on(context.table)
+
+    def with_names(found: NoisyRegret) -> NamedAnswer:
+        def evidence() -> Evidence:
+            learners = draws_of([(_states(context, tree), weight) for tree, weight in found.draws])
+            prior = None if given_prior else context.names.function_weights(found.prior)
+            return RandomChoice(learners=learners, function_weights=prior)
+
+        def prove(_: Fraction) -> ProofStep:
+            return bound_every_noisy_learner(game, found.prior, found.rounds, context.budget)
+
+        is_shown = found.lower == 0 or can_list_noisy_trees(count, arms, horizon)
+        return NamedAnswer(found.lower, found.upper, evidence, None if is_shown else prove)
+
+    return mapped(search_noisy_regret(game, horizon, given_prior, context.budget), with_names)
+
+
 def noisy_depth(context: Context) -> NamedSearch:
     table = context.table
     epsilon = context.parameters.epsilon
@@ -139,11 +169,7 @@ def noisy_depth(context: Context) -> NamedSearch:
     known_upper = arms * even.pulls_of_each_arm
     yield NamedAnswer(0, known_upper, lambda: even)
 
-    regrets = distances.regrets(table, context.budget.check)
-    chances = np.array(
-        [int(table.shown(rank) * regrets.denominator) for rank in range(len(table.scale))], object
-    )
-    game = NoisyGame(chances[table.ranks], regrets.denominator, regrets)
+    game = noisy_game(context, counts_pulls=False)
 
     def with_names(found: Mixture[Node]) -> NamedAnswer:
         def evidence() -> Evidence:

@@ -26,6 +26,14 @@ _Point: TypeAlias = witnesses.Node | witnesses.State
 
 
 @dataclass(frozen=True)
+class _Saved:
+    """A result, and whether its table `has_labels`."""
+
+    result: AnyResult
+    has_labels: bool
+
+
+@dataclass(frozen=True)
 class _Learner:
     """A tree, or a learner under noise. Its nodes may point to those that are `shared`, by their places."""
 
@@ -52,8 +60,8 @@ def draw(result: Checkable, path: str | os.PathLike[str], measure: str | None = 
     """Write the tree in a result, or in its JSON, as .dot or .tex. `measure` picks one of several."""
     suffix = suffix_of(path, *_LIMITS)
     try:
-        results = _results_in(text_of(result))
-        nodes = _nodes(_learners_of(_chosen(results, measure)), _LIMITS[suffix])
+        chosen = _chosen(_results_in(text_of(result)), measure)
+        nodes = _nodes(_learners_of(chosen.result), chosen.has_labels, _LIMITS[suffix])
     except Rejected as fault:
         raise InputError(f"the result cannot be drawn, as {fault}.") from None
     lines = _dot(nodes) if suffix == ".dot" else _tikz(nodes)
@@ -62,20 +70,20 @@ def draw(result: Checkable, path: str | os.PathLike[str], measure: str | None = 
     return Path(path)
 
 
-def _results_in(text: str) -> list[AnyResult]:
-    results: list[AnyResult] = []
+def _results_in(text: str) -> list[_Saved]:
+    results: list[_Saved] = []
     for piece in parsing.split(text):
         document = piece.parse()
-        if isinstance(document, Results | Hunt):
-            results += document.results
-        elif isinstance(document, Sweep):
-            results += document.steps
+        if isinstance(document, Results | Hunt | Sweep):
+            own = document.steps if isinstance(document, Sweep) else document.results
+            has_labels = document.instance is not None and document.instance.labels > 0
+            results += [_Saved(result, has_labels) for result in own]
     return results
 
 
 def _learners_of(result: AnyResult) -> list[_Learner]:
     witness = result.witness
-    if isinstance(witness, witnesses.NoisyLearners) and witness.learners:
+    if isinstance(witness, witnesses.NoisyLearners | witnesses.NoisyRegretLearners) and witness.learners:
         return [_Learner(each.states[-1], each.states, each.weight) for each in witness.learners]
     if isinstance(witness, witnesses.RandomTrees | witnesses.RegretTrees) and witness.trees:
         return [_Learner(each.tree, each.tree.subtrees, each.weight) for each in witness.trees]
@@ -86,9 +94,9 @@ def _learners_of(result: AnyResult) -> list[_Learner]:
     return []
 
 
-def _chosen(results: list[AnyResult], measure: str | None) -> AnyResult:
-    with_trees = [result for result in results if _learners_of(result)]
-    names = list(dict.fromkeys(result.measure for result in with_trees))
+def _chosen(results: list[_Saved], measure: str | None) -> _Saved:
+    with_trees = [saved for saved in results if _learners_of(saved.result)]
+    names = list(dict.fromkeys(saved.result.measure for saved in with_trees))
     if not names:
         raise InputError("there is no tree in this result. Measures such as max-queries have one.")
     if measure is None and len(names) > 1:
@@ -98,7 +106,7 @@ def _chosen(results: list[AnyResult], measure: str | None) -> AnyResult:
     name = names[0] if measure is None else measure.replace("_", "-")
     if name not in names:
         raise unknown("tree of", name, names)
-    chosen = [result for result in with_trees if result.measure == name]
+    chosen = [saved for saved in with_trees if saved.result.measure == name]
     if len(chosen) > 1:
         raise InputError(
             f"there are {len(chosen)} results of that measure. Save one alone, with `compute --json`."
@@ -106,7 +114,7 @@ def _chosen(results: list[AnyResult], measure: str | None) -> AnyResult:
     return chosen[0]
 
 
-def _nodes(learners: list[_Learner], limit: int) -> list[_Node]:
+def _nodes(learners: list[_Learner], has_labels: bool, limit: int) -> list[_Node]:
     nodes = []
     waiting: list[tuple[_Learner, _Point, int | None, str]]
     if len(learners) == 1:
@@ -123,7 +131,7 @@ def _nodes(learners: list[_Learner], limit: int) -> list[_Node]:
             advice = " A .dot file may have more." if limit == _LIMITS[".tex"] else ""
             raise InputError(f"the tree is past the limit of {limit:,} nodes.{advice}")
         for reply, child in reversed(_children(learner, point)):
-            waiting.append((learner, child, len(nodes) - 1, reply_text(reply)))
+            waiting.append((learner, child, len(nodes) - 1, reply_text(reply, has_labels)))
     return nodes
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from banditdim.formulations import core
+from banditdim.formulations.counts import CountsProgram
 from banditdim.formulations.models import as_pulp, cover_model, game_model
 from banditdim.formulations.problems import Cover, Game, Levels
 from banditdim.instances.errors import InputError
@@ -48,12 +50,13 @@ def export(
         problem = problem.at(_rank(loaded, level))
     elif level is not None:
         raise InputError(f"{entry.name} has no levels. Leave out ", Option("level"), ".")
-    assert isinstance(problem, Cover | Game)
+    assert isinstance(problem, Cover | Game | CountsProgram)
 
-    names = loaded.functions if isinstance(problem, Cover) and problem.of_functions else loaded.arms
-    variables = {f"x{place}": name for place, name in enumerate(names, 1)}
+    variables = {f"x{place}": name for place, name in enumerate(_meanings(problem, loaded), 1)}
     if isinstance(problem, Cover):
         model = as_pulp(cover_model(problem.hits), names=list(variables))
+    elif isinstance(problem, CountsProgram):
+        model = as_pulp(problem.model(), names=[*variables, "regret"])
     else:
         model = _game(problem, list(variables))
     key_path = Path(f"{os.fspath(path)}.json")
@@ -65,6 +68,19 @@ def export(
             model.writeMPS(str(target), with_objsense=isinstance(problem, Game) and not problem.is_loss)
         key.write_text(json.dumps({"measure": entry.name, "variables": variables}, indent=1) + "\n", "utf-8")
     return key_path
+
+
+def _meanings(problem: Cover | Game | CountsProgram, table: FunctionClass) -> Sequence[str]:
+    """What each variable stands for."""
+    if not isinstance(problem, CountsProgram):
+        return table.functions if isinstance(problem, Cover) and problem.of_functions else table.arms
+    problem.check_size()
+    meanings = []
+    for state in problem.states():
+        draws = [f"{table.arms[draw // 2]} showed {draw % 2} ×{times}" for draw, times in state]
+        history = f"after {', '.join(draws)}" if state else "first"
+        meanings += [f"pull {arm} {history}" for arm in table.arms]
+    return meanings
 
 
 def _game(problem: Game, variables: list[str]) -> Any:

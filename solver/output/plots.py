@@ -16,7 +16,7 @@ from matplotlib.ticker import MaxNLocator
 from banditdim.instances.files import replacing
 from banditdim.instances.wording import shortened
 from banditdim.solver.decisions.results import Sweep
-from banditdim.solver.learners.outcomes import Simulation
+from banditdim.solver.learners.outcomes import Simulation, minimax_measure
 from banditdim.solver.output.sweeps import SYMBOLS
 from banditdim.solver.results.result import Bounds
 
@@ -125,7 +125,7 @@ def regret_figure(simulation: Simulation, title: str) -> Figure:
             color="black",
             ls="--",
             lw=1,
-            label="minimax-regret, at the horizon",
+            label=f"{minimax_measure(simulation.settings['noise'])}, at the horizon",
         )
     if simulation.learners:
         figure.legend(

@@ -70,6 +70,7 @@ def report(
     checked = Parameters.of(parameters)
     loaded = load(table)
     check_writable(path, ".html", ".htm")
+    loaded.check_has_rewards()
     selection = select(names_of(measures or ()), loaded, checked)
     has_a_tolerance = size is None and evaluate is None
     request = Request(

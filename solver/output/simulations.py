@@ -7,10 +7,10 @@ from fractions import Fraction
 from banditdim.instances.numbers import rounded, spelled
 from banditdim.instances.wording import counted, listed, shortened
 from banditdim.solver.figures import figure
-from banditdim.solver.learners.outcomes import Outcome, Simulation, Trace
+from banditdim.solver.learners.outcomes import Outcome, Simulation, Trace, minimax_measure
 from banditdim.solver.output.choices import amount
 from banditdim.solver.output.tables import table_text
-from banditdim.solver.output.text import name
+from banditdim.solver.output.text import label_text, name
 
 _MOST_PULLS = 50
 
@@ -29,8 +29,9 @@ def simulation_lines(simulation: Simulation) -> Iterator[str]:
             yield textwrap.indent("\n".join(_trace_lines(outcome.trace)), "  ")
     if simulation.minimax_regret is not None:
         yield ""
+        measure = minimax_measure(simulation.settings["noise"])
         yield (
-            f"minimax-regret is {figure(simulation.minimax_regret)}: no learner "
+            f"{measure} is {figure(simulation.minimax_regret)}: no learner "
             "expects less on its worst function."
         )
 
@@ -66,10 +67,12 @@ def _trace_lines(trace: Trace) -> Iterator[str]:
     for pull in trace.pulls[:_MOST_PULLS]:
         number = f"{done + 1}" if pull.times == 1 else f"{done + 1}–{done + pull.times}"
         possible = "any" if pull.possible is None else f"{len(pull.possible)}: {listed(pull.possible, 6)}"
-        rows.append((number, shortened(pull.arm, 40), _reward_text(pull.reward), possible))
+        shown = _reward_text(pull.reward) if pull.label is None else label_text(pull.label)
+        rows.append((number, shortened(pull.arm, 40), shown, possible))
         done += pull.times
     if rows:
-        yield table_text(("pull", "arm", "reward", "functions still possible"), rows)
+        what = "reward" if trace.pulls[0].label is None else "reply"
+        yield table_text(("pull", "arm", what, "functions still possible"), rows)
     if done < trace.total:
         yield f"… and {counted(trace.total - done, 'more pull')}"
     yield f"it recommends {name(trace.answer)}"

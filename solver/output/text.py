@@ -1,5 +1,6 @@
 """Results as text. Every name passes through `shortened`, which also makes it safe for a terminal."""
 
+import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import islice
@@ -11,9 +12,10 @@ from banditdim.instances.numbers import rounded, spelled
 from banditdim.instances.wording import counted, printable, shortened
 from banditdim.solver.figures import figure, interval, settings
 from banditdim.solver.measures.registry import MEASURES
-from banditdim.solver.results.result import Proof, Result
+from banditdim.solver.results.result import Proof, Result, has_labels
 from banditdim.solver.results.witness import Tree, Witness
 
+_FRACTION = re.compile(r"-?\d{1,4000}(?:/[1-9]\d{0,4000})?")
 _ITEMS = 12
 _NODES = 40
 _TREES = 3
@@ -69,14 +71,14 @@ def result_lines(result: Result) -> Iterator[str]:
     yield value_line(result)
     own = settings(result.parameters)
     yield f"  {MEASURES[result.measure].meaning}" + (f", at {own}" if own else "")
-    yield from (f"  {line}" for line in _witness_lines(result.witness))
+    yield from (f"  {line}" for line in _witness_lines(result.witness, has_labels(result)))
 
 
 def advice(table: FunctionClass, results: Sequence[Result]) -> Iterator[str]:
     """Notes on values that could mislead, or could be improved."""
     low = [result.measure for result in results if result.measure in _SEE_REPLIES and result.upper <= 2]
     has_many_digits = len(table.scale) > max(20, len(table.functions))
-    if low and has_many_digits and table.options.resolution is None:
+    if low and has_many_digits and table.shows_rewards:
         yield (
             f"{' and '.join(low)}: with so many digits, one pull all but identifies the function, "
             "which keeps this at 2 or less. --resolution R shows a pull only in steps of R."
@@ -102,7 +104,7 @@ def name(text: str) -> str:
     return shortened(text, _WIDTH)
 
 
-def _witness_lines(witness: Witness) -> Iterator[str]:
+def _witness_lines(witness: Witness, are_labels: bool) -> Iterator[str]:
     for key, part in witness.items():
         if key == "level":
             yield f"hardest level: {rounded(part, 12)}"
@@ -115,6 +117,11 @@ def _witness_lines(witness: Witness) -> Iterator[str]:
             yield from item_lines(
                 "pull with probability", [f"{figure(p)} {name(arm)}" for arm, p in heaviest]
             )
+        elif key == "reference":
+            heaviest = sorted(part.items(), key=lambda pair: -pair[1])
+            yield from item_lines(
+                "worst reference found", [f"{rounded(p, 4)} {name(f)}" for f, p in heaviest]
+            )
         elif key == "answer":
             yield f"answer: {name(part)}"
         elif key == "pulls":
@@ -124,16 +131,16 @@ def _witness_lines(witness: Witness) -> Iterator[str]:
         elif key == "learners":
             yield f"a mixture of {counted(len(part), 'learner')} (--json has them)"
         elif key == "labels":
-            yield from item_lines(key, [f"{name(arm)}={label}" for arm, label in part.items()])
+            yield from item_lines(key, [f"{name(arm)}={label_text(label)}" for arm, label in part.items()])
         elif key == "sets":
             sets = [f"{figure(draw.weight)} {_set_text(draw.arms)}" for draw in part]
             yield from item_lines("draw with probability", sets, 6)
         elif key == "tree":
-            yield from tree_lines(part)
+            yield from tree_lines(part, are_labels)
         elif key == "trees":
             for draw in part[:_TREES]:
                 yield f"with probability {figure(draw.weight)}:"
-                yield from (f"  {line}" for line in tree_lines(draw.tree, 12))
+                yield from (f"  {line}" for line in tree_lines(draw.tree, are_labels, 12))
             if len(part) > _TREES:
                 yield f"… and {counted(len(part) - _TREES, 'more tree')} (--json has all)"
         elif key == "symmetries":
@@ -159,11 +166,18 @@ def action(node: Tree) -> str:
     return f"answer {name(node.answer)}" if node.answer is not None else f"it is {name(node.function or '')}"
 
 
-def reply_text(reply: str) -> str:
-    return reply if reply == "missing" else rounded(Fraction(reply), 12)
+def label_text(label: str) -> str:
+    return name(label) or "(empty)"
 
 
-def tree_lines(tree: Tree, nodes: int = _NODES) -> Iterator[str]:
+def reply_text(reply: str, is_label: bool) -> str:
+    """A number is shown as a decimal. A label stays as it is, even if it looks like 1/2."""
+    if is_label or not _FRACTION.fullmatch(reply):
+        return label_text(reply)
+    return rounded(Fraction(reply), 12)
+
+
+def tree_lines(tree: Tree, are_labels: bool, nodes: int = _NODES) -> Iterator[str]:
     if not is_small(tree, nodes):
         size = sum(1 for _ in tree.walk())
         yield f"first {action(tree)} (--json has the tree: depth {tree.depth}, {size} nodes)"
@@ -172,7 +186,7 @@ def tree_lines(tree: Tree, nodes: int = _NODES) -> Iterator[str]:
     def below(node: Tree, indent: str) -> Iterator[str]:
         for place, (reply, child) in enumerate(node.replies.items(), 1):
             is_last = place == len(node.replies)
-            yield f"{indent}{'└─' if is_last else '├─'} on {reply_text(reply)}: {action(child)}"
+            yield f"{indent}{'└─' if is_last else '├─'} on {reply_text(reply, are_labels)}: {action(child)}"
             yield from below(child, indent + ("   " if is_last else "│  "))
 
     yield action(tree)

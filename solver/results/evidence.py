@@ -33,6 +33,24 @@ class Distributions(Evidence):
 
 
 @dataclass(frozen=True)
+class ReferenceBox(Evidence):
+    """A box of references is split where a `function` has the weight `cut`, or else has `arm_weights`."""
+
+    function: str | None = None
+    cut: Fraction | None = None
+    arm_weights: Shares | None = None
+
+
+@dataclass(frozen=True)
+class WorstReference(Evidence):
+    """A bad reference with its prior, and `boxes` that hold all references, each before its two halves."""
+
+    reference: Shares
+    function_weights: Shares
+    boxes: tuple[ReferenceBox, ...]
+
+
+@dataclass(frozen=True)
 class DecisionTree(Evidence):
     tree: Tree
 

@@ -76,14 +76,21 @@ class Result(Bounds):
 
 
 def instance_of(table: FunctionClass) -> dict[str, Any]:
+    labels = table.labels_as_read
     return {
         "source": table.source,
         "functions": len(table.tasks),
         "distinct_functions": len(table.functions),
         "arms": len(table.arms),
+        **({} if labels is None else {"labels": len(labels.texts)}),
         "sha256": table.sha256,
         "options": table.options.to_dict(),
     }
+
+
+def has_labels(result: Result) -> bool:
+    """Whether the branches of its trees are labels, and not numbers."""
+    return "labels" in result._instance
 
 
 def entry_of(result: Result) -> dict[str, Any]:

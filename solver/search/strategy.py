@@ -6,6 +6,7 @@ exactly.
 """
 
 from dataclasses import dataclass
+from fractions import Fraction
 
 CALL = 1000
 """What one call of NumPy on a small array costs, in steps."""
@@ -139,6 +140,17 @@ class Strategy:
 
     haystack_answers: int = 3
     """A game over trees starts from the haystack search's first answers, which are greedy."""
+
+    # The worst reference of mixture-dec
+
+    ascent_rows: int = 150
+    """With more rows than this, only the starts are tried. A step of the ascent takes their number cubed."""
+
+    mixture_gap: Fraction = Fraction(1, 10_000)
+    """The share of 2γ, or of the first upper bound if that is less, within which the bounds are left."""
+
+    mixture_splits: int = 20_000
+    """The witness then has some megabytes, and the gap falls only as a root of their number."""
 
     # Haystacks and trees
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
-from banditdim.solver.verify.faults import given
+from banditdim.solver.verify.faults import given, require
 from banditdim.solver.verify.incidence import Incidence
 from banditdim.solver.verify.rules.following import Checkpoint, Claim, Trace, follow
 from banditdim.solver.verify.rules.losses import Loss
@@ -89,6 +89,12 @@ class Context:
     @property
     def gamma(self) -> Fraction:
         return given(self.result.parameters.gamma, "gamma")
+
+    @property
+    def horizon(self) -> int:
+        rounds = given(self.result.parameters.horizon, "horizon")
+        require(rounds.denominator == 1 and rounds > 0, "the horizon is not a whole number of pulls")
+        return int(rounds)
 
     def good(self) -> Incidence:
         return self.table.good(self.epsilon, self.relative)

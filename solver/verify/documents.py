@@ -12,6 +12,7 @@ from banditdim.solver.verify.choices.portfolio import check_choice
 from banditdim.solver.verify.context import Watch
 from banditdim.solver.verify.explaining.bounds import TOLD_STEPS
 from banditdim.solver.verify.faults import Rejected
+from banditdim.solver.verify.instances import Given
 from banditdim.solver.verify.results import check_result
 from banditdim.solver.verify.schema.documents import Choice, Document, Failure, Hunt, Instance, Results, Sweep
 from banditdim.solver.verify.sweeps import check_sweep
@@ -41,7 +42,7 @@ def verify(
     >>> verify(portfolio([[1, 0], [0, 1]]), [[1, 0], [0, 1]])
     <Verdict: portfolio: both bounds checked (value 2, at epsilon 0)>
     """
-    return Verdict(tuple(sections_in(text_of(result), table, explain)), strict)
+    return Verdict(tuple(sections_in(text_of(result), Given(table), explain)), strict)
 
 
 def text_of(result: object) -> str:
@@ -60,7 +61,7 @@ def text_of(result: object) -> str:
         raise InputError(f"this is neither a result nor its JSON: {error}.") from None
 
 
-def sections_in(text: str, given_table: Any, explain: bool) -> Iterator[Section]:
+def sections_in(text: str, given: Given, explain: bool) -> Iterator[Section]:
     """A verdict for each run of documents about one table."""
     texts = parsing.split(text)
     if all(each.kind is Failure for each in texts):
@@ -69,9 +70,9 @@ def sections_in(text: str, given_table: Any, explain: bool) -> Iterator[Section]
     parsed = (_parsed(each, number) for number, each in enumerate(texts, 1))
     for instance, run in groupby(parsed, _instance_with_source):
         if instance is None:
-            yield from (_section_by_itself(each, given_table, watch) for each in run)
+            yield from (_section_by_itself(each, given, watch) for each in run)
         else:
-            loaded = instances.table_for(instance, given_table)
+            loaded = instances.table_for(instance, given)
             yield _section(instance, loaded, run, watch)
 
 
@@ -89,16 +90,16 @@ def _instance_with_source(document: Document | Section) -> Instance | None:
     return document.instance if isinstance(document, Results | Sweep | Choice) else None
 
 
-def _section_by_itself(document: Document | Section, given_table: Any, watch: Watch) -> Section:
+def _section_by_itself(document: Document | Section, given: Given, watch: Watch) -> Section:
     if isinstance(document, Section):
         return document
     if isinstance(document, Hunt):
-        return _section_of_hunt(document, given_table, watch)
+        return _section_of_hunt(document, given, watch)
     why = document.error if isinstance(document, Failure) else "the list is empty"
     return Section(document.instance.source or "the table", skipped=(why,))
 
 
-def _section_of_hunt(hunt: Hunt, given_table: Any, watch: Watch) -> Section:
+def _section_of_hunt(hunt: Hunt, given: Given, watch: Watch) -> Section:
     if hunt.table is None or hunt.instance is None:
         return Section("the hunt", checks=(hunts.taken_on_trust(hunt),))
     try:
@@ -106,11 +107,11 @@ def _section_of_hunt(hunt: Hunt, given_table: Any, watch: Watch) -> Section:
     except InputError as error:
         return Section("the hunt", checks=(Check("instance", fault=f"its table cannot be read: {error}"),))
     section = _section(hunt.instance, held, iter([hunt]), watch, is_from_hunt=True)
-    if given_table is None or not section.passes(strict=False):
+    if given.table is None or not section.passes(strict=False):
         return section
     # A table that the user gives has to be the same one.
-    given = instances.table_for(hunt.instance, given_table)
-    comparison = _section(hunt.instance, given, iter([]), watch)
+    named = instances.table_for(hunt.instance, given)
+    comparison = _section(hunt.instance, named, iter([]), watch)
     return section if comparison.passes(strict=False) else comparison
 
 

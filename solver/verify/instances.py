@@ -2,7 +2,7 @@
 
 import json
 import os
-from typing import Any
+from typing import Any, NamedTuple
 
 from banditdim.instances import families
 from banditdim.instances.errors import InputError
@@ -18,14 +18,30 @@ from banditdim.solver.verify.table import Table
 _NAME_IT = Message("name it with ", Option("table", flag="--instance"), ".")
 
 
-def table_for(instance: Instance, given_table: Any) -> FunctionClass:
+class Given(NamedTuple):
+    """The table and the file of replies that the user names, in place of those that a document does."""
+
+    table: Any = None
+    replies: str | None = None
+
+
+def table_for(instance: Instance, given: Given) -> FunctionClass:
     """The table that the user gives or else the document's source, read with the document's options."""
-    if isinstance(given_table, FunctionClass):
-        return given_table
+    if isinstance(given.table, FunctionClass):
+        return given.table
     # The direction is stated, so that no description which now lies beside a file can change it.
     options = {"minimize": False, **instance.options}
-    if given_table is not None:
-        return load(given_table, **options)
+    stated_replies = Options.of(instance.options).replies
+    if given.replies is not None:
+        options["replies"] = given.replies
+    elif stated_replies is not None and not os.path.isfile(stated_replies):  # noqa: PTH113
+        raise InputError(
+            f"{printable(stated_replies)}: there is no such file. If the replies have moved, name them with ",
+            Option("replies"),
+            ".",
+        )
+    if given.table is not None:
+        return load(given.table, **options)
     source = instance.source
     if source is None or source == "-":
         raise InputError("the result does not say which file its table is in. To check it, ", _NAME_IT)
@@ -53,7 +69,7 @@ def table_of_hunt(held: HuntTable) -> FunctionClass:
 
 
 def check_instance(instance: Instance, loaded: FunctionClass, table: Table) -> None:
-    """The hash covers the names and the cells. Besides those, only two options change a measure."""
+    """The hash covers the names, cells and labels. Besides those, only two options change a measure."""
     require(
         instance.sha256 == loaded.sha256,
         "the table is not the one that the result was computed on: its hash differs",
@@ -65,8 +81,8 @@ def check_instance(instance: Instance, loaded: FunctionClass, table: Table) -> N
         "the table was read with another direction or resolution",
     )
     require(
-        (instance.functions, instance.distinct_functions, instance.arms)
-        == (len(table.tasks), table.count, table.width),
+        (instance.functions, instance.distinct_functions, instance.arms, instance.labels)
+        == (len(table.tasks), table.count, table.width, len(table.labels)),
         "the counts of functions and arms are not those of the table",
     )
 
@@ -93,10 +109,12 @@ def description_of(instance: Instance, loaded: FunctionClass, table: Table, is_f
     size = counted(len(table.tasks), "function")
     if table.count < len(table.tasks):
         size += f" ({table.count} distinct)"
-    direction = "lower is better" if table.minimize else "higher is better"
+    kind = [counted(len(table.labels), "label")] if table.labels else []
+    if table.has_rewards:
+        kind.append("lower is better" if table.minimize else "higher is better")
     origin = "the one in the hunt's document" if is_from_hunt else _origin_of(loaded)
     lines = [
-        f"table: {origin}, {size} × {counted(table.width, 'arm')}, {direction}",
+        f"table: {origin}, {size} × {counted(table.width, 'arm')}, {', '.join(kind)}",
         f"sha256: {loaded.sha256}",
         f"reading options: {_in_words(loaded.options)}",
     ]

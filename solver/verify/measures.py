@@ -27,13 +27,15 @@ _TOLERANCE = ("epsilon", "relative")
 _PRIOR = ("prior",)
 _EXACT = ("resolution",)
 _WHOLE = ("missing", "resolution")
+_DISTANCES = (*_WHOLE, "labels")
 
 
 @dataclass(frozen=True)
 class Definition(Generic[WitnessT]):
     """The witness has to prove the bounds in `always`, even if the result says that they rest on search.
 
-    The measure `takes` those parameters, and `refuses` a table with "missing" cells or a "resolution".
+    The measure `takes` those parameters, and `refuses` a table with "missing" cells, a "resolution" or
+    "labels". One that `is_of_replies` is of that table alone, and any other needs rewards.
     """
 
     kind: type[Result[WitnessT]]
@@ -42,6 +44,7 @@ class Definition(Generic[WitnessT]):
     takes: tuple[str, ...] = ()
     may_take: tuple[str, ...] = ()
     refuses: tuple[str, ...] = ()
+    is_of_replies: bool = False
 
 
 _DEFINITIONS: list[Definition[Any]] = [
@@ -74,8 +77,12 @@ _DEFINITIONS: list[Definition[Any]] = [
         takes=_EPSILON,
         refuses=_WHOLE,
     ),
-    Definition(results.UpperHaystack, haystacks.upper_haystack, always=LOWER, takes=_EPSILON, refuses=_WHOLE),
-    Definition(results.CoveringNumber, covers.covering_number, always=UPPER, takes=_EPSILON, refuses=_WHOLE),
+    Definition(
+        results.UpperHaystack, haystacks.upper_haystack, always=LOWER, takes=_EPSILON, refuses=_DISTANCES
+    ),
+    Definition(
+        results.CoveringNumber, covers.covering_number, always=UPPER, takes=_EPSILON, refuses=_DISTANCES
+    ),
     Definition(
         results.ExpectedMaxQueries,
         random_trees.expected_max_queries,
@@ -98,33 +105,53 @@ _DEFINITIONS: list[Definition[Any]] = [
         refuses=_WHOLE,
     ),
     Definition(
+        results.NoisyMinimaxRegret,
+        noise.noisy_minimax_regret,
+        always=UPPER,
+        takes=("horizon",),
+        may_take=_PRIOR,
+        refuses=_DISTANCES,
+    ),
+    Definition(
         results.NoisyQueryComplexity,
         noise.noisy_query_complexity,
         always=UPPER,
         takes=_EPSILON,
-        refuses=_WHOLE,
+        refuses=_DISTANCES,
     ),
-    Definition(results.GravesLai, allocations.graves_lai, always=BOTH, refuses=_WHOLE),
+    Definition(results.GravesLai, allocations.graves_lai, always=BOTH, refuses=_DISTANCES),
     Definition(
         results.CharacteristicTime,
         allocations.characteristic_time,
         always=BOTH,
         takes=_TOLERANCE,
-        refuses=_WHOLE,
+        refuses=_DISTANCES,
     ),
-    Definition(results.SquareDec, dec.square_dec, always=BOTH, takes=("gamma",), refuses=_WHOLE),
+    Definition(results.SquareDec, dec.square_dec, always=BOTH, takes=("gamma",), refuses=_DISTANCES),
     Definition(
-        results.MixtureDec, dec.mixture_dec, always=BOTH, takes=("gamma", "reference"), refuses=_WHOLE
+        results.MixtureDec, dec.mixture_dec, always=BOTH, takes=("gamma", "reference"), refuses=_DISTANCES
     ),
-    Definition(results.Vc, dimensions.vc, always=LOWER, refuses=_EXACT),
-    Definition(results.Littlestone, dimensions.littlestone, always=LOWER, refuses=_EXACT),
-    Definition(results.Teaching, dimensions.teaching, always=UPPER, refuses=_EXACT),
-    Definition(results.RecursiveTeaching, dimensions.recursive_teaching, always=UPPER, refuses=_EXACT),
-    Definition(results.ExtendedTeaching, dimensions.extended_teaching, always=(), refuses=_EXACT),
-    Definition(results.MembershipQueries, trees.membership_queries, always=UPPER, refuses=_EXACT),
-    Definition(results.Star, dimensions.star, always=LOWER, refuses=_EXACT),
-    Definition(results.Eluder, dimensions.eluder, always=LOWER, refuses=_EXACT),
-    Definition(results.Disagreement, dimensions.disagreement, always=LOWER, refuses=_EXACT),
-    Definition(results.Dec, dec.dec, always=BOTH, takes=("gamma",), refuses=_WHOLE),
+    Definition(results.Vc, dimensions.vc, always=LOWER, refuses=_EXACT, is_of_replies=True),
+    Definition(results.Littlestone, dimensions.littlestone, always=LOWER, refuses=_EXACT, is_of_replies=True),
+    Definition(results.Teaching, dimensions.teaching, always=UPPER, refuses=_EXACT, is_of_replies=True),
+    Definition(
+        results.RecursiveTeaching,
+        dimensions.recursive_teaching,
+        always=UPPER,
+        refuses=_EXACT,
+        is_of_replies=True,
+    ),
+    Definition(
+        results.ExtendedTeaching, dimensions.extended_teaching, always=(), refuses=_EXACT, is_of_replies=True
+    ),
+    Definition(
+        results.MembershipQueries, trees.membership_queries, always=UPPER, refuses=_EXACT, is_of_replies=True
+    ),
+    Definition(results.Star, dimensions.star, always=LOWER, refuses=_EXACT, is_of_replies=True),
+    Definition(results.Eluder, dimensions.eluder, always=LOWER, refuses=_EXACT, is_of_replies=True),
+    Definition(
+        results.Disagreement, dimensions.disagreement, always=LOWER, refuses=_EXACT, is_of_replies=True
+    ),
+    Definition(results.Dec, dec.dec, always=BOTH, takes=("gamma",), refuses=_DISTANCES),
 ]
 DEFINITIONS = {str(each.kind.__struct_config__.tag): each for each in _DEFINITIONS}

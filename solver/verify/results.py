@@ -34,6 +34,8 @@ class _Findings:
 
 def check_result(result: AnyResult, table: Table, watch: Watch, stretch: StretchCheck | None = None) -> Check:
     claim = _claim_of(result, table)
+    if DEFINITIONS[result.measure].is_of_replies:
+        table = table.of_replies
     try:
         findings = _findings(result, table, watch, stretch)
     except (Rejected, InputError) as fault:  # The latter, if the check needs a table past the size limit.
@@ -132,6 +134,8 @@ def _check_applies(definition: Definition[Any], result: AnyResult, table: Table)
         "resolution" not in definition.refuses or table.resolution is None,
         "the measure needs exact replies, but the table was read at a resolution",
     )
+    require("labels" not in definition.refuses or not table.labels, "the measure needs rewards to be shown")
+    require(definition.is_of_replies or table.has_rewards, "the table has no rewards")
 
 
 def _borrowed(

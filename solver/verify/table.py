@@ -1,7 +1,8 @@
 """The table, as the checker sees it.
 
 The reader gives the names, the direction, the distinct values in rising order, and each cell's rank among
-those. Everything else is worked out here: merged rows, good arms and replies.
+those; and each cell's label, if replies are given apart. Everything else is worked out here: merged rows,
+good arms, and replies at a resolution.
 """
 
 import math
@@ -29,9 +30,14 @@ class Table:
 
     `tasks` are the names of the rows as they were read. Equal ones are merged into one row, which stands
     where the first of them stood. `row_of` gives each task's row, and `functions` each row's first name.
+
+    Rows with `labels` are equal if those and their rewards are. In a table that `is_of_replies`, the rewards
+    do not count.
     """
 
-    def __init__(self, loaded: FunctionClass) -> None:
+    def __init__(self, loaded: FunctionClass, is_of_replies: bool = False) -> None:
+        self._loaded = loaded
+        self.has_rewards = loaded.has_rewards
         self.tasks = loaded.tasks
         self.arms = loaded.arms
         self.minimize = loaded.minimize
@@ -41,7 +47,15 @@ class Table:
         as_read = loaded.cells_as_read
         cells = as_read if isinstance(as_read, np.ndarray) else _as_sparse(as_read.shape, *as_read.pairs())
 
-        self.row_of, firsts = _merged(cells)
+        labelled = loaded.labels_as_read
+        self.labels = () if labelled is None else labelled.texts
+        if labelled is None:
+            self.row_of, firsts = _merged(cells)
+            self._label_codes = None
+        else:
+            codes = labelled.codes
+            self.row_of, firsts = _merged(codes if is_of_replies else np.hstack([cells, codes]))
+            self._label_codes = codes[firsts]
         self.functions = tuple(self.tasks[task] for task in firsts)
         self.count = len(firsts)
         self.width = len(self.arms)
@@ -205,18 +219,31 @@ class Table:
 
     # Replies
 
-    def reply(self, rank: int) -> str:
-        """What a pull shows for a cell of this rank."""
-        if rank == MISSING:
+    @property
+    def shows_rewards(self) -> bool:
+        """Whether a pull shows its reward, and nothing else."""
+        return not self.labels and self.resolution is None
+
+    @cached_property
+    def of_replies(self) -> "Table":
+        return Table(self._loaded, is_of_replies=True) if self.labels else self
+
+    def reply(self, code: int) -> str:
+        """What a pull shows for a cell with this code among the `replies`."""
+        if self.labels:
+            return self.labels[code]
+        if code == MISSING:
             return "missing"
-        value = self.as_given(self.reward(rank))
+        value = self.as_given(self.reward(code))
         if self.resolution is None:
             return str(value)
         return str(math.floor(value / self.resolution))
 
     @cached_property
     def replies(self) -> Ints:
-        """For each cell, the lowest rank that shows the same reply."""
+        """For each cell, the place of its label; or else the lowest rank that shows the same reply."""
+        if self._label_codes is not None:
+            return self._label_codes
         if self.resolution is None:
             return self.ranks
         lowest = np.zeros(len(self.all_ranks), self.ranks.dtype)
@@ -232,9 +259,15 @@ class Table:
         reply = self.reply(start)
         return bisect_left(self.all_ranks, True, lo=start, key=lambda rank: self.reply(rank) != reply)
 
+    def two_labels(self, arm: int) -> tuple[str, str]:
+        """Those that stand for 0 and 1 on an arm."""
+        if not self.labels:
+            return "0", "1"
+        return self.labels[self.replies[:, arm].min()], self.labels[self.replies[:, arm].max()]
+
     def differs_from(self, row: int) -> Bools:
-        """The cells that differ from that row's cell in the same column."""
-        return np.asarray(self.ranks != self.ranks[row])
+        """The cells whose reply differs from that row's on the same arm."""
+        return np.asarray(self.replies != self.replies[row])
 
 
 def _as_sparse(shape: tuple[int, int], rows: Ints, columns: Ints) -> Any:

@@ -67,6 +67,24 @@ class NoisyTrees:
 
         return trampoline(losses_below(tree, depth))
 
+    def total_losses(self, tree: Node, horizon: int) -> tuple[Whole, int]:
+        """Each row's regret over the horizon, with its unit. A leaf's arm fills the rounds that are left."""
+        known: dict[tuple[Node, int], Whole] = {}
+
+        def losses_below(node: Node, made: int) -> Recursion[Whole]:
+            regrets: Whole = np.array(self._regrets[node.choice], object) * self._base ** (tree.depth - made)
+            if node.depth == 0:
+                return regrets * (horizon - made)
+            if (node, made) not in known:
+                self._budget.check()
+                for shown, child in node.children.items():
+                    later = yield losses_below(child, made + 1)
+                    regrets += np.array(self._chances[node.choice][shown], object) * later
+                known[node, made] = regrets
+            return known[node, made]
+
+        return trampoline(losses_below(tree, 0)), self.unit(tree.depth)
+
     def guesses(self, shares: Floats, depth: int) -> list[Node]:
         """The arm that is most often best, named at once."""
         misses = shares @ (self._game.regrets.numerators > 0)
@@ -74,8 +92,13 @@ class NoisyTrees:
 
     def within(self, allowed: Fraction, depth: int, prior: Weights, effort: Effort) -> Node | None:
         """The best learner against the prior, if its mean loss is no more than is allowed."""
+        loss, tree = self.best(prior, depth, effort)
+        return tree if loss <= allowed else None
+
+    def best(self, prior: Weights, depth: int, effort: Effort) -> tuple[Fraction, Node]:
+        """The least mean loss against the prior, and a learner that has it."""
         loss, tree = self._planned(prior, depth, effort)[(1,) * self.row_count, depth]
-        return tree if loss <= allowed * self.unit(depth) * sum(prior.values()) else None
+        return Fraction(loss, self.unit(depth) * sum(prior.values())), tree
 
     def values(self, weights: Weights, depth: int, effort: Effort) -> list[tuple[list[int], int, int]]:
         """Each state that the best learner has to look at, with the pulls left and the least loss."""
@@ -92,44 +115,46 @@ class NoisyTrees:
         return draws
 
     def _pulls_from(self, state: State) -> dict[int, list[_Draw]]:
-        """The arms that tell something; of those that tell the same, the first."""
+        """The arms that tell something. If pulls are free, one stands for all that tell the same."""
         if state not in self._useful_pulls:
             pulls = {}
             told = set()
             for arm in range(len(self._chances)):
                 draws = self._draws(state, arm)
                 tells = tuple(sorted((draw.factor, draw.state) for draw in draws))
-                if draws[0].state != state and tells not in told:
+                if draws[0].state != state and (self._game.counts_pulls or tells not in told):
                     told.add(tells)
                     pulls[arm] = draws
             self._useful_pulls[state] = pulls
         return self._useful_pulls[state]
 
-    def _best_answer(self, state: State, prior: list[int]) -> tuple[int, int]:
-        """Its loss, and the arm. Rows of no weight break ties, so that the learner serves them too."""
-        posterior = list(map(mul, state, prior))
-        loss, _, arm = min(
-            (sum(map(mul, posterior, regrets)), sum(map(mul, state, regrets)), arm)
-            for arm, regrets in enumerate(self._regrets)
-        )
-        return loss, arm
+    def _best_answer(self, state: State, losses: list[int]) -> int:
+        """Rows of no weight break ties, so that the learner serves them too."""
+        least = min(losses)
+        tied = [arm for arm, loss in enumerate(losses) if loss == least]
+        return min(tied, key=lambda arm: sum(map(mul, state, self._regrets[arm])))
 
     def _planned(self, weights: Weights, depth: int, effort: Effort) -> _Plan:
         prior = [weights.get(row, 0) for row in range(self.row_count)]
         plan: _Plan = {}
         arms = len(self._regrets)
+        counts_pulls = self._game.counts_pulls
+        last_unused = 1 if counts_pulls else 0  # What the last round shows comes too late.
         bytes_of_a_state = 150 + self.row_count * (32 + depth * self._base.bit_length() // 8)
 
         def least(state: State, left: int) -> Recursion[tuple[int, Node]]:
             effort.spend(CALL * self.row_count * arms)
-            loss, answer = self._best_answer(state, prior)
-            best_loss = loss * self._base**left
-            best = Node(answer)
-            pulls = self._pulls_from(state) if left > 0 and loss > 0 else {}
-            for arm, draws in pulls.items():
-                loss = 0
+            posterior = list(map(mul, state, prior))
+            losses = [sum(map(mul, posterior, regrets)) for regrets in self._regrets]
+            best = Node(self._best_answer(state, losses))
+            scale = self._base**left
+            best_loss = losses[best.choice] * scale * (left if counts_pulls else 1)
+            pulls = self._pulls_from(state) if left > last_unused and best_loss > 0 else {}
+            # A cheap pull that does well first lets the dear ones be cut short.
+            for arm in sorted(pulls, key=losses.__getitem__) if counts_pulls else pulls:
+                loss = losses[arm] * scale if counts_pulls else 0
                 children = {}
-                for shown, factor, after in draws:
+                for shown, factor, after in pulls[arm]:
                     if loss < best_loss:
                         later, children[shown] = plan.get((after, left - 1)) or (yield least(after, left - 1))
                         loss += factor * later
@@ -137,10 +162,8 @@ class NoisyTrees:
                     best_loss = loss
                     best = pull(arm, children)
             states_held = len(self._useful_pulls) * (1 + 2 * arms)
-            if (
-                states_held * bytes_of_a_state + len(plan) * _BYTES_OF_AN_ENTRY
-                > self._budget.strategy.cache_bytes
-            ):
+            bytes_held = states_held * bytes_of_a_state + len(plan) * _BYTES_OF_AN_ENTRY
+            if bytes_held > self._budget.strategy.cache_bytes:
                 raise OutOfTime
             plan[state, left] = (best_loss, best)
             return best_loss, best

@@ -1,7 +1,7 @@
 """The least depth at which a random decision tree has a small expected loss on every row."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, cached_property, partial
@@ -13,6 +13,7 @@ from banditdim.solver.engines.game.best_noisy_tree import NoisyTrees
 from banditdim.solver.engines.game.best_tree import Trees
 from banditdim.solver.engines.game.column_generation import Mixture, Pricing, TargetTest
 from banditdim.solver.engines.game.over_sets import Arms, search_set_game
+from banditdim.solver.engines.game.random_answers import RandomAnswer, answering_at_random
 from banditdim.solver.engines.tree.nodes import Node, pull
 from banditdim.solver.engines.tree.search import TreeAnswer, search_tree
 from banditdim.solver.search.anytime import Search, last_answer, least
@@ -27,6 +28,7 @@ class RandomDepth:
     """The least depth of a random tree that loses no more than is `allowed` in the `game`.
 
     `sure` is the problem of a learner that takes no chances. A 0/1 table also gives its game of `sets`.
+    If replies hide the rewards, that problem may have no solution. There are then `random_answers`.
     """
 
     sure: Decision
@@ -34,6 +36,7 @@ class RandomDepth:
     game: Callable[[], TreeGame]
     sets: SetGame | None
     budget: Budget
+    random_answers: Sequence[RandomAnswer] = ()
 
     @cached_property
     def trees(self) -> Trees:
@@ -49,7 +52,7 @@ class RandomDepth:
         return 1 - self.least_depth
 
 
-def search_tree_game(problem: RandomDepth) -> Search[TreeAnswer | Mixture[Node]]:
+def _by_sure_trees(problem: RandomDepth) -> Generator[TreeAnswer | Mixture[Node], None, Mixture[Node]]:
     budget = problem.budget
     may_lose = problem.allowed > 0
 
@@ -68,6 +71,18 @@ def search_tree_game(problem: RandomDepth) -> Search[TreeAnswer | Mixture[Node]]
         if found.tree is not None and found.upper < best.upper:
             best = as_mixture(found, found.tree)
             yield best
+    return best
+
+
+def search_tree_game(problem: RandomDepth) -> Search[TreeAnswer | Mixture[Node]]:
+    budget = problem.budget
+    if problem.random_answers:
+        # There is no simpler witness, so this first one is built whatever the time.
+        draws = answering_at_random(problem.sure, problem.random_answers, Budget())
+        best = Mixture(0, draws[0][0].depth, draws, {})
+        yield best
+    else:
+        best = yield from _by_sure_trees(problem)
     if problem.sets is not None and problem.allowed < 1:
         for sets in search_set_game(problem.sets, budget):
             best = _with_sets(problem, problem.sets, best, sets)

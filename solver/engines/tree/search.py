@@ -45,20 +45,21 @@ def search_tree(
 ) -> Search[TreeAnswer]:
     """`hint` may be a cover of the good arms. If it `is_quick`, the search ends with the greedy tree."""
     has_good_arms = problem.goal is not Goal.IDENTIFY
+    is_met_by_a_cover = problem.goal is Goal.PULL or (has_good_arms and problem.shows_rewards)
     arms = tuple(range(problem.good.shape[1]))
-    if has_good_arms:
+    if is_met_by_a_cover:
         arms = first_answer(search_cover(Incidence(problem.good), budget, hint=hint)).columns
     best = TreeAnswer(problem.goal, 0, arms)
     yield best
 
     builder = Builder(problem, budget)
-    if has_good_arms:
+    if is_met_by_a_cover:
         best = best.with_tree(builder.along(best.arms))
     best = best.with_lower(counting_bound(builder))
     yield best
 
     settles = _settled_by_commonest_replies(problem, budget) if has_good_arms else None
-    if settles is not None and np.array_equal(settles, problem.good):
+    if is_met_by_a_cover and settles is not None and np.array_equal(settles, problem.good):
         best = yield from _as_a_cover(builder, best, enough, is_quick)
         settles = None
     if best.tree is not None and best.upper <= max(enough, best.lower):

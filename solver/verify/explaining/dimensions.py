@@ -132,5 +132,8 @@ def _count_leaves(namer: Namer, claim: NoMistakeTree, step: steps.Count) -> Iter
             f"of at most {most} < {figure(least)}."
         )
     if listed:
-        sides = [f"{namer.arm(arm)} {label}" for arm, label in zip(listed, step.labels or (), strict=True)]
+        sides = [
+            f"{namer.arm(arm)} {namer.table.two_labels(arm)[side]}"
+            for arm, side in zip(listed, step.labels or (), strict=True)
+        ]
         yield f"One side of each possible root is a case: {bracketed(sides)}."

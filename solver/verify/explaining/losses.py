@@ -1,6 +1,7 @@
 """Why no tree beats a prior."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 from banditdim.instances.wording import counted
@@ -52,6 +53,12 @@ def reasons(namer: Namer, claim: Loss, step: steps.Step) -> Iterator[str]:
         f"The proof bounds the loss in {counted(len(step.entries), 'state')} of knowledge. Each bound was "
         "checked against every move from that state, by the bounds before it and by counting."
     )
+    bounded = [pulls for state, pulls in known.totals if state == play.start()]
+    if play.counts_every_pull and claim.pulls is not None and claim.pulls not in bounded:
+        rounds = [pulls for pulls in bounded if pulls is not None and pulls < claim.pulls]
+        if rounds and claim.follows_from(play.mean_of(known.at_start(claim))):
+            claim = replace(claim, pulls=max(rounds, key=lambda pulls: known.totals[play.start(), pulls]))
+            yield f"The first {counted(claim.pulls, 'round')} alone lose that much."
     arms = losses.arms_at_start(play, step)
     if len(arms) < namer.table.width:
         yield f"Up to checked symmetries, the first pull is one of {namer.arms(arms)}."

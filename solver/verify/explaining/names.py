@@ -43,4 +43,4 @@ class Namer:
 
     def reply(self, arm: int, giver: int) -> str:
         """Such as "x3 replies 1/2"."""
-        return f"{self.arm(arm)} replies {shortened(self.table.reply(int(self.table.ranks[giver, arm])))}"
+        return f"{self.arm(arm)} replies {shortened(self.table.reply(int(self.table.replies[giver, arm])))}"

@@ -262,6 +262,14 @@ class KnownBounds:
     def __init__(self) -> None:
         self.totals: dict[tuple[State, int | None], Total] = {}
 
+    def at_start(self, claim: Loss) -> Total:
+        """If every pull counts, more rounds lose no less. So an entry for fewer is a bound too."""
+        start = claim.play.start()
+        if claim.pulls is None or not claim.play.counts_every_pull:
+            return self.totals.get((start, claim.pulls), 0)
+        own = {pulls: total for (state, pulls), total in self.totals.items() if state == start}
+        return max((own[pulls] for pulls in own if pulls is not None and pulls <= claim.pulls), default=0)
+
     def beyond(self, outlook: Outlook) -> Evaluation:
         """For the states that may follow one with this outlook."""
 
@@ -303,6 +311,6 @@ def values(claim: Loss, step: steps.Values, checkpoint: Callable[[], object]) ->
         require(all(total <= option.total for option in others), "a learner may lose less than an entry")
         known.totals[state, entry.pulls] = total.numerator if total.denominator == 1 else total
         checkpoint()
-    at_start = max(play.mean_of(known.totals.get((start, claim.pulls), 0)), by_counting(play, claim.pulls))
+    at_start = max(play.mean_of(known.at_start(claim)), by_counting(play, claim.pulls))
     require(claim.follows_from(at_start), "the entries leave room for a tree")
     return []

@@ -42,7 +42,15 @@ ON_BINARY_TABLES: dict[Link, int] = {
     ("zero-teaching", "adaptive-level-set-teaching"): 0,
     ("portfolio", "zero-teaching"): 0,
 }
-# This one alone also holds with a relative tolerance, with missing cells, and at a resolution.
+# These need a pull to show its reward, and nothing else. The others hold whatever the replies.
+_WITH_REWARDS_SHOWN = (
+    ("query-complexity", "max-queries"),
+    ("query-complexity", "membership-queries"),
+    ("randomized-query-complexity", "noisy-query-complexity"),
+    ("zero-teaching", "max-queries"),
+    ("zero-teaching", "adaptive-level-set-teaching"),
+)
+# This one alone also holds with a relative tolerance, and with missing cells.
 _ALWAYS = ("haystack", "max-queries")
 
 
@@ -60,13 +68,15 @@ def relation(table: Table, result: AnyResult, side: Side, step: Relation) -> Non
     theirs = lender.parameters.numbers()
     require(all(ours[name] == theirs[name] for name in ours.keys() & theirs.keys()), "the parameters differ")
     parameters = ours | theirs
-    is_plain = parameters.get("relative", 0) == 0 and not table.has_missing and table.resolution is None
-    require(is_plain or step.chain == _ALWAYS, "the relations need exact replies and a plain ε")
+    is_plain = parameters.get("relative", 0) == 0 and not table.has_missing
+    require(is_plain or step.chain == _ALWAYS, "the relations need every cell and a plain ε")
 
     links = dict(RELATIONS)
     if table.is_binary and parameters.get("epsilon", 0) < 1:
         links |= ON_BINARY_TABLES
     require(all(link in links for link in pairwise(step.chain)), "a link of the chain is no known relation")
+    needs_rewards = any(link in _WITH_REWARDS_SHOWN for link in pairwise(step.chain))
+    require(table.shows_rewards or not needs_rewards, "a link of the chain needs rewards to be shown")
 
     implied = implied_bound(side, step)
     is_enough = implied >= result.lower if side == "lower" else implied <= result.upper

@@ -29,6 +29,7 @@ class Instance(Source, frozen=True, kw_only=True):
     functions: Natural
     distinct_functions: Natural
     arms: Natural
+    labels: Natural = 0
     sha256: str
 
 

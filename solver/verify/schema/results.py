@@ -41,7 +41,7 @@ class Numbers(Record, frozen=True, kw_only=True):
 
 
 class Parameters(Numbers, frozen=True, kw_only=True):
-    reference: Literal["uniform"] | Shares | None = None
+    reference: Literal["uniform", "worst"] | Shares | None = None
     prior: Literal["uniform"] | Shares | None = None
 
     def names(self) -> list[str]:
@@ -187,6 +187,9 @@ class RandomizedMaxQueries(Result[w.RandomTrees], frozen=True, tag="randomized-m
 class MinimaxRegret(Result[w.RegretTrees], frozen=True, tag="minimax-regret"): ...
 
 
+class NoisyMinimaxRegret(Result[w.NoisyRegretLearners], frozen=True, tag="noisy-minimax-regret"): ...
+
+
 class NoisyQueryComplexity(Result[w.NoisyLearners], frozen=True, tag="noisy-query-complexity"): ...
 
 
@@ -250,6 +253,7 @@ AnyResult: TypeAlias = (
     | ExpectedMaxQueries
     | RandomizedMaxQueries
     | MinimaxRegret
+    | NoisyMinimaxRegret
     | NoisyQueryComplexity
     | GravesLai
     | CharacteristicTime

@@ -151,6 +151,12 @@ class NoisyLearners(RandomTrees, frozen=True, kw_only=True):
         self.check_one_of("learners", "pulls_of_each_arm", "trees", "tree", "arms")
 
 
+class NoisyRegretLearners(RegretTrees, frozen=True, kw_only=True):
+    """A 0/1 table has no noise, so its witness has trees. Any other has learners, if there was time."""
+
+    learners: Annotated[tuple[DrawnLearner, ...], NOT_EMPTY] | None = None
+
+
 # A witness for each level. The hardest level's keys also stand at the top.
 
 
@@ -302,11 +308,25 @@ class GamesByReference(Record, frozen=True, kw_only=True):
         )
 
 
+class ReferenceBox(Record, frozen=True, kw_only=True):
+    """It is split where the `function` has the weight `cut`, or else it has `arm_weights`."""
+
+    function: str | None = None
+    cut: Fraction | None = None
+    arm_weights: Shares | None = None
+
+    def __post_init__(self) -> None:
+        self.check_one_of("function", "arm_weights")
+        self.check_one_of("cut", "arm_weights")
+
+
 class MixtureGame(Record, frozen=True, kw_only=True):
-    """It is empty if there was no time for the game."""
+    """It is empty if there was no time for the game. The last two keys are for the worst reference."""
 
     arm_weights: Shares | None = None
     function_weights: Shares | None = None
+    reference: Shares | None = None
+    boxes: Annotated[tuple[ReferenceBox, ...], NOT_EMPTY] | None = None
 
 
 class Allocation(Record, frozen=True, kw_only=True):

@@ -24,9 +24,14 @@ from banditdim.solver.verify.witnesses.covers import Demand
 
 
 def _zeros_and_ones(table: Table) -> tuple[Bools, Bools]:
-    """A missing cell is neither."""
+    """A missing cell is neither. Of an arm's two labels, the first in order stands for 0."""
+    if table.labels:
+        zeros = table.replies == table.replies.min(axis=0)
+        is_last = table.replies == table.replies.max(axis=0)
+        require((zeros | is_last).all(), "an arm has more than two labels")
+        return zeros, ~zeros
     ones = table.ones().in_full()
-    return ~ones & (table.ranks != MISSING), ones
+    return ~ones & (table.replies != MISSING), ones
 
 
 def vc(context: Context, witness: witnesses.ArmSet) -> Proved:
@@ -57,11 +62,12 @@ def littlestone(context: Context, witness: witnesses.MistakeTree) -> Proved:
             require(row in rows, "a function does not follow the path to its leaf")
             leaf_depths.add(depth)
             continue
-        if node.replies.keys() != {"0", "1"}:
-            raise Rejected("a node of a mistake tree has other replies than 0 and 1")
         arm = table.column(node.arm)
-        waiting.append((node.replies["0"], rows[zeros[rows, arm]], depth + 1))
-        waiting.append((node.replies["1"], rows[ones[rows, arm]], depth + 1))
+        zero, one = table.two_labels(arm)
+        if len(node.replies) != 2 or node.replies.keys() != {zero, one}:
+            raise Rejected("a node of a mistake tree has other replies than the two of its arm")
+        waiting.append((node.replies[zero], rows[zeros[rows, arm]], depth + 1))
+        waiting.append((node.replies[one], rows[ones[rows, arm]], depth + 1))
 
     def no_deeper_tree(most: Fraction) -> rules.NoMistakeTree:
         depth = min(math.floor(most) + 1, table.count)  # A deeper tree would hold one of this depth.
@@ -114,12 +120,12 @@ def recursive_teaching(context: Context, witness: witnesses.TeachingPlan) -> Pro
             demand = _telling_apart(table, row, core)
             return NoCover.at_start(Matrix(demand.hits), demand.rows, size)
 
-        return rules.EachRow(table.ranks, core, not_taught)
+        return rules.EachRow(table.replies, core, not_taught)
 
     lower = highest(context.lower_by_steps(none_is_easier).about(among_core), trees.to_tell_apart(table))
     size = context.too_few
     if context.wants_listing and lower.value <= size and limits.can_list_sets(table.width, size, len(core)):
-        cells = table.ranks[core]
+        cells = table.replies[core]
         if not any(_is_specified(cells == row, size) for row in cells):
             lower = Bound(
                 size + 1, f"{among_core}, and all sets of {counted(size, 'arm')} were tried in vain"
@@ -143,7 +149,7 @@ def _size_of_plan(table: Table, plan: tuple[witnesses.ArmsAround, ...]) -> Bound
 
 def extended_teaching(context: Context, witness: witnesses.Labels) -> Proved:
     table = context.table
-    upper = context.upper_by_steps(lambda most: rules.Specified(table.ranks, math.floor(most)))
+    upper = context.upper_by_steps(lambda most: rules.Specified(table.replies, math.floor(most)))
     if witness.tree is not None or witness.arms is not None:
         # A tree that identifies the function specifies any vector, by the arms on that vector's path.
         upper = lowest(upper, trees.identifying_depth(table, witness.tree, witness.arms))
@@ -152,11 +158,11 @@ def extended_teaching(context: Context, witness: witnesses.Labels) -> Proved:
 
     if witness.labels.keys() != set(table.arms):
         raise Rejected("the labels are not those of the table's arms")
-    agrees = np.empty(table.ranks.shape, bool)
+    agrees = np.empty(table.replies.shape, bool)
     for column, arm in enumerate(table.arms):
-        ranks = table.ranks[:, column]
-        matching = [rank for rank in np.unique(ranks).tolist() if table.reply(rank) == witness.labels[arm]]
-        agrees[:, column] = np.isin(ranks, matching)
+        codes = table.replies[:, column]
+        matching = [code for code in np.unique(codes).tolist() if table.reply(code) == witness.labels[arm]]
+        agrees[:, column] = np.isin(codes, matching)
 
     def not_specified(size: int) -> NoCover:
         """The arms would have to rule out all the rows but one."""
@@ -191,7 +197,7 @@ def star(context: Context, witness: witnesses.ArmsAround) -> Proved:
                 _sides_around(table, centre), table.count, centre, math.floor(most) + 1
             )
 
-        return rules.EachRow(table.ranks, table.rows, around)
+        return rules.EachRow(table.replies, table.rows, around)
 
     lower = _around(witness.function, witness.arms, "differs on that one alone")
     return Proved(lower, context.upper_by_steps(no_larger_star))
@@ -210,7 +216,7 @@ def eluder(context: Context, witness: witnesses.ArmsAround) -> Proved:
             sides = _sides_around(table, centre)
             return rules.NoEluderSequence.at_start(sides, table.count, centre, math.floor(most) + 1)
 
-        return rules.EachRow(table.ranks, table.rows, around)
+        return rules.EachRow(table.replies, table.rows, around)
 
     lower = _around(witness.function, witness.arms, "first differs there")
     return Proved(lower, context.upper_by_steps(no_longer_sequence))
@@ -228,9 +234,9 @@ def disagreement(context: Context, witness: witnesses.Dispute) -> Proved:
 
     def no_wider_dispute(most: Fraction) -> rules.EachRow:
         def around(centre: int) -> rules.NoWiderDispute:
-            return rules.NoWiderDispute(table.ranks, centre, most)
+            return rules.NoWiderDispute(table.replies, centre, most)
 
-        return rules.EachRow(table.ranks, table.rows, around)
+        return rules.EachRow(table.replies, table.rows, around)
 
     reason = (
         f"the functions within the distance {figure(radius)} of {quoted(witness.function)} dispute the "

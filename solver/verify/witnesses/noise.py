@@ -19,25 +19,59 @@ from banditdim.solver.verify.witnesses import random_trees
 from banditdim.solver.verify.witnesses.random_trees import Played
 
 
-def noisy_query_complexity(context: Context, witness: witnesses.NoisyLearners) -> Proved:
-    table = context.table
+def _check_are_probabilities(table: Table) -> None:
     extremes = (table.as_given(table.lowest), table.as_given(table.highest))
     require(all(0 <= value <= 1 for value in extremes), "a reward is not a probability")
-    if table.is_binary:  # Every draw is then certain.
-        return random_trees.randomized_query_complexity(context, witness)
 
+
+def _play_of(table: Table, prior: list[int], counts_every_pull: bool) -> NoisyPlay:
     rewards, denominator = table.whole_rewards()
-    play = NoisyPlay(
+    return NoisyPlay(
         chances=-rewards if table.minimize else rewards,
         losses=table.whole_regrets()[0],
         denominator=denominator,
-        prior=prior_of(table, witness.function_weights, table.rows),
+        prior=prior,
+        counts_every_pull=counts_every_pull,
     )
+
+
+def noisy_minimax_regret(context: Context, witness: witnesses.NoisyRegretLearners) -> Proved:
+    """A learner's answer is pulled for all the rounds that are left."""
+    table = context.table
+    _check_are_probabilities(table)
+    if table.is_binary:  # Every draw is then certain.
+        return random_trees.minimax_regret(context, witness)
+    if witness.learners is None:
+        return Proved(upper=random_trees.regret_of_any_learner(context))
+
+    horizon = context.horizon
+    prior = random_trees.given_prior(context) or prior_of(table, witness.function_weights, table.rows)
+    play = _play_of(table, prior, counts_every_pull=True)
+    played = []
+    for learner in witness.learners:
+        start = _start_of(table, play, learner.states)
+        require(start.pulls <= horizon, "a learner pulls on past the horizon")
+        losses = horizon * start.losses + start.excess
+        played.append(Played(losses, play.denominator ** (start.pulls + 1), horizon))
+    chances = [learner.weight for learner in witness.learners]
+    upper = random_trees.total_of_mixture(context, chances, played, (), "learner", "has the regret {}")
+    can_list = limits.can_list_noisy_trees(table.count, table.width, horizon)
+    return Proved(random_trees.total_against_prior(context, play, horizon, 0, can_list), upper)
+
+
+def noisy_query_complexity(context: Context, witness: witnesses.NoisyLearners) -> Proved:
+    table = context.table
+    _check_are_probabilities(table)
+    if table.is_binary:  # Every draw is then certain.
+        return random_trees.randomized_query_complexity(context, witness)
+
+    play = _play_of(table, prior_of(table, witness.function_weights, table.rows), counts_every_pull=False)
     if witness.learners is None:
         upper = _by_even_pulls(table, given(witness.pulls_of_each_arm, "learners"), context.epsilon)
     else:
         chances = [learner.weight for learner in witness.learners]
-        played = [_played(table, play, learner.states) for learner in witness.learners]
+        starts = [_start_of(table, play, learner.states) for learner in witness.learners]
+        played = [Played(each.losses, play.denominator ** (each.pulls + 1), each.pulls) for each in starts]
         upper = random_trees.pulls_of_mixture(table, chances, played, context.epsilon)
 
     def loses_too_much(pulls: int) -> Loss:
@@ -69,28 +103,33 @@ def _by_even_pulls(table: Table, pulls_of_each_arm: int, epsilon: Fraction) -> B
 
 @dataclass(frozen=True)
 class _Future:
-    """What happens from one state on. For each row: the expected loss, over the play's denominator to the
-    power `pulls` + 1; and whether the learner has a state for every draw that the row can make.
+    """What happens from one state on, for each row.
+
+    `losses` are the expected regret of the answer. `excess` is by how much more the pulls lose than so many
+    pulls of the answer would. Both are over the play's denominator to the power `pulls` + 1. It `is_complete`
+    if the learner has a state for every draw that the row can make.
     """
 
     losses: Whole
+    excess: Whole
     pulls: int
     is_complete: Bools
 
 
-def _played(table: Table, play: NoisyPlay, states: Sequence[witnesses.State]) -> Played:
+def _start_of(table: Table, play: NoisyPlay, states: Sequence[witnesses.State]) -> _Future:
     """A state leads only to earlier ones, and the learner starts in the last."""
     futures: list[_Future] = []
     for state in states:
         if state.arm is None or state.next is None:
             answer = table.column(given(state.answer, "answer"))
-            futures.append(_Future(play.losses[:, answer], 0, np.ones(table.count, bool)))
+            no_excess = np.zeros(table.count, object)
+            futures.append(_Future(play.losses[:, answer], no_excess, 0, np.ones(table.count, bool)))
         else:
             futures.append(_after_pull(play, table.column(state.arm), state.next, futures))
     start = futures[-1]
     row = int(start.is_complete.argmin())
     require(start.is_complete.all(), f"the learner has no state for a draw of {table.name(row)}")
-    return Played(start.losses, play.denominator ** (start.pulls + 1), start.pulls)
+    return start
 
 
 def _after_pull(play: NoisyPlay, arm: int, places: witnesses.NextStates, earlier: list[_Future]) -> _Future:
@@ -108,6 +147,9 @@ def _after_pull(play: NoisyPlay, arm: int, places: witnesses.NextStates, earlier
 
     pulls_after = max((future.pulls for _, future in branches), default=0)
     losses = np.zeros(len(chance_of_one), object)
+    excess = play.losses[:, arm] * play.denominator ** (1 + pulls_after)
     for chances, future in branches:
-        losses += chances * future.losses * play.denominator ** (pulls_after - future.pulls)
-    return _Future(losses, 1 + pulls_after, is_complete)
+        weights = chances * play.denominator ** (pulls_after - future.pulls)
+        losses += weights * future.losses
+        excess += weights * (future.excess - future.losses)
+    return _Future(losses, excess, 1 + pulls_after, is_complete)

@@ -17,10 +17,10 @@ from banditdim.instances.wording import counted
 from banditdim.solver.figures import figure
 from banditdim.solver.verify import limits
 from banditdim.solver.verify.context import NOT_NEGATIVE, Bound, Context, Proved, highest
-from banditdim.solver.verify.faults import given, require
+from banditdim.solver.verify.faults import require
 from banditdim.solver.verify.rules.following import Claim
-from banditdim.solver.verify.rules.losses import Loss, NoiselessPlay, by_all_trees, by_counting
-from banditdim.solver.verify.rules.symmetries import orbits_of_rows
+from banditdim.solver.verify.rules.losses import Loss, NoiselessPlay, Play, by_all_trees, by_counting
+from banditdim.solver.verify.rules.symmetries import colours, orbits_of_rows
 from banditdim.solver.verify.rules.trees import LastNode
 from banditdim.solver.verify.schema import witnesses
 from banditdim.solver.verify.schema.values import Names, Shares
@@ -63,7 +63,7 @@ def worst_loss(
             tuple(tuple(table.column(arm) for arm in cycle) for cycle in cycles) for cycles in symmetries
         )
         members = defaultdict(list)
-        for row, leader in enumerate(orbits_of_rows(table.ranks, numbered)):
+        for row, leader in enumerate(orbits_of_rows(colours(table.ranks, table.replies), numbered)):
             members[leader].append(row)
         for rows in members.values():
             mean = sum(losses[row] for row in rows) / Fraction(len(rows))
@@ -143,7 +143,8 @@ def randomized_query_complexity(context: Context, witness: witnesses.RandomTrees
             return trees.no_tree(
                 table, context.good().in_full(), LastNode.NAMES_A_GOOD_ARM, table.rows, pulls
             )
-        if table.is_binary:  # Until it sees a 1, a tree follows one path. So it is a set, with its answer.
+        if table.is_binary and not table.labels:
+            # Until it sees a 1, a tree follows one path. So it is a set, with its answer.
             return covers.no_random_set(table, shares, _non_zero_rows(table), pulls + 1, 1 - epsilon)
         return loses_too_much(pulls)
 
@@ -192,7 +193,8 @@ def randomized_max_queries(context: Context, witness: witnesses.RandomTrees) -> 
     def claim_of_steps(pulls: int) -> Claim:
         if delta == 0:  # Each draw of a learner that never fails is a tree that never fails.
             return trees.no_tree(table, good, LastNode.PULLS_A_GOOD_ARM, table.rows, pulls)
-        if table.is_binary and not table.has_missing and context.epsilon + context.relative < 1:
+        is_plain = table.is_binary and not table.has_missing and not table.labels
+        if is_plain and context.epsilon + context.relative < 1:
             # Only a 1 is good for a row that has one. Until it pulls a 1, a tree follows one path.
             return covers.no_random_set(table, shares, _non_zero_rows(table), pulls, 1 - delta)
         return loses_too_much(pulls)
@@ -233,22 +235,19 @@ def expected_max_queries(context: Context, witness: witnesses.ExpectedPullTrees)
         replies=table.replies,
         losses=_misses(good),
         denominator=1,
-        prior=_given_prior(context) or prior_of(table, witness.function_weights, table.rows),
+        prior=given_prior(context) or prior_of(table, witness.function_weights, table.rows),
         counts_every_pull=True,
         ends_at_a_good_pull=True,
     )
-    return Proved(highest(_total_against_prior(context, play, None, extra=1), _ONE_PULL), upper)
+    return Proved(highest(_total_without_noise(context, play, None, extra=1), _ONE_PULL), upper)
 
 
 def minimax_regret(context: Context, witness: witnesses.RegretTrees) -> Proved:
     """A leaf's answer is pulled for all the rounds that are left."""
     table = context.table
-    rounds = given(context.result.parameters.horizon, "horizon")
-    require(rounds.denominator == 1 and rounds > 0, "the horizon is not a whole number of pulls")
+    horizon = context.horizon
     if witness.trees is None:
-        span = table.highest - table.lowest
-        return Proved(upper=Bound(rounds * span, f"no pull has a regret above {figure(span)}"))
-    horizon = int(rounds)
+        return Proved(upper=regret_of_any_learner(context))
     regrets, denominator = table.whole_regrets()
 
     def played(tree: Root) -> Played:
@@ -272,13 +271,18 @@ def minimax_regret(context: Context, witness: witnesses.RegretTrees) -> Proved:
         replies=table.replies,
         losses=regrets,
         denominator=denominator,
-        prior=_given_prior(context) or prior_of(table, witness.function_weights, table.rows),
+        prior=given_prior(context) or prior_of(table, witness.function_weights, table.rows),
         counts_every_pull=True,
     )
-    return Proved(_total_against_prior(context, play, horizon, extra=0), upper)
+    return Proved(_total_without_noise(context, play, horizon, extra=0), upper)
 
 
-def _given_prior(context: Context) -> list[int] | None:
+def regret_of_any_learner(context: Context) -> Bound:
+    span = context.table.highest - context.table.lowest
+    return Bound(context.horizon * span, f"no pull has a regret above {figure(span)}")
+
+
+def given_prior(context: Context) -> list[int] | None:
     """The one among the parameters, under which the measure is a mean."""
     table = context.table
     prior = context.result.parameters.prior
@@ -291,7 +295,7 @@ def _given_prior(context: Context) -> list[int] | None:
 
 
 def _rows_to_serve(context: Context) -> Ints:
-    prior = _given_prior(context)
+    prior = given_prior(context)
     return context.table.rows if prior is None else support_of(prior)
 
 
@@ -302,11 +306,22 @@ def _total_of_trees(
     play: Callable[[Root], Played],
     outcome: str,
 ) -> Bound:
-    table = context.table
-    chances = [each.weight for each in drawn]
     played = [play(each.tree) for each in drawn]
-    draw = f"a draw from {counted(len(drawn), 'tree')}"
-    prior = _given_prior(context)
+    return total_of_mixture(context, [each.weight for each in drawn], played, symmetries, "tree", outcome)
+
+
+def total_of_mixture(
+    context: Context,
+    chances: Sequence[Fraction],
+    played: Sequence[Played],
+    symmetries: NamedSymmetries,
+    noun: str,
+    outcome: str,
+) -> Bound:
+    """Its expected loss on the worst row, or in the mean under the given prior."""
+    table = context.table
+    draw = f"a draw from {counted(len(played), noun)}"
+    prior = given_prior(context)
     if prior is not None:
         losses = expected_losses(chances, played)
         mean = sum(weight * loss for weight, loss in zip(prior, losses, strict=True)) / Fraction(sum(prior))
@@ -335,13 +350,17 @@ def _misses_in_haystack(table: Table, functions: Names, good: Bools, rounds: int
     return Bound(misses, reason)
 
 
-def _total_against_prior(context: Context, play: NoiselessPlay, pulls: int | None, extra: int) -> Bound:
-    """A lower bound on a measure that is `extra` more than the sum of the pulls' losses."""
+def _total_without_noise(context: Context, play: NoiselessPlay, pulls: int | None, extra: int) -> Bound:
     table = context.table
-    lower = context.result.lower
-    rows = len(support_of(play.prior))
     # Without a horizon, each pull of a best tree rules out a row.
-    if context.wants_listing and limits.can_list_trees(rows, table.width, pulls or table.count):
+    can_list = limits.can_list_trees(len(support_of(play.prior)), table.width, pulls or table.count)
+    return total_against_prior(context, play, pulls, extra, can_list)
+
+
+def total_against_prior(context: Context, play: Play, pulls: int | None, extra: int, can_list: bool) -> Bound:
+    """A lower bound on a measure that is `extra` more than the sum of the pulls' losses."""
+    lower = context.result.lower
+    if context.wants_listing and can_list:
         least = least_loss(Loss(play, pulls, Fraction(0)))
         claim = Loss(play, pulls, least, is_strict=False)
         return Bound(extra + least, "all trees were tried", listed_loss=claim)

@@ -68,8 +68,8 @@ def play(
         if good is not None:
             rows = rows[~good[rows, arm]]
         parts = defaultdict(list)
-        for row, rank in zip(rows.tolist(), table.replies[rows, arm].tolist(), strict=True):
-            parts[reply_of(rank)].append(row)
+        for row, code in zip(rows.tolist(), table.replies[rows, arm].tolist(), strict=True):
+            parts[reply_of(code)].append(row)
         for reply, part in parts.items():
             if reply in node.replies:
                 waiting.append((node.replies[reply], np.array(part), pulls + 1))
@@ -120,16 +120,29 @@ def max_queries(context: Context, witness: witnesses.TreeOrArms) -> Proved:
 
 
 def naming_depth(context: Context, witness: witnesses.TreeOrArms) -> Bound:
-    """The most pulls until a good arm is named. Once a whole cover is pulled, its best arm is good."""
+    """The most pulls until a good arm is named."""
     table = context.table
     demand = covers.good_arms(context)
     if witness.tree is None:
-        return covers.size_of_cover(table, given(witness.arms, "arms"), demand)
+        return _naming_after_all(table, given(witness.arms, "arms"), demand)
     depth = 0
     for leaf in leaves(table, witness.tree):
         covers.check_served(table, [leaf.answer(table)], Demand(demand.hits, leaf.rows))
         depth = max(depth, leaf.pulls)
     return _played(witness.tree, depth, "names a good arm")
+
+
+def _naming_after_all(table: Table, names: Names, demand: Demand) -> Bound:
+    """These arms are all pulled, and then one is named."""
+    if table.shows_rewards:  # The best arm of a cover is good.
+        return covers.size_of_cover(table, names, demand)
+    good = demand.hits.in_full()
+    good_after: dict[bytes, Bools] = {}
+    for row, replies in enumerate(table.replies[:, table.columns_named(names)]):
+        shown = replies.tobytes()
+        good_after[shown] = good_after.get(shown, good[row]) & good[row]
+        require(good_after[shown].any(), f"the arms leave no sure answer for {table.name(row)}")
+    return Bound(len(names), f"whatever [{listed(names)}] show, one arm is good for all the functions left")
 
 
 def query_complexity(context: Context, witness: witnesses.TreeOrArms) -> Proved:
@@ -148,7 +161,7 @@ def identifying_depth(table: Table, tree: Root | None, arms: Names | None) -> Bo
     """The most pulls until the function is known."""
     if tree is None:
         names = given(arms, "arms")
-        patterns = {row.tobytes() for row in table.ranks[:, table.columns_named(names)]}
+        patterns = {row.tobytes() for row in table.replies[:, table.columns_named(names)]}
         require(len(patterns) == table.count, "two functions agree on all the arms of the witness")
         return Bound(len(names), f"no two functions agree on all of [{listed(names)}]")
     depth = 0
@@ -161,7 +174,7 @@ def identifying_depth(table: Table, tree: Root | None, arms: Names | None) -> Bo
 
 def membership_queries(context: Context, witness: witnesses.TreeOrArms) -> Proved:
     table = context.table
-    none_is_good = np.zeros(table.ranks.shape, bool)
+    none_is_good = np.zeros(table.replies.shape, bool)
     by_steps = context.lower_by_steps(
         lambda depth: no_tree(table, none_is_good, LastNode.NAMES_THE_ROW, table.rows, depth)
     )

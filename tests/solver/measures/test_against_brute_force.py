@@ -18,7 +18,7 @@ PARAMETERS = {
     "prior": st.sampled_from([None, None, "uniform", {"f1": 1}]),
 }
 SEE_REPLIES = ("haystack", "max-queries", "adaptive-level-set-teaching")
-OWN_TESTS = ("noisy-query-complexity", "mixture-dec")
+OWN_TESTS = ("noisy-query-complexity", "noisy-minimax-regret", "mixture-dec")
 
 
 @pytest.mark.parametrize("name", [name for name in MEASURES if name not in OWN_TESTS])
