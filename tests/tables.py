@@ -13,6 +13,14 @@ CLOSE = [1 + Fraction(step, 10**17) for step in (0, 1, 2, 5)] + [Fraction(0), Fr
 BITS = [Fraction(0), Fraction(1)]
 epsilons = st.sampled_from([Fraction(0), Fraction(0), Fraction(1, 10), Fraction(1, 3), Fraction(7, 10)])
 deltas = st.sampled_from([Fraction(0), Fraction(1, 20), Fraction(1, 4), Fraction(1, 3), Fraction(1, 2)])
+PARAMETERS = {
+    "epsilon": epsilons,
+    "relative": st.sampled_from([0, 0, Fraction(1, 2)]),
+    "delta": deltas,
+    "gamma": st.sampled_from([Fraction(1, 10), Fraction(0), Fraction(1)]),
+    "horizon": st.sampled_from([1, 2, 3, 5]),
+    "prior": st.sampled_from([None, None, "uniform", {"f1": 1}]),
+}
 
 
 @st.composite

@@ -132,6 +132,7 @@ class Measure:
     def check(self, table: FunctionClass, parameters: Parameters) -> None:
         if reason := self.refusal(table, parameters):
             raise InputError(f"{self.name} ", reason, ".")
+        parameters.recorded(self.takes, table)  # It refuses weights that do not fit the table.
 
 
 def _option_of_labels(table: FunctionClass) -> Option:

@@ -56,6 +56,10 @@ def search_tree(
     if is_met_by_a_cover:
         best = best.with_tree(builder.along(best.arms))
     best = best.with_lower(counting_bound(builder))
+    if (
+        best.tree is None and best.lower == best.upper
+    ):  # The search ends here, and a tree says more than arms.
+        best = best.with_tree(builder.greedy())
     yield best
 
     settles = _settled_by_commonest_replies(problem, budget) if has_good_arms else None

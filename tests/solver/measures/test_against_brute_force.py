@@ -7,16 +7,8 @@ from hypothesis import strategies as st
 import banditdim
 from banditdim.solver.measures.registry import MEASURES
 from tests import reference
-from tests.tables import BITS, CLOSE, ODD, OVER_TREES, TENTHS, deltas, epsilons, loaded, tables
+from tests.tables import BITS, CLOSE, ODD, OVER_TREES, PARAMETERS, TENTHS, epsilons, loaded, tables
 
-PARAMETERS = {
-    "epsilon": epsilons,
-    "relative": st.sampled_from([0, 0, Fraction(1, 2)]),
-    "delta": deltas,
-    "gamma": st.sampled_from([Fraction(1, 10), Fraction(0), Fraction(1)]),
-    "horizon": st.sampled_from([1, 2, 3, 5]),
-    "prior": st.sampled_from([None, None, "uniform", {"f1": 1}]),
-}
 SEE_REPLIES = ("haystack", "max-queries", "adaptive-level-set-teaching")
 OWN_TESTS = ("noisy-query-complexity", "noisy-minimax-regret", "mixture-dec")
 

@@ -2,18 +2,19 @@
 
 import json
 from fractions import Fraction
-from itertools import islice
+from itertools import islice, product
 
 import highspy
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import banditdim as b
 from banditdim.solver.search.strategy import Strategy
 from tests import reference
-from tests.forcing import assert_finds, hints
-from tests.tables import BITS, ODD, TENTHS, cells, loaded, tables
+from tests.forcing import assert_finds, forced, hints
+from tests.running import refused
+from tests.tables import BITS, ODD, PARAMETERS, TENTHS, cells, loaded, tables
 
 
 @given(
@@ -130,12 +131,78 @@ def test_a_reference_comes_from_a_file_in_the_command_and_in_a_manifest(run, tmp
 @pytest.mark.parametrize("suffix", ["lp", "mps"])
 def test_the_exported_model_of_mixture_dec_has_its_value(suffix, tmp_path):
     b.export("staircase:3", "mixture-dec", path := tmp_path / f"m.{suffix}")
-    (solver := highspy.Highs()).setOptionValue("output_flag", False)
+    assert optimum_of(path) == pytest.approx(float(reference.mixture_dec(cells(b.load("staircase:3")), 1)))
+    with refused("--reference worst, mixture-dec is not one LP"):
+        b.export("staircase:3", "mixture-dec", path, reference="worst")
+
+
+def optimum_of(path):
+    solver = highspy.Highs()
+    solver.setOptionValue("output_flag", False)
     solver.readModel(str(path))
     solver.run()
-    assert solver.getObjectiveValue() == pytest.approx(
-        float(reference.mixture_dec(cells(b.load("staircase:3")), 1))
+    return solver.getObjectiveValue()
+
+
+@given(
+    tables(rows=3, arms=3, palettes=(TENTHS, TENTHS, BITS)),
+    st.integers(1, 3),
+    PARAMETERS["prior"],
+    st.booleans(),
+    st.booleans(),
+)
+def test_noisy_regret_is_that_of_the_best_mixture_of_all_trees(rows, horizon, prior, minimize, must_step):
+    truth = reference.noisy_minimax_regret(reference.distinct(rows), horizon, prior)
+    table = loaded([[1 - cell for cell in row] for row in rows], minimize=True) if minimize else loaded(rows)
+    with pytest.MonkeyPatch.context() as patch:
+        if must_step:
+            patch.setattr("banditdim.solver.verify.limits.WORK_LIMIT", 0)
+        result = b.noisy_minimax_regret(table, horizon=horizon, prior=prior, certify=True)
+        assert result.value == truth and b.verify(result, table, strict=True, explain=True)
+    assert b.minimax_regret(table, horizon=horizon, prior=prior).value <= truth
+    hurried = b.noisy_minimax_regret(table, horizon=horizon, prior=prior, time_limit=0)
+    assert hurried.lower <= truth <= hurried.upper and b.verify(hurried, table)
+
+
+@pytest.mark.parametrize(("suffix", "prior"), [("lp", None), ("mps", None), ("lp", {"f1": 1, "f3": 2})])
+def test_the_one_lp_of_noisy_regret_has_the_value_that_the_search_finds(suffix, prior, tmp_path):
+    table = b.load("random:4,3,4,2")
+    path = tmp_path / f"m.{suffix}"
+    key = b.export(table, "noisy-minimax-regret", path, horizon=6, prior=prior)
+    assert optimum_of(path) == pytest.approx(
+        float(b.noisy_minimax_regret(table, horizon=6, prior=prior).value)
     )
+    assert json.loads(key.read_text())["variables"]["x4"] == "pull x1 after x1 showed 0 ×1"
+    with refused("past the limit.*--horizon"):
+        b.export(table, "noisy-minimax-regret", path, horizon=10**6)
+
+
+def test_a_horizon_that_is_out_of_reach_gets_the_bound_of_a_shorter_one():
+    coins = [[0.6, 0.4], [0.4, 0.6]]
+    result = forced("noisy-minimax-regret", coins, Strategy(cache_bytes=500_000), horizon=10**6, certify=True)
+    assert result.lower in [b.noisy_minimax_regret(coins, horizon=rounds).value for rounds in (8, 16, 32)]
+    verdict = b.verify(result, coins, strict=True, explain=True)
+    assert result.upper < 10**5 and verdict and "rounds alone lose that much" in str(verdict)
+
+
+@settings(max_examples=10)
+@given(tables(rows=3, arms=3, palettes=(BITS, ODD)), st.sampled_from([0, Fraction(1, 3), 1, 50]))
+def test_the_worst_mixture_is_no_better_than_any_on_a_grid(rows, gamma):
+    rows = reference.distinct(rows)
+    result = forced("mixture-dec", rows, Strategy(mixture_splits=40), gamma=gamma, reference="worst")
+    assert b.verify(result, rows, strict=True, explain=True)
+    grid = [each for each in product(range(7), repeat=len(rows)) if sum(each) == 6]
+    values = [reference.mixture_dec(rows, gamma, [Fraction(part, 6) for part in each]) for each in grid]
+    worst = result.witness.get("reference", {"f1": 1})
+    found = [worst.get(f"f{row}", 0) for row in range(1, len(rows) + 1)]
+    assert max(values) - 1e-9 <= result.upper
+    assert result.lower <= reference.mixture_dec(rows, gamma, found) + 1e-9
+
+
+def test_the_worst_mixture_of_two_needles_is_enclosed_closely():
+    """Both arms tell the same, so the loss is 1/2 − 2γ(1 − √q) at its largest, on the uniform reference."""
+    result = b.mixture_dec("needle:2", gamma=0.25, reference="worst")
+    assert result.lower <= 2**0.5 / 4 <= result.upper <= result.lower + Fraction(1, 10**4)
 
 
 @pytest.mark.parametrize(
@@ -154,14 +221,17 @@ def test_a_hunt_takes_them(claim, verdict):
     assert found.verdict == verdict and (verdict == "holds" or b.verify(found.to_json()))
 
 
-def test_simulate_shows_the_floor_only_without_noise():
+def test_simulate_shows_the_floor_without_noise_and_under_bernoulli_noise(run):
     plain = b.simulate("needle:4", ["greedy-mab", "ucb"], horizon=20)
     assert (
         plain.minimax_regret
         == Fraction(3, 2)
         <= min(each.cumulative_regret.worst[-1] for each in plain.learners)
     )
-    assert b.simulate("needle:4", "ucb", horizon=20, noise="bernoulli").minimax_regret is None
+    assert b.simulate("needle:4", "ucb", horizon=20, noise="gaussian:1").minimax_regret is None
+    floor = reference.noisy_minimax_regret(cells(b.load("staircase:3")), 3)
+    text = run("simulate staircase:3 --learner ucb --horizon 3 --noise bernoulli").out
+    assert f"noisy-minimax-regret is {floor}" in text
 
 
 def test_a_prior_comes_from_a_file_in_each_command_that_takes_one(run, tmp_path):

@@ -33,7 +33,9 @@ def step(rule, *cases, **arguments):
 def entry(measure, bounds, witness, proof=None, side=None, **parameters):
     lower, upper = map(str, bounds if isinstance(bounds, tuple) else (bounds, bounds))
     given = {name: "0" for name in MEASURES[measure].takes if name != "prior"}
-    given |= {name: value if name == "prior" else str(value) for name, value in parameters.items()}
+    given |= {
+        name: value if name in ("prior", "reference") else str(value) for name, value in parameters.items()
+    }
     side = side or ("upper" if MEASURES[measure].is_maximum else "lower")
     return {
         "measure": measure,
@@ -143,7 +145,7 @@ def of_results():
     yield "has missing cells", forged([[1, None]], "dec", 0, {}, options={"missing": "worst"}, is_false=False)
     yield (
         "needs exact replies",
-        forged(TWO, "membership-queries", 1, tree, options={"resolution": 5}, is_false=False),
+        forged(TWO, "membership-queries", 1, tree, options={"resolution": 1}, is_false=False),
     )
 
 
@@ -383,6 +385,37 @@ def of_relations():
     yield "a plain ε", portfolio({"relative": 0.5}, relative=0.5, is_false=False)
 
 
+def of_replies():
+    def blind(*claim, **settings):
+        return forged(TWO, *claim, options={"replies": [["a", "a"], ["a", "a"]]}, is_false=False, **settings)
+
+    yield "needs rewards to be shown", blind("dec", (0, 1), {})
+    yield "leave no sure answer", blind("query-complexity", (1, 2), {"arms": arms(1, 2)})
+    words = partial(forged, [["a"], ["b"], ["c"]], options={"labels": True}, is_false=False)
+    yield "has no rewards", words("portfolio", 1, {"arms": arms(1)})
+    yield "more than two labels", words("vc", 1, {"arms": arms(1)})
+    pointing = {"replies": [[1, 1, 1], [2, 2, 2], [3, 3, 3]]}
+    lender = true_entry("zero-teaching", b.load(THREE, **pointing))
+    proof = step("relation", chain=["zero-teaching", "max-queries"], result=lender)
+    yield (
+        "link of the chain needs rewards",
+        forged(THREE, "max-queries", 3, {"arms": arms(1, 2, 3)}, proof, options=pointing, is_false=False),
+    )
+
+
+def of_noisy_regret_and_mixtures():
+    coins = [[0.6, 0.4], [0.4, 0.6]]
+    states = [{"answer": "x1"}, *({"arm": "x1", "next": {"0": place, "1": place}} for place in (0, 1))]
+    learners = {"learners": [{"states": states, "weight": "1"}], "function_weights": {"f1": "1"}}
+    yield (
+        "learner pulls on past",
+        forged(coins, "noisy-minimax-regret", (0, 1), learners, horizon=1, is_false=False),
+    )
+    boxes = [{"function": "f1", "cut": "0"}, {"arm_weights": {"x2": "1"}}]
+    half = {"reference": {"f1": "1"}, "function_weights": {"f1": "1"}, "boxes": boxes}
+    yield "has no bound", forged(TWO, "mixture-dec", (0, 1), half, gamma=1, reference="worst", is_false=False)
+
+
 def of_findings():
     found = b.hunt("portfolio <= 1 + epsilon", arms=2)
     true = partial(changed, found, found.counterexample)
@@ -404,3 +437,4 @@ KINDS = [
     of_tree_proofs,
 ]
 KINDS += [of_haystack_proofs, of_dimension_proofs, of_relations, of_findings]
+KINDS += [of_replies, of_noisy_regret_and_mixtures]

@@ -62,13 +62,21 @@ def of_witnesses():
     circle = pull(3, on0={"subtree": 0})
     rows = [[1, 0, 0], [0, 1, 0]]
     yield "round in circles", forged(rows, "max-queries", 1, {"tree": circle | {"subtrees": [circle]}})
-    yield "other replies than 0 and 1", forged(TWO, "littlestone", 1, {"tree": pull(1)})
+    yield "other replies than the two", forged(TWO, "littlestone", 1, {"tree": pull(1)})
     yield "labels are not those", forged(TWO, "extended-teaching", 1, {"labels": {"x1": "0"}})
     trees = {"trees": [{"tree": {"answer": "x1"}, "weight": "1"}], "function_weights": {"f1": "0"}}
     yield "are all 0", forged(TWO, "randomized-query-complexity", 0, trees, epsilon=1)
     pulls = {"function": "f1", "answer": "x1", "pulls": {"x1": "2"}}
     yield "not one that it may give", forged(TWO, "characteristic-time", 2, pulls | {"answer": "x2"})
     yield "one prior for each answer", forged(TWO, "characteristic-time", 2, pulls | {"rivals": []})
+
+    def worst(*boxes):
+        witness = {"reference": {"f1": "1"}, "function_weights": {"f1": "1"}, "boxes": boxes}
+        return forged(TWO, "mixture-dec", (0, 1), witness, reference="worst")
+
+    leaf = {"arm_weights": {"x1": "1"}}
+    yield "more boxes than", worst(leaf, leaf)
+    yield "outside its box", worst({"function": "f1", "cut": "2"}, leaf, leaf)
 
 
 def of_proofs():

@@ -138,7 +138,7 @@ def assert_true(result, check, rows, **instead):
 
 
 def table_for(name):
-    rows, arms = (3, 3) if name == "noisy-query-complexity" else (4, 3) if name in OVER_TREES else (7, 5)
+    rows, arms = (3, 3) if name.startswith("noisy") else (4, 3) if name in OVER_TREES else (7, 5)
     palettes = (BITS,) if MEASURES[name].instead else (BITS, THIRDS)
     return tables(rows, arms, palettes)
 
