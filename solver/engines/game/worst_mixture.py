@@ -110,7 +110,7 @@ class _Games:
 
     def most_lost(self, arms: Weights, sums: Ints) -> Fraction:
         """By a distribution on the arms, with each root rounded up."""
-        roots = [math.isqrt(total * _ROOT_GRID**2 // UNIT) + 1 for total in sums.tolist()]
+        roots = [_root_rounded_up(total * (_ROOT_GRID**2 // UNIT)) for total in sums.tolist()]
         losses = self._losses(np.arange(self.count), np.array(list(arms)), roots)
         return self._mean((losses @ np.array(list(arms.values()), object)).max(), arms)
 
@@ -122,13 +122,17 @@ class _Games:
 
     def _losses(self, rows: Ints, arms: Ints, roots: list[int]) -> Whole:
         block = np.ix_(rows, arms)
-        told = _ROOT_GRID - np.minimum(np.array(roots, object), _ROOT_GRID)[self.groups[block]]
+        told = _ROOT_GRID - np.array(roots, object)[self.groups[block]]
         regrets = self._regrets.numerators[block].astype(object) * (_ROOT_GRID * self._gamma.denominator)
         return np.asarray(regrets - told * (2 * self._gamma.numerator * self._regrets.denominator))
 
     def _mean(self, total: int, weights: Weights) -> Fraction:
         unit = _ROOT_GRID * self._gamma.denominator * self._regrets.denominator
         return Fraction(total, unit * sum(weights.values()))
+
+
+def _root_rounded_up(square: int) -> int:
+    return 0 if square == 0 else math.isqrt(square - 1) + 1
 
 
 def search_worst_mixture(
