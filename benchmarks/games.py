@@ -5,6 +5,7 @@ import os
 import subprocess
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -50,6 +51,15 @@ def _cells(game: str, data: Path | None) -> Ints | None:
     return wordle(words, words)
 
 
+def _save_shuffled(game: str, data: Path | None, seed: int, path: Path) -> bool:
+    """False if the game needs data that is not there."""
+    cells = _cells(game, data)
+    if cells is not None:
+        random = np.random.default_rng(seed)
+        np.save(path, random.permutation(random.permutation(cells, axis=0), axis=1))
+    return cells is not None
+
+
 def _timed(words: list[str], output: Path) -> tuple[float, float]:
     """The command's seconds from start to end, and its peak memory in MB."""
     began = time.monotonic()
@@ -82,14 +92,14 @@ def _row(goal: Goal, folder: Path) -> str:
 @click.option("--seed", default=0, help="Shuffle the rows and the arms with this seed.")
 def main(data: Path | None, seed: int) -> None:
     print("| Game | Arguments | value | seconds | MB | verify |\n|---|---|--:|--:|--:|--:|")
-    random = np.random.default_rng(seed)
     with tempfile.TemporaryDirectory() as name:
         for goal in GOALS:
-            cells = _cells(goal.game, data)
-            if cells is not None:
-                shuffled = random.permutation(random.permutation(cells, axis=0), axis=1)
-                np.save(Path(name, "table.npy"), shuffled)
-                del cells, shuffled  # A child's peak memory would count them.
+            # A command's peak memory starts from its parent's, so another process makes the table.
+            with ProcessPoolExecutor(1) as maker:
+                is_saved = maker.submit(
+                    _save_shuffled, goal.game, data, seed, Path(name, "table.npy")
+                ).result()
+            if is_saved:
                 print(_row(goal, Path(name)), flush=True)
 
 
