@@ -1,3 +1,3 @@
-"""The search for a class that breaks a claim."""
+"""The search for a class that breaks a claim, or that makes an expression largest."""
 
 __all__: list[str] = []

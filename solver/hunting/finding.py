@@ -1,38 +1,67 @@
 """What a hunt returns."""
 
+import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from fractions import Fraction
+from typing import Any, Literal, TypeAlias
 
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.wording import counted
 from banditdim.instances.writers import json_table
+from banditdim.solver.figures import figure
 from banditdim.solver.results.result import FORMAT, Result, document, instance_of
+from banditdim.solver.results.witness import plain
+
+HuntVerdict: TypeAlias = Literal["refuted", "holds", "optimal", "open"]
 
 
 @dataclass(frozen=True)
 class HuntProgress:
-    """What a `progress` callback receives: the classes tried, and the rows up to which all of them hold."""
+    """What a `progress` callback receives.
+
+    It has the `classes` tried, the rows up to which all of them are `settled`, and the `best` value so far.
+    """
 
     classes: int
     settled: int
+    best: Fraction | None = field(default=None, kw_only=True)
+
+
+@dataclass(frozen=True)
+class HuntRecord:
+    """The largest `value` found with so many `functions`. Unless it `is_exact`, that is a lower bound."""
+
+    functions: int
+    value: Fraction
+    is_exact: bool
+    table: FunctionClass = field(compare=False)
 
 
 @dataclass(frozen=True, repr=False)
 class Finding(HuntProgress):
-    """`results` are the measures of the `counterexample`, or else of the class that came `closest`."""
+    """`results` are the measures of the `counterexample`, or else of the class that came `closest`.
 
-    claim: str
-    verdict: Literal["refuted", "holds", "open"]
+    If there is an expression to `maximize`, there is no `claim`, and the closest class has the `best` value.
+    """
+
+    claim: str | None
+    maximize: str | None
+    conditions: tuple[str, ...]
+    verdict: HuntVerdict
     undefined: int
     undecided: int
     range: Mapping[str, Any]
     counterexample: FunctionClass | None
     closest: FunctionClass | None
     results: Mapping[str, Result]
+    is_best_exact: bool | None
+    records: tuple[HuntRecord, ...]
+    notes: tuple[str, ...]
     seconds: float = field(compare=False)
-    _is_up_to_symmetry: bool = field(default=True, compare=False)
+    _is_up_to_symmetry: bool = field(compare=False)
+    _state: Mapping[str, Any] = field(compare=False)
 
     @property
     def functions(self) -> int | None:
@@ -44,17 +73,37 @@ class Finding(HuntProgress):
         return None if self.functions is None else self.functions <= self.settled + 1
 
     def to_json(self) -> str:
-        """The document that `hunt --json` prints, and `verify` reads."""
-        names = ("claim", "verdict", "classes", "settled", "undefined", "undecided", "functions", "smallest")
+        """The document that `hunt --json` prints, and that `verify` and `--resume` read."""
+        names = ["claim", "verdict", "classes", "settled", "undefined", "undecided", "functions", "smallest"]
+        if self.maximize is not None:
+            names += ["maximize", "best", "is_best_exact"]
+        names += [name for name in ("conditions", "notes") if getattr(self, name)]
         found: dict[str, Any] = {"format": FORMAT}
-        found |= {name: getattr(self, name) for name in names}
+        found |= {name: plain(getattr(self, name)) for name in names}
         found["range"] = self.range
         table = self.counterexample or self.closest
         if table is not None:
             found["counterexample" if self.counterexample else "closest"] = json_table(table)
             found |= document(instance_of(table), self.results.values())
+        if self.maximize is not None:
+            found["records"] = [
+                {**vars(each), "value": plain(each.value), "table": json_table(each.table)}
+                for each in self.records
+            ]
+        found["resume"] = self._state
+        found["checksum"] = checksum_of(found)
         return json.dumps(found | {"seconds": round(self.seconds, 3)})
 
     def __repr__(self) -> str:
-        size = f" by {counted(self.functions, 'function')}" if self.functions else ""
-        return f"<Finding: {self.claim}: {self.verdict}{size}, after {self.classes:,} classes>"
+        outcome: str = self.verdict
+        if self.functions:
+            outcome += f" by {counted(self.functions, 'function')}"
+        if self.best is not None:
+            outcome = f"{figure(self.best)}, {outcome}"
+        return f"<Finding: {self.claim or self.maximize}: {outcome}, after {self.classes:,} classes>"
+
+
+def checksum_of(found: Mapping[str, Any]) -> str:
+    """Of all that a later hunt could rely on. It shows damage, and is no guard against forgery."""
+    kept = {key: part for key, part in found.items() if key not in ("checksum", "seconds", "results")}
+    return hashlib.sha256(json.dumps(kept, sort_keys=True).encode()).hexdigest()[:32]

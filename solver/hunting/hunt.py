@@ -2,25 +2,29 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable
+import warnings
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from banditdim.instances.errors import InputError, SolverError, unknown
 from banditdim.instances.function_class import FunctionClass
-from banditdim.instances.messages import Option
+from banditdim.instances.messages import Message, Option
 from banditdim.instances.numbers import Number, spelled
 from banditdim.solver.batch import cluster, workers
-from banditdim.solver.conjecture.claim import Conjecture, Standing
+from banditdim.solver.conjecture.claim import Standing
+from banditdim.solver.conjecture.question import Outlook, proved_value
 from banditdim.solver.conjecture.reals import Real
-from banditdim.solver.hunting.finding import Finding, HuntProgress
-from banditdim.solver.hunting.growth import shrunk
-from banditdim.solver.hunting.rounds import Rounds
-from banditdim.solver.hunting.scope import Scope, Test
+from banditdim.solver.hunting import resuming
+from banditdim.solver.hunting.finding import Finding, HuntProgress, HuntRecord, HuntVerdict
+from banditdim.solver.hunting.records import Records, Scored
+from banditdim.solver.hunting.rounds import Rounds, State
+from banditdim.solver.hunting.scope import WHERE, Scope, Test, question_of
+from banditdim.solver.hunting.shrinking import shrink_the_best, smaller_counterexample
 from banditdim.solver.measures.compute import Computation
 from banditdim.solver.measures.parameters import UNIFORM, Parameters
 from banditdim.solver.measures.registry import MEASURES
@@ -28,15 +32,19 @@ from banditdim.solver.results.result import Result
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, seed_in
 
 _MOST_JOBS_BY_DEFAULT = 8
+_SECONDS_TO_SHRINK = 1
 
 
 def hunt(
-    claim: str | Test,
+    claim: str | Test | None = None,
     *,
     arms: int,
+    maximize: str | None = None,
+    where: str | Iterable[str] = (),
     functions: int | None = None,
     values: str | Iterable[Number] = (0, 1),
     symmetry: str | None = None,
+    resume: Finding | str | os.PathLike[str] | None = None,
     seed: int | None = 0,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -46,67 +54,175 @@ def hunt(
     progress: Callable[[HuntProgress], object] | None = None,
     **parameters: Number,
 ) -> Finding:
-    """The smallest class that breaks a claim, which is text or a function that says whether a table obeys it.
+    """The smallest class that breaks a claim, or the class that makes an expression largest.
 
     >>> hunt("littlestone <= vc", arms=3)
     <Finding: littlestone <= vc: refuted by 4 functions, after 10 classes>
+    >>> hunt(maximize="functions", where="vc <= 1", arms=3)
+    <Finding: functions: 4, optimal, after 21 classes>
     """
     if symmetry not in (None, "cyclic"):
         raise unknown(Option("symmetry"), symmetry, ["cyclic"])
-    scope = Scope.of(claim, arms, functions, values, Parameters.of(parameters), symmetry is not None)
+    checked = Parameters.of(parameters)
+    question = question_of(claim, maximize, () if where is None else where, checked)
+    scope = Scope.of(question, arms, functions, values, checked)
+    scope = replace(scope, is_cyclic=symmetry is not None, test=claim if callable(claim) else None)
+    seed = seed_in(seed)
+    asked = _asked(scope, seed)
+    state = State(Records(question.is_maximum)) if resume is None else resuming.resumed(resume, scope, asked)
+    pool = _workers(scope, jobs, scheduler, stop or threading.Event())
+
     budget = Budget.start(time_limit, solver, stop).noting_failures()
     began = budget.clock.now()
-    seed = seed_in(seed)
-    pool = _workers(scope, jobs, scheduler, stop or threading.Event())
-    rounds = Rounds(scope, budget, seed, pool, progress, is_eager=bool(scheduler))
+    rounds = Rounds(scope, state, budget, seed, pool, progress, is_eager=bool(scheduler))
     rounds.search()
-    own_scope, rows = _smallest_counterexample(rounds, scope, budget)
+    answer = _largest(rounds, scope, budget) if question.is_maximum else _decided(rounds, scope, budget)
 
-    verdict = _verdict(rounds, scope)
     # Once all the classes have been listed, the random ones were only some of them again.
-    counts = rounds.enumeration.tally.counts if verdict == "holds" else rounds.tally.counts
-    rows = rows or rounds.tally.closest
-    table = own_scope.table(rows) if rows else None
-    results = _results(own_scope, table, budget, certify=verdict == "refuted") if table else {}
-    if verdict == "refuted" and not _is_confirmed(own_scope, len(rows), results):
-        verdict = "open"
+    is_listed = rounds.enumeration.finished == scope.functions
+    counts = rounds.enumeration.tally.counts if is_listed else rounds.tally.counts
+    notes = []
+    if counts[Standing.EXCLUDED] and counts[Standing.EXCLUDED] == counts.total():
+        which = "in the range" if is_listed else "that was tried"
+        notes.append(Message(f"no class {which} meets every ", WHERE, ", so the verdict says nothing"))
+    is_refuted = answer.verdict == "refuted"
     finding = Finding(
+        **asked,
         classes=counts.total(),
         settled=rounds.settled,
-        claim=scope.text,
-        verdict=verdict,
+        verdict=answer.verdict,
         undefined=counts[Standing.UNDEFINED],
-        undecided=counts[Standing.UNDECIDED],
-        range=_range(scope, seed),
-        counterexample=table if verdict == "refuted" else None,
-        closest=None if verdict == "refuted" else table,
-        results=results,
+        undecided=counts[Standing.UNDECIDED] if answer.rivals is None else answer.rivals,
+        counterexample=answer.table if is_refuted else None,
+        closest=None if is_refuted else answer.table,
+        results=answer.results,
+        best=None if answer.best is None else proved_value(answer.best),
+        is_best_exact=None if answer.best is None else answer.best.is_exact,
+        records=answer.records,
+        notes=tuple(note.for_command_line() for note in notes),
         seconds=budget.clock.now() - began,
         _is_up_to_symmetry=rounds.enumeration.lists_each_orbit_once,
+        _state=resuming.saved(rounds.state),
     )
     budget.raise_failures(finding)
+    for note in notes:
+        warnings.warn(note.for_python(), stacklevel=2)
     return finding
+
+
+@dataclass(frozen=True)
+class _Answer:
+    """The class that is shown, with its measures. For a maximum, so many `rivals` might still be better."""
+
+    verdict: HuntVerdict
+    table: FunctionClass | None = None
+    results: Mapping[str, Result] = field(default_factory=dict)
+    best: Real | None = None
+    records: tuple[HuntRecord, ...] = ()
+    rivals: int | None = None
+
+
+def _decided(rounds: Rounds, scope: Scope, budget: Budget) -> _Answer:
+    """For a claim."""
+    own_scope, rows = _smallest_counterexample(rounds, scope, budget)
+    if rows:
+        table = own_scope.table(rows)
+        results = _results(own_scope, table, budget, certify=True)
+        outlook = own_scope.question.outlook(_values(own_scope, len(rows), results))
+        if outlook.standing in (Standing.HOLDS, Standing.UNDEFINED, Standing.EXCLUDED):
+            raise SolverError("The ordinary measures do not confirm a counterexample of the quick ones.")
+        is_confirmed = outlook.counts and (outlook.standing is Standing.BROKEN or scope.test is not None)
+        return _Answer("refuted" if is_confirmed else "open", table, results)
+
+    counts = rounds.tally.counts
+    has_no_value = counts[Standing.UNDEFINED] > 0 and counts[Standing.HOLDS] == 0
+    verdict: HuntVerdict = "holds" if rounds.settled == scope.functions and not has_no_value else "open"
+    closest = rounds.records.best(prefers_large=True)
+    if closest is None:
+        return _Answer(verdict)
+    table = scope.table(sorted(closest.rows))
+    return _Answer(verdict, table, _results(scope, table, budget, certify=False))
 
 
 def _smallest_counterexample(rounds: Rounds, scope: Scope, budget: Budget) -> tuple[Scope, tuple[int, ...]]:
     """Its rows, if there is one, with its own scope, as it may have fewer arms."""
-    if rounds.random.tally.broken:
-        narrower, rows = shrunk(scope, np.array(rounds.tally.broken), budget, rounds.seconds)
+    if rounds.random.tally.broken and not rounds.enumeration.tally.broken:
+        broken = np.array(rounds.random.tally.broken)
+        narrower, rows = smaller_counterexample(scope, broken, budget, rounds.seconds)
         rounds.seek_smaller(len(rows))
         if not rounds.enumeration.tally.broken:
             return narrower, tuple(rows.tolist())
     return scope, rounds.enumeration.tally.broken
 
 
+def _largest(rounds: Rounds, scope: Scope, budget: Budget) -> _Answer:
+    """For an expression. The ordinary measures work out the best class again, and have the last word."""
+    records = rounds.records
+    is_listed = rounds.enumeration.finished == scope.functions
+    if not is_listed:
+        shrink_the_best(scope, records, budget.with_grace(_SECONDS_TO_SHRINK), rounds.seconds)
+    found = records.best(prefers_large=False)
+    if found is None or found.score is None:
+        rivals = len(records.rivals_of(None))
+        return _Answer("optimal" if is_listed and not rivals else "open", rivals=rivals)
+
+    table = scope.table(sorted(found.rows))
+    results = _results(scope, table, budget, certify=True)
+    values = _values(scope, len(found.rows), results)
+    outlook = scope.question.outlook(values)
+    _check_agrees(outlook, found.score)
+    if outlook.score is None or not outlook.counts:
+        return _Answer("open", rivals=1)
+    best = Scored(found.rows, scope.inputs(values), outlook.score)
+    rivals = len(records.rivals_of(best))
+    shown = [best if each is found else each for _, each in sorted(records.by_size.items())]
+    verdict: HuntVerdict = "optimal" if is_listed and not rivals else "open"
+    return _Answer(
+        verdict, table, results, outlook.score, tuple(_record(scope, each) for each in shown), rivals
+    )
+
+
+def _check_agrees(outlook: Outlook, score: Real) -> None:
+    again = outlook.score
+    is_apart = again is not None and (again.high < score.low or score.high < again.low)
+    if is_apart or outlook.standing in (Standing.UNDEFINED, Standing.EXCLUDED):
+        raise SolverError("The ordinary measures do not confirm a record of the quick ones.")
+
+
+def _record(scope: Scope, scored: Scored) -> HuntRecord:
+    assert scored.score is not None
+    table = scope.table(sorted(scored.rows))
+    return HuntRecord(len(scored.rows), proved_value(scored.score), scored.score.is_exact, table)
+
+
+def _results(scope: Scope, table: FunctionClass, budget: Budget, certify: bool) -> dict[str, Result]:
+    """By the ordinary measures. A proof is worth its own time limit, unless the hunt was stopped."""
+    computations: dict[Parameters, Computation] = {}
+    results = {}
+    for quantity in scope.question.quantities:
+        if certify and not budget.is_stopped:
+            own = budget.with_grace(DEFAULT_TIME_LIMIT)
+        else:
+            own = replace(Budget.start(1), solver=budget.solver)
+        # Measures lend each other bounds only at the same parameters.
+        parameters = scope.parameters_of(quantity)
+        computation = computations.setdefault(parameters, Computation(table, parameters, certify))
+        computation.add(MEASURES[quantity.measure], own)
+        results[quantity.name] = computation.results[-1]
+    return results
+
+
+def _values(scope: Scope, size: int, results: Mapping[str, Result]) -> dict[str, Real]:
+    return scope.constants(size) | {name: Real.of(each.lower, each.upper) for name, each in results.items()}
+
+
 def _workers(
     scope: Scope, jobs: int | None, scheduler: str | None, stop: threading.Event
 ) -> Callable[[], AbstractContextManager[workers.Submit]] | None:
-    count = (
-        min(os.cpu_count() or 1, _MOST_JOBS_BY_DEFAULT)
-        if jobs is None
-        else workers.job_count(jobs, scheduler)
-    )
-    if not isinstance(scope.claim, Conjecture):
+    count = min(os.cpu_count() or 1, _MOST_JOBS_BY_DEFAULT)
+    if jobs is not None:
+        count = workers.job_count(jobs, scheduler)
+    if scope.test is not None:
         if scheduler or (jobs and count > 1):
             raise InputError("a claim that is a function runs in this process. Leave out jobs and scheduler.")
         return None
@@ -115,43 +231,22 @@ def _workers(
     return partial(workers.processes, count) if count > 1 else None
 
 
-def _verdict(rounds: Rounds, scope: Scope) -> Literal["refuted", "holds", "open"]:
-    if rounds.tally.broken:
-        return "refuted"
-    return "holds" if rounds.settled == scope.functions and rounds.tally.counts[Standing.HOLDS] else "open"
-
-
-def _results(scope: Scope, table: FunctionClass, budget: Budget, certify: bool) -> dict[str, Result]:
-    """By the ordinary measures. A counterexample is worth its own time limit, unless the hunt was stopped."""
-    computation = Computation(table, scope.parameters, certify)
-    for name in scope.measures:
-        if certify and not budget.is_stopped:
-            own = budget.with_grace(DEFAULT_TIME_LIMIT)
-        else:
-            own = replace(Budget.start(1), solver=budget.solver)
-        computation.add(MEASURES[name], own)
-    return {result.measure: result for result in computation.results}
-
-
-def _is_confirmed(scope: Scope, size: int, results: dict[str, Result]) -> bool:
-    if not isinstance(scope.claim, Conjecture):
-        return True
-    values = {name: Real.of(result.lower, result.upper) for name, result in results.items()}
-    standing, _ = scope.claim.judge(scope.named(size, values))
-    if standing in (Standing.HOLDS, Standing.UNDEFINED):
-        raise SolverError("The ordinary measures do not confirm a counterexample of the quick ones.")
-    return standing is Standing.BROKEN
-
-
-def _range(scope: Scope, seed: int) -> dict[str, Any]:
+def _asked(scope: Scope, seed: int) -> dict[str, Any]:
+    """The parts of a finding that state its question."""
     parameters = {name: str(value) for name, value in scope.parameters.numbers.items()}
     if scope.parameters.prior is not None:
         parameters["prior"] = UNIFORM
+    is_maximum = scope.question.is_maximum
     return {
-        "arms": scope.arms,
-        "functions": scope.functions,
-        "values": [spelled(value) for value in scope.values],
-        "parameters": parameters,
-        "symmetry": "cyclic" if scope.is_cyclic else None,
-        "seed": seed,
+        "claim": None if is_maximum else scope.text,
+        "maximize": scope.text if is_maximum else None,
+        "conditions": tuple(condition.text for condition in scope.question.conditions),
+        "range": {
+            "arms": scope.arms,
+            "functions": scope.functions,
+            "values": [spelled(value) for value in scope.values],
+            "parameters": parameters,
+            "symmetry": "cyclic" if scope.is_cyclic else None,
+            "seed": seed,
+        },
     }

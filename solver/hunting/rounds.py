@@ -9,16 +9,21 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import wait
 from contextlib import AbstractContextManager, ExitStack, suppress
-from typing import Any, TypeAlias
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeAlias
 
 from banditdim.instances.errors import SolverError
 from banditdim.solver.batch.workers import Submit
 from banditdim.solver.conjecture.claim import Standing
+from banditdim.solver.conjecture.question import proved_value
 from banditdim.solver.hunting.enumeration import Enumeration, Extension
 from banditdim.solver.hunting.evaluation import Evaluator, Tally
 from banditdim.solver.hunting.finding import HuntProgress
-from banditdim.solver.hunting.growth import Growth, RandomSearch
+from banditdim.solver.hunting.growth import Growth
+from banditdim.solver.hunting.random_search import RandomSearch
+from banditdim.solver.hunting.records import Records
 from banditdim.solver.hunting.scope import Scope
+from banditdim.solver.hunting.structures import Draws
 from banditdim.solver.search.budget import Budget, OutOfTime
 
 _STEPS_A_SECOND = 500_000_000
@@ -26,29 +31,49 @@ _JOB_STEPS = 100_000_000
 _LONGEST_ENUMERATION_SECONDS = 3600
 _FIRST_ROUND = 4
 _LARGEST_ROUND = 1000
+_RANDOM_STEPS_FOR_A_LISTED_ONE = 3
 
-Job: TypeAlias = Extension | Growth
-_Outcome: TypeAlias = tuple[Tally, Any]
-"""A job's tally, and what it made; None for that if it was broken off."""
+Job: TypeAlias = Extension | Draws | Growth
 
 
-def run_job(scope: Scope, job: Job, budget: Budget, seconds: float) -> _Outcome:
-    evaluator = Evaluator(scope, budget, seconds, job.are_cyclic)
+class _Outcome(NamedTuple):
+    """`made` is what the job returned, or None if it was broken off."""
+
+    tally: Tally
+    records: Records
+    made: Any
+
+
+@dataclass
+class State:
+    """All that a hunt has to keep, to go on later. It has listed every class of up to `finished` rows."""
+
+    records: Records
+    listed: Tally = field(default_factory=Tally)
+    random: Tally = field(default_factory=Tally)
+    finished: int = 0
+    settled: int = 0
+    jobs_made: int = 0
+
+
+def run_job(scope: Scope, job: Job, records: Records, budget: Budget, seconds: float) -> _Outcome:
+    evaluator = Evaluator(scope, records.copy(), budget, seconds, job.are_cyclic)
+    made = None
     with suppress(OutOfTime):
         made = job.run(evaluator)
-        return evaluator.tally, made
-    return evaluator.tally, None
+    return _Outcome(evaluator.tally, evaluator.records, made)
 
 
 def run_on_a_worker(
     scope: Scope,
     job: Job,
+    records: Records,
     time_limit: float,
     seconds: float,
     solver: str,
     stop: threading.Event | None = None,
 ) -> _Outcome:
-    return run_job(scope, job, Budget.start(time_limit, solver, stop), seconds)
+    return run_job(scope, job, records, Budget.start(time_limit, solver, stop), seconds)
 
 
 class Rounds:
@@ -57,16 +82,19 @@ class Rounds:
     def __init__(
         self,
         scope: Scope,
+        state: State,
         budget: Budget,
         seed: int,
         workers: Callable[[], AbstractContextManager[Submit]] | None,
         progress: Callable[[HuntProgress], object] | None,
         is_eager: bool = False,
     ) -> None:
-        self.enumeration = Enumeration(scope)
-        self.random = RandomSearch(scope, seed)
+        self.records = state.records
+        self.enumeration = Enumeration(scope, state.listed, state.finished)
+        self.random = RandomSearch(scope, state.records, seed, state.jobs_made)
+        self.random.tally = state.random
         self.seconds = max(1, budget.remaining / 10)
-        self.settled = 0
+        self._settled = state.settled
         self._scope = scope
         self._budget = budget
         self._workers = workers
@@ -76,11 +104,30 @@ class Rounds:
         self._affordable = round(min(budget.remaining, _LONGEST_ENUMERATION_SECONDS)) * _STEPS_A_SECOND
 
     @property
+    def state(self) -> State:
+        listed = self.enumeration
+        return State(
+            self.records,
+            listed.tally,
+            self.random.tally,
+            listed.finished,
+            self.settled,
+            self.random.jobs_made,
+        )
+
+    @property
     def tally(self) -> Tally:
         whole = Tally()
         whole.add(self.enumeration.tally)
         whole.add(self.random.tally)
         return whole
+
+    @property
+    def settled(self) -> int:
+        """Up to so many rows the claim holds, or the records are the largest values."""
+        if self._scope.question.is_maximum:
+            return min([self.enumeration.finished, *(size - 1 for size, _ in self.records.doubts)])
+        return self._settled
 
     def search(self) -> None:
         """Until the range is done, or a class breaks the claim. An enumeration that can finish goes alone."""
@@ -89,7 +136,9 @@ class Rounds:
 
         def turns() -> Iterator[Enumeration | RandomSearch]:
             while enumeration.finished < self._scope.functions and not self.tally.broken:
-                is_behind = enumeration.tally.steps <= self.random.tally.steps
+                is_behind = (
+                    enumeration.tally.steps * _RANDOM_STEPS_FOR_A_LISTED_ONE <= self.random.tally.steps
+                )
                 yield enumeration if enumeration.is_possible and (can_finish or is_behind) else self.random
 
         self._run(turns())
@@ -105,16 +154,14 @@ class Rounds:
         most_steps = math.inf if enumeration.steps_until(last) <= self._affordable else 2 * _STEPS_A_SECOND
 
         def turns() -> Iterator[Enumeration]:
-            while (
-                enumeration.is_possible
-                and enumeration.finished < last
-                and enumeration.tally.steps < most_steps
-            ):
+            while enumeration.is_possible and not enumeration.tally.broken:
+                if enumeration.finished >= last or enumeration.tally.steps >= most_steps:
+                    return
                 yield enumeration
 
         self._run(turns())
 
-    def _run(self, turns: Iterator[Any]) -> None:
+    def _run(self, turns: Iterator[Enumeration | RandomSearch]) -> None:
         """A lost worker or solver ends the hunt as a stop does. What it has settled stands."""
         with suppress(OutOfTime):
             try:
@@ -122,36 +169,56 @@ class Rounds:
             except SolverError as error:
                 self._budget.solver_failed(error.message)
 
-    def _take(self, turns: Iterator[Any]) -> None:
+    def _take(self, turns: Iterator[Enumeration | RandomSearch]) -> None:
         with ExitStack() as stack:
             submit = None
             for source in turns:
+                if source is self.enumeration:
+                    self.enumeration.catch_up(self._budget)
+                    self._settle()
                 steps = self.tally.steps
                 if submit is None and self._workers and steps >= self._steps_before_workers:
                     submit = stack.enter_context(self._workers())
                 # A round is an eighth of the work so far, so little is wasted after a counterexample.
-                jobs = source.jobs(_FIRST_ROUND + min(steps // (8 * _JOB_STEPS), _LARGEST_ROUND), _JOB_STEPS)
-                for job, (tally, made) in zip(jobs, self._outcomes(jobs, submit), strict=True):
-                    if made is None:
-                        source.tally.add(tally)
-                        raise OutOfTime
-                    source.take(job, tally, made)
-                    if not self.enumeration.tally.counts[Standing.UNDECIDED]:
-                        self.settled = self.enumeration.finished
-                    if self._progress:
-                        self._progress(HuntProgress(self.tally.counts.total(), self.settled))
-                    if tally.broken:
+                count = _FIRST_ROUND + min(steps // (8 * _JOB_STEPS), _LARGEST_ROUND)
+                jobs = source.jobs(count, _JOB_STEPS)
+                for job, outcome in zip(jobs, self._outcomes(jobs, submit), strict=True):
+                    self._take_one(source, job, outcome)
+                    if outcome.tally.broken:
                         return
 
+    def _settle(self) -> None:
+        if not self.enumeration.tally.counts[Standing.UNDECIDED]:
+            self._settled = self.enumeration.finished
+
+    def _take_one(self, source: Enumeration | RandomSearch, job: Job, outcome: _Outcome) -> None:
+        before = self.records.best(prefers_large=False)
+        new = self.records.add(outcome.records)
+        if outcome.made is None:
+            source.tally.add(outcome.tally)
+            raise OutOfTime
+        if isinstance(job, Extension):
+            self.enumeration.take(job, outcome.tally, outcome.made)
+        else:
+            has_paid = any(before is None or each.low >= before.low for each in new)
+            self.random.take(job, outcome.tally, outcome.made, has_paid)
+        self._settle()
+        if self._progress:
+            best = self.records.best(prefers_large=False) if self._scope.question.is_maximum else None
+            value = None if best is None or best.score is None else proved_value(best.score)
+            self._progress(HuntProgress(self.tally.counts.total(), self.settled, best=value))
+
     def _outcomes(self, jobs: Sequence[Job], submit: Submit | None) -> Iterator[_Outcome]:
+        """Each job of a round has to beat the records as they stood before it, wherever it runs."""
         budget = self._budget
+        records = self.records.copy()
         if submit is None:
             for job in jobs:
                 budget.check()
-                yield run_job(self._scope, job, budget, self.seconds)
+                yield run_job(self._scope, job, records, budget, self.seconds)
             return
         futures = [
-            submit(run_on_a_worker, self._scope, job, budget.remaining, self.seconds, budget.solver)
+            submit(run_on_a_worker, self._scope, job, records, budget.remaining, self.seconds, budget.solver)
             for job in jobs
         ]
         for future in futures:

@@ -1,7 +1,7 @@
-"""What a hunt is about: the claim, and the range of classes. A row is a number, with a digit for each arm."""
+"""A hunt's question, and its range of classes. A row is a number, with a digit for each arm."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -14,33 +14,58 @@ from banditdim.instances.messages import Option
 from banditdim.instances.names import names_of
 from banditdim.instances.numbers import exact, whole
 from banditdim.solver.conjecture.claim import Conjecture
+from banditdim.solver.conjecture.formula import Expression, Quantity, Values, Vocabulary
+from banditdim.solver.conjecture.question import Question
 from banditdim.solver.conjecture.reals import Real
-from banditdim.solver.measures.parameters import NUMBER_NAMES, WEIGHT_NAMES, Parameters
+from banditdim.solver.hunting.records import Inputs
+from banditdim.solver.measures.parameters import WEIGHT_NAMES, Parameters
 from banditdim.solver.measures.registry import MEASURES
 
 Test = Callable[[FunctionClass], object]
 ROW_BITS = 60
 VALUE_LIMIT = 1000
+WHERE = Option("where", flag="--if")
+MAXIMIZE = Option("maximize")
+
+
+def question_of(claim: object, maximize: object, where: object, parameters: Parameters) -> Question:
+    """From the user's words. A claim that is a function leaves the question without an aim."""
+    vocabulary = Vocabulary({name: measure.takes for name, measure in MEASURES.items()}, parameters.numbers)
+    if (claim is None) == (maximize is None):
+        raise InputError("give either a claim or ", MAXIMIZE, " with an expression.")
+    texts = [where] if isinstance(where, str) or not isinstance(where, Iterable) else list(where)
+    if not all(isinstance(text, str) for text in texts):
+        raise InputError(WHERE, " takes comparisons as text.")
+    conditions = [Conjecture(str(text), vocabulary, "condition") for text in texts]
+    if callable(claim):
+        return Question(None, conditions)
+    if claim is not None and not isinstance(claim, str):
+        raise InputError("the claim must be text, or a function of a table.")
+    if maximize is not None and not isinstance(maximize, str):
+        raise InputError(MAXIMIZE, " takes an expression as text.")
+    aim = Expression(str(maximize), vocabulary) if claim is None else Conjecture(claim, vocabulary)
+    question = Question(aim, conditions)
+    if not question.quantities:
+        noun = "expression" if claim is None else "claim"
+        raise InputError(f"the {noun} names no measure. `banditdim measures` lists them.")
+    return question
 
 
 @dataclass(frozen=True)
 class Scope:
-    claim: Conjecture | Test
+    """`test` is the claim, if that is a function."""
+
+    question: Question
     arms: int
     functions: int
     values: tuple[Fraction, ...]
     parameters: Parameters
     is_cyclic: bool = False
+    test: Test | None = None
 
     @classmethod
     def of(
-        cls,
-        claim: str | Test,
-        arms: object,
-        functions: object,
-        values: object,
-        parameters: Parameters,
-        is_cyclic: bool,
+        cls, question: Question, arms: object, functions: object, values: object, parameters: Parameters
     ) -> "Scope":
         given = values.split(",") if isinstance(values, str) else names_of(values)
         cells = tuple(sorted({exact(value, Option("values")) for value in given}))
@@ -55,31 +80,35 @@ class Scope:
             )
         for name in WEIGHT_NAMES:
             weights = getattr(parameters, name)
-            if weights is not None and not weights.is_uniform:
+            if weights is not None and (isinstance(weights, str) or not weights.is_uniform):
                 raise InputError("a hunt has many classes, so its ", Option(name), " can only be uniform.")
-        if not isinstance(claim, str) and not callable(claim):
-            raise InputError("the claim must be text, or a function of a table.")
-        stated = Conjecture(claim, MEASURES, NUMBER_NAMES) if isinstance(claim, str) else claim
         most = len(cells) ** width if functions is None else whole(functions, Option("functions"), 1)
-        scope = cls(stated, width, min(most, len(cells) ** width), cells, parameters, is_cyclic)
-        for name in scope.measures:
-            if reason := MEASURES[name].refusal(FunctionClass([cells]), parameters):
+        scope = cls(question, width, min(most, len(cells) ** width), cells, parameters)
+        for quantity in question.quantities:
+            measure = MEASURES[quantity.measure]
+            if reason := measure.refusal(FunctionClass([cells]), scope.parameters_of(quantity)):
                 raise InputError(
-                    "the claim does not apply to these ", Option("values"), f": {name} ", reason, "."
+                    "the question does not apply to these ",
+                    Option("values"),
+                    f": {measure.name} ",
+                    reason,
+                    ".",
                 )
         return scope
 
     @property
     def text(self) -> str:
-        return (
-            self.claim.text
-            if isinstance(self.claim, Conjecture)
-            else getattr(self.claim, "__name__", "claim")
-        )
+        aim = self.question.aim
+        return getattr(self.test, "__name__", "claim") if aim is None else aim.text
 
-    @property
-    def measures(self) -> list[str]:
-        return self.claim.measures if isinstance(self.claim, Conjecture) else []
+    def parameters_of(self, quantity: Quantity) -> Parameters:
+        if not quantity.own:
+            return self.parameters
+        try:
+            own = Parameters.of(dict(quantity.own))
+        except InputError as error:
+            raise InputError(f"in {quantity.name}, {error.message.for_python()}") from None
+        return replace(self.parameters, **{name: getattr(own, name) for name, _ in quantity.own})
 
     @property
     def rows(self) -> int:
@@ -92,28 +121,34 @@ class Scope:
 
     @property
     def swaps_labels(self) -> bool:
-        """Whether swapping 0 and 1 on an arm leaves the claim as it is."""
-        if not self.is_binary or not self.measures:
+        """Whether swapping 0 and 1 on an arm leaves the question as it is."""
+        if not self.is_binary or self.test is not None:
             return False
-        return all(MEASURES[name].ignores_labels for name in self.measures)
+        return all(MEASURES[quantity.measure].ignores_labels for quantity in self.question.quantities)
 
-    @property
+    @cached_property
     def places(self) -> Ints:
         """What a digit on each arm is worth."""
         return len(self.values) ** np.arange(self.arms, dtype=np.int64)[::-1]
 
-    def digits(self, rows: Ints) -> Ints:
-        return rows.astype(np.int64)[..., None] // self.places % len(self.values)
+    def digits(self, rows: Ints | Sequence[int]) -> Ints:
+        return np.asarray(rows, np.int64)[..., None] // self.places % len(self.values)
 
-    def table(self, rows: Iterable[int]) -> FunctionClass:
-        digits = self.digits(np.array(rows)).tolist()
-        return FunctionClass([[self.values[digit] for digit in row] for row in digits])
+    def table(self, rows: Ints | Sequence[int]) -> FunctionClass:
+        return FunctionClass([[self.values[digit] for digit in row] for row in self.digits(rows).tolist()])
 
-    def named(self, size: int, measures: Mapping[str, Real]) -> dict[str, Real]:
-        """All that a claim may name, for a class of so many rows."""
-        constants: dict[str, Fraction | int] = {
-            "functions": size,
-            "arms": self.arms,
-            **self.parameters.numbers,
+    @cached_property
+    def _fixed(self) -> dict[str, Real]:
+        return {
+            name: Real.of(value)
+            for name, value in {"arms": Fraction(self.arms), **self.parameters.numbers}.items()
         }
-        return {name: Real.of(value) for name, value in constants.items()} | dict(measures)
+
+    def constants(self, size: int) -> dict[str, Real]:
+        """All that a question may name but the measures, for a class of so many rows."""
+        return self._fixed | {"functions": Real.of(size)}
+
+    def inputs(self, values: Values) -> Inputs:
+        """Those of the score. There are none yet if a value is absent."""
+        names = [] if self.question.aim is None else self.question.aim.names
+        return tuple((values[name].low, values[name].high) for name in names if name in values)

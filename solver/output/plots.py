@@ -16,7 +16,9 @@ from matplotlib.ticker import MaxNLocator
 from banditdim.instances.files import replacing
 from banditdim.instances.wording import shortened
 from banditdim.solver.decisions.results import Sweep
+from banditdim.solver.hunting.finding import Finding
 from banditdim.solver.learners.outcomes import Simulation, minimax_measure
+from banditdim.solver.output.findings import question_text
 from banditdim.solver.output.sweeps import SYMBOLS
 from banditdim.solver.results.result import Bounds
 
@@ -49,6 +51,22 @@ def picture(figure: Figure, format: str) -> bytes:
 def save(figure: Figure, path: str | os.PathLike[str]) -> None:
     with replacing(path) as target:
         target.write_bytes(picture(figure, Path(path).suffix.lower()[1:]))
+
+
+def records_figure(found: Finding) -> Figure:
+    figure, axes = canvas(question_text(found), "functions in the class", "largest value found")
+    sizes = np.array([record.functions for record in found.records])
+    values = np.array([_double(max(record.value, Fraction(-(10**300)))) for record in found.records])
+    is_settled = sizes <= found.settled
+    axes.plot(sizes, values, ":", color=INK, lw=1)
+    if is_settled.any():
+        axes.plot(sizes[is_settled], values[is_settled], "o", color=INK, label="proved largest")
+    if not is_settled.all():
+        axes.plot(sizes[~is_settled], values[~is_settled], "^", color=GAP, label="a larger may exist")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    if found.records:
+        axes.legend(frameon=False)
+    return figure
 
 
 def sweep_figure(found: Sweep, title: str) -> Figure:

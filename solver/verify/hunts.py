@@ -1,4 +1,7 @@
-"""Checking a hunt: that its counterexample breaks its claim. That a claim holds rests on the enumeration."""
+"""Checking a hunt: that its counterexample breaks its claim, or that its best class has its value.
+
+That a claim holds, and that no class is better, rest on the enumeration.
+"""
 
 from fractions import Fraction
 
@@ -6,14 +9,16 @@ from banditdim.instances.errors import InputError
 from banditdim.instances.numbers import exact
 from banditdim.instances.wording import counted, listed
 from banditdim.solver.conjecture.claim import Conjecture, Standing
+from banditdim.solver.conjecture.formula import Expression, Quantity, Vocabulary
+from banditdim.solver.conjecture.question import Outlook, Question, proved_value
 from banditdim.solver.conjecture.reals import Real
 from banditdim.solver.figures import figure, interval
 from banditdim.solver.verify.context import Watch
-from banditdim.solver.verify.faults import Rejected, require
+from banditdim.solver.verify.faults import Rejected, given, require
 from banditdim.solver.verify.measures import DEFINITIONS
 from banditdim.solver.verify.results import check_result
 from banditdim.solver.verify.schema.documents import Hunt
-from banditdim.solver.verify.schema.results import SIDES
+from banditdim.solver.verify.schema.results import SIDES, AnyResult
 from banditdim.solver.verify.table import Table
 from banditdim.solver.verify.verdict import Check
 
@@ -21,57 +26,105 @@ from banditdim.solver.verify.verdict import Check
 def check_hunt(hunt: Hunt, table: Table, watch: Watch) -> list[Check]:
     checks = [check_result(result, table, watch) for result in hunt.results]
     try:
-        checks.append(_check_claim(hunt, table))
-    except (Rejected, InputError) as fault:  # The latter, if the claim or a value cannot be read.
-        checks.append(Check("claim", fault=" ".join(str(fault).split()), claim=hunt.claim))
+        checks.append(_check_question(hunt, table))
+    except (Rejected, InputError) as fault:  # The latter, if the question or a value cannot be read.
+        checks.append(Check(_subject(hunt), fault=" ".join(str(fault).split()), claim=hunt.text))
     return checks
 
 
+def _subject(hunt: Hunt) -> str:
+    return "claim" if hunt.maximize is None else "best"
+
+
 def taken_on_trust(hunt: Hunt) -> Check:
-    """For a verdict other than "refuted", and for a claim that was a Python function, which no file holds."""
+    """For a verdict that no class shows, and for a claim that was a Python function, which no file holds."""
     outcome = f'the verdict "{hunt.verdict}" rests on search, and could not be checked'
-    return Check("claim", unchecked=SIDES, claim=hunt.claim, outcome=outcome)
+    return Check(_subject(hunt), unchecked=SIDES, claim=hunt.text, outcome=outcome)
 
 
-def _check_claim(hunt: Hunt, table: Table) -> Check:
+def _check_question(hunt: Hunt, table: Table) -> Check:
     _check_within_range(hunt, table)
     if hunt.verdict == "refuted":
         require(hunt.functions == table.count, "the counterexample has another number of functions")
-    if not hunt.results:
+    is_function = hunt.claim is not None and (hunt.claim.isidentifier() or hunt.claim == "<lambda>")
+    if hunt.maximize is None and (is_function or not hunt.results):
         return taken_on_trust(hunt)
 
-    parameters = hunt.range.parameters.numbers()
-    claim = Conjecture(hunt.claim, DEFINITIONS, parameters)
-    if sorted(result.measure for result in hunt.results) != sorted(claim.measures):
-        raise Rejected(f"there is not one result for each measure of the claim: {listed(claim.measures)}")
-    for result in hunt.results:
-        has_its_numbers = result.parameters.numbers().items() <= parameters.items()
+    question = _question_of(hunt)
+    constants = {"functions": Fraction(table.count), "arms": Fraction(table.width)}
+    constants |= hunt.range.parameters.numbers()
+    values = {name: Real.of(value) for name, value in constants.items()}
+    shown = {name: figure(value) for name, value in constants.items()}
+    for quantity, result in _results_by_quantity(hunt, question):
+        values[quantity.name] = Real.of(result.lower, result.upper)
+        shown[quantity.name] = interval(result.lower, result.upper)
+    outlook = question.outlook(values)
+
+    formulas = [question.aim, *question.conditions]
+    names = dict.fromkeys(name for formula in formulas if formula for name in formula.names)
+    substituted = f"{hunt.text}, with {', '.join(f'{name} {shown[name]}' for name in names)}"
+    if hunt.maximize is None and hunt.verdict != "refuted":
+        require(
+            outlook.standing is not Standing.BROKEN or not outlook.counts,
+            "the closest class breaks the claim",
+        )
+        return taken_on_trust(hunt)
+    if not outlook.counts:
+        raise Rejected("these values do not meet the conditions")
+    return (
+        _check_best(hunt, outlook, substituted)
+        if hunt.maximize
+        else _check_broken(hunt, outlook, substituted)
+    )
+
+
+def _question_of(hunt: Hunt) -> Question:
+    takes = {name: definition.takes for name, definition in DEFINITIONS.items()}
+    vocabulary = Vocabulary(takes, hunt.range.parameters.numbers())
+    conditions = [Conjecture(text, vocabulary, "condition") for text in hunt.conditions]
+    if hunt.maximize is not None:
+        return Question(Expression(hunt.maximize, vocabulary), conditions)
+    return Question(Conjecture(hunt.claim or "", vocabulary), conditions)
+
+
+def _results_by_quantity(hunt: Hunt, question: Question) -> list[tuple[Quantity, AnyResult]]:
+    """Where a measure stands several times, its results are in the order of the question."""
+    quantities = sorted(question.quantities, key=lambda quantity: quantity.measure)
+    results = sorted(hunt.results, key=lambda result: result.measure)
+    if [result.measure for result in results] != [quantity.measure for quantity in quantities]:
+        names = listed([quantity.name for quantity in question.quantities])
+        raise Rejected(f"there is not one result for each measure of the claim: {names}")
+    for quantity, result in zip(quantities, results, strict=True):
+        numbers = hunt.range.parameters.numbers() | dict(quantity.own)
+        has_its_numbers = result.parameters.numbers().items() <= numbers.items()
         prior = hunt.range.parameters.prior if DEFINITIONS[result.measure].may_take else None
         is_uniform = result.parameters.reference in (None, "uniform") and result.parameters.prior == prior
         require(has_its_numbers and is_uniform, "a result has other parameters than the claim")
+    return list(zip(quantities, results, strict=True))
 
-    constants = {"functions": Fraction(table.count), "arms": Fraction(table.width), **parameters}
-    values = {name: Real.of(value) for name, value in constants.items()}
-    shown = {name: figure(value) for name, value in constants.items()}
-    for result in hunt.results:
-        values[result.measure] = Real.of(result.lower, result.upper)
-        shown[result.measure] = interval(result.lower, result.upper)
-    standing = claim.judge(values)[0]
-    if hunt.verdict != "refuted":
-        require(standing is not Standing.BROKEN, "the closest class breaks the claim")
-        return taken_on_trust(hunt)
 
-    require(standing is Standing.BROKEN, "these values do not break the claim")
-    substituted = ", ".join(f"{name} {shown[name]}" for name in claim.names)
+def _check_broken(hunt: Hunt, outlook: Outlook, substituted: str) -> Check:
+    require(outlook.standing is Standing.BROKEN, "these values do not break the claim")
     not_checked = f"that the claim holds on all classes of up to {counted(hunt.settled, 'function')}"
     if hunt.smallest:
         not_checked = "that no counterexample has fewer functions"
-    return Check(
-        "claim",
-        outcome="broken by these values",
-        claim=f"{claim.text}, with {substituted}",
-        not_checked=(not_checked,),
+    return Check("claim", outcome="broken by these values", claim=substituted, not_checked=(not_checked,))
+
+
+def _check_best(hunt: Hunt, outlook: Outlook, substituted: str) -> Check:
+    score = outlook.score
+    stated = (hunt.best, hunt.is_best_exact)
+    require(
+        score is not None and stated == (proved_value(score), score.is_exact),
+        "these values give another value",
     )
+    not_checked = ["the other records"]
+    if hunt.verdict == "optimal":
+        not_checked.insert(0, "that no class in the range has a larger value")
+    outcome = (
+        f"{'is' if hunt.is_best_exact else 'is at least'} {figure(given(hunt.best, 'best'))} on this class"
+    )
+    return Check("best", outcome=outcome, claim=substituted, not_checked=tuple(not_checked))
 
 
 def _check_within_range(hunt: Hunt, table: Table) -> None:

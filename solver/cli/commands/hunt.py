@@ -1,44 +1,89 @@
 """The hunt command."""
 
 import threading
+import warnings
 from typing import Any
 
 import click
 
 from banditdim.solver.cli import options
-from banditdim.solver.cli.terminal import live_line, note, outcome_of, show, stoppable
+from banditdim.solver.cli.terminal import check_plot, live_line, note, outcome_of, show, stoppable
 
 
-@click.command(cls=options.Command, short_help="Find the smallest class that breaks a claim.")
-@click.argument("claim")
-@click.option("--arms", required=True, metavar="M", help="The number of arms.")
-@click.option("--functions", metavar="N", help="The most rows of a class. Default: any number.")
-@click.option("--values", default="0,1", metavar="LIST", help="What a cell may be. Default: 0,1.")
-@click.option("--symmetry", metavar="cyclic", help="Random classes are closed under rotating the arms.")
-@click.option("--jobs", metavar="N", help="Use N local processes. Default: one for each core, up to 8.")
+@click.command(cls=options.Command, short_help="Find a class that breaks a claim, or the largest ratio.")
+@click.argument("claim", required=False)
+@click.option("--maximize", metavar="EXPRESSION", help="Find the largest value of this, in place of a claim.")
+@click.option(
+    "--if",
+    "where",
+    multiple=True,
+    metavar="CONDITION",
+    help="Count only the classes that meet this comparison. It may be repeated.",
+)
+@click.option("--arms", required=True, metavar="M", help="Try classes on this number of arms.")
+@click.option("--functions", metavar="N", help="Try classes of at most N rows. The default is any number.")
+@click.option(
+    "--values", default="0,1", metavar="LIST", help="Take each cell from these. The default is 0,1."
+)
+@click.option("--symmetry", metavar="cyclic", help="Close each random class under rotating the arms.")
+@click.option(
+    "--resume", metavar="FILE", help="Go on from the JSON of an earlier hunt with the same question."
+)
+@click.option("--jobs", metavar="N", help="Use N local processes. The default is one for each core, up to 8.")
 @click.option("--scheduler", metavar="ADDRESS", help="Use this Dask scheduler.")
-@click.option("-o", "--output", metavar="FILE", help="Write a counterexample to a .csv or .json file.")
+@click.option(
+    "-o", "--output", metavar="FILE", help="Write the counterexample or the best class as .csv or .json."
+)
+@click.option(
+    "--plot", metavar="FILE", help="Draw the record against the number of rows, as .png, .svg or .pdf."
+)
 @options.together(options.seed, options.parameters, options.limits("for the search"), options.as_json)
-def hunt(claim: str, output: str | None, as_json: bool, **flags: Any) -> None:
-    """Test CLAIM, such as "teaching <= vc + 1", on every class up to symmetry, or else on random ones."""
+def hunt(claim: str | None, output: str | None, plot: str | None, as_json: bool, **flags: Any) -> None:
+    """Test CLAIM, such as "teaching <= vc + 1", on every class up to symmetry, or else on structured ones."""
+    from banditdim.instances.errors import InputError
     from banditdim.instances.files import check_writable
     from banditdim.instances.wording import printable
     from banditdim.instances.writers import write_table
-    from banditdim.solver.hunting.finding import Finding
+    from banditdim.solver.hunting.finding import Finding, HuntProgress
     from banditdim.solver.hunting.hunt import hunt
-    from banditdim.solver.output.findings import finding_lines, progress_text
+    from banditdim.solver.output.findings import finding_lines, progress_text, record_text
 
     if output is not None:
         check_writable(output, ".csv", ".json")
+    check_plot(plot)
+    if plot is not None and flags["maximize"] is None:
+        raise InputError("--plot draws the records of --maximize, and a claim has none.")
 
     def work(stop: threading.Event) -> Finding:
-        with live_line(progress_text) as progress:
-            return hunt(claim, stop=stop, progress=progress, **flags)
+        record = None
+        # The finding's notes have each warning, in the words of the command line.
+        with live_line(progress_text) as live, warnings.catch_warnings(action="ignore", category=UserWarning):
+
+            def watch(progress: HuntProgress) -> None:
+                nonlocal record
+                if progress.best != record:
+                    record = progress.best
+                    note(record_text(progress))
+                if live:
+                    live(progress)
+
+            return hunt(claim, stop=stop, progress=watch, **flags)
 
     with stoppable() as stop, outcome_of(lambda: work(stop)) as found:
         show([found.to_json()] if as_json else finding_lines(found))
-        if output is not None and found.counterexample:
-            write_table(found.counterexample, output)
+        for each in found.notes:
+            click.echo(f"warning: {each}.", err=True)
+        if found.verdict == "open" and not as_json:
+            note("with --json, a hunt prints a file from which --resume goes on.")
+        table = found.counterexample if found.maximize is None else found.closest
+        if output is not None and table is not None:
+            write_table(table, output)
             note(f"wrote {printable(output)}")
         elif output is not None:
-            note(f"there is no counterexample, so {printable(output)} was not written.")
+            lacking = "counterexample" if found.maximize is None else "class with a value"
+            note(f"there is no {lacking}, so {printable(output)} was not written.")
+        if plot is not None:
+            from banditdim.solver.output import plots
+
+            plots.save(plots.records_figure(found), plot)
+            note(f"wrote {printable(plot)}")

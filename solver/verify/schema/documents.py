@@ -134,12 +134,48 @@ class HuntTable(Record, frozen=True, kw_only=True):
     rewards: Annotated[tuple[Annotated[tuple[int | float | str, ...], NOT_EMPTY], ...], NOT_EMPTY]
 
 
+class HuntRecord(Record, frozen=True, kw_only=True):
+    functions: Natural
+    value: Fraction
+    is_exact: bool
+    table: HuntTable
+
+
+class SavedTally(Record, frozen=True, kw_only=True):
+    counts: Mapping[str, Natural]
+    broken: str
+
+
+class SavedClass(Record, frozen=True, kw_only=True):
+    rows: str
+    inputs: tuple[tuple[Fraction, Fraction], ...]
+
+
+class HuntState(Record, frozen=True, kw_only=True):
+    """Where the hunt stopped. It claims nothing, and is there so that the hunt can resume."""
+
+    listed: SavedTally
+    random: SavedTally
+    finished: Natural
+    jobs: Natural
+    records: tuple[SavedClass, ...]
+    doubts: tuple[SavedClass, ...]
+
+
 class Hunt(Record, frozen=True, kw_only=True):
     """`instance` and `results` speak of the counterexample or, without one, of the closest class."""
 
     format: int
-    claim: str
-    verdict: Literal["refuted", "holds", "open"]
+    claim: str | None
+    maximize: str | None = None
+    conditions: Names = ()
+    verdict: Literal["refuted", "holds", "optimal", "open"]
+    best: Fraction | None = None
+    is_best_exact: bool | None = None
+    records: tuple[HuntRecord, ...] | None = None
+    notes: Names = ()
+    resume: HuntState | None = None
+    checksum: str | None = None
     range: HuntRange
     classes: Natural
     settled: Natural
@@ -154,6 +190,15 @@ class Hunt(Record, frozen=True, kw_only=True):
     seconds: float | None = None
 
     def __post_init__(self) -> None:
+        self.check_one_of("claim", "maximize")
+        if self.maximize is None:
+            self.check_absent(("best", "is_best_exact", "records"), "stands in a hunt that has a claim")
+        if self.verdict not in (
+            ("refuted", "holds", "open") if self.maximize is None else ("optimal", "open")
+        ):
+            raise ValueError("The verdict is of the other kind of hunt")
+        if self.maximize is not None and (self.best is None) != (self.closest is None):
+            raise ValueError("Expected both `best` and `closest`, or neither")
         if self.verdict == "refuted":
             self.check_absent(("closest",), "stands in a hunt that found a counterexample")
             self.check_one_of("counterexample")
@@ -167,6 +212,12 @@ class Hunt(Record, frozen=True, kw_only=True):
             raise ValueError("A hunt holds its own table, so its `instance` has no source and no options")
         for result in self.results:
             result.check_is_no_step()
+
+    @property
+    def text(self) -> str:
+        """The claim or the expression, with its conditions."""
+        aim = self.maximize if self.claim is None else self.claim
+        return f"{aim} if {' and '.join(self.conditions)}" if self.conditions else str(aim)
 
     @property
     def table(self) -> HuntTable | None:

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from banditdim.solver.conjecture.claim import Conjecture
+from banditdim.solver.conjecture.formula import Vocabulary
 from banditdim.solver.conjecture.reals import Real
 
 
@@ -14,7 +15,7 @@ def standing(text, **values):
         name: Real.of(*value) if isinstance(value, tuple) else Real.of(value)
         for name, value in values.items()
     }
-    return Conjecture(text, values, ()).judge(known)[0]
+    return Conjecture(text, Vocabulary(dict.fromkeys(values, ()), {})).judge(known)[0]
 
 
 @pytest.mark.parametrize(
@@ -94,6 +95,12 @@ def test_bounds_decide_a_claim_only_as_each_value_between_them_does(left, sign, 
         ("vc <= min(star)", ["number of arguments"]),
         ("vc <= arms.real", ["cannot stand"]),
         ("vc <= \x1b[2J", ["\\x1b"]),
+        ("vc(epsilon=1) <= 1", ["vc takes no parameter"]),
+        ("portfolio(delta=0) <= 1", ["only epsilon, relative"]),
+        ("portfolio(1) <= 1", ["needs its name"]),
+        ("portfolo(epsilon=1) <= 1", ['Did you mean "portfolio"']),
+        ("portfolio(epsilon=vc) <= 1", ["the same for each class"]),
+        ("portfolio(epsilon=-1) <= 1", ["portfolio(epsilon=-1)", "0 or more"]),
         ("functions <= 3", ["names no measure"]),
         ("vc <= 9 ** 9 ** 9 ** 9", ["limit"]),
         ("vc <= 2.5 ** (10 ** 20 + 0.3)", ["limit"]),

@@ -12,17 +12,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import banditdim as b
+from banditdim.solver.conjecture.reals import Real
 from banditdim.solver.hunting import enumeration, evaluation, quick_values, rounds
 from banditdim.solver.hunting.enumeration import Enumeration
+from banditdim.solver.hunting.records import Records
 from banditdim.solver.hunting.rounds import run_job
-from banditdim.solver.hunting.scope import Scope
-from banditdim.solver.kernels.small_classes import UNIT
-from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES
 from banditdim.solver.search.budget import Budget
 from banditdim.solver.search.strategy import Strategy
 from tests import reference
-from tests.tables import BITS, tables
+from tests.solver.hunting.scopes import scope_of
+from tests.tables import BITS, epsilons, tables
 
 
 @pytest.mark.parametrize(("arms", "ordered", "swapped"), [(1, 3, 2), (2, 11, 5), (3, 79, 21), (4, 3983, 401)])
@@ -62,21 +62,41 @@ def test_swapping_labels_keeps_each_measure_that_says_so(name, rows, epsilon):
     assert definition(rows, *given) == definition([(1 - row[0], *row[1:]) for row in rows], *given)
 
 
-@pytest.mark.parametrize("name", quick_values._METHODS)
+def assert_quick_values_are_true(scope, steps, classes, sizes):
+    (quantity,) = scope.question.quantities
+    name = quantity.measure
+    budget = Budget(strategy=Strategy(interpreted_steps=steps))
+    evaluator = evaluation.Evaluator(scope, Records(keeps_doubts=False), budget, 60)
+    tables = [scope.table(rows[:size]) for rows, size in zip(classes, sizes, strict=True)]
+    truths = [b.compute(table, name, **scope.parameters.numbers)[name].value for table in tables]
+    assert [Fraction(*pair) for pair in evaluator.quick(quantity, classes, sizes).tolist()] == truths
+    for limit in (Fraction(1, 3), *map(Fraction, range(4))):
+        expected = [truth >= limit if MEASURES[name].falls else truth <= limit for truth in truths]
+        if limit.denominator == 1 or name not in ("vc", "star"):
+            assert evaluator.stay_within(quantity, limit, classes, sizes).tolist() == expected
+
+
+@pytest.mark.parametrize("name", quick_values._ON_BITS | quick_values._ON_ROWS)
 @pytest.mark.parametrize("steps", [0, float("inf")], ids=["compiled", "interpreted"])
-def test_the_quick_values_are_those_of_the_ordinary_measures(name, steps):
+def test_the_quick_values_of_0_1_classes_are_those_of_the_ordinary_measures(name, steps):
     chance = random.Random(steps)
+    most = 9 if name == "haystack" else 20
     for arms in (1, 2, 3, 4, 5, 6):
-        scope = Scope.of(f"{name} >= 0", arms, None, (0, 1), Parameters(), False)
-        evaluator = evaluation.Evaluator(scope, Budget(strategy=Strategy(interpreted_steps=steps)), 60)
         classes = np.array([chance.sample(range(2**arms), 2**arms) for _ in range(4)])
-        sizes = np.array([chance.randint(1, min(2**arms, 20)) for _ in classes])
-        truths = [
-            b.compute(scope.table(rows[:n]), name)[name].value for rows, n in zip(classes, sizes, strict=True)
-        ]
-        assert evaluator.quick(name, classes, sizes).tolist() == [truth * UNIT for truth in truths]
-        for limit in map(Fraction, range(4)):
-            assert evaluator.stay_within(name, limit, classes, sizes).tolist() == [t <= limit for t in truths]
+        sizes = np.array([chance.randint(1, min(2**arms, most)) for _ in classes])
+        assert_quick_values_are_true(scope_of(f"{name} >= 0", arms), steps, classes, sizes)
+
+
+@pytest.mark.parametrize("name", sorted(quick_values._ON_ROWS.keys() - {"maximin-volume"}))
+@given(st.integers(0, 2**32), epsilons, st.sampled_from([0, Fraction(1, 2)]), st.sampled_from([0, math.inf]))
+def test_the_quick_values_of_other_classes_are_too(name, seed, epsilon, relative, steps):
+    chance = random.Random(seed)
+    values = chance.choice(["0,1,2", "-1,0,1/3,1", "0,1/10,1"])
+    scope = scope_of(f"{name} >= 0", chance.randint(1, 7), values, epsilon=epsilon, relative=relative)
+    digits = [0] * chance.choice([1, 6]) + list(range(len(scope.values)))
+    most = 10 if name == "haystack" else chance.choice([8, 62 if steps == 0 else 20])
+    rows = np.unique(np.array([chance.choices(digits, k=scope.arms) for _ in range(most)]) @ scope.places)
+    assert_quick_values_are_true(scope, steps, rows[None], np.array([len(rows)]))
 
 
 def test_a_tolerance_that_makes_every_arm_good_leaves_the_quick_values():
@@ -106,11 +126,12 @@ def test_a_class_found_at_random_is_certified_and_needs_each_of_its_rows(claim, 
     monkeypatch.setattr(enumeration, "ROW_LIMIT", 0)
     found = b.hunt(claim, jobs=1, **settings)
     assert found.verdict == "refuted" and not found.smallest and b.verify(found.to_json(), strict=True)
-    scope, ranks = Scope.of(claim, 1, 1, (0, 1), Parameters(), False), found.counterexample.ranks
-    for row in range(len(ranks)):
-        results = b.compute(np.delete(ranks, row, axis=0), scope.measures)
+    question = scope_of(claim, 1).question
+    rewards = np.asarray(found.counterexample)
+    for row in range(len(rewards)):
+        results = b.compute(np.delete(rewards, row, axis=0), list(found.results))
         assert (
-            scope.claim.judge({name: evaluation.Real.of(r.value) for name, r in results.items()})[0]
+            question.outlook({name: Real.of(each.value) for name, each in results.items()}).standing
             == "holds"
         )
 
@@ -127,14 +148,14 @@ def test_workers_change_nothing_and_the_seed_does(monkeypatch):
 
 
 def test_a_value_that_is_only_bounded_leaves_the_claim_open(monkeypatch):
-    value = evaluation.Evaluator.value
-    wide = evaluation.Real.of(1, 9)
+    ordinary = evaluation.Evaluator.ordinary
+    wide = Real.of(1, 9)
     monkeypatch.setattr(
-        evaluation.Evaluator, "value", lambda *given: wide if len(given[2]) == 3 else value(*given)
+        evaluation.Evaluator, "ordinary", lambda *given: wide if len(given[2]) == 3 else ordinary(*given)
     )
-    found = b.hunt("haystack <= 2", arms=2)
-    assert (found.verdict, found.settled, found.undecided) == ("open", 2, 3)
-    assert b.hunt("haystack <= 9", arms=2).verdict == "holds"
+    found = b.hunt("covering-number <= 4", arms=2)
+    assert (found.verdict, found.settled, found.undecided) == ("open", 2, 1)
+    assert b.hunt("covering-number <= 9", arms=2).verdict == "holds"
 
 
 def test_a_stop_gives_the_closest_class_so_far():

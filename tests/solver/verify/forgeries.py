@@ -425,6 +425,8 @@ def of_findings():
     yield "not within the range", true("range.values", ["0", "2"])
     unbroken = b.hunt("portfolio <= 2", arms=2)
     yield "closest class breaks", changed(unbroken, unbroken.closest, "claim", "portfolio <= 0")
+    largest = b.hunt(maximize="portfolio", arms=2)
+    yield "give another value", changed(largest, largest.closest, "best", "3")
 
 
 KINDS = [

@@ -139,6 +139,8 @@ def of_other_documents():
     yield "does not list the functions", weighted("tasks", lambda tasks: tasks[:1])
     found = b.hunt("portfolio <= 1", arms=2)
     yield "one result for each measure", changed(found, found.counterexample, "claim", "vc <= 0")
+    yield "do not meet the conditions", changed(found, found.counterexample, "conditions", ["functions > 2"])
+    yield "other kind of hunt", changed(found, found.counterexample, "verdict", "optimal")
 
 
 KINDS = [of_schema, of_witnesses, of_proofs, of_other_documents]

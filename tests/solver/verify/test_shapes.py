@@ -293,6 +293,30 @@ def test_hunts(claim, arms, seed):
             assert changed["verdict"] == "refuted" and not CLAIMS[changed["claim"]](value_of), changed
 
 
+@given(seeds)
+def test_hunts_for_the_largest_value(seed):
+    def make_false(changed, chance):
+        changed["best"] = chance.choice(["3", "3/2", "1"])
+        changed["maximize"] = chance.choice(list(ratios))
+        if chance.random() < 0.5:
+            falsify(chance.choice(changed["results"]), chance)
+
+    ratios = {
+        "teaching / vc": lambda of: of("teaching") / of("vc"),
+        "vc / teaching": lambda of: of("vc") / of("teaching"),
+    }
+    for changed, verdict in passing_changes(json.loads(hunted_for("teaching / vc")), make_false, None, seed):
+        if not any(check.unchecked for check in verdict.checks):
+            rows = tuple(tuple(map(Fraction, row)) for row in changed["closest"]["rewards"])
+            value = ratios[changed["maximize"]](lambda name, rows=rows: Fraction(truth(name, rows, ())))
+            assert Fraction(changed["best"]) == value, changed
+
+
+@cache
+def hunted_for(expression):
+    return b.hunt(maximize=expression, arms=3, jobs=1).to_json()
+
+
 @fewer_examples
 @given(seeds)
 def test_batches(tmp_path_factory, seed):
