@@ -80,7 +80,13 @@ class Contest:
         given |= {"resolution": table.options.resolution} if table.options.resolution else {}
         rows = [tuple(row) for row in np.array(values, dtype=object)[table.ranks]]
         measure = self.measure.replace("-", "_")
-        return {"hits": hits, "replies": table.replies, "rows": rows, "measure": measure, "given": given}
+        return {
+            "hits": hits.array,
+            "replies": table.replies,
+            "rows": rows,
+            "measure": measure,
+            "given": given,
+        }
 
     def attempt(self, method: str, problem: dict[str, Any], folder: Path) -> Attempt:
         """Run a baseline. One that is more than two seconds late is stopped, with nothing to show."""

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from banditdim.solver.conjecture.claim import Conjecture, Standing
-from banditdim.solver.conjecture.formula import Expression, Quantity, Values
+from banditdim.solver.conjecture.formula import Expression, Formula, Quantity, Values
 from banditdim.solver.conjecture.reals import Real, Undefined, Unknown
 
 _DIGITS = 10**12
@@ -33,10 +33,17 @@ class Question:
     aim: Conjecture | Expression | None
     conditions: Sequence[Conjecture] = ()
 
+    @property
+    def _formulas(self) -> list[Formula]:
+        return [*self.conditions] if self.aim is None else [self.aim, *self.conditions]
+
     @cached_property
     def quantities(self) -> list[Quantity]:
-        formulas = [*([] if self.aim is None else [self.aim]), *self.conditions]
-        return list(dict.fromkeys(quantity for each in formulas for quantity in each.quantities))
+        return list(dict.fromkeys(quantity for each in self._formulas for quantity in each.quantities))
+
+    @cached_property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(name for each in self._formulas for name in each.names))
 
     @property
     def is_maximum(self) -> bool:

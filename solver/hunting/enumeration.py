@@ -139,6 +139,7 @@ class Enumeration:
         if not self.is_possible or self.finished == self._scope.functions:
             return []
         length = int(min(steps / self._steps_a_parent + 1, _MOST_PAIRS_IN_A_JOB // self._scope.rows))
+        count = math.ceil(count * min(1, steps / self._steps_a_parent))  # One parent may be more than a job.
         starts = range(self._parents_given, len(self._parents), length)[:count]
         self._parents_given = starts[-1] + length
         jobs = [Extension(self._parents[start : start + length]) for start in starts]

@@ -26,10 +26,11 @@ from banditdim.solver.search.strategy import CALL
 
 MEASURE_STEPS = 2000 * CALL
 """What an ordinary measure of a small class costs."""
-_ANSWER_STEPS = 1000 * CALL
+_ANSWER_STEPS = 300 * CALL
 """And each better bound that it finds on the way, for each ten rows."""
 _KERNEL_CALL_STEPS = 100 * CALL
-_OUTLOOK_STEPS = 100 * CALL
+_OUTLOOK_STEPS = 50 * CALL
+_LOOK_UP_STEPS = 15 * CALL
 
 
 @dataclass
@@ -40,12 +41,14 @@ class Tally:
     broken: tuple[int, ...] = ()
     highest: Fraction | float = -math.inf
     """A score that one of them is sure to have."""
+    most_rows: int = 0
     steps: int = 0
 
     def add(self, other: "Tally") -> None:
         self.counts += other.counts
         self.broken = self.broken or other.broken
         self.highest = max(self.highest, other.highest)
+        self.most_rows = max(self.most_rows, other.most_rows)
         self.steps += other.steps
 
 
@@ -71,6 +74,7 @@ class Evaluator:
         self.tally = Tally()
         self._seconds = seconds
         self._are_cyclic = are_cyclic
+        self._outlooks: dict[tuple[tuple[str, Fraction, Fraction], ...], Outlook] = {}
         # The conditions come first, and of each kind those that a kernel has.
         in_conditions = {each for condition in scope.question.conditions for each in condition.quantities}
         self._quantities = sorted(
@@ -129,6 +133,7 @@ class Evaluator:
 
     def count(self, classes: Ints, sizes: Ints) -> None:
         """Add the classes to the tally in order, up to the first that breaks the claim."""
+        self.tally.most_rows = max(self.tally.most_rows, int(sizes.max(initial=0)))
         fractions = self._by_kernels(classes, sizes)
         _, kind_of = _kinds(sizes, fractions)
         standing_of_kind: dict[int, Standing] = {}
@@ -175,8 +180,13 @@ class Evaluator:
 
     def _outlook(self, values: Values) -> Outlook:
         self.budget.check()
-        self.tally.steps += _OUTLOOK_STEPS
-        outlook = self.scope.question.outlook(values)
+        question = self.scope.question
+        key = tuple((name, values[name].low, values[name].high) for name in question.names if name in values)
+        self.tally.steps += _LOOK_UP_STEPS
+        if key not in self._outlooks:
+            self.tally.steps += _OUTLOOK_STEPS
+            self._outlooks[key] = question.outlook(values)
+        outlook = self._outlooks[key]
         if outlook.counts and outlook.score is not None:
             self.tally.highest = max(self.tally.highest, outlook.score.low)
         return outlook

@@ -19,12 +19,14 @@ from banditdim.solver.conjecture.reals import Real, Undefined, Unknown
 from banditdim.solver.hunting.evaluation import Evaluator
 from banditdim.solver.hunting.quick_values import most_quick_rows
 from banditdim.solver.hunting.scope import Scope
+from banditdim.solver.hunting.shattering import Shattering
 from banditdim.solver.hunting.structures import random_order
 from banditdim.solver.measures.registry import MEASURES
 from banditdim.solver.search.strategy import CALL
 
 Ceilings: TypeAlias = tuple[tuple[Quantity, Fraction], ...]
 
+_VC = Quantity("vc")
 _MOST_ROWS = 512
 _POOL = 4096
 """How many rows are offered to a class."""
@@ -69,7 +71,8 @@ class Growth:
     def run(self, evaluator: Evaluator) -> Recipe:
         scope = evaluator.scope
         rng = np.random.default_rng(self.seed)
-        orbits, lengths, orders = self._offers(scope, rng)
+        offers = self._offers(scope, rng)
+        orbits, _, orders = offers
         if len(orbits) == 0:
             return Recipe((), self.group)
         ceilings = self.ceilings
@@ -81,22 +84,43 @@ class Growth:
         if not ceilings or rng.random() < 1 / 8:  # Some measures fall again on a class that is full.
             most_rows = min(most_rows, _some(scope, orbits, rng) * orbits.shape[1])
 
+        classes, sizes = self._grown(evaluator, offers, dict(ceilings), most_rows)
+        evaluator.count(classes[sizes > 0], sizes[sizes > 0])
+        return Recipe(ceilings, self.group)
+
+    def _grown(
+        self, evaluator: Evaluator, offers: _Offers, ceilings: dict[Quantity, Fraction], most_rows: int
+    ) -> tuple[Ints, Ints]:
+        """The classes, as the lines of one array; and their sizes."""
+        scope = evaluator.scope
+        tally = evaluator.tally
+        orbits, lengths, orders = offers
+        shattering = None
+        if _VC in ceilings and Shattering.fits(scope, int(ceilings[_VC]), orbits):
+            shattering = Shattering(scope, int(ceilings.pop(_VC)), orbits, len(orders), self.are_cyclic)
+            tally.steps += shattering.steps_to_start
+
         line = orbits.shape[1]
         classes = np.zeros((len(orders), most_rows + line), np.int64)
         sizes = np.zeros(len(orders), np.int64)
         for offered in orders.T:
+            evaluator.budget.check()
             # Each class gets its offer behind its rows, and keeps it by taking the larger size.
             np.put_along_axis(classes, sizes[:, None] + np.arange(line), orbits[offered], axis=1)
             larger = sizes + lengths[offered]
             larger[larger > most_rows] = 0
-            for quantity, ceiling in ceilings:
+            if shattering:
+                larger[~shattering.allows(offered)] = 0
+            for quantity, ceiling in ceilings.items():
                 larger[~evaluator.stay_within(quantity, ceiling, classes, larger)] = 0
+            if shattering:
+                shattering.add(offered, larger > 0)
+                tally.steps += shattering.steps_of_an_offer
             sizes = np.maximum(sizes, larger)
-            evaluator.tally.steps += 100 * len(orders) + 20 * CALL
-            if (sizes == most_rows).all() or evaluator.tally.steps > _LONGEST_GROWTH:
+            tally.steps += 10 * line * len(orders) + 20 * CALL
+            if (sizes == most_rows).all() or tally.steps > _LONGEST_GROWTH:
                 break
-        evaluator.count(classes[sizes > 0], sizes[sizes > 0])
-        return Recipe(ceilings, self.group)
+        return classes, sizes
 
     def _offers(self, scope: Scope, rng: np.random.Generator) -> _Offers:
         base = len(scope.values)

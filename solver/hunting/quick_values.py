@@ -143,7 +143,9 @@ def _by_bits(
         counts=np.zeros(1 << arms, np.int32),
         table=np.zeros((1 << _table_bits(method, arms)) + arms, np.int32),
     )
-    runner = Runner(on_bits.evaluate, (question, batch, _arm_sets(arms, up_to_rotation), scratch), 0, stride)
+    runner = Runner(
+        on_bits.evaluate, (question, batch, sets_of_arms(arms, up_to_rotation), scratch), 0, stride
+    )
     runner.run(Effort(math.inf, budget))
     denominators = np.where(values == on_bits.UNKNOWN, 0, on_bits.UNIT)
     if quantity.measure == "query-complexity":  # The cover's last arm is named, not pulled.
@@ -152,7 +154,7 @@ def _by_bits(
 
 
 @lru_cache(4)
-def _arm_sets(arms: int, up_to_rotation: bool) -> on_bits.ArmSets:
+def sets_of_arms(arms: int, up_to_rotation: bool) -> on_bits.ArmSets:
     sets = np.arange(1 << arms)
     if up_to_rotation:
         turns = np.arange(arms)

@@ -31,7 +31,9 @@ _JOB_STEPS = 100_000_000
 _LONGEST_ENUMERATION_SECONDS = 3600
 _FIRST_ROUND = 4
 _LARGEST_ROUND = 1000
-_RANDOM_STEPS_FOR_A_LISTED_ONE = 3
+_LISTED_SHARE = 1 / 8
+_HOPELESS_SHARE = 1 / 30
+"""The enumeration's steps for each of the random search's, if it can finish its next size and if not."""
 
 Job: TypeAlias = Extension | Draws | Growth
 
@@ -136,9 +138,11 @@ class Rounds:
 
         def turns() -> Iterator[Enumeration | RandomSearch]:
             while enumeration.finished < self._scope.functions and not self.tally.broken:
-                is_behind = (
-                    enumeration.tally.steps * _RANDOM_STEPS_FOR_A_LISTED_ONE <= self.random.tally.steps
+                is_hopeless = (
+                    enumeration.steps_until(enumeration.finished + 1) > self._affordable * _LISTED_SHARE
                 )
+                share = _HOPELESS_SHARE if is_hopeless else _LISTED_SHARE
+                is_behind = enumeration.tally.steps <= share * self.random.tally.steps
                 yield enumeration if enumeration.is_possible and (can_finish or is_behind) else self.random
 
         self._run(turns())

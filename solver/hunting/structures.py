@@ -5,7 +5,6 @@ Each source gives the digits of a class, with a line for each row; or None, if t
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -220,21 +219,34 @@ def _members(arms: int, rows: int, values: int) -> list[Ints]:
 
 
 def _small_members(family: families.Family, largest: int, fits: Callable[[Ints], bool]) -> Iterator[Ints]:
-    """From the least parameters upwards, one step at a time, and no further from one that is too large."""
+    """From the least parameters upwards, one step at a time, and no further from one that is too large.
+
+    Some parameters give no class, or one row. The walk crosses at most two such in a row, as the step from
+    large ones could land on a huge table.
+    """
     required = [each for each in family.parameters if each.default is each.empty]
     waiting = [(1,) * len(required)]
-    seen = set(waiting)
+    trivial_before = {waiting[0]: 0}
     for numbers in waiting:  # It grows meanwhile.
-        arguments = ":" + ",".join(map(str, numbers)) if numbers else ""
-        with suppress(InputError):  # Such parameters do not go together, but larger ones may.
-            grid = families.build(family.name + arguments)
-            cells = grid.in_full().ranks if isinstance(grid, SparseGrid) else grid.ranks
-            ranks = np.unique(cells, return_inverse=True)[1].reshape(cells.shape)
-            if not fits(ranks):
-                continue
+        ranks = _member(family, numbers)
+        is_trivial = ranks is None or len(ranks) == 1
+        trivial = trivial_before[numbers] + 1 if is_trivial else 0
+        if trivial > 2 or (ranks is not None and not fits(ranks)):
+            continue
+        if ranks is not None:
             yield ranks
         for place in range(len(numbers)):
             larger = (*numbers[:place], numbers[place] + 1, *numbers[place + 1 :])
-            if larger not in seen and larger[place] <= largest:
-                seen.add(larger)
+            if larger not in trivial_before and larger[place] <= largest:
+                trivial_before[larger] = trivial
                 waiting.append(larger)
+
+
+def _member(family: families.Family, numbers: tuple[int, ...]) -> Ints | None:
+    arguments = ":" + ",".join(map(str, numbers)) if numbers else ""
+    try:
+        grid = families.build(family.name + arguments)
+    except InputError:
+        return None
+    cells = grid.in_full().ranks if isinstance(grid, SparseGrid) else grid.ranks
+    return np.unique(cells, return_inverse=True)[1].reshape(cells.shape)

@@ -60,9 +60,7 @@ def _check_question(hunt: Hunt, table: Table) -> Check:
         shown[quantity.name] = interval(result.lower, result.upper)
     outlook = question.outlook(values)
 
-    formulas = [question.aim, *question.conditions]
-    names = dict.fromkeys(name for formula in formulas if formula for name in formula.names)
-    substituted = f"{hunt.text}, with {', '.join(f'{name} {shown[name]}' for name in names)}"
+    substituted = f"{hunt.text}, with {', '.join(f'{name} {shown[name]}' for name in question.names)}"
     if hunt.maximize is None and hunt.verdict != "refuted":
         require(
             outlook.standing is not Standing.BROKEN or not outlook.counts,

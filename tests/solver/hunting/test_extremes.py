@@ -13,10 +13,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import banditdim as b
+from banditdim.solver.conjecture.formula import Quantity
 from banditdim.solver.conjecture.reals import Real
 from banditdim.solver.hunting import enumeration, evaluation, rounds, structures
 from banditdim.solver.hunting.cheap_bounds import cheap_bounds
+from banditdim.solver.hunting.growth import Group, Growth
+from banditdim.solver.hunting.records import Records
+from banditdim.solver.hunting.shattering import Shattering
 from banditdim.solver.measures.registry import MEASURES
+from banditdim.solver.search.budget import Budget
 from tests import reference
 from tests.running import refused
 from tests.solver.hunting.scopes import scope_of
@@ -252,3 +257,22 @@ def test_a_file_of_another_question_or_a_damaged_one_is_refused(run, tmp_path):
     assert run(f"{asked} --resume h.json").refuses("not the JSON of a hunt")
     with refused("whether a function is still the same"):
         b.hunt(lambda table: True, arms=2, resume=path)
+
+
+@pytest.mark.parametrize("group", Group)
+@pytest.mark.parametrize("ceiling", [0, 1, 2, 3])
+def test_the_patterns_that_are_kept_grow_the_classes_that_vc_itself_does(group, ceiling, monkeypatch):
+    scope = scope_of("teaching <= vc", 6)
+    grown = []
+    monkeypatch.setattr(
+        evaluation.Evaluator,
+        "count",
+        lambda _, classes, sizes: grown.append(
+            [rows[:n].tolist() for rows, n in zip(classes, sizes, strict=True)]
+        ),
+    )
+    job = Growth((0, 1), group, ((Quantity("vc"), Fraction(ceiling)),), tries=3)
+    for fits in (True, False):
+        monkeypatch.setattr(Shattering, "fits", lambda *_, fits=fits: fits)
+        rounds.run_job(scope, job, Records(keeps_doubts=False), Budget(), 60)
+    assert grown[0] == grown[1] and all(b.vc(scope.table(rows)).value <= ceiling for rows in grown[0])
