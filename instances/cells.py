@@ -48,6 +48,12 @@ class Grid(_Named):
     is_priced: Bools | None = None
     """The cells that hold nothing but the penalty."""
 
+    is_unknown: Bools | None = None
+    """Those of the missing cells that were never run. The others failed."""
+
+    raw: "Grid | None" = None
+    """The cells before they were normalized."""
+
     dropped: tuple[str, ...] = ()
     """The functions that had no value."""
 

@@ -15,13 +15,14 @@ from banditdim.instances.arrays import Bools, Floats, Ints
 from banditdim.instances.cells import ZERO_AND_ONE, Cells, Grid, Runs, SparseGrid
 from banditdim.instances.digest import sha256_of
 from banditdim.instances.errors import InputError, unknown
+from banditdim.instances.gaps import WAYS_TO_ACCEPT_GAPS
 from banditdim.instances.graphs import of_networkx
 from banditdim.instances.incidence import Incidence
 from banditdim.instances.labels import MISSING_REPLY, LabelTable, at_resolution
 from banditdim.instances.limits import CELL_LIMIT, check_size
 from banditdim.instances.messages import Message, Severity
 from banditdim.instances.names import as_among, names_of
-from banditdim.instances.options import GOAL, Options
+from banditdim.instances.options import GOAL, MISSING_UNKNOWN, Options
 from banditdim.instances.readers import arrays, objects
 from banditdim.instances.replies import GivenReplies
 from banditdim.instances.scale import MISSING, Scale
@@ -117,6 +118,8 @@ class FunctionClass:
         self.cells_as_read = grid.ranks
         self.values_as_read = grid.scale
         self.is_priced = grid.is_priced
+        self._is_unknown = grid.is_unknown
+        self._before_normalizing = grid.raw
         self.left_out = (*grid.dropped, *self.options.exclude_function)
         self.labels_as_read = grid.labels
         self.has_rewards = grid.has_rewards
@@ -136,6 +139,8 @@ class FunctionClass:
         self.cells_as_read = grid.ones
         self.values_as_read = self.scale = ZERO_AND_ONE
         self.is_priced = None
+        self._is_unknown = None
+        self._before_normalizing = None
         self.left_out = self.options.exclude_function
         self.labels_as_read = None
         self.has_rewards = True
@@ -163,6 +168,18 @@ class FunctionClass:
         ranks = merged.array.view(np.int8) if isinstance(merged, Incidence) else merged
         ranks.flags.writeable = False
         return ranks
+
+    @property
+    def raw(self) -> Grid:
+        """The tasks' cells in their own sign, before they were normalized."""
+        if self._before_normalizing is not None:
+            return self._before_normalizing
+        cells = self.cells_as_read
+        ranks = cells.array.view(np.int8) if isinstance(cells, Incidence) else cells
+        return Grid(ranks, self.values_as_read, is_priced=self.is_priced, is_unknown=self._is_unknown)
+
+    def first_task(self, row: int) -> int:
+        return int(self._firsts[row])
 
     @property
     def can_be_dense(self) -> bool:
@@ -270,6 +287,7 @@ class FunctionClass:
 
     def _grid(self) -> Grid:
         """The merged rows, in the table's own sign."""
+        self.check_is_known()
         ranks = _reversed(self.ranks, self.scale) if self.minimize else self.ranks
         return Grid(
             ranks,
@@ -341,6 +359,16 @@ class FunctionClass:
     def check_has_rewards(self) -> None:
         if not self.has_rewards:
             raise InputError("the table has labels, but no rewards. ", PASS_A_GOAL, ".")
+
+    def check_is_known(self) -> None:
+        if self.options.has_unknown_cells:
+            raise InputError(
+                "only suggest and the learner adaptive-portfolio take ",
+                MISSING_UNKNOWN,
+                ", since an exact answer needs every cell. If the empty cells are runs that failed, pass ",
+                WAYS_TO_ACCEPT_GAPS,
+                ".",
+            )
 
     @cached_property
     def _rows(self) -> dict[str, int]:

@@ -1,8 +1,10 @@
 """Cells with no value: those that are empty or past the cutoff, and the penalty that may stand for them."""
 
+from fractions import Fraction
+
 import numpy as np
 
-from banditdim.instances.arrays import Ints
+from banditdim.instances.arrays import Bools, Ints
 from banditdim.instances.messages import Message, Note, Option, Place, remark, warning
 from banditdim.instances.numbers import spelled
 from banditdim.instances.options import MINIMIZE, MISSING_WORST, Options
@@ -27,18 +29,33 @@ def cut_off(ranks: Ints, scale: Scale, options: Options) -> Ints:
     return np.where(ranks < scale.first_above(options.cutoff), MISSING, ranks)
 
 
-def priced(ranks: Ints, scale: Scale, options: Options, noun: str) -> tuple[Ints, Scale, tuple[Note, ...]]:
-    """The penalty in place of each missing cell or run."""
+def is_cut_off(value: Fraction, options: Options) -> bool:
+    """The same for a single new reward."""
+    if options.cutoff is None:
+        return False
+    return value >= options.cutoff if options.minimize else value <= options.cutoff
+
+
+def failures(ranks: Ints, is_unknown: Bools | None) -> Bools:
+    is_missing: Bools = ranks == MISSING
+    return is_missing if is_unknown is None else is_missing & ~is_unknown
+
+
+def priced(
+    ranks: Ints, scale: Scale, options: Options, noun: str, is_unknown: Bools | None = None
+) -> tuple[Ints, Scale, tuple[Note, ...]]:
+    """The penalty in place of each cell or run that failed."""
     penalty = options.penalty
     if penalty is None:
         return ranks, scale, ()
-    is_missing = ranks == MISSING
-    count = int(is_missing.sum())
+    has_failed = failures(ranks, is_unknown)
+    count = int(has_failed.sum())
     if count == 0:
         return ranks, scale, ()
     notes = [remark(f"counted {counted(count, f'missing or cut-off {noun}')} as {spelled(penalty)}")]
-    if count < ranks.size:
-        median = scale[int(np.median(ranks[~is_missing]))]
+    finished = ranks[ranks != MISSING]
+    if len(finished) > 0:
+        median = scale[int(np.median(finished))]
         is_better = penalty < median if options.minimize else penalty > median
         if is_better:
             notes.append(
@@ -47,4 +64,4 @@ def priced(ranks: Ints, scale: Scale, options: Options, noun: str) -> tuple[Ints
                 )
             )
     ranks, scale, rank_of_penalty = with_value(ranks, scale, penalty)
-    return np.where(is_missing, rank_of_penalty, ranks), scale, tuple(notes)
+    return np.where(has_failed, rank_of_penalty, ranks), scale, tuple(notes)

@@ -28,7 +28,7 @@ def normalized(grid: Grid, options: Options) -> Grid:
     else:
         ranks, scale = _by_rank(grid.ranks, bool(options.minimize))
         note = remark("replaced each cell by its rank in its row, 1 the best")
-    return replace(grid, ranks=ranks, scale=scale).noting(note)
+    return replace(grid, ranks=ranks, scale=scale, raw=grid).noting(note)
 
 
 def _by_range(ranks: Ints, scale: Scale, minimize: bool) -> tuple[Ints, Scale]:

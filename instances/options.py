@@ -23,6 +23,7 @@ LONG = Option("long", "FUNCTION,ARM,REWARD")
 MINIMIZE = Option("minimize", True)
 MAXIMIZE = Option("minimize", False, flag="--maximize")
 MISSING_WORST = Option("missing", "worst")
+MISSING_UNKNOWN = Option("missing", "unknown")
 GRAPH = Option("graph", True)
 FIRST_NUMBER = Option("first_number", True)
 LABELS = Option("labels", True)
@@ -109,6 +110,8 @@ class Options:
         for one, other in _CONFLICTS:
             if one in given and other in given:
                 raise InputError(Option(one), " and ", Option(other), " do not go together. Drop one.")
+        if self.has_unknown_cells and self.superlevel:
+            raise InputError(MISSING_UNKNOWN, " and ", Option("superlevel"), " do not go together. Drop one.")
         if self.goal is not None and not self.labels:
             raise InputError(Option("goal"), " picks one of the table's labels. Pass ", LABELS, " too.")
         if self.lists_pairs and (self.labels or self.minimize_where):
@@ -123,6 +126,11 @@ class Options:
     @property
     def allows_gaps(self) -> bool:
         return self.missing is not None or self.penalty is not None
+
+    @property
+    def has_unknown_cells(self) -> bool:
+        """Whether an empty cell is a run that was never made, and not one that failed."""
+        return self.missing == "unknown"
 
     @property
     def excluded_rows(self) -> tuple[str, ...]:
@@ -242,7 +250,7 @@ _PARSERS: dict[str, Callable[[object, Option], Any]] = {
     "exclude_arm": _names,
     "cutoff": exact,
     "aggregate": _one_of("mean", "median", "best", "worst"),
-    "missing": _one_of("worst"),
+    "missing": _one_of("worst", "unknown"),
     "resolution": _positive,
     "superlevel": _switch,
     "round": _digits,

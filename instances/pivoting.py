@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from banditdim.instances.arrays import Ints
+from banditdim.instances.arrays import Bools, Ints
 from banditdim.instances.cells import Grid, Runs
 from banditdim.instances.errors import InputError
 from banditdim.instances.gaps import WAYS_TO_ACCEPT_GAPS, cut_off, empty_cell, priced
@@ -47,6 +47,16 @@ class _Layout:
         filled, counts = np.unique(cell_of_run, return_counts=True)
         return cls(rows, columns, cell_of_run, filled, counts)
 
+    def only(self, is_wanted: Bools) -> "_Layout":
+        """The same grid with some of the runs."""
+        cell_of_run = self.cell_of_run[is_wanted]
+        filled, counts = np.unique(cell_of_run, return_counts=True)
+        return _Layout(self.functions, self.arms, cell_of_run, filled, counts)
+
+    @property
+    def has_no_run(self) -> Bools:
+        return np.asarray(np.bincount(self.filled, minlength=self.size).reshape(self.shape) == 0)
+
     @property
     def shape(self) -> tuple[int, int]:
         return len(self.functions), len(self.arms)
@@ -75,11 +85,20 @@ def pivoted(runs: Runs, options: Options) -> Grid:
         raise InputError(empty_cell(runs.place(int(is_empty.argmax()))))
 
     layout = _Layout.of(names_where(functions, is_kept), names_where(arms, is_kept))
+    is_unknown = None
+    if options.has_unknown_cells:
+        layout = layout.only(~is_empty[is_kept])
+        is_kept &= ~is_empty
+        is_unknown = layout.has_no_run
+        if is_unknown.all():
+            raise InputError("no run has a value. Check the column of rewards in ", Option("long"), ".")
     ranks = cut_off(np.where(runs.cut_off, MISSING, runs.ranks)[is_kept], runs.scale, options)
     is_priced = None
     if options.penalty is not None:
         finished = np.bincount(layout.cell_of_run[ranks != MISSING], minlength=layout.size)
         is_priced = finished.reshape(layout.shape) == 0
+        if is_unknown is not None:
+            is_priced &= ~is_unknown
     ranks, scale, about_runs = priced(ranks, runs.scale, options, "run")
     notes = [*runs.notes, *about_runs]
     if layout.shares_no_arm:
@@ -101,10 +120,16 @@ def pivoted(runs: Runs, options: Options) -> Grid:
 
     cells = np.full(layout.shape, MISSING, dtype=ranks.dtype)
     cells.flat[layout.filled] = ranks
-    table, scale, about_cells = priced(cells, scale, options, "cell")
+    table, scale, about_cells = priced(cells, scale, options, "cell", is_unknown)
     distinct_notes = tuple(dict.fromkeys([*notes, *about_cells]))
     return Grid(
-        table, scale, rows=layout.functions, columns=layout.arms, notes=distinct_notes, is_priced=is_priced
+        table,
+        scale,
+        rows=layout.functions,
+        columns=layout.arms,
+        notes=distinct_notes,
+        is_priced=is_priced,
+        is_unknown=is_unknown,
     )
 
 

@@ -13,7 +13,7 @@ from banditdim.instances import diagnostics, normalizing, rounding
 from banditdim.instances.arrays import Ints
 from banditdim.instances.cells import AnyGrid, Cells, Grid, Runs, SparseGrid, grid_of_ones
 from banditdim.instances.errors import InputError, unknown
-from banditdim.instances.gaps import cut_off, empty_cell, priced
+from banditdim.instances.gaps import cut_off, empty_cell, failures, priced
 from banditdim.instances.graphs import of_matrix
 from banditdim.instances.labels import LabelTable
 from banditdim.instances.messages import Message, Note, Option, remark
@@ -150,9 +150,10 @@ def _selected(grid: Grid, options: Options) -> Grid:
         ranks = ranks.T
         labels = labels and labels.transposed
         functions, arms = arms, functions
+    is_unknown = ranks == MISSING if options.has_unknown_cells else None
     ranks = cut_off(ranks, grid.scale, options)
-    is_priced = None if options.penalty is None else ranks == MISSING
-    ranks, scale, notes = priced(ranks, grid.scale, options, "cell")
+    is_priced = None if options.penalty is None else failures(ranks, is_unknown)
+    ranks, scale, notes = priced(ranks, grid.scale, options, "cell", is_unknown)
     return Grid(
         ranks,
         scale,
@@ -160,6 +161,7 @@ def _selected(grid: Grid, options: Options) -> Grid:
         columns=arms,
         notes=grid.notes + notes,
         is_priced=is_priced,
+        is_unknown=is_unknown,
         labels=labels,
         has_rewards=grid.has_rewards,
     )
@@ -190,16 +192,25 @@ def _without_empty_rows(grid: Grid) -> Grid:
             ranks=grid.ranks[has_a_value],
             labels=grid.labels and LabelTable.of(grid.labels.codes[has_a_value], grid.labels.texts),
             rows=names_where(names, has_a_value),
+            is_priced=None if grid.is_priced is None else grid.is_priced[has_a_value],
+            is_unknown=None if grid.is_unknown is None else grid.is_unknown[has_a_value],
             dropped=dropped,
         )
         grid = grid.noting(
             remark(f"dropped {counted(len(dropped), 'function')} with no value: {listed(dropped, 3)}")
         )
     if grid.ranks.min() == MISSING:
-        missing = int((grid.ranks == MISSING).sum())
-        grid = grid.noting(remark(f"treated {counted(missing, 'missing or cut-off cell')} as worst"))
+        grid = grid.noting(*_about_gaps(grid))
     ranks, scale = compacted(grid.ranks, grid.scale)
     return replace(grid, ranks=ranks, scale=scale)
+
+
+def _about_gaps(grid: Grid) -> Iterator[Note]:
+    if grid.is_unknown is not None and grid.is_unknown.any():
+        yield remark(f"treated {counted(grid.is_unknown.sum(), 'empty cell')} as never run")
+    failed = failures(grid.ranks, grid.is_unknown).sum()
+    if failed > 0:
+        yield remark(f"treated {counted(failed, 'missing or cut-off cell')} as worst")
 
 
 def _rounded(grid: Grid, options: Options) -> Grid:

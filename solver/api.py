@@ -6,6 +6,7 @@ from banditdim.instances.sources import load
 from banditdim.instances.writers import generate
 from banditdim.solver.batch.batch import batch
 from banditdim.solver.decisions.choose import choose
+from banditdim.solver.decisions.suggest import suggest
 from banditdim.solver.decisions.sweep import sweep
 from banditdim.solver.hunting.hunt import hunt
 from banditdim.solver.learners.driving import learner
@@ -35,6 +36,7 @@ __all__ = [
     "load",
     "report",
     "simulate",
+    "suggest",
     "sweep",
     "table",
     "verify",

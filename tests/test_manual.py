@@ -2,16 +2,19 @@
 
 import doctest
 import importlib
+import os
 import pkgutil
 import re
 import shlex
 import shutil
+import subprocess
+import sysconfig
 
 import pytest
 
 import banditdim
 from banditdim.solver.measures.registry import MEASURES
-from tests.running import ROOT
+from tests.running import ROOT, Done
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
@@ -19,6 +22,12 @@ LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 def blocks(page):
     return re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+
+
+def script(line):
+    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+    done = subprocess.run(line.split(), env={**os.environ, "PATH": path}, capture_output=True, text=True)
+    return Done(done.returncode, done.stdout, done.stderr)
 
 
 @pytest.mark.parametrize(
@@ -36,7 +45,7 @@ def test_the_examples_give_what_the_page_shows(page, run, tmp_path):
             line, _, target = (
                 line.removeprefix("uv run --no-dev ").removeprefix("banditdim ").partition(" > ")
             )
-            done = run("", *shlex.split(line))
+            done = script(line) if line.startswith("sh ") else run("", *shlex.split(line))
             assert done.status == (2 if expected.startswith("error:") else 0), done.err
             if target:
                 (tmp_path / target).write_text(done.out, encoding="utf-8")

@@ -51,13 +51,13 @@ class Pairs:
     def amounts(self, given: Any) -> list[Fraction]:
         """Numbers of 0 or more."""
         entries = self.entries_of_amounts(given)
-        with self._naming(given):
+        with self.naming(given):
             return self.matched(entries)
 
     def labels(self, given: Any) -> list[str]:
-        with self._naming(given):
+        with self.naming(given):
             entries: list[Entry[str]]
-            if self._is_text_file(given):
+            if self.is_text_file(given):
                 lines = self._lines(given, are_numbers=False)[1]
                 entries = [
                     Entry(line.number, name_in(line.cells[0]), name_in(line.cells[1]) or None)
@@ -65,15 +65,15 @@ class Pairs:
                 ]
             else:
                 entries = [
-                    Entry(None, str(name), name_in(value) or None) for name, value in self._items(given)
+                    Entry(None, str(name), name_in(value) or None) for name, value in self.items(given)
                 ]
             return self.matched(entries)
 
     def entries_of_amounts(self, given: Any) -> list[Entry[Fraction]]:
-        with self._naming(given):
-            if self._is_text_file(given):
+        with self.naming(given):
+            if self.is_text_file(given):
                 return self._amounts_in(*self._lines(given, are_numbers=True))
-            items = self._items(given)
+            items = self.items(given)
             return [
                 Entry(None, str(name), exact(value, f"the {self.noun} of {quoted(name)}"))
                 for name, value in items
@@ -115,7 +115,7 @@ class Pairs:
             )
 
     @contextmanager
-    def _naming(self, given: Any) -> Iterator[None]:
+    def naming(self, given: Any) -> Iterator[None]:
         source = printable(str(given)) if isinstance(given, str | PathLike) else f"{self.noun}s"
         try:
             yield
@@ -125,10 +125,10 @@ class Pairs:
             raise InputError(f"{source}: ", error.message) from None
 
     @staticmethod
-    def _is_text_file(given: Any) -> bool:
+    def is_text_file(given: Any) -> bool:
         return isinstance(given, str | PathLike) and Path(given).suffix.lower() != ".json"
 
-    def _items(self, given: Any) -> Iterable[tuple[Any, Any]]:
+    def items(self, given: Any) -> Iterable[tuple[Any, Any]]:
         if hasattr(given, "items"):
             return list(given.items())
         if not isinstance(given, str | PathLike):

@@ -103,7 +103,11 @@ reading = together(
         default=(),
     ),
     _reading("--aggregate", "Join repeated runs by mean, median, best or worst.", metavar="HOW"),
-    _reading("--missing", "Take a missing cell as never good.", metavar="worst"),
+    _reading(
+        "--missing",
+        "Treat an empty cell as a failed run (worst), or for suggest as one never made (unknown).",
+        metavar="worst|unknown",
+    ),
     _reading("--penalty", "Take each missing or cut-off run as X.", metavar="X"),
     _reading("--cutoff", "Take cells equal to X or worse as missing.", metavar="X"),
     _reading("--exclude-function", "Leave out a row.", metavar="NAME", multiple=True, default=()),

@@ -20,7 +20,6 @@ from banditdim.solver.decisions.optimum import indispensable, optimum
 from banditdim.solver.decisions.results import Choice, are_proved
 from banditdim.solver.decisions.scoring import Scorer
 from banditdim.solver.decisions.splits import Splits
-from banditdim.solver.engines.portfolio.adaptive import Units
 from banditdim.solver.measures.evaluation import Progress
 from banditdim.solver.results.result import Bounds, instance_of
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, seed_in
@@ -93,7 +92,6 @@ def choice_of(
     seed = seed_in(request.seed)
     conditions = Conditions.of(table, request)
     splits = None if request.folds is None else Splits.of(table, request.folds, request.repeats, seed)
-    units = Units(table) if request.adaptive else None
     began = whole_budget.clock.now()
     budget = whole_budget if splits is None else whole_budget.share(1 / 3)
     scorer = Scorer(table, conditions)
@@ -139,7 +137,7 @@ def choice_of(
         mean_single_best=scorer.score(scorer.mean_single_best),
         virtual_best=scorer.in_users_sign(scorer.mean_best),
         order=order,
-        held_out=None if splits is None else held_out(scorer, splits, units, whole_budget),
+        held_out=None if splits is None else held_out(scorer, splits, request.adaptive, whole_budget),
         seconds=budget.clock.now() - began,
         _instance=instance_of(table),
     )

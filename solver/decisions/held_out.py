@@ -15,7 +15,6 @@ from banditdim.solver.decisions.optimum import optimum
 from banditdim.solver.decisions.results import Difference, Fold, HeldOut, HeldOutScore, are_proved, finite
 from banditdim.solver.decisions.scoring import Scorer, gap_closed
 from banditdim.solver.decisions.splits import Splits
-from banditdim.solver.engines.portfolio.adaptive import AdaptivePortfolio, Units
 from banditdim.solver.results.result import Status
 from banditdim.solver.search.budget import Budget
 
@@ -39,8 +38,7 @@ class _Trial:
     pulls: dict[_Method, Ints]
 
 
-def held_out(scorer: Scorer, splits: Splits, units: Units | None, budget: Budget) -> HeldOut:
-    """With `units`, the adaptive portfolio is tried too."""
+def held_out(scorer: Scorer, splits: Splits, adapts: bool, budget: Budget) -> HeldOut:
     folds = [
         (split, fold) for split, fold_of in enumerate(splits.fold_of) for fold in range(fold_of.max() + 1)
     ]
@@ -50,7 +48,7 @@ def held_out(scorer: Scorer, splits: Splits, units: Units | None, budget: Budget
         if trials and for_baselines.is_over:
             break
         for_search = budget.share(1 / (len(folds) - len(trials)))
-        trial = _trial(scorer, splits.fold_of[split] == fold, split + 1, units, for_search, for_baselines)
+        trial = _trial(scorer, splits.fold_of[split] == fold, split + 1, adapts, for_search, for_baselines)
         if trials and not trials[0].pulls.keys() <= trial.pulls.keys():
             break  # All the methods have to be scored on the same tasks.
         trials.append(trial)
@@ -78,7 +76,7 @@ def _trial(
     on_all: Scorer,
     is_held_out: Bools,
     split: int,
-    units: Units | None,
+    adapts: bool,
     for_search: Budget,
     for_baselines: Budget,
 ) -> _Trial:
@@ -88,17 +86,11 @@ def _trial(
     scorer = Scorer(on_all.table, conditions, np.flatnonzero(~is_held_out))
     regrets = scorer.regrets
     greedy = baselines.greedy(regrets, conditions, for_baselines.with_grace())
-    found = optimum(regrets, conditions, greedy or (), for_search.share(1 if units is None else 1 / 2))
+    found = optimum(regrets, conditions, greedy or (), for_search.share(1 / 2 if adapts else 1))
     size = len(found.columns)
     mean_greedy = baselines.mean_greedy(regrets, conditions, size, for_baselines.with_grace())
     order = baselines.in_order(regrets, found.columns, for_baselines.with_grace())
-    adaptive = None
-    if units is not None:
-        learner = AdaptivePortfolio.trained(
-            units.rewards[~is_held_out], regrets.shares, size, for_baselines, conditions.kept
-        )
-        runs = [learner.pulls_on(units.rewards[task], size) for task in tasks if not for_baselines.is_over]
-        adaptive = runs if len(runs) == len(tasks) else None
+    adaptive = _adaptive_pulls(scorer, is_held_out, size, for_baselines) if adapts else None
 
     is_proved = (
         found.mean is not None and found.mean.lower == found.mean.upper and are_proved(*scorer.bounds(found))
@@ -122,6 +114,24 @@ def _trial(
         _Method.ADAPTIVE: adaptive,
     }
     return _Trial(fold, tasks, {method: np.array(arms, ndmin=2) for method, arms in pulls.items() if arms})
+
+
+def _adaptive_pulls(scorer: Scorer, is_held_out: Bools, size: int, budget: Budget) -> list[list[int]] | None:
+    """On each task that is held out, or None if time runs out."""
+    from banditdim.solver.engines.new_task.known_tasks import known_tasks
+    from banditdim.solver.engines.new_task.rule import Rule
+
+    rewards = known_tasks(scorer.table).rewards
+    rule = Rule(rewards[~is_held_out], scorer.regrets.shares)
+    runs = []
+    for row in rewards[is_held_out]:
+        pulled = list(scorer.conditions.kept)
+        while len(pulled) < size:
+            if budget.is_over:
+                return None
+            pulled += rule.next({arm: row[arm] for arm in pulled})
+        runs.append(pulled)
+    return runs
 
 
 def _pulls_by_place(trials: list[_Trial], method: _Method) -> Ints:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from banditdim.instances.errors import InputError
+from banditdim.instances.gaps import is_cut_off
 from banditdim.instances.labels import MISSING_REPLY, label_of
 from banditdim.instances.numbers import Number, fraction_of, parse, rounded
 from banditdim.instances.scale import MISSING
@@ -17,7 +18,7 @@ from banditdim.instances.sources import load
 from banditdim.instances.wording import counted, listed, quoted
 from banditdim.solver.learners.adapters import next_step
 from banditdim.solver.learners.plans import Knowledge, Pull, Reply, Rng, Setting
-from banditdim.solver.learners.registry import Feature, kind_named, setting_for
+from banditdim.solver.learners.registry import kind_named, setting_for
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, seed_in
 
 
@@ -29,9 +30,10 @@ class Learner:
         self._name = name
         self._table = setting.table
         self._plan = kind.plan(setting)
-        self._sign = -1 if setting.table.minimize else 1
+        self._is_for_a_new_task = kind.is_for_a_new_task
+        minimize = setting.table.options.minimize if kind.is_for_a_new_task else setting.table.minimize
+        self._sign = -1 if minimize else 1
         self._needs_a_row = kind.uses_class and setting.noise is None
-        self._takes_failures = not kind.uses_class and Feature.MISSING in kind.takes
         self._known = Knowledge(setting.table)
         self._sums: dict[int, float] = {}
         self._counts = Counter[int]()
@@ -66,12 +68,15 @@ class Learner:
 
     def recommend(self) -> str:
         """The learner's answer. Before it is done, the best arm so far, with no guarantee."""
-        if isinstance(self._step, Pull) and self._table.has_labels and self._needs_a_row:
-            return self._table.arms[self._known.best]
-        if isinstance(self._step, Pull):
-            best = max(self._sums, key=lambda arm: self._sums[arm] / self._counts[arm], default=0)
-            return self._table.arms[best]
-        return self._table.arms[self._step]
+        return self._table.arms[self._best_so_far() if isinstance(self._step, Pull) else self._step]
+
+    def _best_so_far(self) -> int:
+        if self._table.has_labels and self._needs_a_row:
+            return self._known.best
+        means = {arm: total / self._counts[arm] for arm, total in self._sums.items()}
+        if self._plan.best_so_far is not None:
+            return self._plan.best_so_far(means)
+        return max(means, key=means.__getitem__, default=0)
 
     @cached_property
     def guarantee(self) -> str:
@@ -96,9 +101,9 @@ class Learner:
 
     def _reply(self, arm: int, reward: object) -> Reply:
         number = parse(reward)
-        if self._takes_failures and number == -self._sign * math.inf:
+        if self._is_for_a_new_task and number == -self._sign * math.inf:
             number = math.nan
-        may_be_missing = self._needs_a_row or self._takes_failures
+        may_be_missing = self._needs_a_row or self._is_for_a_new_task
         if number is None or math.isinf(number) or (math.isnan(number) and not may_be_missing):
             raise InputError(f"a reward must be a finite number, not {quoted(reward)}.")
         if not may_be_missing:
@@ -110,13 +115,12 @@ class Learner:
     def _as_a_cell(self, value: Fraction | None) -> Fraction | None:
         """The table's cutoff and penalty apply to a new reward too."""
         options = self._table.options
-        if options.normalize:
+        if options.normalize and not self._is_for_a_new_task:
             return value
-        if value is None or (
-            options.cutoff is not None and self._sign * value <= self._sign * options.cutoff
-        ):
-            return options.penalty
-        return value
+        if value is not None and not is_cut_off(value, options):
+            return value
+        # The learner for a new task has to know of the failure, and prices it itself.
+        return None if self._is_for_a_new_task else options.penalty
 
     def _code(self, arm: int, value: Fraction | None, mean: float) -> int:
         """The reply of the possible rows that explain the reward."""

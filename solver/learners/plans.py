@@ -3,7 +3,7 @@
 import math
 import random
 from bisect import bisect_right
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -124,6 +124,12 @@ class Plan:
     lower_bound: Callable[[], LowerBound | None] = lambda: None
     is_random: bool = False
     lockstep: Callable[[int], Lockstep] | None = None
+
+    best_so_far: Callable[[Mapping[int, float]], int] | None = None
+    """Its answer before it is done, from the mean reward of each arm so far, if that is not just the best."""
+
+    shown: Callable[[int], Floats] | None = None
+    """The rewards that it sees on a row, if they are not the table's."""
 
 
 @dataclass

@@ -35,13 +35,17 @@ _ANY_REPLIES = (Feature.MISSING, Feature.RELATIVE, Feature.RESOLUTION, Feature.H
 
 @dataclass(frozen=True)
 class LearnerKind:
-    """One that `uses_class` needs a row to explain each reward."""
+    """One that `uses_class` needs a row to explain each reward.
+
+    One that `is_for_a_new_task` takes runs that failed, unknown cells, and rewards that are not normalized.
+    """
 
     plan: Callable[[Setting], Plan]
     takes: tuple[Feature, ...] = ()
     has_horizon: bool = False
     is_binary: bool = False
     uses_class: bool = True
+    is_for_a_new_task: bool = False
 
 
 LEARNERS = {
@@ -55,7 +59,10 @@ LEARNERS = {
     "greedy-max": LearnerKind(adaptive.greedy_max, _ANY_REPLIES),
     "optimal-tree": LearnerKind(adaptive.optimal_tree, _ANY_REPLIES),
     "adaptive-portfolio": LearnerKind(
-        new_task.adaptive_portfolio, (Feature.MISSING, Feature.NOISE, Feature.RELATIVE), uses_class=False
+        new_task.adaptive_portfolio,
+        (Feature.MISSING, Feature.NOISE, Feature.RELATIVE),
+        uses_class=False,
+        is_for_a_new_task=True,
     ),
     "greedy-mab": LearnerKind(horizon.greedy_mab, (Feature.NOISE, Feature.RELATIVE), has_horizon=True),
     "ucb": LearnerKind(horizon.ucb, (Feature.NOISE, Feature.RELATIVE), has_horizon=True, uses_class=False),
@@ -83,7 +90,13 @@ def kind_named(name: object) -> LearnerKind:
         if adapter == "arm-from":
             kind = replace(kind, plan=partial(adapters.arm_from, kind.plan))
         else:
-            kind = replace(kind, plan=partial(adapters.no_regret, kind.plan), takes=(), has_horizon=True)
+            kind = replace(
+                kind,
+                plan=partial(adapters.no_regret, kind.plan),
+                takes=(),
+                has_horizon=True,
+                is_for_a_new_task=False,
+            )
     return kind
 
 
@@ -101,7 +114,10 @@ def setting_for(
     kind = kind_named(name)
     parameters = Parameters.of({**given, "horizon": DEFAULT_HORIZON if horizon is None else horizon})
     table.check_has_rewards()
-    measure_named("portfolio").check(table, parameters)
+    if not kind.is_for_a_new_task:
+        table.check_is_known()
+    if reason := measure_named("portfolio").refusal(table, parameters):
+        raise InputError(f"{name} ", reason, ".")
     if max(abs(table.scale.doubles[[0, -1]])) > 1e100:
         raise InputError("the learners take rewards up to 1e100 in size. Rescale the table.")
     if kind.is_binary and not table.is_binary:

@@ -40,16 +40,17 @@ class Arena:
 
     def play(self, truth: int, watch: Callable[[Pull, Reply], object] = lambda *_: None) -> Played:
         rewards = self._doubles[self._table.ranks[truth]]
+        shown = rewards if self._plan.shown is None else self._plan.shown(truth)
         noise = self._setting.noise
         pulls = []
         run = self._plan.policy(self._rng)
         step = next_step(run)
         while isinstance(step, Pull):
             pulls.append(step)
-            if noise is None:
-                reply = Reply(int(self._table.replies[truth, step.arm]), float(rewards[step.arm]))
+            if noise is None or not np.isfinite(shown[step.arm]):
+                reply = Reply(int(self._table.replies[truth, step.arm]), float(shown[step.arm]))
             else:
-                means = noise.means(rewards[step.arm, None], step.times, self._noise_generator)
+                means = noise.means(shown[step.arm, None], step.times, self._noise_generator)
                 reply = Reply(0, float(means[0]))
             watch(step, reply)
             step = next_step(run, reply)

@@ -130,6 +130,7 @@ class Measure:
         return None if self.obstacle is None else self.obstacle(table, parameters)
 
     def check(self, table: FunctionClass, parameters: Parameters) -> None:
+        table.check_is_known()
         if reason := self.refusal(table, parameters):
             raise InputError(f"{self.name} ", reason, ".")
         parameters.recorded(self.takes, table)  # It refuses weights that do not fit the table.

@@ -109,7 +109,7 @@ def _with_held_out(request: Request, table: FunctionClass) -> Request:
     """Unlike `choose`, the page holds tasks out and tries adapting without being asked, wherever it can."""
     if request.folds is None and request.evaluate is None and len(table.tasks) > 1:
         request = replace(request, folds=min(_FOLDS, len(table.tasks)))
-    if not table.options.normalize and len(table.tasks) * len(table.arms) <= _MOST_CELLS_TO_ADAPT:
+    if len(table.tasks) * len(table.arms) <= _MOST_CELLS_TO_ADAPT:
         request = replace(request, adaptive=True)
     return request
 

@@ -74,6 +74,7 @@ def check_instance(instance: Instance, loaded: FunctionClass, table: Table) -> N
         instance.sha256 == loaded.sha256,
         "the table is not the one that the result was computed on: its hash differs",
     )
+    loaded.check_is_known()
     stated = Options.of(instance.options)
     actual = loaded.options
     require(

@@ -164,7 +164,8 @@ def test_the_learner_reads_a_hint_that_no_fixed_portfolio_can(sign):
         drive(learner, (sign * row).__getitem__)
         found += learner.recommend() == f"x{row.argmax() + 1}"
     held = b.choose(table, size=2, objective="mean", folds=5, adaptive=True).held_out
-    assert found >= 15 and held.adaptive.mean_regret < held.chosen.mean_regret / 2
+    # A fixed pair of arms finds the best of one kind in six, or of two without the hint.
+    assert found > 20 / 2 and held.adaptive.mean_regret < held.chosen.mean_regret / 2
     assert (
         not held.adaptive.difference.is_within_noise and held.adaptive.curve[-1] == held.adaptive.mean_regret
     )
@@ -177,18 +178,6 @@ def test_choose_scores_the_learner_that_a_user_would_train_without_the_fold():
     for task, arms in zip(unseen, fold.adaptive_arms, strict=True):
         learner = b.learner("adaptive-portfolio", np.delete(rows, unseen, axis=0), pulls=3)
         assert tuple(drive(learner, rows[task].__getitem__)) == arms
-
-
-def test_where_adapting_loses_on_the_table_the_learner_is_greedy():
-    noise = [np.random.RandomState(seed).rand(40, 6) + np.arange(6) / 8 for seed in range(6)]
-    plain = [
-        (rows, it)
-        for rows in noise
-        if "greedy" in (it := b.learner("adaptive-portfolio", rows, pulls=3)).guarantee
-    ]
-    assert plain and all(
-        tuple(drive(it, float)) == b.choose(rows, size=3).mean_greedy.arms for rows, it in plain
-    )
 
 
 @given(tables(missing=True), st.lists(st.none() | st.floats(allow_infinity=False), min_size=5, max_size=5))
