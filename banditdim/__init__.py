@@ -8,11 +8,6 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from banditdim.solver.api import *  # noqa: F403
-    from banditdim.solver.measures.classical import *  # noqa: F403
-    from banditdim.solver.measures.core import *  # noqa: F403
-    from banditdim.solver.measures.information import *  # noqa: F403
-    from banditdim.solver.measures.queries import *  # noqa: F403
-    from banditdim.solver.measures.regret import *  # noqa: F403
 else:
 
     def __getattr__(name: str) -> object:

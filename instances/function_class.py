@@ -14,6 +14,7 @@ from banditdim.instances import constructions
 from banditdim.instances.arrays import Bools, Floats, Ints
 from banditdim.instances.cells import ZERO_AND_ONE, Cells, Grid, Runs, SparseGrid
 from banditdim.instances.digest import sha256_of
+from banditdim.instances.display import Displayed
 from banditdim.instances.errors import InputError, unknown
 from banditdim.instances.gaps import WAYS_TO_ACCEPT_GAPS
 from banditdim.instances.graphs import of_networkx
@@ -32,16 +33,42 @@ from banditdim.instances.wording import counted
 PASS_A_GOAL = Message("Pass ", GOAL, " with the label that stands for the reward 1")
 
 
-class FunctionClass:
+class FunctionClass(Displayed):
     """A finite class of reward functions: a table with a row for each function and a column for each arm.
 
-    Equal rows count once, under the first of their names. With `replies`, a pull shows that table's cell in
-    place of the reward, and rows are equal only if their replies are too.
+    One of the rows is the unknown truth. Equal rows count once, under the first of their names. `load` reads
+    a table from a file, and has more options.
 
+    Parameters
+    ----------
+    rewards : array-like, data frame or sparse matrix
+        A row for each function. A float stands for its shortest decimal, and all arithmetic is exact.
+    arms : list, optional
+        The names of the columns. By default x1, x2, and so on.
+    functions : list, optional
+        The names of the rows. By default f1, f2, and so on.
+    minimize : bool, optional
+        Whether lower is better.
+    round : int, optional
+        Round each cell to this many significant digits.
+    replies : array-like, data frame or path, optional
+        What each pull shows instead of its reward. Rows are then equal only if their replies are too.
+
+    Attributes
+    ----------
+    functions, arms : tuple of str
+        The names of the distinct rows, and of the columns.
+    minimize : bool
+        Whether lower is better.
+    notes : tuple of str
+        How the table was read.
+    sha256 : str
+        The hash of its names and cells.
+
+    Examples
+    --------
     >>> FunctionClass([[1, 0], [0, 1], [1, 0]], arms=["left", "right"])
     <FunctionClass: 3 functions (2 distinct) × 2 arms, higher is better>
-
-    The public attributes are `functions`, `arms`, `minimize`, `notes` and `sha256`.
     """
 
     # The rest is for the other packages.
@@ -199,11 +226,26 @@ class FunctionClass:
         round: int | None = None,
         reply: Callable[[Callable[[Any], Any], Any], Hashable] | None = None,
     ) -> "FunctionClass":
-        """The class of these functions on these arms. A mapping also names the functions.
+        """Tabulate Python functions on some arms.
 
-        `round` keeps so many significant digits, which rids a formula of its rounding errors.
-        `reply(function, arm)` gives what a pull shows, if that is not the reward.
+        Parameters
+        ----------
+        functions : list of callables, or mapping
+            Each takes an arm and gives its reward. A mapping also names them.
+        arms : iterable
+            The arms, which may be any objects.
+        round : int, optional
+            Keep this many significant digits, which rids a formula of its rounding errors.
+        reply : callable, optional
+            It takes a function and an arm, and gives what a pull shows, if that is not the reward.
 
+        Returns
+        -------
+        FunctionClass
+            A row for each function.
+
+        Examples
+        --------
         >>> FunctionClass.from_callables({"up": lambda x: x, "down": lambda x: -x}, [1, 2]).functions
         ('up', 'down')
         """
@@ -225,8 +267,22 @@ class FunctionClass:
         sets: Mapping[Any, Collection[Hashable]] | Iterable[Collection[Hashable]],
         arms: Iterable[Hashable] | None = None,
     ) -> "FunctionClass":
-        """The 0/1 class with a function for each set, which is 1 on the arms in that set.
+        """Make the 0/1 class of some sets of arms.
 
+        Parameters
+        ----------
+        sets : list of sets, or mapping
+            A mapping also names them.
+        arms : iterable, optional
+            All the arms. By default, those that are in some set.
+
+        Returns
+        -------
+        FunctionClass
+            A function for each set, which is 1 on its members.
+
+        Examples
+        --------
         >>> FunctionClass.from_sets([{"a", "b"}, {"c"}]).arms
         ('a', 'b', 'c')
         """
@@ -236,35 +292,87 @@ class FunctionClass:
 
     @classmethod
     def from_graph(cls, graph: Any) -> "FunctionClass":
-        """The closed neighbourhoods of a networkx graph, whose zero-teaching is its domination number."""
+        """Make the class of a graph's closed neighbourhoods, whose zero-teaching is its domination number.
+
+        Parameters
+        ----------
+        graph : networkx.Graph
+            If it is directed, a vertex dominates those that it points to.
+
+        Returns
+        -------
+        FunctionClass
+            A function and an arm for each vertex.
+        """
         if not hasattr(graph, "adj"):
             raise InputError(f"from_graph takes a networkx graph, not {type(graph).__name__}.")
         return cls._from_cells(of_networkx(graph), Options(), None)
 
     def product(self, other: "FunctionClass") -> "FunctionClass":
-        """The arms of both side by side, with a function for each pair of functions.
+        """Put the arms of two classes side by side.
 
+        Parameters
+        ----------
+        other : FunctionClass
+            A class with the same direction and resolution.
+
+        Returns
+        -------
+        FunctionClass
+            A function for each pair of functions.
+
+        Examples
+        --------
         >>> FunctionClass([[1, 0], [0, 1]]).product(FunctionClass([[0], [2], [3]]))
         <FunctionClass: 6 functions × 3 arms, higher is better>
         """
         return self._of(constructions.product(self._grid(), self._alike(other)._grid()))
 
     def sum(self, other: "FunctionClass") -> "FunctionClass":
-        """The bandit product: a function for each pair of functions, and an arm for each pair of arms.
+        """Make the bandit product, in which a pull is one of each class and the two rewards are added.
 
-        The two rewards are added. If either class has labels, a pull shows the pair of their replies.
+        If either class has labels, a pull shows the pair of their replies.
 
+        Parameters
+        ----------
+        other : FunctionClass
+            A class with the same direction and resolution.
+
+        Returns
+        -------
+        FunctionClass
+            A function for each pair of functions, and an arm for each pair of arms.
+
+        Examples
+        --------
         >>> FunctionClass([[1, 0], [0, 1]]).sum(FunctionClass([[0, 2, 5]])).cell("(f1, f1)", "(x1, x3)")
         Fraction(6, 1)
         """
         return self._of(constructions.bandit_product(self._grid(), self._alike(other)._grid()))
 
     def union(self, other: "FunctionClass") -> "FunctionClass":
-        """The functions of both, which must have the same arms."""
+        """Join the functions of two classes that have the same arms.
+
+        Parameters
+        ----------
+        other : FunctionClass
+            A class with the same direction and resolution.
+
+        Returns
+        -------
+        FunctionClass
+            The functions of both.
+        """
         return self._of(constructions.union(self._grid(), self._alike(other)._grid()))
 
     def dual(self) -> "FunctionClass":
-        """The class whose functions are these arms, and whose arms are these functions."""
+        """Let the functions and the arms change places.
+
+        Returns
+        -------
+        FunctionClass
+            The transposed table.
+        """
         grid = self._grid()
         labels = grid.labels and grid.labels.transposed
         return self._of(
@@ -274,7 +382,18 @@ class FunctionClass:
     def restrict(
         self, arms: Iterable[str] | None = None, functions: Iterable[str] | None = None
     ) -> "FunctionClass":
-        """Only these arms and functions, in this order."""
+        """Keep only some of the arms and functions.
+
+        Parameters
+        ----------
+        arms, functions : list of str, optional
+            The names to keep. By default, all.
+
+        Returns
+        -------
+        FunctionClass
+            Those rows and columns, in the order in which they were named.
+        """
         columns = self.arms if arms is None else tuple(dict.fromkeys(names_of(arms)))
         rows = self.tasks if functions is None else tuple(dict.fromkeys(names_of(functions)))
         if not columns or not rows:
@@ -305,7 +424,8 @@ class FunctionClass:
             )
         if (self.minimize, self.options.resolution) != (other.minimize, other.options.resolution):
             raise InputError(
-                "the two classes differ in their direction or their resolution. Read both alike."
+                "the two classes differ in their direction or their resolution. "
+                "Load both with the same options."
             )
         if self.has_rewards != other.has_rewards:
             raise InputError("one class has rewards, and the other only labels. Read that with ", GOAL, ".")
@@ -334,8 +454,12 @@ class FunctionClass:
         return f"<FunctionClass: {self}>"
 
     def __str__(self) -> str:
+        return self.summary("function")
+
+    def summary(self, rows: str) -> str:
+        """Its size and direction, with this word for its rows."""
         merged = f" ({len(self.functions)} distinct)" if len(self.functions) < len(self.tasks) else ""
-        size = f"{counted(len(self.tasks), 'function')}{merged} × {counted(len(self.arms), 'arm')}"
+        size = f"{counted(len(self.tasks), rows)}{merged} × {counted(len(self.arms), 'arm')}"
         if self.labels_as_read is not None:
             size += f", {counted(len(self.labels_as_read.texts), 'label')}"
         if not self.has_rewards:
@@ -343,7 +467,18 @@ class FunctionClass:
         return f"{size}, {'lower' if self.minimize else 'higher'} is better"
 
     def cell(self, function: str, arm: str) -> Fraction | None:
-        """The exact value of a cell, in the sign it was given; None if it is missing."""
+        """Look up a reward.
+
+        Parameters
+        ----------
+        function, arm : str
+            The names of the row and the column.
+
+        Returns
+        -------
+        Fraction or None
+            The exact value, in the sign in which it was given, or None if it is missing.
+        """
         self.check_has_rewards()
         row = self.row(function)
         column = self.column(arm)
@@ -353,7 +488,18 @@ class FunctionClass:
         return None if rank == MISSING else self.shown(rank)
 
     def label(self, function: str, arm: str) -> str:
-        """What a pull of the arm shows, as a tree's branches spell it."""
+        """Look up what a pull shows.
+
+        Parameters
+        ----------
+        function, arm : str
+            The names of the row and the column.
+
+        Returns
+        -------
+        str
+            The reply, as the branches of a tree spell it.
+        """
         return self.reply(int(self.replies[self.row(function), self.column(arm)]))
 
     def check_has_rewards(self) -> None:

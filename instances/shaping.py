@@ -142,7 +142,7 @@ def _selected(grid: Grid, options: Options) -> Grid:
         advice = Message()
         if ranks[:, column].max() == MISSING:
             excluding = options.excluding_column(kept.column_names[column])
-            advice = Message(" The whole column is, and ", excluding, " leaves it out.")
+            advice = Message(" The whole column is empty, and ", excluding, " leaves it out.")
         raise InputError(empty_cell(place), advice)
 
     functions, arms = kept.row_names, kept.column_names

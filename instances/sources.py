@@ -6,12 +6,13 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Unpack
 
 from banditdim.instances import families
 from banditdim.instances.cells import Cells, Runs
 from banditdim.instances.errors import InputError
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.keywords import ReadingOptions
 from banditdim.instances.options import Options
 from banditdim.instances.readers import arff_table, aslib, formats, objects
 from banditdim.instances.readers.formats import format_of
@@ -20,17 +21,36 @@ from banditdim.instances.replies import GivenReplies
 from banditdim.instances.wording import printable
 
 
-def load(source: Any, **options: Any) -> FunctionClass:
-    """Read a table from a file, an ASlib scenario's folder, `-` (standard input) or a family; or from an
-    array, nested lists, a data frame, a sparse matrix or a networkx graph.
+def load(source: Any, **options: Unpack[ReadingOptions]) -> FunctionClass:
+    """Read a table, with a row for each reward function or task, and a column for each arm.
 
-    The keywords are the command line's reading options, with underscores: `minimize=True`,
-    `long=("task", "model", "score")`, `missing="worst"`, `row_names=False`, and so on.
+    What is ambiguous is refused, with the name of the option that settles it.
 
-    `replies` may also be an array or nested lists of hashable cells, which are matched by position.
+    Parameters
+    ----------
+    source : path, str, array-like, data frame, sparse matrix or graph
+        A file, the folder of an ASlib scenario, "-" for standard input, or a family such as "needle:8". Or
+        the table itself, as nested lists, an array, a data frame, a SciPy sparse matrix or a networkx graph.
+    replies : path, data frame or array-like, optional
+        Let a pull show the label in this second table instead of its reward. A file or a frame is matched by
+        its names, and an array by position.
 
+    Returns
+    -------
+    FunctionClass
+        The table, held exactly. Its `notes` say how it was read.
+
+    Raises
+    ------
+    InputError
+        If the table cannot be read, or can be read in more than one way.
+
+    Examples
+    --------
     >>> load("needle:3")
     <FunctionClass: 3 functions × 3 arms, higher is better>
+    >>> load([[12, 600], [None, 30]], minimize=True, missing="worst").cell("f2", "x2")
+    Fraction(30, 1)
     """
     checked, replies = Options.with_replies(options)
     if isinstance(source, FunctionClass):

@@ -20,7 +20,20 @@ from banditdim.instances.sources import is_family, load_named
 
 
 def generate(family: str, path: str | os.PathLike[str]) -> FunctionClass:
-    """Write a family such as `needle:8` as .csv, .json or .npy, and return it."""
+    """Write a built-in family to a file that reads back exactly.
+
+    Parameters
+    ----------
+    family : str
+        A family with its arguments, such as "needle:8".
+    path : path
+        A .csv, .json or .npy file.
+
+    Returns
+    -------
+    FunctionClass
+        The table that was written.
+    """
     suffix_of(path, *_WRITERS)
     if not is_family(family):
         raise unknown("family", family, families.FAMILIES)

@@ -108,7 +108,7 @@ def _without_header(graph: Any, line: int, has_header: bool | None) -> AnyGrid:
         if not is_apart:
             raise InputError(
                 messages.line(line),
-                " is no header, since its cells are vertices below. Pass ",
+                " is not a header, since its cells are vertices below. Pass ",
                 no_header,
                 ".",
             )

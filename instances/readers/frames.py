@@ -70,7 +70,9 @@ def _frame_of(data: Any) -> nw.DataFrame[Any] | None:
     if isinstance(frame, nw.DataFrame):
         return frame
     if hasattr(data, "columns"):  # Going through such a thing may give its columns, not its rows.
-        raise InputError(f"a {type(data).__name__} is no frame that narwhals knows. Convert it to one.")
+        raise InputError(
+            f"a {type(data).__name__} is not a data frame that narwhals knows. Convert it to one."
+        )
     return None
 
 

@@ -17,7 +17,7 @@ def read(stream: BinaryIO, options: Options) -> Cells:
         import pyarrow
         import pyarrow.parquet
     except ImportError:
-        raise InputError("reading Parquet needs an extra: pip install 'banditdim[parquet]'.") from None
+        raise InputError("reading Parquet needs pyarrow. Run pip install 'banditdim[parquet]'.") from None
 
     try:
         file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(stream.read()))

@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, Unpack
 
+from banditdim.instances.display import Displayed
 from banditdim.instances.errors import InputError
+from banditdim.instances.keywords import Names, ReadingOptions
 from banditdim.instances.messages import Option
 from banditdim.instances.names import names_of
 from banditdim.instances.wording import counted, printable
@@ -18,14 +20,37 @@ from banditdim.solver.batch.manifests import manifest_tasks
 from banditdim.solver.batch.sources import sources_in
 from banditdim.solver.batch.tasks import Task
 from banditdim.solver.figures import interval
+from banditdim.solver.measures.signatures import Limits, MeasureParameters
 from banditdim.solver.verify.schema.values import exact_number
 
 File: TypeAlias = str | os.PathLike[str]
 
 
+class Settings(MeasureParameters, Limits, ReadingOptions, total=False):
+    """The keywords that apply to each instance."""
+
+
+class BatchSettings(Settings, total=False):
+    measures: Names
+
+
 @dataclass(frozen=True)
-class BatchSummary:
-    """Counts of instances, then of results. `failures` has each error and each unexpected value."""
+class BatchSummary(Displayed):
+    """What `batch` returns.
+
+    Attributes
+    ----------
+    instances : int
+        The number of instances that were asked for.
+    computed, kept : int
+        How many of them were computed now, and how many were kept from before.
+    replaced : int
+        The number of outdated lines that were dropped from the file.
+    optimal, bounded : int
+        The number of results with each status.
+    failures : tuple of str
+        Each error, and each value that a manifest did not expect.
+    """
 
     instances: int
     computed: int
@@ -54,11 +79,31 @@ def batch(
     scheduler: str | None = None,
     stop: threading.Event | None = None,
     progress: Callable[[int, int], object] | None = None,
-    **settings: Any,
+    **settings: Unpack[BatchSettings],
 ) -> BatchSummary:
-    """Compute files, folders and family ranges into a JSON Lines file, keeping what it already answers.
+    """Compute measures of many tables into a file, and keep what that file already answers.
 
-    The other keywords are those of `compute` and `load`. `progress` gets the tasks done and their total.
+    The parameters and the reading options apply to each instance.
+
+    Parameters
+    ----------
+    sources : path, str or a list of those
+        Files, folders, families, and ranges such as "needle:2..12".
+    time_limit : number or None, default 60
+        The seconds for each measure of each instance.
+    replies : path, optional
+        Let a pull show the label in this second table instead of its reward.
+    progress : callable, optional
+        It is called with the number of instances that are done, and their total.
+    output : path
+        The file of results, as JSON Lines. Each line is written as soon as it is known.
+    csv : path, optional
+        Also write the results to this file, as one flat table.
+
+    Returns
+    -------
+    BatchSummary
+        Counts of the instances and results, and the failures. A bad instance does not stop the others.
     """
     jobs = workers.job_count(jobs, scheduler)
     path = Path(output)

@@ -52,9 +52,10 @@ _COMMANDS = [
 )
 @click.version_option(package_name="banditdim", prog_name="banditdim")
 def banditdim() -> None:
-    """How hard is it to find a good arm? Exact answers, with witnesses, for a table of functions by arms.
+    """How hard is it to find a good arm? banditdim gives exact answers that can be checked.
 
-    Try: banditdim compute address:3
+    Its input is a table. Each column is an arm. Each row is a reward function that may be the true one, or a
+    task on which the arms have been run. To see it at work, run: banditdim compute signpost:3
     """
 
 

@@ -66,15 +66,18 @@ def check_plot(path: str | None) -> None:
         check_writable(path, ".png", ".svg", ".pdf")
 
 
-def describe(table: "FunctionClass", is_quiet: bool = False) -> None:
-    """Say how the table was read. Warnings go to stderr, and so does the rest if stdout is to stay quiet."""
+def describe(table: "FunctionClass", is_quiet: bool = False, rows: str = "function") -> None:
+    """Say how the table was read. Warnings go to stderr, and so does the rest if stdout is to stay quiet.
+
+    `rows` is the command's word for them.
+    """
     from banditdim.solver.output.text import heading, reading_notes, warnings_about
 
     if is_quiet:
-        for each in reading_notes(table):
+        for each in reading_notes(table, rows):
             note(each)
     else:
-        show([heading(table), *(f"  {each}" for each in reading_notes(table))])
+        show([heading(table, rows), *(f"  {each}" for each in reading_notes(table, rows))])
     for warning in warnings_about(table):
         click.echo(warning, err=True)
 
@@ -101,7 +104,7 @@ def stoppable() -> Iterator[threading.Event]:
         for number, handler in before.items():
             signal.signal(number, handler)
     if received:
-        note("interrupted; what is printed holds so far.")
+        note("the search was interrupted. The bounds that are printed still hold.")
         sys.exit(128 + received[0])
 
 

@@ -9,12 +9,13 @@ from typing import Any
 from banditdim.formulations.regrets import Regret
 from banditdim.instances.errors import InputError
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.keywords import Names
 from banditdim.instances.messages import Message, Option
 from banditdim.instances.numbers import Number
 from banditdim.instances.sources import load
 from banditdim.instances.wording import counted
 from banditdim.solver.decisions import baselines
-from banditdim.solver.decisions.conditions import Amounts, Conditions, Folds, Names, Objective, Request
+from banditdim.solver.decisions.conditions import Amounts, Conditions, Folds, Objective, Request
 from banditdim.solver.decisions.held_out import held_out
 from banditdim.solver.decisions.optimum import indispensable, optimum
 from banditdim.solver.decisions.results import Choice, are_proved
@@ -50,10 +51,32 @@ def choose(
     stop: threading.Event | None = None,
     progress: Progress | None = None,
 ) -> Choice:
-    """The fewest arms within `epsilon`, the best `size` arms, or the score of the arms to `evaluate`.
+    """Choose a few arms that do well on all the tasks in a table of results.
 
-    >>> choose([[0.9, 0.8, 0.1], [0.1, 0.7, 0.9]], size=1)
+    The regret on a task is how far the best of the chosen arms falls short of the best of all. Pass one of
+    `epsilon`, `size` and `evaluate`. The choice is exact on the table, and `folds` estimates how it carries
+    over to new tasks.
+
+    Parameters
+    ----------
+    table : FunctionClass, array-like, data frame, path or str
+        The results, with a row for each task and a column for each arm. Anything but a FunctionClass is
+        passed to `load`.
+    epsilon : number, optional
+        Choose the fewest arms that come within `epsilon` of the best on each task.
+
+    Returns
+    -------
+    Choice
+        The arms and their regrets, beside the greedy baselines and any held-out figures.
+
+    Examples
+    --------
+    >>> choice = choose([[0.9, 0.8, 0.1], [0.1, 0.7, 0.9]], size=1)
+    >>> choice
     <Choice: 1 arm, worst regret 0.2, optimal>
+    >>> choice.arms
+    ('x2',)
     """
     loaded = load(table)
     request = Request(
@@ -76,7 +99,7 @@ def choose(
     need_folds = request.given("adaptive", "repeats")
     if need_folds and folds is None:
         raise InputError(
-            Option(need_folds[0]), " is about tasks that are held out. Pass ", Option("folds"), " too."
+            Option(need_folds[0]), " is a part of the cross-validation. Pass ", Option("folds"), " too."
         )
     if adaptive and size is None:
         raise InputError(Option("adaptive", True), " needs the number of pulls. Pass ", Option("size"), ".")
@@ -157,7 +180,9 @@ def _no_choice(scorer: Scorer, greedy: Sequence[int] | None) -> InputError:
     )
     reach = f" The greedy choice has one on {scorer.score(greedy).solved}." if greedy else ""
     pricing = Message(
-        "Pass ", Option("penalty", "X"), " to give such a cell a price, as ten cutoffs do in PAR10."
+        "Pass ",
+        Option("penalty", "X"),
+        " to give such a cell a value, as PAR10 does with ten times the cutoff.",
     )
     easing = Message("Or raise ", Option("size"), ", or lower ", Option("coverage"), ".")
     return InputError(fault, f", as cells are missing or cut off.{reach} ", pricing, " ", easing)

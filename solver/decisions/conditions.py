@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
@@ -13,6 +13,7 @@ from banditdim.formulations.regrets import RegretTable
 from banditdim.instances.arrays import Bools, Ints
 from banditdim.instances.errors import InputError, unknown
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.keywords import Names
 from banditdim.instances.messages import Message, Option, joined
 from banditdim.instances.names import names_of
 from banditdim.instances.numbers import Number, Tolerance, exact, whole
@@ -31,7 +32,6 @@ class Objective(StrEnum):
     MEAN = "mean_regret"
 
 
-Names: TypeAlias = str | Iterable[str]
 Amounts: TypeAlias = str | os.PathLike[str] | Mapping[str, Number]
 Folds: TypeAlias = int | str | os.PathLike[str] | Mapping[str, object]
 
@@ -142,7 +142,9 @@ def _check_together(request: Request) -> None:
     if request.objective not in (None, "worst", "mean"):
         raise unknown(Option("objective"), request.objective, ("worst", "mean"))
     if request.objective == "mean" and questions[0] in ("epsilon", "relative"):
-        instead = Message(Option(questions[0]), " gives the fewest arms, then the least mean.")
+        instead = Message(
+            Option(questions[0]), " already minimizes the number of arms, and then the mean regret."
+        )
         raise InputError(Option("objective", "mean"), " needs ", Option("size"), ". ", instead)
 
     costs = [Option(name) for name in request.given("costs", "own_costs")]
@@ -150,7 +152,9 @@ def _check_together(request: Request) -> None:
         raise InputError(joined(costs, " and "), " both give the costs. Pass one of them.")
     if costs and request.size is not None:
         advice = Message("Use it with ", Option("epsilon"), ".")
-        raise InputError(costs[0], " takes the place of the count that ", Option("size"), " fixes. ", advice)
+        raise InputError(
+            costs[0], " minimizes the total cost, so it does not go with ", Option("size"), ". ", advice
+        )
 
     if request.evaluate is None:
         return
@@ -201,7 +205,7 @@ def _weights(table: FunctionClass, given: Amounts, coverage: Fraction) -> tuple[
         raise InputError(
             Option("weights"), " and ", Option("coverage"), " both say which tasks count. Pass one of them."
         )
-    weights = Pairs("weight", "function", table.tasks, table.left_out, table.options.encoding).amounts(given)
+    weights = Pairs("weight", "task", table.tasks, table.left_out, table.options.encoding).amounts(given)
     if not any(weights):
-        raise InputError(Option("weights"), " are all 0. Give some function a weight above 0.")
+        raise InputError(Option("weights"), " are all 0. Give some task a weight above 0.")
     return tuple(weights)

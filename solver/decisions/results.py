@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Any
 
 from banditdim.formulations.regrets import Regret
+from banditdim.instances.display import Displayed
 from banditdim.instances.numbers import rounded
 from banditdim.instances.wording import counted
 from banditdim.solver.results.result import FORMAT, Result, Status, entry_of
@@ -134,8 +135,46 @@ class HeldOut:
 
 
 @dataclass(frozen=True, repr=False)
-class Choice(Score):
-    """A portfolio. `least` bounds the objective and `tie_break` the mean regret among its optima."""
+class Choice(Score, Displayed):
+    """What `choose` returns. A regret is None if the arms have no value on a task that counts.
+
+    Attributes
+    ----------
+    arms : tuple of str
+        The chosen arms.
+    order : tuple
+        Each `arm` in the order to try them, with the `mean_regret` so far.
+    size : int
+        The number of arms.
+    epsilon, mean_regret : Fraction or None
+        The worst regret and the mean regret.
+    cost : Fraction or None
+        The total cost, if costs were given.
+    score, virtual_best : Fraction
+        The mean of the best reward among the chosen arms, and among all arms.
+    gap_closed : Fraction or None
+        The share of the way from the best single arm to the virtual best.
+    covered, solved : int
+        The number of tasks with a good arm, if `epsilon` was given, and with a run that finished.
+    is_optimal : bool
+        Whether the choice is proved to be the best.
+    least, tie_break : object or None
+        The `lower` and `upper` bounds on the objective, and on the mean regret among its optima.
+    tasks : tuple
+        For each task: its name as `function`, the `arm` that serves it, and its `regret`.
+    let_go : tuple of str
+        The tasks that `coverage` leaves out.
+    in_every_optimum, undecided : tuple of str
+        The arms that no optimal choice lacks, and those for which that is not known.
+    greedy, single_best, mean_greedy, mean_single_best : object or None
+        The baselines, by the objective and by the mean, with the same figures.
+    held_out : object or None
+        With `folds`, the figures of `chosen`, `adaptive` and the baselines on tasks that were held out.
+    conditions : mapping
+        What was asked.
+    seconds : float
+        The time that it took.
+    """
 
     least: ObjectiveBounds | None
     tie_break: ObjectiveBounds | None
@@ -193,10 +232,21 @@ class SweepStep(Result):
 
 
 @dataclass(frozen=True, repr=False)
-class Sweep:
-    """Results at some values of the parameter that the sweep is `over`.
+class Sweep(Displayed):
+    """What `sweep` returns.
 
-    If it `is_curve`, each step's bounds hold from its ε up to the next step's.
+    Attributes
+    ----------
+    measure, over : str
+        The measure, and the parameter that varies.
+    steps : tuple of Result
+        The result at each value, which is among its `parameters`.
+    is_curve : bool
+        Whether each step holds from its ε up to the next step's, and not only at its own value.
+    is_optimal : bool
+        Whether every step is proved.
+    seconds : float
+        The time that it took.
     """
 
     measure: str

@@ -57,7 +57,7 @@ def _random_splits(tasks: int, folds: object, repeats: int, seed: int) -> list[I
 
 def _given_splits(table: FunctionClass, folds: Any) -> list[list[str]]:
     """For each split, the label of each task's fold."""
-    pairs = Pairs("fold", "function", table.tasks, table.left_out, table.options.encoding)
+    pairs = Pairs("fold", "task", table.tasks, table.left_out, table.options.encoding)
     if _is_a_name(folds) and folds == "published":
         return _of_scenario(_published_folds(table), pairs, table.tasks)
     if _is_a_name(folds) and Path(folds).suffix.lower() == ".arff":
@@ -103,5 +103,5 @@ def _numbered(labels: list[str]) -> Ints:
     in_order = sorted(set(labels), key=lambda label: (len(label), label))  # So that 10 comes after 9.
     number_of = {label: number for number, label in enumerate(in_order)}
     if len(number_of) < 2:
-        raise InputError(Option("folds"), " puts every function in one fold. It needs two or more.")
+        raise InputError(Option("folds"), " puts every task in one fold. It needs two or more.")
     return np.array([number_of[label] for label in labels])

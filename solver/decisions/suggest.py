@@ -9,6 +9,7 @@ from fractions import Fraction
 from os import PathLike
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from banditdim.instances.display import Displayed
 from banditdim.instances.errors import InputError
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.messages import Option
@@ -27,7 +28,7 @@ Seen: TypeAlias = Mapping[Any, Number | None] | Iterable[tuple[Any, Number | Non
 
 
 @dataclass(frozen=True, repr=False)
-class Suggestion:
+class Suggestion(Displayed):
     """What `suggest` returns.
 
     Attributes
@@ -71,8 +72,42 @@ def suggest(
     *,
     seen_file: str | PathLike[str] | None = None,
 ) -> Suggestion:
-    """The next arms to try on a task that is not in the table.
+    """Suggest the next arms to try on a task that is not in the table.
 
+    It keeps no state: the same table and results give the same answer, in any order. It is a heuristic. What
+    is fitted to a FunctionClass stays with it, so load the table once for a loop of calls.
+
+    Parameters
+    ----------
+    table : FunctionClass, array-like, data frame, path or str
+        The results, with a row for each task and a column for each arm. Anything but a FunctionClass is
+        passed to `load`.
+    seen : mapping, or list of pairs, optional
+        The reward of each arm that has been tried, in the table's own unit and sign. None is a failed run.
+    pending : str or list of str, optional
+        The arms that are still running.
+    count : int, default 1
+        The number of arms to suggest. They complement each other, so they can run side by side.
+    seen_file : path, optional
+        More results, as lines of arm,reward or as a JSON object.
+
+    Returns
+    -------
+    Suggestion
+        The `arms` to try next, and the `best` that was seen.
+
+    Raises
+    ------
+    InputError
+        If an arm is unknown or repeated, or if a reward is not a number.
+
+    References
+    ----------
+    Z. Wang, B. Kim and L. P. Kaelbling, "Regret bounds for meta Bayesian optimization with an unknown
+    Gaussian process prior", NeurIPS 2018. It has one of the three models that the rule adds up.
+
+    Examples
+    --------
     >>> suggest([[0.7, 0.9, 0.1], [0.8, 0.1, 0.9]], seen={"x1": 0.7})
     <Suggestion: try x2; best so far x1>
     """

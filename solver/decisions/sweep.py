@@ -64,11 +64,37 @@ def sweep(
     stop: threading.Event | None = None,
     progress: StepsDone | None = None,
 ) -> Sweep:
-    """The measure at each value of the parameter that it is `over`.
+    """Compute a measure at several values of one of its parameters.
 
-    By default those are a grid; and for portfolio, the whole curve.
-    The time limit is for all the steps together. `progress` gets the steps done and their total.
+    If no values are given, it takes a grid of them. For portfolio, it then finds every ε at which the value
+    changes.
 
+    Parameters
+    ----------
+    measure : str, default "portfolio"
+        The name of the measure.
+    over : {"epsilon", "delta", "gamma", "horizon"}, default "epsilon"
+        The parameter that varies. It may have several values, and each of the others only one.
+    epsilon : number or list of numbers, optional
+        How far below the best a good arm may be.
+    delta : number or list of numbers, optional
+        The probability with which a randomized learner may fail.
+    gamma : number or list of numbers, optional
+        The weight of information in a decision-estimation coefficient.
+    horizon : int or list of int, optional
+        The number of rounds over which regret is added up.
+    time_limit : number or None, default 60
+        The seconds for all the steps together.
+    progress : callable, optional
+        It is called with the number of steps that are done, and their total.
+
+    Returns
+    -------
+    Sweep
+        A result for each value, in its `steps`.
+
+    Examples
+    --------
     >>> [(str(step.epsilon), str(step.value)) for step in sweep([[0.9, 0.8, 0.1], [0.1, 0.7, 0.9]]).steps]
     [('0', '2'), ('1/5', '1')]
     """

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
+from banditdim.instances.display import Displayed
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.wording import counted
 from banditdim.instances.writers import json_table
@@ -40,10 +41,39 @@ class HuntRecord:
 
 
 @dataclass(frozen=True, repr=False)
-class Finding(HuntProgress):
-    """`results` are the measures of the `counterexample`, or else of the class that came `closest`.
+class Finding(HuntProgress, Displayed):
+    """What `hunt` returns.
 
-    If there is an expression to `maximize`, there is no `claim`, and the closest class has the `best` value.
+    Attributes
+    ----------
+    verdict : str
+        "refuted" or "holds" for a claim, "optimal" for an expression, and "open" if it is not settled.
+    counterexample : FunctionClass or None
+        A class that breaks the claim.
+    functions : int or None
+        The number of its functions.
+    smallest : bool or None
+        Whether no class on these arms breaks the claim with fewer.
+    best : Fraction or None
+        The largest value of the expression. Unless `is_best_exact`, it is a lower bound.
+    closest : FunctionClass or None
+        The class with that value, or the one that came closest to breaking the claim.
+    results : mapping
+        The measures of the counterexample, or else of the closest class.
+    records : tuple
+        The best `value` and its `table` for each number of `functions`.
+    classes : int
+        The number of classes that were tried.
+    settled : int
+        The number of functions up to which every class is decided.
+    undefined, undecided : int
+        The number of classes on which the question has no value, and on which it could not be decided.
+    claim, maximize, conditions, range : object
+        What was asked.
+    notes : tuple of str
+        Warnings about the verdict.
+    seconds : float
+        The time that it took.
     """
 
     claim: str | None

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -28,6 +28,7 @@ from banditdim.solver.hunting.shrinking import shrink_the_best, smaller_countere
 from banditdim.solver.measures.compute import Computation
 from banditdim.solver.measures.parameters import UNIFORM, Parameters
 from banditdim.solver.measures.registry import MEASURES
+from banditdim.solver.measures.signatures import MeasureParameters
 from banditdim.solver.results.result import Result
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, seed_in
 
@@ -52,10 +53,45 @@ def hunt(
     solver: str | None = None,
     stop: threading.Event | None = None,
     progress: Callable[[HuntProgress], object] | None = None,
-    **parameters: Number,
+    **parameters: Unpack[MeasureParameters],
 ) -> Finding:
-    """The smallest class that breaks a claim, or the class that makes an expression largest.
+    """Find the smallest class that breaks a claim, or the class that makes an expression largest.
 
+    It tries every class in the range, up to symmetry. If there are too many, it tries random classes with
+    structure. The measures' parameters apply to each measure that takes them.
+
+    Parameters
+    ----------
+    claim : str or callable, optional
+        A comparison of measures, such as "teaching <= vc + 1". Or a function that takes a FunctionClass, and
+        returns whether the claim holds for it.
+    arms : int
+        The number of arms of each class.
+    maximize : str, optional
+        An expression to make as large as possible, instead of a claim.
+    where : str or list of str, optional
+        Comparisons that a class has to meet to count.
+    functions : int, optional
+        The largest number of functions in a class.
+    values : str or list of numbers, default (0, 1)
+        The rewards that a cell may have.
+    symmetry : {"cyclic"}, optional
+        Close each random class under rotating the arms.
+    resume : Finding or path, optional
+        An earlier hunt with the same question, or its JSON file, to go on from.
+    jobs : int, optional
+        The number of local processes. By default, one for each core, up to 8.
+    progress : callable, optional
+        It is called with an object that has the `classes` tried, the size up to which all are `settled`, and
+        the `best` value so far.
+
+    Returns
+    -------
+    Finding
+        The `verdict`, with a certified `counterexample` or the `best` value.
+
+    Examples
+    --------
     >>> hunt("littlestone <= vc", arms=3)
     <Finding: littlestone <= vc: refuted by 4 functions, after 10 classes>
     >>> hunt(maximize="functions", where="vc <= 1", arms=3)
@@ -84,7 +120,7 @@ def hunt(
     notes = []
     if counts[Standing.EXCLUDED] and counts[Standing.EXCLUDED] == counts.total():
         which = "in the range" if is_listed else "that was tried"
-        notes.append(Message(f"no class {which} meets every ", WHERE, ", so the verdict says nothing"))
+        notes.append(Message(f"no class {which} meets every ", WHERE, ", so the verdict is vacuous"))
     is_refuted = answer.verdict == "refuted"
     finding = Finding(
         **asked,
@@ -130,7 +166,7 @@ def _decided(rounds: Rounds, scope: Scope, budget: Budget) -> _Answer:
         results = _results(own_scope, table, budget, certify=True)
         outlook = own_scope.question.outlook(_values(own_scope, len(rows), results))
         if outlook.standing in (Standing.HOLDS, Standing.UNDEFINED, Standing.EXCLUDED):
-            raise SolverError("The ordinary measures do not confirm a counterexample of the quick ones.")
+            raise SolverError("A counterexample meets the claim when it is computed again. This is a bug.")
         is_confirmed = outlook.counts and (outlook.standing is Standing.BROKEN or scope.test is not None)
         return _Answer("refuted" if is_confirmed else "open", table, results)
 
@@ -186,7 +222,7 @@ def _check_agrees(outlook: Outlook, score: Real) -> None:
     again = outlook.score
     is_apart = again is not None and (again.high < score.low or score.high < again.low)
     if is_apart or outlook.standing in (Standing.UNDEFINED, Standing.EXCLUDED):
-        raise SolverError("The ordinary measures do not confirm a record of the quick ones.")
+        raise SolverError("The best class has another value when it is computed again. This is a bug.")
 
 
 def _record(scope: Scope, scored: Scored) -> HuntRecord:

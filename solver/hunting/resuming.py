@@ -65,7 +65,7 @@ def resumed(earlier: object, scope: Scope, asked: Mapping[str, Any]) -> State:
         raise InputError(error.message.within(name)) from None
     except (KeyError, TypeError, ValueError, AttributeError, ZeroDivisionError) as error:
         raise InputError(
-            f"{name}: the file is damaged: a part of it is missing or misshapen ({quoted(error)})."
+            f"{name}: the file is damaged: a part of it is missing or malformed ({quoted(error)})."
         ) from None
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Hashable
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -19,11 +19,12 @@ from banditdim.instances.wording import counted, listed, quoted
 from banditdim.solver.learners.adapters import next_step
 from banditdim.solver.learners.plans import Knowledge, Pull, Reply, Rng, Setting
 from banditdim.solver.learners.registry import kind_named, setting_for
+from banditdim.solver.measures.signatures import LearnerParameters
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, seed_in
 
 
 class Learner:
-    """Call `propose` and `observe` in turn until there is no proposal, then `recommend`."""
+    """What `learner` returns. Call `propose` and `observe` in turn, and at the end `recommend`."""
 
     def __init__(self, name: str, setting: Setting, seed: int) -> None:
         kind = kind_named(name)
@@ -42,13 +43,29 @@ class Learner:
         self._step = next_step(self._run)
 
     def propose(self) -> str | None:
-        """The arm to pull next, or None when the learner is done."""
+        """Name the arm to pull next.
+
+        Returns
+        -------
+        str or None
+            The arm, or None when the learner is done.
+        """
         return self._table.arms[self._step.arm] if isinstance(self._step, Pull) else None
 
     def observe(self, arm: str, reward: Number | Hashable | None) -> None:
-        """The reward of the proposed arm, in the table's own sign. None stands for a missing one.
+        """Tell the learner what a pull showed.
 
-        If the table has labels, it is the label that the pull showed.
+        Parameters
+        ----------
+        arm : str
+            The arm that was proposed.
+        reward : number, label or None
+            The reward in the table's own sign, or None if it is missing. If the table has labels, the label.
+
+        Raises
+        ------
+        InputError
+            If the learner needs a row to explain the reward, and none does. The learner is then unchanged.
         """
         step = self._step
         if not isinstance(step, Pull):
@@ -67,7 +84,13 @@ class Learner:
             self._step = next_step(self._run, Reply(reply.code, mean))
 
     def recommend(self) -> str:
-        """The learner's answer. Before it is done, the best arm so far, with no guarantee."""
+        """Name the learner's answer.
+
+        Returns
+        -------
+        str
+            An arm. Before the learner is done, it is the best so far, with no guarantee.
+        """
         return self._table.arms[self._best_so_far() if isinstance(self._step, Pull) else self._step]
 
     def _best_so_far(self) -> int:
@@ -80,6 +103,7 @@ class Learner:
 
     @cached_property
     def guarantee(self) -> str:
+        """What the learner promises, in words."""
         return self._plan.guarantee().text
 
     def _of_label(self, arm: int, shown: object) -> Reply:
@@ -166,12 +190,39 @@ def learner(
     noise: str | None = None,
     time_limit: Number | None = DEFAULT_TIME_LIMIT,
     solver: str | None = None,
-    **parameters: Number,
+    **parameters: Unpack[LearnerParameters],
 ) -> Learner:
-    """A learner for this class. It takes `epsilon`, `relative`, `delta` and `gamma` as the measures do.
+    """Make a learner that you drive from an experiment, one pull at a time.
 
-    `adaptive-portfolio`, which is for a task that is not in the table, takes `pulls`.
+    Its guarantee assumes that the truth is a row of the table. For a task that is not, use `suggest` or
+    "adaptive-portfolio".
 
+    Parameters
+    ----------
+    name : str
+        The learner, such as "optimal-tree", "level-set" or "greedy-mab".
+    horizon : int, default 1000
+        The number of rounds, for a learner that minimizes cumulative regret.
+    pulls : int, optional
+        The number of arms that adaptive-portfolio tries.
+    noise : str, optional
+        The noise on each reward: "bernoulli", or "gaussian:S" with the deviation S.
+    time_limit : number or None, default 60
+        The seconds that a learner may spend on working out its sets and trees.
+
+    Returns
+    -------
+    Learner
+        A learner that has made no pull yet.
+
+    References
+    ----------
+    The teaching and level-set learners are from S. Hanneke and L. Yang, "Bandit Learnability can be
+    Undecidable", COLT 2023. The greedy ones are from K. Amin, M. Kearns and U. Syed, "Bandits, Query
+    Learning, and the Haystack Dimension", COLT 2011.
+
+    Examples
+    --------
     >>> search = learner("optimal-tree", "signpost:4")
     >>> search.propose()
     'x1'

@@ -63,7 +63,7 @@ def maximin_sampling(setting: Setting) -> Plan:
     delta = setting.parameters.delta
     if delta == 0:
         raise InputError(
-            "maximin-sampling needs a ", Option("delta"), " above 0, since random pulls are never sure."
+            "maximin-sampling needs a ", Option("delta"), " above 0, since random pulls can always miss."
         )
     found = setting.measured("level-set-volume")
     shares = found.witness.arm_weights

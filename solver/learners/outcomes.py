@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
+from banditdim.instances.display import Displayed
 from banditdim.instances.wording import listed
 from banditdim.solver.learners.plans import Guarantee, LowerBound
 from banditdim.solver.results.result import FORMAT
@@ -73,7 +74,20 @@ class Outcome(Record):
 
 
 @dataclass(frozen=True, repr=False)
-class Simulation:
+class Simulation(Displayed):
+    """What `simulate` returns.
+
+    Attributes
+    ----------
+    learners : tuple
+        For each `learner`: its `runs`, `worst_pulls`, `mean_pulls`, `worst_regret`, `mean_regret`,
+        `success_rate` and `guarantee`, and if they were asked for, its `cumulative_regret` and `trace`.
+    minimax_regret : Fraction or None
+        With a horizon, the least regret that any learner can expect on its worst function, if it is known.
+    settings : mapping
+        The parameters, the noise and the seed.
+    """
+
     settings: Mapping[str, Any]
     learners: tuple[Outcome, ...]
     minimax_regret: Fraction | None

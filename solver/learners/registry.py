@@ -73,7 +73,7 @@ _NEEDS = {
     Feature.NOISE: Message("needs exact rewards, so it refuses ", Option("noise")),
     Feature.RELATIVE: Message("does not take ", Option("relative")),
     Feature.RESOLUTION: Message("needs exact rewards, so it refuses ", Option("resolution")),
-    Feature.HIDDEN_REWARDS: Message("needs each reply to tell its reward, and here some do not"),
+    Feature.HIDDEN_REWARDS: Message("needs each reply to determine its reward, and here some do not"),
 }
 
 

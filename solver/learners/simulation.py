@@ -5,7 +5,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -32,6 +32,7 @@ from banditdim.solver.learners.plans import Guarantee, Knowledge, Plan, Pull, Re
 from banditdim.solver.learners.registry import kind_named, setting_for
 from banditdim.solver.learners.runs import Arena, Played, marks
 from banditdim.solver.measures.registry import measure_named
+from banditdim.solver.measures.signatures import LearnerParameters
 from banditdim.solver.results.result import instance_of
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, seed_in
 
@@ -57,12 +58,45 @@ def simulate(
     solver: str | None = None,
     stop: threading.Event | None = None,
     progress: Callable[[int, int], object] | None = None,
-    **parameters: Number,
+    **parameters: Unpack[LearnerParameters],
 ) -> Simulation:
-    """Run each learner against every function, or against `truth`. The runs go round the functions.
+    """Run learners against the functions of a table, and compare them with their guarantees.
 
-    The time limit is for each learner's solves. `progress` gets a learner's runs so far and their total.
+    Parameters
+    ----------
+    learners : str or list of str
+        The learners, such as "optimal-tree", "level-set" or "ucb".
+    truth : str, optional
+        Run against this function only. By default, the runs go round all of them.
+    runs : int, optional
+        The least number of runs. By default, one for each function if nothing is random; else 1,000, or 100
+        with a horizon.
+    horizon : int, optional
+        Also give the cumulative regret over this many rounds.
+    pulls : int, optional
+        The number of arms that adaptive-portfolio tries.
+    noise : str, optional
+        The noise on each reward: "bernoulli", or "gaussian:S" with the deviation S.
+    time_limit : number or None, default 60
+        The seconds that a learner may spend on working out its sets and trees.
+    trace : bool, default False
+        Keep one run of each learner, pull by pull.
+    progress : callable, optional
+        It is called with the number of a learner's runs that are done, and their total.
 
+    Returns
+    -------
+    Simulation
+        The pulls, regrets and success rate of each learner.
+
+    References
+    ----------
+    The teaching and level-set learners are from S. Hanneke and L. Yang, "Bandit Learnability can be
+    Undecidable", COLT 2023. The greedy ones are from K. Amin, M. Kearns and U. Syed, "Bandits, Query
+    Learning, and the Haystack Dimension", COLT 2011.
+
+    Examples
+    --------
     >>> simulate("address:3", "optimal-tree").learners[0].worst_pulls
     4
     """

@@ -27,6 +27,7 @@ from banditdim.solver.engines.dimensions.peeling import Peeling, search_peeling
 from banditdim.solver.engines.dimensions.subsets import SubsetAnswer, refute_larger_set, search_subset
 from banditdim.solver.engines.game.matrix import GameAnswer, search_game
 from banditdim.solver.engines.tree.search import search_tree
+from banditdim.solver.measures import papers, signatures
 from banditdim.solver.measures.answers import NamedAnswer, NamedSearch
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.dispatch import hardest_of, named, search
@@ -45,6 +46,8 @@ _EXACT = (Refused.RESOLUTION,)
 @measure(
     Category.CLASSICAL,
     "most arms on which every 0/1 pattern occurs",
+    signatures.nothing,
+    source=papers.VAPNIK_CHERVONENKIS,
     instead=Option("superlevel", True),
     refuses=_EXACT,
     is_maximum=True,
@@ -55,10 +58,10 @@ _EXACT = (Refused.RESOLUTION,)
 def vc(context: Context) -> NamedSearch:
     """The most arms on which every 0/1 pattern occurs.
 
+    Examples
+    --------
     >>> vc("intervals:6").value
     Fraction(2, 1)
-
-    Vapnik and Chervonenkis.
     """
     problem = classical.Shattered(context.table)
 
@@ -76,6 +79,8 @@ def vc(context: Context) -> NamedSearch:
 @measure(
     Category.CLASSICAL,
     "depth of the deepest complete tree of mistakes",
+    signatures.nothing,
+    source=papers.LITTLESTONE,
     instead=Option("superlevel", True),
     refuses=_EXACT,
     is_maximum=True,
@@ -85,10 +90,10 @@ def vc(context: Context) -> NamedSearch:
 def littlestone(context: Context) -> NamedSearch:
     """The depth of the deepest complete tree of arms in which some function follows each path.
 
+    Examples
+    --------
     >>> littlestone("thresholds:7").value
     Fraction(3, 1)
-
-    Littlestone (1988).
     """
     sides = classical.sides(context.table)
     count = len(context.table.functions)
@@ -112,6 +117,8 @@ def littlestone(context: Context) -> NamedSearch:
 @measure(
     Category.CLASSICAL,
     "most arms needed to tell one function from all others",
+    signatures.nothing,
+    source=papers.GOLDMAN_KEARNS,
     refuses=_EXACT,
     at_most=[AtMost("extended-teaching"), AtMost("star")],
     is_of_replies=True,
@@ -120,10 +127,10 @@ def littlestone(context: Context) -> NamedSearch:
 def teaching(context: Context) -> NamedSearch:
     """Over the functions, the largest of: the fewest arms that tell it from every other.
 
+    Examples
+    --------
     >>> teaching("monomials:3").value
     Fraction(8, 1)
-
-    Goldman and Kearns (1995).
     """
     count, arms = context.table.replies.shape
     problem = partial(classical.teaching_set, context.table)
@@ -151,6 +158,8 @@ def teaching(context: Context) -> NamedSearch:
 @measure(
     Category.CLASSICAL,
     "most arms needed when the easiest function goes first",
+    signatures.nothing,
+    source=papers.ZILLES,
     refuses=_EXACT,
     at_most=[AtMost("teaching")],
     is_of_replies=True,
@@ -159,10 +168,10 @@ def teaching(context: Context) -> NamedSearch:
 def recursive_teaching(context: Context) -> NamedSearch:
     """Remove a function that is easiest to teach among those left, until none is; the largest set used.
 
+    Examples
+    --------
     >>> recursive_teaching("warmuth").value
     Fraction(3, 1)
-
-    Zilles, Lange, Holte and Zinkevich (2011).
     """
     table = context.table
     names = context.names
@@ -193,6 +202,8 @@ def recursive_teaching(context: Context) -> NamedSearch:
 @measure(
     Category.CLASSICAL,
     "most arms needed to leave one function agreeing with any labels",
+    signatures.nothing,
+    source=papers.HEGEDUS,
     refuses=_EXACT,
     is_maximum=True,
     at_most=[AtMost("membership-queries")],
@@ -202,10 +213,10 @@ def recursive_teaching(context: Context) -> NamedSearch:
 def extended_teaching(context: Context) -> NamedSearch:
     """Over all vectors of labels, the largest of: the fewest arms that leave at most one function agreeing.
 
+    Examples
+    --------
     >>> extended_teaching("needle:6").value
     Fraction(5, 1)
-
-    Hegedűs (1995).
     """
     table = context.table
     # A tree that identifies the function specifies any vector by the path that the vector takes.
@@ -243,6 +254,8 @@ def extended_teaching(context: Context) -> NamedSearch:
 @measure(
     Category.CLASSICAL,
     "fewest adaptive pulls that are sure to identify the function",
+    signatures.nothing,
+    source=papers.ANGLUIN,
     refuses=_EXACT,
     is_of_replies=True,
     ignores_labels=True,
@@ -250,10 +263,10 @@ def extended_teaching(context: Context) -> NamedSearch:
 def membership_queries(context: Context) -> Decision:
     """The fewest adaptive pulls that are sure to identify the function.
 
+    Examples
+    --------
     >>> membership_queries("thresholds:7").value
     Fraction(3, 1)
-
-    Angluin (1988).
     """
     return classical.membership_queries(context.table)
 
@@ -261,6 +274,8 @@ def membership_queries(context: Context) -> Decision:
 @measure(
     Category.CLASSICAL,
     "most arms that can each be changed alone around one function",
+    signatures.nothing,
+    source=papers.HANNEKE_YANG_STAR,
     refuses=_EXACT,
     is_maximum=True,
     at_most=[AtMost("eluder")],
@@ -270,10 +285,10 @@ def membership_queries(context: Context) -> Decision:
 def star(context: Context) -> NamedSearch:
     """The most arms such that, around some function, another differs from it on each of them alone.
 
+    Examples
+    --------
     >>> star("thresholds:7").value
     Fraction(2, 1)
-
-    Hanneke and Yang (2015).
     """
     return _around_centres(context, lambda centre: classical.Star(context.table, centre))
 
@@ -281,6 +296,8 @@ def star(context: Context) -> NamedSearch:
 @measure(
     Category.CLASSICAL,
     "longest sequence of arms that each hold a surprise",
+    signatures.nothing,
+    source=papers.RUSSO_VAN_ROY.at("This is its combinatorial form"),
     refuses=_EXACT,
     is_maximum=True,
     is_of_replies=True,
@@ -289,10 +306,10 @@ def star(context: Context) -> NamedSearch:
 def eluder(context: Context) -> NamedSearch:
     """The longest sequence of arms on each of which a function first differs from one centre.
 
+    Examples
+    --------
     >>> eluder("thresholds:7").value
     Fraction(7, 1)
-
-    Russo and Van Roy (2013), in its combinatorial form.
     """
     return _around_centres(context, lambda centre: classical.Eluder(context.table, centre))
 
@@ -329,6 +346,8 @@ def _around_centres(context: Context, problem: Callable[[int], Subset]) -> Named
 @measure(
     Category.CLASSICAL,
     "most arms in dispute for each unit of distance from one function",
+    signatures.nothing,
+    source=papers.HANNEKE.at("The distribution on arms is uniform here"),
     refuses=_EXACT,
     is_maximum=True,
     at_most=[AtMost("star")],
@@ -338,10 +357,10 @@ def _around_centres(context: Context, problem: Callable[[int], Subset]) -> Named
 def disagreement(context: Context) -> NamedSearch:
     """Over functions f and radii r, the largest of: the arms disputed within distance r of f, over r.
 
+    Examples
+    --------
     >>> disagreement("intervals:5").value
     Fraction(5, 1)
-
-    Hanneke (2007), with the uniform distribution on arms.
     """
     table = context.table
     known_upper = context.at_most(min(len(table.arms), len(table.functions) - 1))
@@ -371,7 +390,8 @@ def disagreement(context: Context) -> NamedSearch:
 @measure(
     Category.CLASSICAL,
     "regret less γ times information, at the best trade-off",
-    ("gamma",),
+    signatures.gamma,
+    source=papers.FOSTER,
     refuses=(Refused.MISSING, *OTHER_REPLIES),
 )
 def dec(context: Context) -> NamedSearch:
@@ -379,10 +399,10 @@ def dec(context: Context) -> NamedSearch:
 
     It is the largest, over reference functions g, of min_p max_f E_p[max f − f(x) − 2γ·1(f(x) ≠ g(x))].
 
+    Examples
+    --------
     >>> dec("needle:6", gamma=0.1).value
     Fraction(10, 13)
-
-    Foster, Kakade, Qian and Rakhlin (2021).
     """
     return over_references(context, classical.dec)
 

@@ -3,8 +3,9 @@
 import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Unpack
 
+from banditdim.instances.display import Displayed
 from banditdim.instances.errors import InputError, SolverError
 from banditdim.instances.function_class import PASS_A_GOAL, FunctionClass
 from banditdim.instances.messages import Message, joined
@@ -17,10 +18,15 @@ from banditdim.solver.measures.measure import Category, Measure
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES, measure_named
 from banditdim.solver.measures.relations import implied_bounds
+from banditdim.solver.measures.signatures import MeasureParameters
 from banditdim.solver.results.result import Proof, Result
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget
 
 _HURRIED_SECONDS = 5
+
+
+class Results(dict[str, Result], Displayed):
+    """What `compute` returns: a dict from each measure's name, with hyphens, to its `Result`."""
 
 
 @dataclass(frozen=True)
@@ -158,10 +164,26 @@ def compute(
     solver: str | None = None,
     stop: threading.Event | None = None,
     progress: Progress | None = None,
-    **parameters: Number,
-) -> dict[str, Result]:
-    """Several measures by name: the core ones that apply by default, or "all". The time limit is for each.
+    **parameters: Unpack[MeasureParameters],
+) -> Results:
+    """Compute several measures of one table. They share work, and lend each other bounds.
 
+    Each measure takes those of the parameters that it depends on.
+
+    Parameters
+    ----------
+    measures : str or list of str, optional
+        The names of the measures, or "all" for all that apply. By default, the core measures that apply.
+    time_limit : number or None, default 60
+        The seconds for each measure, after which it has the bounds so far.
+
+    Returns
+    -------
+    Results
+        A dict from each measure's name to its `Result`.
+
+    Examples
+    --------
     >>> compute("needle:3", ["portfolio", "vc"])
     {'portfolio': <Result: portfolio = 3, optimal>, 'vc': <Result: vc = 1, optimal>}
     """
@@ -170,6 +192,6 @@ def compute(
     computation = Computation(loaded, checked, certify)
     selection = select(names_of(measures or ()), loaded, checked)
     results = computation.run(selection, lambda: Budget.start(time_limit, solver, stop), progress)
-    by_name = {result.measure: result for result in results}
+    by_name = Results({result.measure: result for result in results})
     computation.raise_failures(by_name)
     return by_name

@@ -1,15 +1,18 @@
-"""The core measures. HY is Hanneke and Yang; AKS is Amin, Kearns and Syed."""
+"""The core measures."""
 
 from banditdim.formulations import core
 from banditdim.formulations.problems import Adversary, Cover, Game, Levels
+from banditdim.solver.measures import papers, signatures
 from banditdim.solver.measures.context import Context
-from banditdim.solver.measures.measure import TOLERANCE, AtMost, Category
+from banditdim.solver.measures.measure import AtMost, Category
 from banditdim.solver.measures.registry import measure
 
 
 @measure(
     Category.CORE,
     "fewest arms that show a 1 of every non-zero function",
+    signatures.nothing,
+    source=papers.HY.at("Definition 2"),
     instead="level-set-teaching",
     model=True,
     is_sparse=True,
@@ -22,10 +25,10 @@ from banditdim.solver.measures.registry import measure
 def zero_teaching(context: Context) -> Cover:
     """The fewest arms, at least 1, such that each non-zero function is 1 on one of them.
 
+    Examples
+    --------
     >>> zero_teaching([[1, 0, 0], [0, 1, 1], [0, 0, 0]]).witness.arms
     ('x1', 'x2')
-
-    HY, Definition 2.
     """
     return Cover(core.ones(context.table), rows=core.nonzero_rows(context.table))
 
@@ -33,6 +36,8 @@ def zero_teaching(context: Context) -> Cover:
 @measure(
     Category.CORE,
     "best guaranteed chance that one random pull shows a 1",
+    signatures.nothing,
+    source=papers.HY.at("Definition 3"),
     instead="level-set-volume",
     model=True,
     is_sparse=True,
@@ -41,10 +46,10 @@ def zero_teaching(context: Context) -> Cover:
 def maximin_volume(context: Context) -> Game:
     """The largest v such that one distribution on arms gives each non-zero function a 1 with probability v.
 
+    Examples
+    --------
     >>> maximin_volume("cofinite:5,2").value
     Fraction(3, 5)
-
-    HY, Definition 3.
     """
     return Game(core.ones(context.table), rows=core.nonzero_rows(context.table))
 
@@ -52,7 +57,8 @@ def maximin_volume(context: Context) -> Game:
 @measure(
     Category.CORE,
     "fewest arms that reach a level wherever it can be reached",
-    TOLERANCE,
+    signatures.tolerance,
+    source=papers.HY.at("Definition 6"),
     model=True,
     is_sparse=True,
     at_most=[AtMost("portfolio")],
@@ -60,10 +66,10 @@ def maximin_volume(context: Context) -> Game:
 def level_set_teaching(context: Context) -> Levels:
     """Over the levels c, the largest of: the fewest arms that reach c − ε on each function with max ≥ c.
 
+    Examples
+    --------
     >>> level_set_teaching("staircase:4", epsilon=0.1)
     <Result: level-set-teaching(epsilon=0.1) = 1, optimal>
-
-    HY, Definition 6.
     """
 
     def at(level: int) -> Cover:
@@ -76,7 +82,8 @@ def level_set_teaching(context: Context) -> Levels:
 @measure(
     Category.CORE,
     "best guaranteed chance that one random pull is good",
-    TOLERANCE,
+    signatures.tolerance,
+    source=papers.HY.at("Definition 7"),
     model=True,
     is_sparse=True,
     falls=True,
@@ -84,10 +91,10 @@ def level_set_teaching(context: Context) -> Levels:
 def level_set_volume(context: Context) -> Game:
     """The largest v such that one distribution on arms gives each function a good arm with probability v.
 
+    Examples
+    --------
     >>> level_set_volume("staircase:4", epsilon=0.1).value
     Fraction(1, 4)
-
-    HY, Definition 7.
     """
     return Game(core.good_hits(context.table, context.tolerance))
 
@@ -95,7 +102,7 @@ def level_set_volume(context: Context) -> Game:
 @measure(
     Category.CORE,
     "fewest arms that hold a good one for every function",
-    TOLERANCE,
+    signatures.tolerance,
     model=True,
     is_sparse=True,
     at_most=[AtMost("zero-teaching", is_binary=True)],
@@ -103,6 +110,8 @@ def level_set_volume(context: Context) -> Game:
 def portfolio(context: Context) -> Cover:
     """The fewest arms such that each function has a good arm among them.
 
+    Examples
+    --------
     >>> portfolio([[0.8, 0.7], [0.1, 0.9]], epsilon=0.1).witness.arms
     ('x2',)
     """
@@ -112,7 +121,8 @@ def portfolio(context: Context) -> Cover:
 @measure(
     Category.CORE,
     "lower bound on the pulls that any sure search needs",
-    TOLERANCE,
+    signatures.tolerance,
+    source=papers.AKS,
     is_maximum=True,
     at_most=[
         AtMost("max-queries", always_holds=True),
@@ -121,11 +131,11 @@ def portfolio(context: Context) -> Cover:
     ],
 )
 def haystack(context: Context) -> Adversary:
-    """The largest |G| / k(G) over sets of functions G, where one pull is sure to settle at most k(G) of them.
+    """Over sets of functions, the largest ratio of their number to the most that one pull is sure to settle.
 
+    Examples
+    --------
     >>> haystack([[1, 0], [0, 1]]).value
     Fraction(2, 1)
-
-    AKS.
     """
     return Adversary(core.good(context.table, context.tolerance), context.table.replies)

@@ -17,10 +17,11 @@ from banditdim.solver.engines.game.allocations import Hardest, search_allocation
 from banditdim.solver.engines.game.matrix import GameAnswer, search_game
 from banditdim.solver.engines.game.payoffs import worst_row
 from banditdim.solver.engines.game.worst_mixture import UNIT, Box, WorstMixture, search_worst_mixture
+from banditdim.solver.measures import papers, signatures
 from banditdim.solver.measures.answers import NamedAnswer, NamedSearch
 from banditdim.solver.measures.classical import over_references
 from banditdim.solver.measures.context import Context
-from banditdim.solver.measures.measure import OTHER_REPLIES, TOLERANCE, Category, Refused
+from banditdim.solver.measures.measure import OTHER_REPLIES, Category, Refused
 from banditdim.solver.measures.parameters import WORST
 from banditdim.solver.measures.registry import measure
 from banditdim.solver.results.evidence import (
@@ -41,14 +42,20 @@ _DIGITS = 10**12
 _WHOLE = (Refused.MISSING, *OTHER_REPLIES)
 
 
-@measure(Category.REGRET, "the best regret is this times ln T, under Gaussian noise", refuses=_WHOLE)
+@measure(
+    Category.REGRET,
+    "the best regret is this times ln T, under Gaussian noise",
+    signatures.nothing,
+    source=papers.GRAVES_LAI.at("The constant is taken at the hardest function"),
+    refuses=_WHOLE,
+)
 def graves_lai(context: Context) -> NamedSearch:
     """The constant in the best regret, which grows as ln T, under Gaussian noise of variance 1.
 
+    Examples
+    --------
     >>> graves_lai("staircase:3").value
     Fraction(3, 2)
-
-    Graves and Lai (1997), at the hardest function.
     """
     return _allocations(context, context.table.span, partial(information.graves_lai, context.table))
 
@@ -56,16 +63,17 @@ def graves_lai(context: Context) -> NamedSearch:
 @measure(
     Category.REGRET,
     "a good arm takes this times ln(1/δ) pulls, under Gaussian noise",
-    TOLERANCE,
+    signatures.tolerance,
+    source=papers.GARIVIER_KAUFMANN.at("The time is taken at the hardest function"),
     refuses=_WHOLE,
 )
 def characteristic_time(context: Context) -> NamedSearch:
     """The pulls to find a good arm, over ln(1/δ), as δ falls to 0, under Gaussian noise of variance 1.
 
+    Examples
+    --------
     >>> characteristic_time("staircase:3").value
     Fraction(13, 2)
-
-    Garivier and Kaufmann (2016), at the hardest function.
     """
     good = core.good(context.table, context.tolerance)
 
@@ -123,14 +131,20 @@ def _named_allocations(context: Context, orbits: RowOrbits, found: Hardest) -> A
     return Allocations(hardest, rivals or None, tuple(of_row[row] for row in sorted(of_row)))
 
 
-@measure(Category.REGRET, "dec with the squared gap as information", ("gamma",), refuses=_WHOLE)
+@measure(
+    Category.REGRET,
+    "dec with the squared gap as information",
+    signatures.gamma,
+    source=papers.FOSTER,
+    refuses=_WHOLE,
+)
 def square_dec(context: Context) -> NamedSearch:
     """The largest, over reference functions g, of min_p max_f E_p[max f − f(x) − γ(f(x) − g(x))²].
 
+    Examples
+    --------
     >>> square_dec("needle:4", gamma=0.5).value
     Fraction(1, 2)
-
-    Foster, Kakade, Qian and Rakhlin (2021).
     """
     return over_references(context, information.square_dec)
 
@@ -150,7 +164,8 @@ def _mixture_games(context: Context) -> tuple[Game, Game]:
 @measure(
     Category.REGRET,
     "dec against a mixture of functions",
-    ("gamma", "reference"),
+    signatures.gamma_and_reference,
+    source=papers.HY.at("Section 1.5"),
     refuses=_WHOLE,
     model=lambda context: replace(_mixture_games(context)[0], is_loss=True),
 )
@@ -161,10 +176,10 @@ def mixture_dec(context: Context) -> NamedSearch:
     Where the roots are irrational, the bounds are within 10⁻⁹ of each other.
     With `reference="worst"`, it is the largest value over all references, and the result is an interval.
 
+    Examples
+    --------
     >>> mixture_dec("needle:4", reference={"f1": 1}, gamma=0.25).value
     Fraction(1, 2)
-
-    HY, 1.5.
     """
     if context.parameters.reference == WORST:
         return _against_the_worst(context)

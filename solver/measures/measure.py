@@ -15,9 +15,8 @@ from banditdim.instances.options import LABELS
 from banditdim.instances.wording import quoted
 from banditdim.solver.measures.answers import NamedSearch
 from banditdim.solver.measures.context import Context
+from banditdim.solver.measures.papers import Citation
 from banditdim.solver.measures.parameters import Parameters
-
-TOLERANCE = ("epsilon", "relative")
 
 Statement: TypeAlias = Callable[[Context], Problem | Levels | NamedSearch]
 """A measure states its problem. One that is no single problem gives its own search."""
@@ -72,6 +71,7 @@ class Measure:
     meaning: str
     takes: tuple[str, ...]
     statement: Statement = field(repr=False)
+    source: Citation | None = None
     instead: str | Option | None = None
     """It marks a measure of 0/1 tables, and says what to use on others."""
     refuses: tuple[Refused, ...] = ()
@@ -122,7 +122,7 @@ class Measure:
                 "needs rewards from 0 to 1, as each is a probability. Rescale them, as ", rescaling, " does"
             )
         if Refused.ZERO_EPSILON in self.refuses and parameters.epsilon == 0:
-            return Message("needs an ", Option("epsilon"), " above 0, since no number of noisy pulls is sure")
+            return Message("needs an ", Option("epsilon"), " above 0, since noisy pulls never give certainty")
         if "relative" in self.takes and parameters.relative > 1 and table.scale.highest > 0:
             return Message(
                 "takes a ", Option("relative"), " above 1 only if no reward is positive. For 10%, pass 0.1"

@@ -1,4 +1,4 @@
-"""The randomized and adaptive measures. HY is Hanneke and Yang; AKS is Amin, Kearns and Syed."""
+"""The randomized and adaptive measures."""
 
 from dataclasses import replace
 from fractions import Fraction
@@ -9,11 +9,12 @@ from banditdim.formulations.problems import Cover, Decision, Goal, Levels, SetGa
 from banditdim.solver.engines.adversary.search import AdversaryAnswer
 from banditdim.solver.engines.cover.packing import Packing
 from banditdim.solver.engines.cover.search import CoverAnswer, search_cover
+from banditdim.solver.measures import papers, signatures
 from banditdim.solver.measures.answers import NamedAnswer, NamedSearch
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.dispatch import named, solve
 from banditdim.solver.measures.hidden_rewards import why_no_random_answer, why_no_sure_answer
-from banditdim.solver.measures.measure import OTHER_REPLIES, TOLERANCE, AtMost, Category, Refused
+from banditdim.solver.measures.measure import OTHER_REPLIES, AtMost, Category, Refused
 from banditdim.solver.measures.registry import measure
 from banditdim.solver.measures.tree_games import naming_a_good_arm, random_depth
 from banditdim.solver.results.evidence import FunctionSet
@@ -24,16 +25,17 @@ from banditdim.solver.search.anytime import mapped
 @measure(
     Category.QUERIES,
     "fewest random arms that show a 1 with probability 1−δ",
-    ("delta",),
+    signatures.delta,
+    source=papers.HY.at("Definition 4"),
     instead="randomized-level-set-teaching",
 )
 def randomized_zero_teaching(context: Context) -> SetGame:
     """The least t such that a random set of t arms hits each non-zero function with probability 1 − δ.
 
+    Examples
+    --------
     >>> randomized_zero_teaching("needle:10", delta=0.1).value
     Fraction(9, 1)
-
-    HY, Definition 4.
     """
     return core.random_ones(context.table, 1 - context.parameters.delta)
 
@@ -41,16 +43,17 @@ def randomized_zero_teaching(context: Context) -> SetGame:
 @measure(
     Category.QUERIES,
     "fewest random arms that reach a level with probability 1−δ",
-    (*TOLERANCE, "delta"),
+    signatures.tolerance_and_delta,
+    source=papers.HY.at("Definition 8"),
     at_most=[AtMost("level-set-teaching")],
 )
 def randomized_level_set_teaching(context: Context) -> Levels:
     """Over the levels, the largest of: the least size of a random set that reaches it with probability 1 − δ.
 
+    Examples
+    --------
     >>> randomized_level_set_teaching("signpost:4", delta=0.25).value
     Fraction(3, 1)
-
-    HY, Definition 8.
     """
 
     def at(level: int) -> SetGame:
@@ -63,16 +66,17 @@ def randomized_level_set_teaching(context: Context) -> Levels:
 @measure(
     Category.QUERIES,
     "fewest adaptive pulls that are sure to include a good arm",
-    TOLERANCE,
+    signatures.tolerance,
+    source=papers.AKS.at("The MAX problem"),
     at_most=[AtMost("portfolio"), AtMost("query-complexity", plus=1)],
 )
 def max_queries(context: Context) -> Decision:
     """The fewest pulls of a deterministic adaptive learner that is sure to pull a good arm.
 
+    Examples
+    --------
     >>> max_queries("signpost:6").witness.tree
     <Tree: depth 2, 7 nodes>
-
-    The MAX problem of AKS.
     """
     return Decision(Goal.PULL, context.table.replies, core.good(context.table, context.tolerance))
 
@@ -80,16 +84,17 @@ def max_queries(context: Context) -> Decision:
 @measure(
     Category.QUERIES,
     "fewest adaptive pulls that are sure to reach a level",
-    TOLERANCE,
+    signatures.tolerance,
+    source=papers.HY.at("Example 3"),
     at_most=[AtMost("level-set-teaching"), AtMost("max-queries")],
 )
 def adaptive_level_set_teaching(context: Context) -> Levels:
     """Over the levels, the largest of: the fewest adaptive pulls that reach it on each function that can.
 
+    Examples
+    --------
     >>> adaptive_level_set_teaching("linear:3").value
     Fraction(4, 1)
-
-    HY, Example 3.
     """
 
     def at(level: int) -> Decision:
@@ -103,7 +108,8 @@ def adaptive_level_set_teaching(context: Context) -> Levels:
 @measure(
     Category.QUERIES,
     "fewest adaptive pulls before a good arm can be named",
-    TOLERANCE,
+    signatures.tolerance,
+    source=papers.HY.at("The optimal M(ε) for deterministic learners"),
     refuses=(Refused.RESOLUTION,),
     obstacle=why_no_sure_answer,
     at_most=[
@@ -114,10 +120,10 @@ def adaptive_level_set_teaching(context: Context) -> Levels:
 def query_complexity(context: Context) -> Decision:
     """The fewest pulls after which one arm is good for every function still possible.
 
+    Examples
+    --------
     >>> query_complexity("ladder:16", epsilon=0.9).value
     Fraction(4, 1)
-
-    HY's optimal M(ε) for deterministic learners.
     """
     return core.naming(context.table, context.tolerance)
 
@@ -125,7 +131,8 @@ def query_complexity(context: Context) -> Decision:
 @measure(
     Category.QUERIES,
     "fewest pulls of a randomized learner with expected regret ε",
-    ("epsilon",),
+    signatures.epsilon,
+    source=papers.HY.at("The optimal M(ε)"),
     refuses=(Refused.MISSING, Refused.RELATIVE, Refused.RESOLUTION),
     obstacle=why_no_random_answer,
     at_most=[AtMost("query-complexity"), AtMost("noisy-query-complexity", needs_rewards_shown=True)],
@@ -133,10 +140,10 @@ def query_complexity(context: Context) -> Decision:
 def randomized_query_complexity(context: Context) -> NamedSearch:
     """The fewest pulls of a randomized learner whose answer has expected regret at most ε on each function.
 
+    Examples
+    --------
     >>> randomized_query_complexity("needle:4", epsilon=0.25).value
     Fraction(2, 1)
-
-    HY's optimal M(ε).
     """
     return random_depth(context, naming_a_good_arm(context))
 
@@ -144,17 +151,18 @@ def randomized_query_complexity(context: Context) -> NamedSearch:
 @measure(
     Category.QUERIES,
     "haystack when replies are accurate only to ε",
-    ("epsilon",),
+    signatures.epsilon,
+    source=papers.AKS,
     refuses=(Refused.MISSING, Refused.RELATIVE, *OTHER_REPLIES),
     is_maximum=True,
 )
 def upper_haystack(context: Context) -> NamedSearch:
     """The haystack dimension when a good arm must be exactly best, and replies are accurate only to ε.
 
+    Examples
+    --------
     >>> upper_haystack("signpost:4", epsilon=0.25).value
     Fraction(4, 1)
-
-    AKS.
     """
     table = context.table
     problem = partial(distances.upper_haystack, table, context.parameters.epsilon, context.budget.check)
@@ -170,7 +178,8 @@ def _nearness(context: Context) -> Cover:
 @measure(
     Category.QUERIES,
     "fewest functions that are within ε of all the others",
-    ("epsilon",),
+    signatures.epsilon,
+    source=papers.AKS.at("It treats a large class through such a cover"),
     refuses=(Refused.MISSING, Refused.RELATIVE, *OTHER_REPLIES),
     model=_nearness,
     ignores_labels=True,
@@ -178,10 +187,10 @@ def _nearness(context: Context) -> Cover:
 def covering_number(context: Context) -> NamedSearch:
     """The fewest functions such that each function is within ε of one of them on every arm.
 
+    Examples
+    --------
     >>> covering_number([[0.1, 0], [0.2, 0], [0.3, 0]], epsilon=0.1).witness.functions
     ('f2',)
-
-    AKS treat a large class through such a cover.
     """
 
     def with_names(found: CoverAnswer) -> NamedAnswer:

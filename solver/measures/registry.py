@@ -1,12 +1,11 @@
 """The one list of measures. Registering a measure also makes its public function."""
 
 import inspect
-import os
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import wraps
 from types import MappingProxyType
-from typing import Any, Protocol, TypedDict, Unpack
+from typing import Any, ParamSpec, TypedDict, Unpack
 
 from banditdim.instances.errors import InputError, unknown
 from banditdim.instances.function_class import FunctionClass
@@ -16,33 +15,18 @@ from banditdim.instances.sources import load
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.evaluation import Progress, evaluate
 from banditdim.solver.measures.measure import AtMost, Category, Measure, ModelStatement, Refused, Statement
-from banditdim.solver.measures.parameters import UNIFORM, FunctionWeights, Parameters
+from banditdim.solver.measures.papers import Citation
+from banditdim.solver.measures.parameters import PARAMETER_NAMES, Parameters
 from banditdim.solver.results.result import Result
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget
 
-
-class Keywords(TypedDict, total=False):
-    epsilon: Number
-    relative: Number
-    delta: Number
-    gamma: Number
-    horizon: int
-    reference: str | os.PathLike[str] | Mapping[str, Number]
-    prior: str | os.PathLike[str] | Mapping[str, Number]
-    certify: bool
-    time_limit: Number | None
-    solver: str | None
-    stop: threading.Event | None
-    progress: Progress | None
-
-
-class MeasureFunction(Protocol):
-    def __call__(self, table: Any, **keywords: Unpack[Keywords]) -> Result: ...
+P = ParamSpec("P")
 
 
 class Facts(TypedDict, total=False):
     """The optional fields of a `Measure`."""
 
+    source: Citation
     instead: str | Option
     refuses: tuple[Refused, ...]
     at_most: Sequence[AtMost]
@@ -58,7 +42,6 @@ class Facts(TypedDict, total=False):
 
 _MEASURES: dict[str, Measure] = {}
 MEASURES = MappingProxyType(_MEASURES)
-FUNCTIONS: dict[str, MeasureFunction] = {}
 
 
 def measure_named(name: object) -> Measure:
@@ -69,23 +52,23 @@ def measure_named(name: object) -> Measure:
 
 
 def measure(
-    category: Category, meaning: str, takes: tuple[str, ...] = (), **facts: Unpack[Facts]
-) -> Callable[[Statement], MeasureFunction]:
-    def register(statement: Statement) -> MeasureFunction:
+    category: Category, meaning: str, signature: Callable[P, None], **facts: Unpack[Facts]
+) -> Callable[[Statement], Callable[P, Result]]:
+    """The `signature`, one of those in `signatures.py`, says which parameters the measure takes."""
+    public = inspect.signature(signature).replace(return_annotation=Result)
+    takes = tuple(name for name in public.parameters if name in PARAMETER_NAMES)
+
+    def register(statement: Statement) -> Callable[P, Result]:
         entry = Measure(statement.__name__.replace("_", "-"), category, meaning, takes, statement, **facts)
         _MEASURES[entry.name] = entry
-        FUNCTIONS[statement.__name__] = _public_function(entry)
-        return FUNCTIONS[statement.__name__]
+        function = _public_function(entry)
+        vars(function)["__signature__"] = public
+        return function
 
     return register
 
 
-def _default(parameter: str) -> object:
-    default = getattr(Parameters(), parameter)
-    return UNIFORM if isinstance(default, FunctionWeights) else default
-
-
-def _public_function(entry: Measure) -> MeasureFunction:
+def _public_function(entry: Measure) -> Callable[..., Result]:
     @wraps(entry.statement, assigned=("__module__", "__name__", "__qualname__", "__doc__"))
     def function(
         table: Any,
@@ -106,11 +89,4 @@ def _public_function(entry: Measure) -> MeasureFunction:
         budget = Budget.start(time_limit, solver, stop)
         return evaluate(entry, Context(loaded, parameters, budget, certify=certify), progress)
 
-    # `help` shows the measure's own parameters in the place of **given.
-    table, *shared, _ = inspect.signature(function, follow_wrapped=False).parameters.values()
-    own = [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=_default(name), annotation=Number)
-        for name in entry.takes
-    ]
-    vars(function)["__signature__"] = inspect.Signature([table, *own, *shared], return_annotation=Result)
     return function

@@ -1,7 +1,4 @@
-"""Randomized learners and their regret, as games over trees.
-
-HY is Hanneke and Yang; AKS is Amin, Kearns and Syed.
-"""
+"""Randomized learners and their regret, as games over trees."""
 
 from fractions import Fraction
 
@@ -13,10 +10,11 @@ from banditdim.formulations.problems import ENDLESS, Cover, Decision, Goal, Regr
 from banditdim.instances.arrays import Bools
 from banditdim.instances.incidence import Incidence
 from banditdim.solver.engines.game.over_trees import RandomDepth
+from banditdim.solver.measures import papers, signatures
 from banditdim.solver.measures.answers import NamedAnswer, NamedSearch
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.dispatch import search
-from banditdim.solver.measures.measure import OTHER_REPLIES, TOLERANCE, AtMost, Category, Refused
+from banditdim.solver.measures.measure import OTHER_REPLIES, AtMost, Category, Refused
 from banditdim.solver.measures.registry import measure
 from banditdim.solver.measures.tree_games import (
     least_loss,
@@ -37,7 +35,8 @@ def _misses(good: Bools) -> Regrets:
 @measure(
     Category.REGRET,
     "expected pulls of the best randomized learner, up to a good arm",
-    (*TOLERANCE, "prior"),
+    signatures.tolerance_and_prior,
+    source=papers.AKS.at("The MAX problem, randomized"),
     at_most=[AtMost("max-queries")],
 )
 def expected_max_queries(context: Context) -> NamedSearch:
@@ -45,12 +44,12 @@ def expected_max_queries(context: Context) -> NamedSearch:
 
     With a `prior`, it is the mean under that prior instead.
 
+    Examples
+    --------
     >>> expected_max_queries("needle:4").value
     Fraction(5, 2)
     >>> expected_max_queries("staircase:3", prior="uniform").value
     Fraction(5, 3)
-
-    AKS's MAX problem, randomized.
     """
     good = core.good(context.table, context.tolerance)
     cover = first_answer(search(context, Cover(Incidence(good)))).columns
@@ -64,16 +63,17 @@ def expected_max_queries(context: Context) -> NamedSearch:
 @measure(
     Category.REGRET,
     "fewest pulls that include a good arm with probability 1−δ",
-    (*TOLERANCE, "delta"),
+    signatures.tolerance_and_delta,
+    source=papers.AKS.at("The MAX problem, randomized"),
     at_most=[AtMost("max-queries")],
 )
 def randomized_max_queries(context: Context) -> NamedSearch:
     """The fewest pulls, 1 or more, among which a randomized learner has a good arm with probability 1 − δ.
 
+    Examples
+    --------
     >>> randomized_max_queries("needle:4", delta=0.25).value
     Fraction(3, 1)
-
-    AKS's MAX problem, randomized.
     """
     table = context.table
     delta = context.parameters.delta
@@ -94,7 +94,8 @@ def randomized_max_queries(context: Context) -> NamedSearch:
 @measure(
     Category.REGRET,
     "least worst expected regret over the horizon, without noise",
-    ("horizon", "prior"),
+    signatures.horizon_and_prior,
+    source=papers.AKS.at("The MAB problem"),
     refuses=(Refused.MISSING, Refused.RESOLUTION),
 )
 def minimax_regret(context: Context) -> NamedSearch:
@@ -102,10 +103,10 @@ def minimax_regret(context: Context) -> NamedSearch:
 
     With a `prior`, it is the mean under that prior instead.
 
+    Examples
+    --------
     >>> minimax_regret("needle:4", horizon=5).value
     Fraction(3, 2)
-
-    AKS's MAB problem.
     """
     return _regret_without_noise(context)
 
@@ -127,7 +128,8 @@ def _counts_program(context: Context) -> CountsProgram:
 @measure(
     Category.REGRET,
     "minimax-regret when a pull shows a Bernoulli draw",
-    ("horizon", "prior"),
+    signatures.horizon_and_prior,
+    source=papers.AKS.at("The MAB problem, with its noise"),
     refuses=(Refused.MISSING, *OTHER_REPLIES, Refused.IMPROPER),
     is_slow=True,
     model=_counts_program,
@@ -137,10 +139,10 @@ def noisy_minimax_regret(context: Context) -> NamedSearch:
 
     With a `prior`, it is the mean under that prior instead.
 
+    Examples
+    --------
     >>> noisy_minimax_regret("staircase:3", horizon=6).value
     Fraction(32, 45)
-
-    AKS's MAB problem, with its noise.
     """
     if context.table.is_binary:  # Then the draws are sure.
         yield from _regret_without_noise(context)
@@ -152,17 +154,18 @@ def noisy_minimax_regret(context: Context) -> NamedSearch:
 @measure(
     Category.REGRET,
     "randomized-query-complexity when a pull shows a Bernoulli draw",
-    ("epsilon",),
+    signatures.epsilon,
+    source=papers.HY.at("Appendix G"),
     refuses=(Refused.MISSING, Refused.RELATIVE, *OTHER_REPLIES, Refused.IMPROPER, Refused.ZERO_EPSILON),
     is_slow=True,
 )
 def noisy_query_complexity(context: Context) -> NamedSearch:
     """The fewest pulls for expected regret ε on each function, when a reward is the chance of seeing a 1.
 
+    Examples
+    --------
     >>> noisy_query_complexity("whisper:4", epsilon=0.1).value
     Fraction(3, 1)
-
-    HY, Appendix G.
     """
     if context.table.is_binary:  # Then the draws are sure.
         return random_depth(context, naming_a_good_arm(context))

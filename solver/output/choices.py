@@ -30,6 +30,8 @@ Table: TypeAlias = tuple[list[str], list[list[str]]]
 
 _MOST_TASKS = 30
 _MOST_ARMS = 60
+_SCORE_DIGITS = 4
+"""Scores are close to each other, so they get one digit more than other means."""
 _WORDS = {"size": "number of arms", "cost": "cost", "epsilon": "worst regret", "mean_regret": "mean regret"}
 
 
@@ -38,11 +40,23 @@ def amount(value: Fraction | None) -> str:
     return "no value" if value is None else rounded(value, up=True, as_ratio=False)
 
 
+def mean_text(value: Fraction | float | None, digits: int = 3) -> str:
+    """So many significant digits, but never fewer than the whole part has."""
+    if value is None:
+        return "no value"
+    whole = abs(int(value))
+    whole_digits = len(str(whole)) if whole < 10**9 else 0
+    near = Decimal(rounded(Fraction(value), max(digits, whole_digits), as_ratio=False).lstrip("≈"))
+    return format(near, "f" if abs(near.adjusted()) < 9 else "g")
+
+
 def _standing(least: ObjectiveBounds, among: str = "") -> str:
-    head = f"{_WORDS[least.objective]} {amount(least.upper)}"
+    subject = f"The {_WORDS[least.objective]}"
     if least.status is Status.OPTIMAL:
-        return f"  {head}: proved least{among}"
-    return f"  {head}: not proved least{among}; the least is {rounded(least.lower, as_ratio=False)} or more"
+        return f"  {subject} is proved minimal{among}."
+    digits = 3 if least.objective == Objective.MEAN else 6
+    lower = rounded(least.lower, digits, as_ratio=False)
+    return f"  {subject} is not proved minimal{among}; its lower bound is {lower}."
 
 
 def headline(choice: Choice) -> Iterator[str]:
@@ -51,18 +65,19 @@ def headline(choice: Choice) -> Iterator[str]:
     mean = "weighted mean regret" if "weights" in choice.conditions else "mean regret"
     coverage = choice.conditions["coverage"]
     scope = f", on the best {rounded(100 * coverage, as_ratio=False)}% of the tasks" if coverage < 1 else ""
-    yield f"{arms}{price}: worst regret {amount(choice.epsilon)}, {mean} {amount(choice.mean_regret)}{scope}"
+    regrets = f"worst regret {amount(choice.epsilon)}, {mean} {mean_text(choice.mean_regret)}"
+    yield f"{arms}{price}: {regrets}{scope}"
     if choice.least:
         has_a_size = choice.least.objective in (Objective.WORST, Objective.MEAN)
         yield _standing(choice.least, f" for {arms}" if has_a_size else "")
     if choice.tie_break:
-        yield _standing(choice.tie_break, " among those")
+        yield _standing(choice.tie_break, " among the optima")
 
 
 def choice_lines(choice: Choice) -> Iterator[str]:
     paragraphs = [headline(choice), _arm_lines(choice)]
     if choice.let_go:
-        title = f"let go, {len(choice.let_go)} of {len(choice.tasks)}"
+        title = f"not counted, {len(choice.let_go)} of {len(choice.tasks)} tasks"
         paragraphs.append(item_lines(title, [name(task) for task in choice.let_go], _MOST_TASKS))
     paragraphs += [_task_lines(choice), _comparison_lines(choice)]
     if choice.held_out:
@@ -75,11 +90,11 @@ def choice_lines(choice: Choice) -> Iterator[str]:
 
 def _arm_lines(choice: Choice) -> Iterator[str]:
     header, rows = arm_table(choice)
-    yield table_text(header, rows[:_MOST_ARMS])
+    yield table_text(header, rows[:_MOST_ARMS], wrapped=0)
     if len(rows) > _MOST_ARMS:
         yield f"… and {len(rows) - _MOST_ARMS} more (--json has all)"
     if choice.undecided and choice.least and choice.least.status is Status.OPTIMAL:
-        yield "--in-every-optimum takes the time to settle what is undecided."
+        yield "Pass --in-every-optimum to settle the arms that are undecided."
 
 
 def _task_lines(choice: Choice) -> Iterator[str]:
@@ -104,7 +119,7 @@ def _held_out_paragraph(choice: Choice, held: HeldOut) -> Iterator[str]:
 def _scope_lines(choice: Choice) -> Iterator[str]:
     yield choice.scope
     if choice.least and not choice.held_out and len(choice.tasks) > 1:
-        yield "--folds K estimates how the same way of choosing does on tasks that it has not seen."
+        yield "Pass --folds K to estimate the regret on new tasks by cross-validation."
 
 
 def _severity(task: Served) -> tuple[float, Fraction]:
@@ -120,32 +135,24 @@ def arm_table(choice: Choice) -> Table:
     marks |= dict.fromkeys(choice.undecided, "undecided")
     marks |= dict.fromkeys(choice.conditions["keep"], "kept")
     rows = []
-    for turn, tried in enumerate(choice.order, 1):
+    for tried in choice.order:
         row = {
-            "try": str(turn),
-            "mean regret then": amount(tried.mean_regret),
+            "arm, in the order to try": shortened(tried.arm, 200),
+            "mean regret so far": mean_text(tried.mean_regret),
             "tasks served": str(tasks_served[tried.arm]),
         }
         if choice.least:
             row["in every optimum"] = marks.get(tried.arm, "no")
-        row["arm"] = shortened(tried.arm, 200)
         rows.append(row)
     return list(rows[0]), [list(row.values()) for row in rows]
 
 
-def _short(value: Fraction | float | None, digits: int = 4) -> str:
-    if value is None:
-        return "no value"
-    near = Decimal(rounded(Fraction(value), digits, as_ratio=False).lstrip("≈"))
-    return format(near, "f" if abs(near.adjusted()) < 9 else "g")
-
-
 def _figures(each: Figures) -> dict[str, str]:
-    cells = {"worst regret": amount(each.epsilon), "mean regret": amount(each.mean_regret)}
+    cells = {"worst regret": amount(each.epsilon), "mean regret": mean_text(each.mean_regret)}
     if each.covered is not None:
-        cells["good on"] = _short(each.covered, 7)
-    cells["score"] = _short(each.score, 7)
-    cells["gap closed"] = "–" if each.gap_closed is None else f"{_short(round(100 * each.gap_closed, 1))}%"
+        cells["tasks covered"] = mean_text(each.covered)
+    cells["score"] = mean_text(each.score, _SCORE_DIGITS)
+    cells["gap closed"] = "–" if each.gap_closed is None else f"{mean_text(round(100 * each.gap_closed, 1))}%"
     return cells
 
 
@@ -160,15 +167,18 @@ def _own_greedy(choice: Choice) -> str:
     if aim in (Objective.SIZE, Objective.COST):
         return "greedy cover"
     if aim == Objective.WORST:
-        return "greedy by worst"
-    return "greedy by share" if choice.conditions["coverage"] < 1 else ""
+        return "minimax greedy portfolio"
+    return "partial greedy portfolio" if choice.conditions["coverage"] < 1 else ""
 
 
 def _baselines(choice: Choice) -> dict[str, Score]:
-    singles = {"single best by mean": choice.mean_single_best, "single best by aim": choice.single_best}
+    singles = {
+        "single best arm": choice.mean_single_best,
+        "single best for the objective": choice.single_best,
+    }
     if choice.single_best.arms == choice.mean_single_best.arms:
-        singles = {"single best arm": choice.single_best}
-    scores = {"greedy by mean": choice.mean_greedy, _own_greedy(choice): choice.greedy, **singles}
+        del singles["single best for the objective"]
+    scores = {"greedy portfolio": choice.mean_greedy, _own_greedy(choice): choice.greedy, **singles}
     return {title: score for title, score in scores.items() if title and score}
 
 
@@ -181,9 +191,9 @@ def comparison(choice: Choice) -> Table:
             row["cost"] = amount(score.cost)
         row |= _figures(score)
         if has_failures:
-            row["solved"] = _short(score.solved, 7)
+            row["solved"] = mean_text(score.solved)
         rows[title] = row
-    rows["virtual best"] = {"score": _short(choice.virtual_best, 7)}
+    rows["virtual best"] = {"score": mean_text(choice.virtual_best, _SCORE_DIGITS)}
     return _table(rows)
 
 
@@ -193,12 +203,13 @@ def baseline_lines(choice: Choice) -> Iterator[str]:
 
 
 def held_out_methods(choice: Choice, held: HeldOut) -> dict[str, HeldOutScore]:
+    is_proved = all(fold.status is Status.OPTIMAL for fold in held.folds)
     methods = {
-        "chosen this way": held.chosen,
-        "adaptive": held.adaptive,
-        "greedy by mean": held.mean_greedy,
+        "optimal portfolio" if is_proved else "best portfolio found": held.chosen,
+        "adaptive portfolio": held.adaptive,
+        "greedy portfolio": held.mean_greedy,
         _own_greedy(choice): held.greedy,
-        "single best by mean": held.single_best,
+        "single best arm": held.single_best,
     }
     return {title: method for title, method in methods.items() if title and method}
 
@@ -207,7 +218,7 @@ def held_out_title(held: HeldOut) -> str:
     folds = (len(held.folds) + len(held.not_reached)) // held.repeats
     splits = f"{held.repeats} splits into " if held.repeats > 1 else ""
     origin = f"seed {held.seed}" if held.is_random else "as given"
-    return f"Held out, in {splits}{folds} folds ({origin})"
+    return f"Cross-validation, in {splits}{folds} folds ({origin})"
 
 
 def held_out_table(choice: Choice, held: HeldOut) -> Table:
@@ -215,31 +226,31 @@ def held_out_table(choice: Choice, held: HeldOut) -> Table:
     rows = {title: _figures(method) for title, method in methods.items()}
     if any(method.unsolved for method in methods.values()):
         for title, method in methods.items():
-            rows[title]["unsolved"] = _short(method.unsolved, 7)
+            rows[title]["unsolved"] = mean_text(method.unsolved)
     return _table(rows)
 
 
 def _against_greedy(difference: Difference) -> str:
     if difference.mean == 0:
-        return "the same mean regret as greedy by mean"
-    size = f"{_short(abs(difference.mean), 3)} ± {_short(difference.standard_error, 2)}"
-    direction = "more" if difference.mean > 0 else "less"
+        return "the same as the greedy portfolio's"
+    size = f"{mean_text(abs(difference.mean), 2)} ± {mean_text(difference.standard_error, 2)}"
+    direction = "higher" if difference.mean > 0 else "lower"
     noise = ", which is within noise" if difference.is_within_noise else ""
-    return f"{size} {direction} mean regret than greedy by mean{noise}"
+    return f"{size} {direction} than the greedy portfolio's{noise}"
 
 
 def held_out_lines(choice: Choice, held: HeldOut) -> Iterator[str]:
     for title, method in held_out_methods(choice, held).items():
         if method is not held.single_best and method.difference is not None:
-            yield f"{title.capitalize()} has {_against_greedy(method.difference)}."
+            yield f"The {title}'s mean regret is {_against_greedy(method.difference)}."
     if held.left_out:
         scope = "scores and differences" if choice.conditions["coverage"] < 1 else "regrets and scores"
         yield (
             f"The {scope} leave out {counted(len(held.left_out), 'task')} on which some portfolio had no "
-            "value. --penalty X counts them."
+            "value. Pass --penalty X to count them."
         )
     if unproved := sum(fold.status is Status.BOUNDED for fold in held.folds):
-        yield f"In {counted(unproved, 'fold')}, the choice was not proved best."
+        yield f"In {counted(unproved, 'fold')}, the choice was not proved optimal."
     if late := held.not_reached:
         which = f"folds {late[0]} to {late[-1]}" if len(late) > 1 else f"fold {late[0]}"
         scored = counted(len({task for fold in held.folds for task in fold.functions}), "task")

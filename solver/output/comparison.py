@@ -7,12 +7,13 @@ import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
+from banditdim.instances.display import Displayed
 from banditdim.instances.files import check_writable, replacing, suffix_of
 from banditdim.instances.sources import is_family
 from banditdim.instances.wording import counted
-from banditdim.solver.batch.batch import File, answers_to
+from banditdim.solver.batch.batch import File, Settings, answers_to
 from banditdim.solver.batch.journal import Document
 from banditdim.solver.batch.sheet import as_text
 from banditdim.solver.figures import figures
@@ -24,8 +25,18 @@ _SUFFIXES = (".tex", ".md", ".csv")
 
 
 @dataclass(frozen=True, repr=False)
-class Comparison:
-    """For each source, the bounds of each measure that applies to it. `failures` are the errors."""
+class Comparison(Displayed):
+    """What `table` returns.
+
+    Attributes
+    ----------
+    measures : tuple of str
+        The names of the columns.
+    rows : tuple of (str, dict)
+        Each source, with the `lower` and `upper` bounds of each measure that applies to it.
+    failures : tuple of str
+        The error of each source that failed.
+    """
 
     measures: tuple[str, ...]
     rows: tuple[tuple[str, dict[str, Bounds]], ...]
@@ -42,18 +53,19 @@ class Comparison:
         return lines
 
     def to_latex(self) -> str:
-        """A tabular that needs no package."""
+        """The table as a LaTeX tabular that needs no package."""
         head, *body = (" & ".join(line) + r" \\" for line in self.lines(latex, _mathematics, "--"))
         start = r"\begin{tabular}{l" + "r" * len(self.measures) + "}"
         return "\n".join([start, r"\hline", head, r"\hline", *body, r"\hline", r"\end{tabular}", ""])
 
     def to_markdown(self) -> str:
+        """The table in Markdown."""
         head, *body = (f"| {' | '.join(line)} |" for line in self.lines(markdown, plain_cell, "–"))
         rule = "|---" + "|--:" * len(self.measures) + "|"
         return "\n".join([head, rule, *body, ""])
 
     def to_csv(self) -> str:
-        """With each number in full."""
+        """The table as CSV, with each number in full."""
         page = io.StringIO()
         csv.writer(page, lineterminator="\n").writerows(self.lines(as_text, _in_full, ""))
         return page.getvalue()
@@ -87,10 +99,32 @@ def table(
     scheduler: str | None = None,
     stop: threading.Event | None = None,
     progress: Callable[[int, int], object] | None = None,
-    **settings: Any,
+    **settings: Unpack[Settings],
 ) -> Comparison:
-    """A line for each class, and a column for each measure. It takes the sources and keywords of `batch`.
+    """Tabulate measures of many classes, with a line for each class and a column for each measure.
 
+    The parameters and the reading options apply to each instance.
+
+    Parameters
+    ----------
+    sources : path, str or a list of those
+        Files, folders, families, and ranges such as "needle:2..12".
+    time_limit : number or None, default 60
+        The seconds for each measure of each instance.
+    replies : path, optional
+        Let a pull show the label in this second table instead of its reward.
+    progress : callable, optional
+        It is called with the number of instances that are done, and their total.
+    output : path, optional
+        Write the table to this .tex, .md or .csv file.
+
+    Returns
+    -------
+    Comparison
+        The table, with methods that give it as LaTeX, Markdown and CSV.
+
+    Examples
+    --------
     >>> print(table("cofinite:N=4..5,N/2", ["zero-teaching", "maximin-volume"]).to_markdown(), end="")
     | class | zero-teaching | maximin-volume |
     |---|--:|--:|

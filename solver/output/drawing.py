@@ -57,7 +57,22 @@ class _Node:
 
 
 def draw(result: Checkable, path: str | os.PathLike[str], measure: str | None = None) -> Path:
-    """Write the tree in a result, or in its JSON, as .dot or .tex. `measure` picks one of several."""
+    """Write the decision tree in a result for Graphviz or TikZ.
+
+    Parameters
+    ----------
+    result : Result, Results or str
+        What a measure or `compute` returned, or its JSON.
+    path : path
+        A .dot or .tex file.
+    measure : str, optional
+        Whose tree to draw, if there are several.
+
+    Returns
+    -------
+    pathlib.Path
+        The file that was written.
+    """
     suffix = suffix_of(path, *_LIMITS)
     try:
         chosen = _chosen(_results_in(text_of(result)), measure)

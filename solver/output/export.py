@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -24,6 +24,7 @@ from banditdim.instances.wording import listed, quoted
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES, measure_named
+from banditdim.solver.measures.signatures import MeasureParameters
 from banditdim.solver.search.budget import Budget
 
 
@@ -33,9 +34,24 @@ def export(
     path: str | os.PathLike[str],
     *,
     level: Number | None = None,
-    **parameters: Number,
+    **parameters: Unpack[MeasureParameters],
 ) -> Path:
-    """Write the model as .lp or .mps. Return the JSON file beside it that maps its variables to names."""
+    """Write the LP or ILP of a measure, for another solver.
+
+    Parameters
+    ----------
+    measure : str
+        A measure that is one model, such as "portfolio" or "maximin-volume".
+    path : path
+        An .lp or .mps file.
+    level : number, optional
+        For level-set-teaching, the level whose model is wanted.
+
+    Returns
+    -------
+    pathlib.Path
+        The JSON file beside the model that gives the names of its variables.
+    """
     suffix = suffix_of(path, ".lp", ".mps")
     entry = measure_named(measure)
     checked = Parameters.of(parameters)

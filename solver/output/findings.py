@@ -57,7 +57,7 @@ def finding_lines(found: Finding) -> Iterator[str]:
         yield from _class_lines(f"{title}, {_shape(found.closest)}:", found.closest, found)
     if found.records:
         yield ""
-        yield from item_lines("the record rises with the functions", _rises(found.records))
+        yield from item_lines("records, by the number of functions", _rises(found.records))
 
 
 def _outcome(found: Finding) -> str:

@@ -8,11 +8,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from banditdim.formulations import core
 from banditdim.instances.files import check_writable, replacing
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.keywords import Names
 from banditdim.instances.messages import Message
 from banditdim.instances.names import names_of
 from banditdim.instances.numbers import Number, rounded, spelled
@@ -20,7 +21,7 @@ from banditdim.instances.sources import load
 from banditdim.instances.wording import printable, shortened
 from banditdim.solver import figures
 from banditdim.solver.decisions.choose import choice_of
-from banditdim.solver.decisions.conditions import Amounts, Folds, Names, Objective, Request
+from banditdim.solver.decisions.conditions import Amounts, Folds, Objective, Request
 from banditdim.solver.decisions.results import Choice, Sweep
 from banditdim.solver.decisions.sweep import sweep
 from banditdim.solver.measures.compute import compute, select
@@ -28,6 +29,7 @@ from banditdim.solver.measures.evaluation import Progress
 from banditdim.solver.measures.measure import Category
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES
+from banditdim.solver.measures.signatures import MeasureParameters
 from banditdim.solver.output import choices, text
 from banditdim.solver.results.result import Result
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget
@@ -60,12 +62,29 @@ def report(
     solver: str | None = None,
     stop: threading.Event | None = None,
     progress: Progress | None = None,
-    **parameters: Number,
+    **parameters: Unpack[MeasureParameters],
 ) -> Path:
-    """Write a page about the table.
+    """Write one self-contained HTML page about a table of results.
 
     It has the portfolio that `choose` gives with these options, how that does on tasks that are held out, and
-    the measures that are asked for, or the core.
+    the measures.
+
+    Parameters
+    ----------
+    table : FunctionClass, array-like, data frame, path or str
+        The results, with a row for each task and a column for each arm. Anything but a FunctionClass is
+        passed to `load`.
+    path : path
+        An .html file.
+    folds : int, str, path or mapping, default 5
+        The folds of the cross-validation, as in `choose`.
+    time_limit : number or None, default 60
+        The seconds for the choice, for the curve and for each measure.
+
+    Returns
+    -------
+    pathlib.Path
+        The file that was written.
     """
     checked = Parameters.of(parameters)
     loaded = load(table)
@@ -142,7 +161,7 @@ def _page(
         table=table,
         title=text.title(table),
         options=_option_lines(table),
-        notes=[*text.reading_notes(table), *text.warnings_about(table)],
+        notes=[*text.reading_notes(table, "task"), *text.warnings_about(table)],
         advice=list(text.advice(table, list(results.values()))),
         epsilon=epsilon,
         results=results,

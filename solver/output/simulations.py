@@ -8,7 +8,7 @@ from banditdim.instances.numbers import rounded, spelled
 from banditdim.instances.wording import counted, listed, shortened
 from banditdim.solver.figures import figure
 from banditdim.solver.learners.outcomes import Outcome, Simulation, Trace, minimax_measure
-from banditdim.solver.output.choices import amount
+from banditdim.solver.output.choices import amount, mean_text
 from banditdim.solver.output.tables import table_text
 from banditdim.solver.output.text import label_text, name
 
@@ -42,17 +42,17 @@ def _outcome_lines(outcome: Outcome) -> Iterator[str]:
     yield (
         f"{outcome.learner}: {counted(outcome.runs, 'run')} on {counted(len(outcome.functions), 'function')}"
     )
-    yield f"  pulls        worst {outcome.worst_pulls}, mean {float(outcome.mean_pulls):.6g}"
-    yield f"  regret       worst {amount(outcome.worst_regret)}, mean {amount(outcome.mean_regret)}"
+    yield f"  pulls        worst {outcome.worst_pulls}, mean {mean_text(outcome.mean_pulls)}"
+    yield f"  regret       worst {amount(outcome.worst_regret)}, mean {mean_text(outcome.mean_regret)}"
     doubt = "exactly" if low == high else f"95% confidence interval {low:.1%} to {high:.1%}"
     yield f"  success      {float(outcome.success_rate):.1%} of answers are good ({doubt})"
     if curve := outcome.cumulative_regret:
         yield (
-            f"  cumulative   regret {curve.mean[-1]:.6g} after {counted(curve.rounds[-1], 'round')} "
-            f"(10th to 90th percentile {curve.low[-1]:.6g} to {curve.high[-1]:.6g})"
+            f"  cumulative   regret {mean_text(curve.mean[-1])} after {counted(curve.rounds[-1], 'round')} "
+            f"(10th to 90th percentile {mean_text(curve.low[-1])} to {mean_text(curve.high[-1])})"
         )
-        yield f"               {curve.worst[-1]:.6g} on its worst function"
-    weaker = " (weaker than it may be: a solve ended bounded)" if guarantee.is_weakened else ""
+        yield f"               {mean_text(curve.worst[-1])} on its worst function"
+    weaker = " (weaker than it may be: a search ran out of time)" if guarantee.is_weakened else ""
     yield f"  guarantee    {guarantee.text}{weaker}"
     if bound := outcome.lower_bound:
         yield f"  lower bound  {counted(bound.pulls, 'pull')} for any learner with that aim ({bound.measure})"

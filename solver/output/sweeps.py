@@ -1,6 +1,6 @@
 """Sweeps as text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from banditdim.instances.numbers import rounded, spelled
 from banditdim.instances.wording import listed
@@ -14,14 +14,19 @@ _MOST_STEPS = 200
 SYMBOLS = {"epsilon": "ε", "delta": "δ", "gamma": "γ", "horizon": "T"}
 
 
-def sweep_lines(found: Sweep) -> Iterator[str]:
-    yield ""
-    yield f"{found.measure}: {MEASURES[found.measure].meaning}"
+def step_table(found: Sweep) -> tuple[Sequence[str], list[tuple[str, str, str]]]:
     header = ("from ε" if found.is_curve else f"at {SYMBOLS[found.over]}", "value", "status")
     rows = [
         (rounded(step.parameters[found.over], up=True), interval(step.lower, step.upper), standing(step))
         for step in found.steps
     ]
+    return header, rows
+
+
+def sweep_lines(found: Sweep) -> Iterator[str]:
+    yield ""
+    yield f"{found.measure}: {MEASURES[found.measure].meaning}"
+    header, rows = step_table(found)
     if len(rows) > _MOST_STEPS:
         rows[_MOST_STEPS // 2 : -_MOST_STEPS // 2] = [("…", f"{len(rows) - _MOST_STEPS} more", "")]
     yield table_text(header, rows)
@@ -30,7 +35,7 @@ def sweep_lines(found: Sweep) -> Iterator[str]:
         yield f"From ε = {rounded(last.epsilon, up=True)}, one arm suffices: {name(last.witness.arms[0])}"
     elif found.is_curve and last.is_optimal:
         yield "No ε lets fewer arms do, since cells are missing or cut off."
-    yield f"--json has each exact {SYMBOLS[found.over]}, with its witness."
+    yield f"Pass --json for each exact {SYMBOLS[found.over]}, with its witness."
 
 
 def sweep_notes(found: Sweep) -> Iterator[str]:

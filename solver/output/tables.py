@@ -15,15 +15,17 @@ from banditdim.solver.output.text import standing
 from banditdim.solver.results.result import Result
 
 
-def table_text(header: Sequence[str], rows: Iterable[Sequence[str]], wraps: bool = True) -> str:
-    """Aligned columns, of which only the last is ever wrapped. Cells are never read as markup."""
+def table_text(header: Sequence[str], rows: Iterable[Sequence[str]], wrapped: int | None = -1) -> str:
+    """Aligned columns, of which only one is ever `wrapped`. Cells are never read as markup."""
     table = Table(box=None, pad_edge=False, show_header=any(header))
-    for place, title in enumerate(header, 1):
-        table.add_column(Text(title), no_wrap=not (wraps and place == len(header)), overflow="fold")
+    for title in header:
+        table.add_column(Text(title), no_wrap=True, overflow="fold")
+    if wrapped is not None:
+        table.columns[wrapped].no_wrap = False
     for row in rows:
         table.add_row(*map(Text, row))
     page = io.StringIO()
-    width = max(shutil.get_terminal_size((160, 24)).columns, 110) if wraps else 10**6
+    width = 10**6 if wrapped is None else max(shutil.get_terminal_size((160, 24)).columns, 110)
     Console(file=page, width=width, color_system=None).print(table)
     return "\n".join(line.rstrip() for line in page.getvalue().splitlines())
 

@@ -29,9 +29,9 @@ _LISTS = {
 }
 
 
-def heading(table: FunctionClass) -> str:
+def heading(table: FunctionClass, rows: str) -> str:
     source = "standard input" if table.source == "-" else table.source
-    return f"{printable(source)}: {table}" if source else str(table)
+    return f"{printable(source)}: {table.summary(rows)}" if source else table.summary(rows)
 
 
 def title(table: FunctionClass) -> str:
@@ -39,9 +39,11 @@ def title(table: FunctionClass) -> str:
     return "standard input" if table.source == "-" else printable(Path(table.source or "table").name)
 
 
-def reading_notes(table: FunctionClass) -> list[str]:
+def reading_notes(table: FunctionClass, rows: str) -> list[str]:
+    """Equal functions count once, but equal tasks each count."""
     notes = [str(note) for note in table.reading_notes if note.severity is Severity.REMARK]
-    if merged := len(table.tasks) - len(table.functions):
+    merged = len(table.tasks) - len(table.functions)
+    if merged and rows == "function":
         notes.append(f"merged {counted(merged, 'repeated row')} into the first like it")
     if table.options.resolution is not None:
         notes.append(f"a pull shows only ⌊cell / {spelled(table.options.resolution)}⌋")

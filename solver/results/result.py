@@ -7,6 +7,7 @@ from enum import StrEnum
 from fractions import Fraction
 from typing import Any
 
+from banditdim.instances.display import Displayed
 from banditdim.instances.function_class import FunctionClass
 from banditdim.solver.figures import interval, setting
 from banditdim.solver.results.witness import Witness, plain
@@ -49,11 +50,33 @@ class Bounds:
 
 
 @dataclass(frozen=True, repr=False)
-class Result(Bounds):
-    """Proved bounds on a measure, and their witness. `proof` says what "lower" and "upper" rest on.
+class Result(Bounds, Displayed):
+    """What a measure returns: proved bounds, and their witness.
 
-    `refutations` has the steps of a side's proof, where --certify had to add one. `notes` says why one is
-    lacking.
+    Attributes
+    ----------
+    measure : str
+        The measure's name, with hyphens.
+    value : Fraction or None
+        The exact value if it is proved, and otherwise None.
+    lower, upper : Fraction
+        The proved bounds.
+    is_optimal : bool
+        Whether they meet.
+    status : str
+        "optimal" if they meet, and otherwise "bounded".
+    witness : mapping
+        The evidence, such as `arms` or a `tree`. Its keys are also attributes.
+    proof : mapping
+        What "lower" and "upper" each rest on: a "certificate" that `verify` checks, or a "search".
+    parameters : mapping
+        The parameters that the measure depends on.
+    refutations : mapping
+        The steps of the proof of a bound, where `certify` had to add one.
+    notes : tuple of str
+        Why a proof is lacking, or why the bounds stay apart.
+    seconds : float
+        The time that it took.
     """
 
     parameters: Mapping[str, Any]

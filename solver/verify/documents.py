@@ -33,11 +33,26 @@ Checkable: TypeAlias = Printable | str | Mapping[str, Any]
 def verify(
     result: Checkable | Sequence[Checkable], table: Any = None, *, strict: bool = False, explain: bool = False
 ) -> Verdict:
-    """Check what a measure, `compute`, `sweep`, `choose` or `hunt` returns, or its JSON, or a list of those.
+    """Check results from the definitions, in exact arithmetic and with no solver.
 
-    Without a `table`, the result's source is read again. With `strict`, the verdict is true only if both
-    bounds of every result were checked. With `explain`, printing it also tells each proof.
+    Parameters
+    ----------
+    result : Result, Results, Sweep, Choice, Finding, str or a list of those
+        What a measure, `compute`, `sweep`, `choose` or `hunt` returned, or its JSON.
+    table : FunctionClass, array-like, data frame, path or str, optional
+        The table. By default, the result's own source is read again.
+    strict : bool, default False
+        Accept the results only if both bounds of each were checked.
+    explain : bool, default False
+        Let the printed verdict tell each proof in words.
 
+    Returns
+    -------
+    Verdict
+        It is true if nothing was rejected. Printing it says what was checked, and what was not.
+
+    Examples
+    --------
     >>> from banditdim import portfolio
     >>> verify(portfolio([[1, 0], [0, 1]]), [[1, 0], [0, 1]])
     <Verdict: portfolio: both bounds checked (value 2, at epsilon 0)>

@@ -30,7 +30,7 @@ def table_for(instance: Instance, given: Given) -> FunctionClass:
     if isinstance(given.table, FunctionClass):
         return given.table
     # The direction is stated, so that no description which now lies beside a file can change it.
-    options = {"minimize": False, **instance.options}
+    options: dict[str, Any] = {"minimize": False, **instance.options}
     stated_replies = Options.of(instance.options).replies
     if given.replies is not None:
         options["replies"] = given.replies

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from banditdim.instances.display import Displayed
 from banditdim.instances.wording import printable
 from banditdim.solver.verify.schema.results import SIDES, Side
 
@@ -77,10 +78,19 @@ class Section:
 
 
 @dataclass(frozen=True, repr=False)
-class Verdict:
-    """True if nothing was rejected and, if it `is_strict`, both bounds of every result were checked.
+class Verdict(Displayed):
+    """What `verify` returns. Printing it gives all that the command prints.
 
-    Printing it gives all that the command prints.
+    It is true if nothing was rejected and, if it is strict, both bounds of every result were checked.
+
+    Attributes
+    ----------
+    checks : tuple
+        For each claim, its `measure`, its `fault` if it was rejected, and the bounds that are `unchecked`.
+    skipped : tuple of str
+        The errors of a batch's lines that hold no result.
+    is_strict : bool
+        Whether `strict` was passed.
     """
 
     sections: tuple[Section, ...]

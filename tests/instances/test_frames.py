@@ -56,5 +56,5 @@ def test_an_unknown_frame_is_not_taken_for_its_rows():
         def __iter__(self):
             return iter([[1, 0, 0], [0, 1, 1]])
 
-    with refused("Frame is no frame"):
+    with refused("Frame is not a data frame"):
         b.load(Frame())

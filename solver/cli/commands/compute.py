@@ -20,7 +20,10 @@ def compute(
     as_json: bool,
     **flags: Any,
 ) -> None:
-    """Compute measures of SOURCE: a file, - for standard input, or a family such as needle:8."""
+    """Compute measures of the table in SOURCE: a file, - for standard input, or a family such as needle:8.
+
+    Each row is a reward function, and each column is an arm. `banditdim measures` lists the measures.
+    """
     from banditdim.solver.figures import settings
     from banditdim.solver.measures.compute import Computation, named, select
     from banditdim.solver.measures.parameters import PARAMETER_NAMES, Parameters

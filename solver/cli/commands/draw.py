@@ -8,10 +8,10 @@ from banditdim.solver.cli.terminal import note
 
 @click.command(cls=options.Command, short_help="Draw a result's tree for Graphviz or TikZ.")
 @click.argument("result")
-@options.output("A .dot or .tex file.")
-@click.option("-m", "--measure", metavar="NAME", help="Whose tree, if there are several.")
+@options.output("Write the tree to this .dot or .tex file.")
+@click.option("-m", "--measure", metavar="NAME", help="Draw this measure's tree, if there are several.")
 def draw(result: str, output: str, measure: str | None) -> None:
-    """Draw the witness tree in RESULT: a file of JSON, or - for standard input."""
+    """Draw the witness tree in RESULT, which is a file of JSON, or - for standard input."""
     from banditdim.instances.sources import text_in
     from banditdim.instances.wording import printable
     from banditdim.solver.output.drawing import draw

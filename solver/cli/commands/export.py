@@ -10,9 +10,9 @@ from banditdim.solver.cli.terminal import describe, note, read_table
 
 @click.command(cls=options.Command, short_help="Write a measure's LP or ILP.")
 @options.source
-@click.option("-m", "--measure", required=True, metavar="NAME", help="A measure that is one model.")
-@click.option("--level", metavar="C", help="Which level, for level-set-teaching.")
-@options.together(options.output("An .lp or .mps file."), options.epsilon, options.relative, options.reading)
+@click.option("-m", "--measure", required=True, metavar="NAME", help="Write the model of this measure.")
+@click.option("--level", metavar="C", help="For level-set-teaching, write the model of level C.")
+@options.together(options.output("Write it to this .lp or .mps file."), options.parameters, options.reading)
 def export(source: str, measure: str, output: str, **flags: Any) -> None:
     """Write the LP or ILP of a measure of SOURCE, and beside it a map from variables to arms."""
     from banditdim.instances.wording import printable

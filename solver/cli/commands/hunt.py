@@ -12,7 +12,11 @@ from banditdim.solver.cli.terminal import check_plot, live_line, note, outcome_o
 
 @click.command(cls=options.Command, short_help="Find a class that breaks a claim, or the largest ratio.")
 @click.argument("claim", required=False)
-@click.option("--maximize", metavar="EXPRESSION", help="Find the largest value of this, in place of a claim.")
+@click.option(
+    "--maximize",
+    metavar="EXPRESSION",
+    help="Find the largest value of this expression instead of testing a claim.",
+)
 @click.option(
     "--if",
     "where",
@@ -20,26 +24,31 @@ from banditdim.solver.cli.terminal import check_plot, live_line, note, outcome_o
     metavar="CONDITION",
     help="Count only the classes that meet this comparison. It may be repeated.",
 )
-@click.option("--arms", required=True, metavar="M", help="Try classes on this number of arms.")
-@click.option("--functions", metavar="N", help="Try classes of at most N rows. The default is any number.")
+@click.option("--arms", required=True, metavar="M", help="Try classes on M arms.")
 @click.option(
-    "--values", default="0,1", metavar="LIST", help="Take each cell from these. The default is 0,1."
+    "--functions", metavar="N", help="Try classes of at most N functions. The default is any number."
+)
+@click.option(
+    "--values", default="0,1", metavar="LIST", help="Take each reward from this list. The default is 0,1."
 )
 @click.option("--symmetry", metavar="cyclic", help="Close each random class under rotating the arms.")
 @click.option(
     "--resume", metavar="FILE", help="Go on from the JSON of an earlier hunt with the same question."
 )
-@click.option("--jobs", metavar="N", help="Use N local processes. The default is one for each core, up to 8.")
-@click.option("--scheduler", metavar="ADDRESS", help="Use this Dask scheduler.")
+@options.described("jobs", help="Use N local processes. The default is one for each core, up to 8.")
+@options.scheduler
 @click.option(
     "-o", "--output", metavar="FILE", help="Write the counterexample or the best class as .csv or .json."
 )
 @click.option(
-    "--plot", metavar="FILE", help="Draw the record against the number of rows, as .png, .svg or .pdf."
+    "--plot", metavar="FILE", help="Draw the record against the number of functions, as .png, .svg or .pdf."
 )
 @options.together(options.seed, options.parameters, options.limits("for the search"), options.as_json)
 def hunt(claim: str | None, output: str | None, plot: str | None, as_json: bool, **flags: Any) -> None:
-    """Test CLAIM, such as "teaching <= vc + 1", on every class up to symmetry, or else on structured ones."""
+    """Look for the smallest class of functions that breaks CLAIM, such as "teaching <= vc + 1".
+
+    It tries every class up to symmetry. If there are too many, it tries random classes with structure.
+    """
     from banditdim.instances.errors import InputError
     from banditdim.instances.files import check_writable
     from banditdim.instances.wording import printable
@@ -74,7 +83,7 @@ def hunt(claim: str | None, output: str | None, plot: str | None, as_json: bool,
         for each in found.notes:
             click.echo(f"warning: {each}.", err=True)
         if found.verdict == "open" and not as_json:
-            note("with --json, a hunt prints a file from which --resume goes on.")
+            note("to continue this hunt later, save it with --json and pass that file to --resume.")
         table = found.counterexample if found.maximize is None else found.closest
         if output is not None and table is not None:
             write_table(table, output)

@@ -13,7 +13,7 @@ def measures() -> None:
 
 @click.command()
 def families() -> None:
-    """List the families, which stand wherever a file does."""
+    """List the built-in families of tables."""
     from banditdim.instances.families import FAMILIES
     from banditdim.solver.output.tables import table_text
 

@@ -9,12 +9,17 @@ from banditdim.solver.cli.terminal import describe, live_bounds, note, read_tabl
 
 
 @click.command(cls=options.Command, short_help="Write an HTML page about a table.")
-@options.together(options.source, options.output("An .html file."), options.measures, options.parameters)
+@options.together(
+    options.source, options.output("Write the page to this .html file."), options.measures, options.parameters
+)
 @options.together(
     options.choosing, options.limits("for the choice, the curve and each measure"), options.reading
 )
 def report(source: str, output: str, **flags: Any) -> None:
-    """Write one self-contained page about SOURCE."""
+    """Write one self-contained page about the tasks in SOURCE.
+
+    It has the portfolio that choose gives, how that does in cross-validation, and the measures.
+    """
     from banditdim.instances.wording import printable
     from banditdim.solver.output.report import report
 
@@ -23,5 +28,5 @@ def report(source: str, output: str, **flags: Any) -> None:
         with live_bounds() as progress:
             flags["evaluate"] = flags["evaluate"] or None
             report(table, output, stop=stop, progress=progress, **flags)
-        describe(table, is_quiet=True)
-        note(f"wrote {printable(output)}: {table}")
+        describe(table, is_quiet=True, rows="task")
+        note(f"wrote {printable(output)}: {table.summary('task')}")

@@ -16,8 +16,9 @@ from banditdim.solver.cli.terminal import (
 )
 
 _NAMES = (
-    "zero-teaching, randomized-zero-teaching, maximin-sampling, level-set, randomized-level-set, greedy-max, "
-    "optimal-tree, greedy-mab, ucb, e2d; or no-regret:NAME or arm-from:NAME around one."
+    "Run these learners: zero-teaching, randomized-zero-teaching, maximin-sampling, level-set, "
+    "randomized-level-set, greedy-max, optimal-tree, adaptive-portfolio, greedy-mab, ucb or e2d. "
+    "no-regret:NAME and arm-from:NAME wrap one of them."
 )
 
 
@@ -25,15 +26,20 @@ _NAMES = (
 @options.source
 @options.several("--learner", "learners", required=True, metavar="NAME...", help=_NAMES)
 @click.option("--truth", metavar="NAME", help="Run against this function only.")
-@click.option("--runs", metavar="N", help="Runs in all, rounded up to go round the functions evenly.")
+@click.option("--runs", metavar="N", help="Make at least N runs, shared evenly among the functions.")
 @click.option("--horizon", metavar="T", help="Give the cumulative regret over T rounds.")
-@click.option("--pulls", metavar="K", help="How many arms adaptive-portfolio tries.")
-@click.option("--noise", metavar="gaussian:S|bernoulli", help="Noise on each reward.")
+@click.option("--pulls", metavar="K", help="Let adaptive-portfolio try K arms.")
+@click.option(
+    "--noise", metavar="KIND", help='Add noise to each reward: "bernoulli", or "gaussian:S" with deviation S.'
+)
 @click.option("--trace", is_flag=True, help="Show one run, pull by pull.")
 @options.together(options.epsilon, options.relative, options.delta, options.gamma, options.seed, options.plot)
 @options.together(options.limits("for each learner's solves"), options.as_json, options.reading)
 def simulate(source: str, plot: str | None, as_json: bool, **flags: Any) -> None:
-    """Run learners against each function of SOURCE. Exit 1 if a sure guarantee is broken."""
+    """Run learners against each function of SOURCE.
+
+    The exit status is 1 if a guarantee that leaves nothing to chance is broken.
+    """
     from banditdim.solver.learners.registry import DEFAULT_HORIZON
     from banditdim.solver.learners.simulation import simulate
     from banditdim.solver.output.simulations import simulation_lines

@@ -37,7 +37,7 @@ def suggest(source: str, seen: tuple[str, ...], as_json: bool, **flags: Any) -> 
 
     results = [_arm_and_reward(each) for each in seen]
     table = read_table(source, flags)
-    describe(table, is_quiet=True)
+    describe(table, is_quiet=True, rows="task")
     suggestion = suggest(table, results, **flags)
     if as_json:
         show([suggestion.to_json()])

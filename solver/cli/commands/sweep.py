@@ -1,6 +1,7 @@
 """The sweep command."""
 
 import threading
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -20,21 +21,33 @@ from banditdim.solver.cli.terminal import (
 _SWEPT = ("epsilon", "delta", "gamma", "horizon")
 
 
-@click.command(cls=options.Command, short_help="Give a measure as a function of ε, δ, γ or the horizon.")
+def _values_of(name: str) -> Callable[[Any], Any]:
+    help = f"Take these values of {name}, or only one if --over names another parameter."
+    return options.described(name, cls=options.SeveralOption, multiple=True, metavar="X...", help=help)
+
+
+@click.command(cls=options.Command, short_help="Compute a measure at several values of a parameter.")
 @options.source
-@click.option("-m", "--measure", default="portfolio", metavar="NAME", help="Default: portfolio.")
 @click.option(
-    "--over", default="epsilon", metavar="NAME", help="epsilon, delta, gamma or horizon. Default: epsilon."
+    "-m",
+    "--measure",
+    default="portfolio",
+    metavar="NAME",
+    help="Compute this measure. The default is portfolio.",
 )
-@options.several("--epsilon", metavar="E...", help="The values of the one that it is over, or one value.")
-@options.several("--delta", metavar="D...", help="The same.")
-@options.several("--gamma", metavar="G...", help="The same.")
-@options.several("--horizon", metavar="H...", help="The same.")
+@click.option(
+    "--over",
+    default="epsilon",
+    metavar="NAME",
+    help="Vary epsilon, delta, gamma or horizon. The default is epsilon.",
+)
+@options.together(*map(_values_of, _SWEPT))
 @options.together(options.relative, options.reference, options.prior, options.certify, options.plot)
 @options.together(options.limits("in all"), options.as_json, options.reading)
 def sweep(source: str, plot: str | None, as_json: bool, **flags: Any) -> None:
-    """Give a measure of SOURCE at several values of a parameter: by default a grid, or every step of
-    portfolio.
+    """Compute a measure of SOURCE at several values of a parameter.
+
+    With no values, it takes a grid of them. For portfolio, it then finds every ε at which the value changes.
     """
     from banditdim.solver.decisions.results import Sweep
     from banditdim.solver.decisions.sweep import sweep

@@ -78,7 +78,7 @@ def least_size_of_cover(context: Context, shares: Shares | None, demand: Demand)
         require(heaviest <= 1, "one choice serves a weight above 1")
         reason = (
             f"the functions have the weights {listed_shares(shares)}, which sum to {figure(weights.total)}, "
-            f"and no one choice serves more than {figure(heaviest)} ≤ 1 of that"
+            f"and no single choice serves more than {figure(heaviest)} of that"
         )
         bounds.append(Bound(math.ceil(weights.total), reason))
 

@@ -94,7 +94,7 @@ def test_the_usual_greedy_is_shown_whatever_the_objective_and_regrets_are_decima
     choice = b.choose([[1, "2/3", 0], [1, "2/3", 0], [1, "2/3", 0], [0, "2/3", 1]], size=1)
     assert (choice.greedy.arms, choice.mean_greedy.arms) == (("x2",), ("x1",))
     assert (
-        "greedy by mean" in (text := "\n".join(choice_lines(choice)))
+        "greedy portfolio" in (text := "\n".join(choice_lines(choice)))
         and "≈0.333334" in text
         and "1/3" not in text
     )
@@ -104,7 +104,7 @@ def test_the_usual_greedy_is_shown_whatever_the_objective_and_regrets_are_decima
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("f1,1\nf2,2\nf9,1\n", 'line 3: there is no function "f9"'),
+        ("f1,1\nf2,2\nf9,1\n", 'line 3: there is no task "f9"'),
         ("function,it\nf1,1\nf2,2\nf1,1\n", 'line 4: the name "f1" repeats from line 2'),
         ("f1,1\nf3,2\n", "for f2 by the last line, 2"),
         ("f1,1\nf2,\nf3,2\n", "line 2: the .* is missing"),

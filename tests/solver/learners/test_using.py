@@ -46,7 +46,7 @@ def test_a_seed_repeats_a_simulation_and_the_interval_holds_the_true_rate():
 
 
 def test_a_bounded_solve_gives_a_weaker_guarantee_and_says_so(run):
-    assert "a solve ended bounded" in run("simulate steiner:3 --learner zero-teaching --time-limit 0").out
+    assert "a search ran out of time" in run("simulate steiner:3 --learner zero-teaching --time-limit 0").out
 
 
 def test_a_learner_that_ends_early_keeps_to_its_answer(run, tmp_path):

@@ -190,7 +190,7 @@ def test_the_other_learners_need_replies_that_tell_the_rewards(name):
     while (arm := learner.propose()) is not None:
         learner.observe(arm, (rewards[2][telling.arms.index(arm)], 0))
     assert telling.cell("f3", learner.recommend()) == 1
-    with refused("needs each reply to tell its reward.*greedy-max or optimal-tree"):
+    with refused("needs each reply to determine its reward.*greedy-max or optimal-tree"):
         b.learner(name, b.load(rewards, replies=[["?"] * 3] * 3), epsilon=0.2)
 
 

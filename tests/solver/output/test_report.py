@@ -59,7 +59,7 @@ def test_a_large_table_with_long_names_makes_a_small_page_that_admits_open_gaps(
         np.random.RandomState(0).rand(418, 219), arms=[f"{i} {'long ' * 30}" for i in range(219)]
     )
     page = b.report(table, tmp_path / "report.html", epsilon=0.02, time_limit=0.2).read_text(encoding="utf-8")
-    assert len(page) < 5_000_000 and "not proved least" in page
+    assert len(page) < 5_000_000 and "not proved minimal" in page
     assert not re.search(r"""(src|href)="(?!data:)""", page)
 
 

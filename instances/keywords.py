@@ -1,0 +1,39 @@
+"""The keywords of `load`, for editors and type checkers. `options.py` checks their values."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeAlias, TypedDict
+
+from banditdim.instances.numbers import Number
+
+Names: TypeAlias = str | Iterable[str]
+
+
+class ReadingOptions(TypedDict, total=False):
+    format: str | None
+    encoding: str | None
+    sheet: str | int | None
+    decimal_comma: bool | None
+    first_number: bool | None
+    header: bool | None
+    row_names: bool | None
+    name_column: str | int | Iterable[str | int] | None
+    columns: Names | None
+    transpose: bool | None
+    long: str | Iterable[Names] | None
+    where: Names | Mapping[str, Any] | None
+    graph: bool | None
+    exclude_function: Names | None
+    exclude_arm: Names | None
+    minimize: bool | None
+    minimize_where: Names | Mapping[str, Any] | None
+    aggregate: str | None
+    missing: str | None
+    cutoff: Number | None
+    penalty: Number | None
+    round: int | None
+    normalize: str | None
+    superlevel: bool | None
+    resolution: Number | None
+    replies: Any
+    labels: bool | None
+    goal: object
