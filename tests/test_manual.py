@@ -72,7 +72,7 @@ def test_every_link_leads_to_a_file():
 def test_every_measure_is_public_and_in_the_manual():
     page = (ROOT / "docs/measures.md").read_text(encoding="utf-8")
     for name in MEASURES:
-        assert f"| `{name}` |" in page and name.replace("-", "_") in banditdim.__all__
+        assert re.search(rf"^(\||###) `{name}`", page, re.M) and name.replace("-", "_") in banditdim.__all__
 
 
 def test_the_separating_classes_are_what_hunt_finds():
@@ -84,3 +84,15 @@ def test_the_separating_classes_are_what_hunt_finds():
         table = found.counterexample
         assert found.smallest and ", ".join(str(each.value) for each in found.results.values()) == measures
         assert " ".join("".join(str(table.cell(f, x)) for x in table.arms) for f in table.tasks) == rows
+
+
+def test_the_reference_has_each_public_name():
+    page = (ROOT / "docs/api.rst").read_text(encoding="utf-8")
+    assert sorted(re.findall(r"^\.\. auto\w+:: (\w+)", page, re.M)) == sorted(banditdim.__all__)
+
+
+def test_the_table_that_is_shown_is_the_example():
+    rows = (ROOT / "examples/small.csv").read_text(encoding="utf-8").splitlines()[1:]
+    for page in "README.md", "docs/tutorial.md":
+        shown = (ROOT / page).read_text(encoding="utf-8").replace("*", "").replace(" | ", ",")
+        assert all(row in shown for row in rows)
