@@ -56,9 +56,14 @@ class History:
         with path.open("rb") as stream, decoded(stream, self.options.encoding) as text:
             separator, lines = separated(text, may_have_titles=False)
             has_decimal_comma = separator == ";" or self.options.decimal_comma
+            header = ["arm", "reward"]
             for place, line in enumerate(filled(lines)):
+                titles = [name_in(cell).lower() for cell in line.cells]
+                if place == 0 and "arm" in titles and "reward" in titles:
+                    header = titles
+                    continue
                 try:
-                    name, reward = _two_cells(line)
+                    name, reward = _arm_and_reward(line, header)
                     if place == 0 and self._is_header(name, reward):
                         continue
                     self._add_result(name, reward.replace(",", ".") if has_decimal_comma else reward)
@@ -98,10 +103,11 @@ def _items(given: Any) -> Iterator[tuple[object, object]]:
         yield item[0], item[1]
 
 
-def _two_cells(line: Line) -> tuple[str, str]:
-    if len(line.cells) < 2 or not all(map(is_empty, line.cells[2:])):
+def _arm_and_reward(line: Line, header: list[str]) -> tuple[str, str]:
+    if len(line.cells) < len(header) or not all(map(is_empty, line.cells[len(header) :])):
         raise InputError(
-            f"the line has {counted(len(line.cells), 'cell')}. Write one arm and its reward to a line, "
-            "with quotation marks around a name that has a comma."
+            f"the line has {counted(len(line.cells), 'cell')}, and not {len(header)}. "
+            "Write one arm and its reward to a line, with quotation marks around a name that has a comma. "
+            'Other columns need a header that names the two "arm" and "reward".'
         )
-    return name_in(line.cells[0]), name_in(line.cells[1])
+    return name_in(line.cells[header.index("arm")]), name_in(line.cells[header.index("reward")])

@@ -192,6 +192,7 @@ def test_the_name_of_an_arm_may_hold_an_equals_sign(run, files):
         b"\xef\xbb\xbfarm,reward\r\nhint,0.7\r\n\r\ndull,\r\n",
         b",0\nhint,70%\ndull,NaN",
         b"dull;\nhint;0,7\n",
+        b",Reward,day,arm\n0,,Monday,dull\n1,0.7,Tuesday,hint\n",
         b'"dull"\tNone\n"hint"\t0.7\n',
     ],
 )

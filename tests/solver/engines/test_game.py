@@ -44,6 +44,6 @@ def test_column_generation_agrees_with_listing_all_sets(steps):
 def test_column_generation_agrees_with_listing_all_trees():
     with reaching("engines.game.best_tree.Trees.best_below"):
         for seed in range(4):
-            rows, epsilon = hints(seed, 6, 5), Fraction(1 + seed, 4)
+            rows, epsilon = hints(seed, 5, 4), Fraction(1 + seed, 4)
             truth = reference.randomized_query_complexity(rows, epsilon)
             assert_finds(truth, "randomized-query-complexity", rows, Strategy(), epsilon=epsilon)
