@@ -7,6 +7,8 @@ from fractions import Fraction
 from functools import cache
 from itertools import count
 
+from banditdim.instances.errors import InputError
+from banditdim.instances.messages import Option
 from banditdim.instances.numbers import rounded
 from banditdim.solver.learners.plans import Guarantee, Plan, Policy, Pull, Reply, Rng, Setting
 
@@ -56,7 +58,11 @@ def no_regret(inner: Callable[[Setting], Plan], setting: Setting) -> Plan:
             yield Pull(answer, free_rounds)
         return answer
 
-    stage(1)  # If the learner refuses this table, it does so now.
+    first = stage(1)  # If the learner refuses this table, it does so now.
+    if first.shown is not None and setting.table.options.normalize:
+        raise InputError(
+            "no-regret: cannot show this learner the raw rewards. Leave out ", Option("normalize"), "."
+        )
     return Plan(policy, lambda: Guarantee("the regret of a round tends to 0 in expectation"), is_random=True)
 
 

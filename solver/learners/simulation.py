@@ -255,7 +255,8 @@ def _trace(arena: Arena, setting: Setting, truth: int) -> Trace:
             return
         arm = table.arms[pull.arm]
         if setting.noise:
-            pulls.append(TracedPull(arm, pull.times, -reply.mean if table.minimize else reply.mean, None))
+            reward = -reply.mean if table.minimize else reply.mean
+            pulls.append(TracedPull(arm, pull.times, reward if math.isfinite(reward) else None, None))
         else:
             known.learn(pull.arm, reply)
             possible = tuple(table.functions[row] for row in known.possible.tolist())

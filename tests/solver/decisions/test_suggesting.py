@@ -282,6 +282,13 @@ def test_no_result_is_checked_against_unknown_cells(run, files):
 def test_in_a_simulation_an_unknown_cell_shows_nothing(run, files):
     command = "simulate gaps.csv --missing unknown --learner adaptive-portfolio --pulls 4 --json"
     assert run(command).json["learners"][0]["worst_regret"] == "0"
+    trace = run(command, "--noise", "bernoulli", "--truth", "task0", "--trace").json["learners"][0]["trace"]
+    assert [pull["arm"] for pull in trace["pulls"] if pull["reward"] is None] == ["hint"]
+
+
+@pytest.mark.parametrize("more", ["adaptive-portfolio --noise gaussian:1", "no-regret:adaptive-portfolio"])
+def test_normalizing_is_refused_where_the_learner_cannot_see_the_raw_rewards(more, run, files):
+    assert run(f"simulate t.csv --normalize rank --pulls 2 --learner {more}").refuses("--normalize")
 
 
 @pytest.mark.parametrize("how", ["range", "rank"])
