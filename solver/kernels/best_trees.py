@@ -5,7 +5,6 @@ that is not. An arm's parts start from their bounds by counting. Each is then ra
 which is a search with the limit 0, and only then is any of them solved.
 """
 
-from enum import IntEnum
 from typing import NamedTuple
 
 from banditdim.formulations.problems import ENDLESS
@@ -14,11 +13,6 @@ from banditdim.solver.kernels import loss_bounds, loss_cache
 from banditdim.solver.kernels.loss_bounds import Counts, Game
 from banditdim.solver.kernels.loss_cache import NONE, Cache
 from banditdim.solver.kernels.running import Outcome
-
-
-class Event(IntEnum):
-    ENTERED = 0
-    RETURNED = 1
 
 
 class Sets(NamedTuple):
@@ -93,7 +87,8 @@ class Position(NamedTuple):
     width: int
     """How many first pulls a set may try. With fewer than all, a loss is that of some tree, and no bound."""
     depth: int
-    event: Event
+    has_returned: bool
+    """Whether the search has come back to this depth from a part. If not, the set there is new."""
 
 
 def search(
@@ -108,7 +103,7 @@ def search(
     steps: int,
 ) -> tuple[Outcome, int, Position]:
     """At the end, `sets.lower[0]` is the answer."""
-    root_pulls, width, depth, event = position
+    root_pulls, width, depth, has_returned = position
     work = 0
     outcome = Outcome.PAUSED
     while work < steps:
@@ -120,7 +115,7 @@ def search(
         work += 30 + 2 * len(rows)
 
         is_known = False
-        if event == Event.RETURNED:
+        if has_returned:
             _take_result_of_part(sets, trial, depth)
         else:
             is_known = _look_up(game, root, sets, cache, scratch, rows, depth, pulls)
@@ -135,7 +130,7 @@ def search(
                 has_part = _enter_next_part(sets, trial, depth)
             if has_part:
                 depth += 1
-                event = Event.ENTERED
+                has_returned = False
                 continue
             _finish(game, sets, cache, rows, depth, pulls)
 
@@ -143,8 +138,8 @@ def search(
             outcome = Outcome.FOUND
             break
         depth -= 1
-        event = Event.RETURNED
-    return outcome, work, Position(root_pulls, width, depth, event)
+        has_returned = True
+    return outcome, work, Position(root_pulls, width, depth, has_returned)
 
 
 def _counts_before(root: Root, sets: Sets, count: int, depth: int) -> Counts:

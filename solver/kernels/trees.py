@@ -86,8 +86,8 @@ class Position(NamedTuple):
     width: int
     """How many arms a node may try."""
     depth: int
-    verdict: Verdict
-    """Of the part that the search has come back from; OPEN, if the set at this depth is new."""
+    verdict: int
+    """The `Verdict` of the part that the search has come back from; OPEN, if the set at this depth is new."""
     stored: int
 
 
@@ -156,7 +156,7 @@ def fit(
             outcome = Outcome.FOUND if verdict == Verdict.FITS else Outcome.EXHAUSTED
             break
         depth -= 1
-    return outcome, work, Position(root_pulls, width, depth, verdict, stored)
+    return outcome, work, Position(root_pulls, width, depth, int(verdict), stored)
 
 
 def capacity(served: int, settled: int, replies: int, removed: Ints, pulls: int, count: int) -> int:
@@ -229,7 +229,7 @@ def _look_up(table: Table, cache: Cache, key: Words, rows: Ints) -> tuple[int, i
 
 
 def _remember(
-    table: Table, cache: Cache, key: Words, rows: Ints, pulls: int, width: int, verdict: Verdict
+    table: Table, cache: Cache, key: Words, rows: Ints, pulls: int, width: int, verdict: int
 ) -> int:
     """Return how many sets that adds to the cache."""
     hashed, slot, is_there = _look_up(table, cache, key, rows)

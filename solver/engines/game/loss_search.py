@@ -112,7 +112,7 @@ class LossSearch:
         self._sets, self._options, self._trial = self._empty_stacks(_FIRST_DEPTHS)
         self._most_entries = max(2, table.budget.strategy.cache_bytes * 3 // 4 // _BYTES_OF_AN_ENTRY)
         self._cache = self._empty_cache(_FIRST_ENTRIES)
-        self._runner = self._runner_from(kernel.Position(pulls, 0, 0, kernel.Event.ENTERED), stride=1)
+        self._runner = self._runner_from(kernel.Position(pulls, 0, 0, has_returned=False), stride=1)
 
     def least_below(self, limit: int | None, effort: Effort) -> int:
         """The least loss if that is below the limit, and else a lower bound that is not."""
@@ -161,7 +161,7 @@ class LossSearch:
         sets.rows[: len(rows)] = rows
         sets.end[0] = len(rows)
         sets.limit[0] = self._game.infinity if limit is None else max(0, min(limit, self._game.infinity))
-        self._runner.position = kernel.Position(int(pulls), int(self._width), 0, kernel.Event.ENTERED)
+        self._runner.position = kernel.Position(int(pulls), int(self._width), 0, has_returned=False)
         self._runner.stride = 2 * len(rows) * self._table.arms
         while self._runner.run(effort) is Outcome.FULL:
             self._make_room()

@@ -60,12 +60,12 @@ class DepthLimited:
         self._most_sets = max(2, room // (8 * words_for(arms) + 4 * _ROWS_OF_A_SET + 12))
         self._cache = self._empty_cache(_FIRST_SLOTS)
         self._store = self._empty_store(_FIRST_SLOTS)
-        self._runner = self._runner_from(kernel.Position(0, 0, 0, kernel.Verdict.OPEN, 0), stride=1)
+        self._runner = self._runner_from(kernel.Position(0, 0, 0, kernel.Verdict.OPEN.value, 0), stride=1)
 
     @property
     def was_cut(self) -> bool:
         """Whether the last failure may be due to its width."""
-        return self._runner.position.verdict is kernel.Verdict.FAILS_WITHIN_WIDTH
+        return self._runner.position.verdict == kernel.Verdict.FAILS_WITHIN_WIDTH
 
     def first_pull(self, rows: Ints, pulls: int, width: int, effort: Effort) -> int | None:
         """The root of a tree with so many pulls before its last nodes, each among the `width` most even."""
@@ -74,7 +74,7 @@ class DepthLimited:
         self._frames.rows[: len(rows)] = rows
         self._frames.end[0] = len(rows)
         stored = self._runner.position.stored
-        self._runner.position = kernel.Position(int(pulls), int(width), 0, kernel.Verdict.OPEN, stored)
+        self._runner.position = kernel.Position(int(pulls), int(width), 0, kernel.Verdict.OPEN.value, stored)
         self._runner.stride = 2 * len(rows) * self._arms
         while (outcome := self._runner.run(effort)) is Outcome.FULL:
             self._make_room()
