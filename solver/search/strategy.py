@@ -135,8 +135,11 @@ class Strategy:
     pricing_steps: int = 20_000_000
     """Branching that may leave rows gets about as long as an ILP solver needs, and then that takes over."""
 
-    widest_guess: int = 8
-    """How many arms each node of a good tree tries at most, before the best tree is sought."""
+    guess_width: int = 8
+    """How many arms each node tries once greedy trees no longer help a game, before the best tree is sought.
+
+    Working up to it through smaller widths takes longer, since their trees gain little.
+    """
 
     haystack_answers: int = 3
     """A game over trees starts from the haystack search's first answers, which are greedy."""

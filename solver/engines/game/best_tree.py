@@ -75,30 +75,50 @@ class Trees:
 
     def losses_of(self, tree: Node, depth: int) -> Whole:
         """The mean on each orbit."""
-        game = self._game
-        losses = np.zeros(self._table.count, object)
-        waiting = [(tree, self._served, depth)]
-        while waiting:
-            node, rows, left = waiting.pop()
-            own = self._table.losses[rows, node.choice].astype(object)
-            if game.counts_pulls:
-                losses[rows] += own if node.depth > 0 else own * left
-            else:
-                losses[rows] = own
-            if game.ends_at_good:
-                rows = rows[own > 0]
-            replies = game.replies[rows, node.choice]
-            waiting += [(child, rows[replies == reply], left - 1) for reply, child in node.children.items()]
-        means = np.zeros(self.row_count, object)
-        np.add.at(means, self._orbit_of, losses)
+        sums = [0] * self.row_count
+        for row in self._served.tolist():
+            sums[self._orbit_of[row]] += self._loss_on_row(tree, row, depth)
+        means = np.array(sums, object)
         means *= np.array([self._common // size for size in self._sizes], object)
         return means.astype(np.int64) if means.max() < 2**31 else means
 
-    def guesses(self, shares: Floats, depth: int, width: int = 1) -> list[Node]:
-        """Every row gets a little weight, so that the tree serves it well too."""
+    def _loss_on_row(self, tree: Node, row: int, depth: int) -> int:
+        game = self._game
+        total = 0
+        node: Node | None = tree
+        while node is not None:
+            loss = self._table.losses.item(row, node.choice)
+            if not game.counts_pulls:
+                total = loss
+            elif node.depth > 0:
+                total += loss
+            else:
+                total += loss * depth  # The arm is kept to for the pulls that are left.
+            if game.ends_at_good and loss == 0:
+                break
+            node = node.children.get(game.replies.item(row, node.choice))
+            depth -= 1
+        return total
+
+    def guesses(self, shares: Floats, depth: int) -> list[Node]:
+        """A greedy tree."""
+        return [self._good_tree(self._rough_weights(shares), depth, 1, Effort(math.inf, self._budget))]
+
+    def guesses_below(self, shares: Floats, depth: int, mean_loss: Fraction) -> list[Node]:
+        """A tree that loses less, if there is one among each node's first few arms."""
+        weights = self._rough_weights(shares)
+        limit = math.ceil(mean_loss * sum(weights) * self._game.regrets.denominator)
+        width = self._budget.strategy.guess_width
+        search = LossSearch(self._table, weights, self._pulls(depth), self._openings, width)
+        if search.least_below(limit, Effort(math.inf, self._budget)) >= limit:
+            return []
+        return [self._built(search, depth)]
+
+    def _rough_weights(self, shares: Floats) -> list[int]:
+        """Every row gets a little weight, so that a tree serves it well too."""
         of_rows = (shares / self._sizes)[self._orbit_of]
-        weights = 1 + in_units(of_rows / of_rows.max(), _ROUGH_UNIT)
-        return [self._good_tree(weights.tolist(), depth, width, Effort(math.inf, self._budget))]
+        weights: list[int] = (1 + in_units(of_rows / of_rows.max(), _ROUGH_UNIT)).tolist()
+        return weights
 
     def good_tree(self, prior: Weights, depth: int, width: int, effort: Effort) -> Node:
         return self._good_tree(self._row_weights(prior), depth, width, effort)
@@ -172,8 +192,8 @@ class Trees:
         )
 
         def move_for(rows: Ints, pulls: int) -> Move:
-            weighted = rows[is_weighted[rows]]
-            if len(weighted) == 1 or len(rows) == 1:
+            weighted = rows if len(rows) == 1 else rows[is_weighted[rows]]
+            if len(weighted) == 1:
                 return Move(int(table.best_arm[rows[0]]), is_final=True)
             return search.move(weighted, pulls) if len(weighted) else greedy.move(rows, pulls)
 

@@ -132,15 +132,13 @@ class _ColumnGeneration:
                     )
 
     def _add_good_trees(self, solution: RoughSolution, steady: Floats) -> bool:
-        """Whether one beats the LP's value. Each node tries ever more arms, until one does."""
-        guesses = self._trees.guesses(solution.prior, self._depth) + self._trees.guesses(steady, self._depth)
-        width = 1
-        while not self._game.offer(guesses, solution):
-            width *= 2
-            if width > self._budget.strategy.widest_guess:
-                return False
-            guesses = self._trees.guesses(solution.prior, self._depth, width)
-        return True
+        """Whether one beats the LP's value. Greedy trees come first, and then one that tries more arms."""
+        trees = self._trees
+        greedy = trees.guesses(solution.prior, self._depth) + trees.guesses(steady, self._depth)
+        if self._game.offer(greedy, solution):
+            return True
+        loss_so_far = -Fraction(solution.value) * self._span / self._unit
+        return self._game.offer(trees.guesses_below(solution.prior, self._depth, loss_so_far), solution)
 
     def _exactly(self) -> Search[LeastLoss]:
         """Either no tree beats the game so far against its prior, or the best one joins the game."""
