@@ -42,6 +42,7 @@ class Strikes(NamedTuple):
     """For each depth, the arms that are `struck` out, and the rows of the hard sets that did it.
 
     For a proof, `root_sets` lists those sets at depth 0, and `root_arms` the arm that led to each, or NONE.
+    The arms that are `root_counted` need no set, since counting rules them out there.
     """
 
     struck: Words
@@ -49,6 +50,7 @@ class Strikes(NamedTuple):
     root_size: Ints
     root_sets: Ints
     root_arms: Ints
+    root_counted: Words
 
 
 class Scratch(NamedTuple):

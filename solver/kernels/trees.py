@@ -15,6 +15,8 @@ from banditdim.solver.kernels.words import Words, bit
 
 _FEW_ARMS_LEFT = 4
 """Once hard sets leave only one arm in so many, counting is not worth its pass over all of them."""
+_COUNTED_CELLS = 10_000
+"""On a set with so few cells, counting costs a proof's checker no more than a few cases do."""
 
 
 class Verdict(IntEnum):
@@ -268,15 +270,28 @@ def _begin(
     _put_in_key(scratch.key, rows)
     work = hard_sets.strike_by_known(store, strikes, depth, rows, scratch.key, pulls - 1)
     arms_left = arms - hard_sets.struck_count(strikes, depth)
-    if arms_left * _FEW_ARMS_LEFT <= arms:
+    counts_for_proof = depth == 0 and len(rows) * arms <= _COUNTED_CELLS
+    if arms_left * _FEW_ARMS_LEFT <= arms and not counts_for_proof:
         _list_arms_left(table, frames, strikes, scratch, rows, depth)
         work += arms + arms_left * (4 + 2 * len(rows))
     else:
         work += _list_arms_with_room(table, frames, scratch, rows, depth, pulls)
+    if counts_for_proof:
+        _mark_counted_arms(frames, strikes.root_counted)
     size = frames.heap_size[depth]
     for place in range(size // 2, -1, -1):
         _sift_down(frames.heap, depth, size, place)
     return int(work)
+
+
+def _mark_counted_arms(frames: Frames, counted: Words) -> None:
+    """They are those that counting has kept off the first heap."""
+    arms = frames.heap.shape[1]
+    for arm in range(arms):
+        counted[arm >> 6] |= bit(arm)
+    for place in range(frames.heap_size[0]):
+        arm = frames.heap[0, place] % arms
+        counted[arm >> 6] ^= bit(arm)
 
 
 def _list_arms_left(

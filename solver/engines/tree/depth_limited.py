@@ -71,6 +71,7 @@ class DepthLimited:
         """The root of a tree with so many pulls before its last nodes, each among the `width` most even."""
         self._used_at_root = []
         self._strikes.root_size[0] = 0
+        self._strikes.root_counted[:] = 0
         self._frames.rows[: len(rows)] = rows
         self._frames.end[0] = len(rows)
         stored = self._runner.position.stored
@@ -84,7 +85,8 @@ class DepthLimited:
         """After a failure: each arm that counting does not rule out keeps one of these."""
         store = self._store
         strikes = self._strikes
-        for place in _needed(store.kept_by[strikes.root_sets[: strikes.root_size[0]]]).tolist():
+        kept_by = store.kept_by[strikes.root_sets[: strikes.root_size[0]]]
+        for place in _needed(kept_by & ~strikes.root_counted):
             number = strikes.root_sets[place]
             rows = np.sort(store.rows[store.starts[number] : store.starts[number + 1]])
             self._used_at_root.append(HardSet(rows, int(strikes.root_arms[place])))
@@ -147,16 +149,19 @@ class DepthLimited:
         return len(slots)
 
 
-def _needed(kept_by: Words) -> Ints:
+def _needed(kept_by: Words) -> list[int]:
     """The places of some sets that strike out the same arms as all do. The largest are taken first."""
-    sizes = np.unpackbits(kept_by.view(np.uint8), axis=1).sum(axis=1, dtype=np.int32)
-    places = (-sizes).argsort(kind="stable")
+    arms_of = [int.from_bytes(words.tobytes(), "little") for words in kept_by]
+    places = sorted(range(len(arms_of)), key=lambda place: -arms_of[place].bit_count())
     for _ in range(2):  # The second pass, backwards, drops those that the later ones make up for.
-        struck = np.bitwise_or.accumulate(kept_by[places], axis=0)
-        adds_an_arm = np.ones(len(places), bool)
-        adds_an_arm[1:] = (struck[1:] != struck[:-1]).any(axis=1)
-        places = places[adds_an_arm][::-1]
-    return np.sort(places)
+        struck = 0
+        adding = []
+        for place in places:
+            if arms_of[place] & ~struck:
+                struck |= arms_of[place]
+                adding.append(place)
+        places = adding[::-1]
+    return sorted(places)
 
 
 def _empty_frames(count: int, arms: int, depths: int) -> kernel.Frames:
@@ -185,6 +190,7 @@ def _empty_strikes(count: int, arms: int, depths: int) -> hard_sets.Strikes:
         root_size=np.zeros(1, np.int64),
         root_sets=np.zeros(arms, np.int64),
         root_arms=np.zeros(arms, np.int64),
+        root_counted=np.zeros(words_for(arms), np.uint64),
     )
 
 

@@ -15,6 +15,8 @@ SETTLED = 0
 
 _CELLS_AT_ONCE = 4_000_000
 _FEW_CODES = 100
+_FEW_ROWS = 8
+"""Up to this, comparing each two rows is quicker than counting, with any number of arms or codes."""
 
 
 def reply_codes(replies: Ints, settled: Bools | None, budget: Budget) -> Ints:
@@ -53,6 +55,8 @@ class Splits:
 
 
 def split(codes: Ints, budget: Budget) -> Splits:
+    if len(codes) <= _FEW_ROWS:
+        return _split_by_comparing(codes)
     largest = []
     parts = []
     squares = []
@@ -63,6 +67,16 @@ def split(codes: Ints, budget: Budget) -> Splits:
         parts.append(np.count_nonzero(sizes, axis=1))
         squares.append(np.einsum("ij,ij->i", sizes, sizes))
     return Splits(np.concatenate(largest), np.concatenate(parts), np.concatenate(squares))
+
+
+def _split_by_comparing(codes: Ints) -> Splits:
+    """Each row gets its place in its part, from 1. The first k odd numbers sum to k²."""
+    is_left = codes != SETTLED
+    places = is_left.astype(np.int32)
+    for row in range(len(codes) - 1):
+        places[row + 1 :] += (codes[row + 1 :] == codes[row]) & is_left[row]
+    odd_numbers = 2 * places - is_left
+    return Splits(places.max(axis=0), (places == 1).sum(axis=0), odd_numbers.sum(axis=0))
 
 
 def _blocks(codes: Ints, cells_for_an_arm: int, budget: Budget) -> Iterator[Ints]:

@@ -1,4 +1,5 @@
 import math
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -10,7 +11,9 @@ from banditdim.formulations.problems import Adversary, Decision, Goal
 from banditdim.solver.engines.adversary.search import search_adversary
 from banditdim.solver.engines.tree.bounds import counting_bound
 from banditdim.solver.engines.tree.builder import Builder
+from banditdim.solver.engines.tree.depth_limited import DepthLimited
 from banditdim.solver.engines.tree.orbits import TreeSearch
+from banditdim.solver.engines.tree.partitions import SETTLED, split
 from banditdim.solver.search.budget import Budget, Effort
 from banditdim.solver.search.strategy import Strategy
 from tests import reference
@@ -120,3 +123,28 @@ def test_a_good_tree_bounds_the_haystack():
         problem = Adversary(table.ranks == table.ranks.max(), table.replies)
         answers = search_adversary(problem, Budget(strategy=Strategy(cells_before_a_tree=0)))
         assert next(answer for answer in answers if answer.upper <= 5).tree.depth == 5
+
+
+@pytest.mark.parametrize("rows", [1, 2, 8, 9, 30])
+@pytest.mark.parametrize("kinds", [3, 200])
+def test_each_way_of_splitting_counts_the_parts(rows, kinds):
+    codes = np.random.default_rng(rows).integers(kinds, size=(rows, 40))
+    splits = split(codes, Budget())
+    for arm, column in enumerate(codes.T.tolist()):
+        sizes = Counter(code for code in column if code != SETTLED).values()
+        assert splits.largest[arm] == max(sizes, default=0)
+        assert splits.parts[arm] == len(sizes)
+        assert splits.squares[arm] == sum(size**2 for size in sizes)
+
+
+def test_a_proof_lists_no_hard_set_where_counting_suffices():
+    """Two pulls with two replies each cannot tell eight rows apart."""
+    replies = np.array([[(row >> (arm % 3)) & 1 for arm in range(12)] for row in range(8)])
+    problem = Decision(Goal.IDENTIFY, replies, np.zeros(replies.shape, bool))
+    budget = Budget()
+    search = DepthLimited(Builder(problem, budget), deepest=3)
+    effort = Effort(math.inf, budget)
+    half = np.arange(4, dtype=np.int32)
+    assert search.first_pull(half, 1, 12, effort) is None  # This leaves a hard set for the next search.
+    assert search.first_pull(np.arange(8, dtype=np.int32), 2, 12, effort) is None
+    assert search.used_at_root() == []
