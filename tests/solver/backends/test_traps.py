@@ -210,8 +210,8 @@ def test_a_solver_that_is_broken_off_still_gives_its_bound(monkeypatch, solver, 
     monkeypatch.setattr(child, "GRACE_SECONDS", 60)
     stop = threading.Event()
     if is_stopped:
-        threading.Timer(4, stop.set).start()
-    budget = Budget.start(600 if is_stopped else 4, solver, stop)
+        threading.Timer(2.5, stop.set).start()
+    budget = Budget.start(600 if is_stopped else 2.5, solver, stop)
     with start_solver(cover_model(Incidence(b.load("steiner:4").ranks == 1)), budget, nodes=10**9) as run:
         while (solution := run.poll()) is None:
             pass

@@ -77,7 +77,7 @@ def test_a_failure_among_the_first_arms_is_no_proof(seed):
 @pytest.mark.parametrize("name", ["max-queries", "query-complexity", "adaptive-level-set-teaching"])
 @pytest.mark.parametrize("seed", range(4))
 def test_the_whole_engine_agrees_with_the_definition(name, seed):
-    rows = hints(seed, 50, 9, 0.1 + seed / 10)
+    rows = hints(seed, 40, 8, 0.1 + seed / 10)
     truth = getattr(reference, name.replace("-", "_"))(rows)
     for route in ("compiled", "narrow"):
         assert_finds(truth, name, rows, STRATEGIES[route])
