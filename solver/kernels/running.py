@@ -4,7 +4,7 @@ A kernel is a function `kernel(*data, position, steps) -> (outcome, work, positi
 numbers, grouped in named tuples. It allocates nothing and reads arrays one item at a time. Once its work has
 reached `steps` it returns PAUSED, and called again with the position that it gave, it goes on as if it had
 never stopped. It takes the same steps interpreted and compiled, so it can change form at any pause.
-Its arguments hold no enum, since numba takes longer to find the type of one than a small search takes.
+One that is called for many small searches takes no enum, since numba is slow to find the type of one.
 """
 
 from collections.abc import Callable, Hashable
