@@ -1,11 +1,17 @@
-"""The keywords of `load`, for editors and type checkers. `options.py` checks their values."""
+"""The keywords of `load`, and types that others share, for editors and type checkers.
+
+`options.py` checks their values.
+"""
 
 from collections.abc import Iterable, Mapping
+from os import PathLike
 from typing import Any, TypeAlias, TypedDict
 
 from banditdim.instances.numbers import Number
 
 Names: TypeAlias = str | Iterable[str]
+Amounts: TypeAlias = str | PathLike[str] | Mapping[str, Number]
+"""A number for each name, or the file that lists them."""
 
 
 class ReadingOptions(TypedDict, total=False):

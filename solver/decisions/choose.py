@@ -9,13 +9,13 @@ from typing import Any
 from banditdim.formulations.regrets import Regret
 from banditdim.instances.errors import InputError
 from banditdim.instances.function_class import FunctionClass
-from banditdim.instances.keywords import Names
+from banditdim.instances.keywords import Amounts, Names
 from banditdim.instances.messages import Message, Option
 from banditdim.instances.numbers import Number
 from banditdim.instances.sources import load
 from banditdim.instances.wording import counted
 from banditdim.solver.decisions import baselines
-from banditdim.solver.decisions.conditions import Amounts, Conditions, Folds, Objective, Request
+from banditdim.solver.decisions.conditions import Conditions, Folds, Objective, Request
 from banditdim.solver.decisions.held_out import held_out
 from banditdim.solver.decisions.optimum import indispensable, optimum
 from banditdim.solver.decisions.results import Choice, are_proved

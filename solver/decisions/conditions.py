@@ -13,7 +13,7 @@ from banditdim.formulations.regrets import RegretTable
 from banditdim.instances.arrays import Bools, Ints
 from banditdim.instances.errors import InputError, unknown
 from banditdim.instances.function_class import FunctionClass
-from banditdim.instances.keywords import Names
+from banditdim.instances.keywords import Amounts, Names
 from banditdim.instances.messages import Message, Option, joined
 from banditdim.instances.names import names_of
 from banditdim.instances.numbers import Number, Tolerance, exact, whole
@@ -32,7 +32,6 @@ class Objective(StrEnum):
     MEAN = "mean_regret"
 
 
-Amounts: TypeAlias = str | os.PathLike[str] | Mapping[str, Number]
 Folds: TypeAlias = int | str | os.PathLike[str] | Mapping[str, object]
 
 

@@ -4,14 +4,11 @@ A measure names one of the functions here, and its public function gets that sig
 """
 
 import threading
-from collections.abc import Mapping
-from os import PathLike
-from typing import Any, TypeAlias, TypedDict, Unpack
+from typing import Any, TypedDict, Unpack
 
+from banditdim.instances.keywords import Amounts
 from banditdim.instances.numbers import Number
 from banditdim.solver.measures.evaluation import Progress
-
-RowWeights: TypeAlias = str | PathLike[str] | Mapping[str, Number]
 
 
 class LearnerParameters(TypedDict, total=False):
@@ -23,8 +20,8 @@ class LearnerParameters(TypedDict, total=False):
 
 class MeasureParameters(LearnerParameters, total=False):
     horizon: int | None
-    reference: RowWeights | None
-    prior: RowWeights | None
+    reference: Amounts | None
+    prior: Amounts | None
 
 
 class Limits(TypedDict, total=False):
@@ -70,16 +67,16 @@ def tolerance_and_prior(
     *,
     epsilon: Number = 0,
     relative: Number = 0,
-    prior: RowWeights | None = None,
+    prior: Amounts | None = None,
     **search: Unpack[SearchOptions],
 ) -> None: ...
 
 
 def horizon_and_prior(
-    table: Any, *, horizon: int = 10, prior: RowWeights | None = None, **search: Unpack[SearchOptions]
+    table: Any, *, horizon: int = 10, prior: Amounts | None = None, **search: Unpack[SearchOptions]
 ) -> None: ...
 
 
 def gamma_and_reference(
-    table: Any, *, gamma: Number = 1, reference: RowWeights = "uniform", **search: Unpack[SearchOptions]
+    table: Any, *, gamma: Number = 1, reference: Amounts = "uniform", **search: Unpack[SearchOptions]
 ) -> None: ...

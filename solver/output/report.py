@@ -13,7 +13,7 @@ from typing import Any, Unpack
 from banditdim.formulations import core
 from banditdim.instances.files import check_writable, replacing
 from banditdim.instances.function_class import FunctionClass
-from banditdim.instances.keywords import Names
+from banditdim.instances.keywords import Amounts, Names
 from banditdim.instances.messages import Message
 from banditdim.instances.names import names_of
 from banditdim.instances.numbers import Number, rounded, spelled
@@ -21,7 +21,7 @@ from banditdim.instances.sources import load
 from banditdim.instances.wording import printable, shortened
 from banditdim.solver import figures
 from banditdim.solver.decisions.choose import choice_of
-from banditdim.solver.decisions.conditions import Amounts, Folds, Objective, Request
+from banditdim.solver.decisions.conditions import Folds, Objective, Request
 from banditdim.solver.decisions.results import Choice, Sweep
 from banditdim.solver.decisions.sweep import sweep
 from banditdim.solver.measures.compute import compute, select
