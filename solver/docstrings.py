@@ -32,6 +32,10 @@ _ONLY_IN_PYTHON = {
         "The table, with a row for each function and a column for each arm. Anything but a FunctionClass is "
         "passed to `load`.",
     ),
+    "sources": (
+        "path, str or a list of those",
+        'Files, folders, families, and ranges such as "needle:2..12".',
+    ),
     "time_limit": ("number or None, default 60", "The seconds after which the bounds so far are returned."),
     "stop": ("threading.Event, optional", "Setting it ends the search, with the bounds so far."),
     "progress": (

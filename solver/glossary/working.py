@@ -22,6 +22,10 @@ WORKING = {
     ),
     "plot": Term(OWN, "path", "FILE", "Draw a plot in this .png, .svg or .pdf file."),
     "manifest": Term(OWN, "path", "FILE", "Add the instances in this TOML file, with their own options."),
+    "pulls": Term(OWN, "int", "K", "Let adaptive-portfolio try {} arms."),
+    "noise": Term(
+        OWN, "str", "KIND", 'Add noise to each reward: "bernoulli", or "gaussian:S" with deviation S.'
+    ),
     "epsilon": Term(_PARAMETERS, "number", "E", "Count an arm as good if it is within {} of the best.", "0"),
     "relative": Term(
         _PARAMETERS, "number", "R", "Add this share of the best reward to {epsilon}; 0.1 is 10%.", "0"

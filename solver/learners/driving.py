@@ -203,10 +203,6 @@ def learner(
         The learner, such as "optimal-tree", "level-set" or "greedy-mab".
     horizon : int, default 1000
         The number of rounds, for a learner that minimizes cumulative regret.
-    pulls : int, optional
-        The number of arms that adaptive-portfolio tries.
-    noise : str, optional
-        The noise on each reward: "bernoulli", or "gaussian:S" with the deviation S.
     time_limit : number or None, default 60
         The seconds that a learner may spend on working out its sets and trees.
 

@@ -73,10 +73,6 @@ def simulate(
         with a horizon.
     horizon : int, optional
         Also give the cumulative regret over this many rounds.
-    pulls : int, optional
-        The number of arms that adaptive-portfolio tries.
-    noise : str, optional
-        The noise on each reward: "bernoulli", or "gaussian:S" with the deviation S.
     time_limit : number or None, default 60
         The seconds that a learner may spend on working out its sets and trees.
     trace : bool, default False

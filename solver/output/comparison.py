@@ -107,8 +107,6 @@ def table(
 
     Parameters
     ----------
-    sources : path, str or a list of those
-        Files, folders, families, and ranges such as "needle:2..12".
     time_limit : number or None, default 60
         The seconds for each measure of each instance.
     replies : path, optional

@@ -28,10 +28,8 @@ _NAMES = (
 @click.option("--truth", metavar="NAME", help="Run against this function only.")
 @click.option("--runs", metavar="N", help="Make at least N runs, shared evenly among the functions.")
 @click.option("--horizon", metavar="T", help="Give the cumulative regret over T rounds.")
-@click.option("--pulls", metavar="K", help="Let adaptive-portfolio try K arms.")
-@click.option(
-    "--noise", metavar="KIND", help='Add noise to each reward: "bernoulli", or "gaussian:S" with deviation S.'
-)
+@options.described("pulls")
+@options.described("noise")
 @click.option("--trace", is_flag=True, help="Show one run, pull by pull.")
 @options.together(options.epsilon, options.relative, options.delta, options.gamma, options.seed, options.plot)
 @options.together(options.limits("for each learner's solves"), options.as_json, options.reading)
