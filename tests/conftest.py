@@ -9,6 +9,8 @@ from banditdim.solver.cli.main import main
 from tests.running import Done
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Many tests start the command, which would otherwise parse all its source each time.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # Numba's cache does not record this setting, so the checked kernels get a cache of their own.
 os.environ["NUMBA_BOUNDSCHECK"] = "1"
 os.environ["NUMBA_CACHE_DIR"] = str(Path(__file__).parents[1] / ".pytest_cache" / "numba")

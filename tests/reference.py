@@ -365,13 +365,14 @@ def best_mean(rows, weights, cost, is_over, pulls):
 
     @cache
     def least(group, pulls):
-        if not pulls:
-            return 0
-        return min(
-            sum(weights[f] * cost(f, x, pulls) for f in group)
-            + sum(least(part, pulls - 1) for part in _parts(rows, [f for f in group if not is_over(f, x)], x))
-            for x in range(len(rows[0]))
-        )
+        return min(starting_with(x, group, pulls) for x in range(len(rows[0])))
+
+    def starting_with(x, group, pulls):
+        now = sum(weights[f] * cost(f, x, pulls) for f in group)
+        if pulls == 1:
+            return now
+        going_on = [f for f in group if not is_over(f, x)]
+        return now + sum(least(part, pulls - 1) for part in _parts(rows, going_on, x))
 
     return Fraction(least(tuple(range(len(rows))), pulls)) / sum(weights)
 

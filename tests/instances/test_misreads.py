@@ -142,7 +142,7 @@ def test_a_number_that_is_struck_out_is_no_reward(saved, struck):
     assert corrected.cell("old", "a") == Fraction(1, 4)
 
 
-@pytest.mark.parametrize(("rest", "rows"), [(" 1,2", [[1, 2], [3, 1]]), (" % a note", [[3, 1]])])
+@pytest.mark.parametrize(("rest", "rows"), [(" 5,2", [[5, 2], [3, 1]]), (" % a note", [[3, 1]])])
 def test_values_on_the_data_line_are_a_row(saved, rest, rows):
     text = f"@relation r\n@attribute a numeric\n@attribute b numeric\n@data{rest}\n3,1\n"
     assert cells(b.load(saved("t.arff", text))) == rows

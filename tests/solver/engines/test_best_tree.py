@@ -32,8 +32,10 @@ KINDS = {
 
 
 def true_loss(kind, rows, weights, depth):
+    tops = [max(row) for row in rows]
+
     def regret(f, x):
-        return max(rows[f]) - rows[f][x]
+        return tops[f] - rows[f][x]
 
     def is_good(f, x):
         return regret(f, x) == 0
