@@ -45,8 +45,9 @@ def test_a_true_proof_fails_on_a_table_with_another_value(name, data, seed, stra
         other = [list(row) for row in rows]
         for _ in range(chance.choice([1, 1, 2])):
             chance.choice(other)[chance.randrange(len(rows[0]))] = chance.choice(palette)
-        document = json.loads(result.to_json()) | {"instance": instance_of(b.load(other))}
-        if b.verify(document, other, strict=True):
+        table = b.load(other)
+        document = json.loads(result.to_json()) | {"instance": instance_of(table)}
+        if b.verify(document, table, strict=True):
             slack = 1e-11 if name == "mixture-dec" else 0
             assert result.lower - slack <= truth_of(name, other, **given) <= result.upper + slack
 
