@@ -305,8 +305,12 @@ def dec(rows, gamma):
 
 
 def _undominated(found):
-    found = set(found)
-    return [a for a in found if not any(b != a and all(map(lambda p, q: p <= q, b, a)) for b in found)]
+    """In sorted order, an outcome comes after all that dominate it."""
+    kept = []
+    for outcome in sorted(set(found)):
+        if not any(all(p <= q for p, q in zip(other, outcome, strict=True)) for other in kept):
+            kept.append(outcome)
+    return kept
 
 
 def _least_worst(outcomes, prior=None):

@@ -70,3 +70,5 @@ OVER_TREES = (
     "minimax-regret",
 )
 """Their brute forces list every tree, and so need smaller tables."""
+OVER_NOISY_TREES = ("noisy-query-complexity", "noisy-minimax-regret")
+"""Each draw squares the number of their trees, so these need the smallest."""

@@ -7,10 +7,21 @@ from hypothesis import strategies as st
 import banditdim
 from banditdim.solver.measures.registry import MEASURES
 from tests import reference
-from tests.tables import BITS, CLOSE, ODD, OVER_TREES, PARAMETERS, TENTHS, epsilons, loaded, tables
+from tests.tables import (
+    BITS,
+    CLOSE,
+    ODD,
+    OVER_NOISY_TREES,
+    OVER_TREES,
+    PARAMETERS,
+    TENTHS,
+    epsilons,
+    loaded,
+    tables,
+)
 
 SEE_REPLIES = ("haystack", "max-queries", "adaptive-level-set-teaching")
-OWN_TESTS = ("noisy-query-complexity", "noisy-minimax-regret", "mixture-dec")
+OWN_TESTS = (*OVER_NOISY_TREES, "mixture-dec")
 
 
 @pytest.mark.parametrize("name", [name for name in MEASURES if name not in OWN_TESTS])

@@ -16,7 +16,7 @@ from banditdim.solver.verify.rules.relations import ON_BINARY_TABLES, RELATIONS
 from tests import reference
 from tests.forcing import assert_finds, forced, hints, sparse
 from tests.running import ROOT
-from tests.tables import BITS, OVER_TREES, epsilons, tables
+from tests.tables import BITS, OVER_NOISY_TREES, OVER_TREES, epsilons, tables
 
 PARAMETERS = {"epsilon": Fraction(1, 3), "relative": 0, "delta": Fraction(1, 4), "gamma": Fraction(1, 10)}
 PARAMETERS |= {"horizon": 3, "reference": "uniform", "prior": None}
@@ -35,7 +35,7 @@ def truth_of(name, rows, **given):
 def test_a_true_proof_fails_on_a_table_with_another_value(name, data, seed, strategy):
     palette = BITS if MEASURES[name].instead else data.draw(st.sampled_from([BITS, THIRDS]))
     size = {"rows": 5, "arms": 3} if name in OVER_TREES else {"rows": 7, "arms": 5}
-    size = {"rows": 3, "arms": 3} if name == "noisy-query-complexity" else size
+    size = {"rows": 3, "arms": 3} if name in OVER_NOISY_TREES else size
     rows, chance = reference.distinct(data.draw(tables(**size, palettes=(palette,)))), random.Random(seed)
     given = {"prior": data.draw(st.sampled_from([None, "uniform"]))}
     parameters = {key: (PARAMETERS | given)[key] for key in MEASURES[name].takes}
