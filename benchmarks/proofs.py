@@ -10,6 +10,7 @@ import click
 
 import banditdim
 from banditdim.solver.batch.manifests import manifest_tasks
+from banditdim.solver.measures.registry import MEASURES
 from banditdim.solver.results.proofs import length_of
 from benchmarks.suites import data_option, manifests
 
@@ -25,8 +26,11 @@ def main(data: Path | None, time_limit: float) -> None:
         for manifest in manifests("main", data, Path(folder)):
             for task in manifest_tasks(manifest, {"time_limit": time_limit}):
                 table = banditdim.load(task.source, **task.options.to_dict())
-                given: dict[str, Any] = task.parameters.numbers
+                numbers = task.parameters.numbers
                 for name in task.measures:
+                    given: dict[str, Any] = {
+                        key: numbers[key] for key in numbers.keys() & MEASURES[name].takes
+                    }
                     plain = banditdim.compute(table, name, time_limit=task.time_limit, **given)[name]
                     if not plain.is_optimal:
                         continue

@@ -1,5 +1,6 @@
 """The thing that is measured."""
 
+import os
 import warnings
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from dataclasses import replace
@@ -90,6 +91,9 @@ class FunctionClass(Displayed):
     labels_as_read: LabelTable | None
     """What the checker starts from: the tasks' ranks among the values in the table's own sign, and labels."""
 
+    files: tuple[str, ...]
+    """The absolute paths of the files that it was read from, which no output may replace."""
+
     has_rewards: bool
     """A table of labels with no goal has none, and a 0 stands in each cell."""
 
@@ -125,6 +129,7 @@ class FunctionClass(Displayed):
         if replies is not None:
             grid = replies.added_to(grid, cells, options)
         self.source = source
+        self.files = () if options.replies is None else (os.path.realpath(options.replies),)
         self.options = options
         self.tasks = grid.rows or ()
         self.arms = grid.columns or ()
@@ -326,7 +331,7 @@ class FunctionClass(Displayed):
         >>> FunctionClass([[1, 0], [0, 1]]).product(FunctionClass([[0], [2], [3]]))
         <FunctionClass: 6 functions × 3 arms, higher is better>
         """
-        return self._of(constructions.product(self._grid(), self._alike(other)._grid()))
+        return self._of(constructions.product(self._grid(), self._alike(other)._grid()), other)
 
     def sum(self, other: "FunctionClass") -> "FunctionClass":
         """Make the bandit product, in which a pull is one of each class and the two rewards are added.
@@ -348,7 +353,7 @@ class FunctionClass(Displayed):
         >>> FunctionClass([[1, 0], [0, 1]]).sum(FunctionClass([[0, 2, 5]])).cell("(f1, f1)", "(x1, x3)")
         Fraction(6, 1)
         """
-        return self._of(constructions.bandit_product(self._grid(), self._alike(other)._grid()))
+        return self._of(constructions.bandit_product(self._grid(), self._alike(other)._grid()), other)
 
     def union(self, other: "FunctionClass") -> "FunctionClass":
         """Join the functions of two classes that have the same arms.
@@ -363,7 +368,7 @@ class FunctionClass(Displayed):
         FunctionClass
             The functions of both.
         """
-        return self._of(constructions.union(self._grid(), self._alike(other)._grid()))
+        return self._of(constructions.union(self._grid(), self._alike(other)._grid()), other)
 
     def dual(self) -> "FunctionClass":
         """Let the functions and the arms change places.
@@ -431,10 +436,13 @@ class FunctionClass(Displayed):
             raise InputError("one class has rewards, and the other only labels. Read that with ", GOAL, ".")
         return other
 
-    def _of(self, grid: Grid) -> "FunctionClass":
+    def _of(self, grid: Grid, *others: "FunctionClass") -> "FunctionClass":
+        """A table that is made from this one, and perhaps from `others`."""
         missing = "worst" if grid.ranks.min() == MISSING else None
         options = Options(minimize=self.minimize or None, missing=missing, resolution=self.options.resolution)
-        return self._from_cells(grid, options, None)
+        table = self._from_cells(grid, options, None)
+        table.files = tuple(file for each in (self, *others) for file in each.files)
+        return table
 
     def warn(self) -> None:
         """A program shows no `notes`, and the warnings among them may change answers."""

@@ -1,6 +1,7 @@
 """From whatever names a table (a file, standard input, a family, an object) to a `FunctionClass`."""
 
 import io
+import json
 import math
 import os
 import sys
@@ -16,7 +17,6 @@ from banditdim.instances.keywords import ReadingOptions
 from banditdim.instances.options import Options
 from banditdim.instances.readers import arff_table, aslib, formats, objects
 from banditdim.instances.readers.formats import format_of
-from banditdim.instances.readers.text import decoded
 from banditdim.instances.replies import GivenReplies
 from banditdim.instances.wording import printable
 
@@ -81,6 +81,7 @@ def load_named(source: str, options: Options, contents: Sequence[bytes] = ()) ->
 def _load_named(
     source: str, options: Options, contents: Sequence[bytes], replies: GivenReplies | None
 ) -> FunctionClass:
+    files = [] if contents else [os.path.realpath(file) for file in files_of(source, options)]
     try:
         # Only a scenario has two files and no format.
         if is_scenario(source) or (len(contents) == 2 and format_of(source, options) != "arff"):
@@ -91,6 +92,7 @@ def _load_named(
     except InputError as error:
         name = "standard input" if source == "-" else printable(source)
         raise InputError(error.message.within(name)) from None
+    table.files = (source, *table.files) if source == "-" else tuple(files)
     table.is_family = not contents and is_family(source)
     return table
 
@@ -158,7 +160,7 @@ def _standard_input(limit: float = math.inf) -> bytes:
 
 
 def text_in(source: str, limit: int) -> str:
-    """The whole of a file, or of standard input, if it has at most `limit` bytes."""
+    """The JSON text of a file, or of standard input, if it has at most `limit` bytes."""
     too_large = InputError(f"{printable(source)} is past the limit of {limit:,} bytes.")
     if os.path.isfile(source) and Path(source).stat().st_size > limit:  # noqa: PTH113
         raise too_large
@@ -166,8 +168,10 @@ def text_in(source: str, limit: int) -> str:
     content = _standard_input(limit) if source == "-" else _bytes_in(Path(source), limit)
     if len(content) > limit:
         raise too_large
-    with decoded(io.BytesIO(content), None) as text:
-        return text.read()
+    try:
+        return content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError:
+        raise InputError(f"{printable(source)} is not JSON, since it is not Unicode text.") from None
 
 
 def _cells(source: str, options: Options, content: bytes | None) -> Cells:

@@ -1,17 +1,17 @@
 """Writing a table to a file that reads back exactly."""
 
 import csv
+import io
 import json
 import os
 from fractions import Fraction
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from banditdim.instances import families
 from banditdim.instances.errors import InputError, unknown
-from banditdim.instances.files import replacing, suffix_of
+from banditdim.instances.files import Output
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import EXACT_INTEGERS, cell_of, spelled
 from banditdim.instances.options import Options
@@ -34,11 +34,11 @@ def generate(family: str, path: str | os.PathLike[str]) -> FunctionClass:
     FunctionClass
         The table that was written.
     """
-    suffix_of(path, *_WRITERS)
+    output = Output(path, _WRITERS, reads=())
     if not is_family(family):
         raise unknown("family", family, families.FAMILIES)
     table = load_named(family, Options())
-    write_table(table, path)
+    write_table(table, output)
     return table
 
 
@@ -48,36 +48,36 @@ def json_table(table: FunctionClass) -> dict[str, Any]:
     return {"format": FORMAT, "arms": table.arms, "functions": table.tasks, "rewards": rewards}
 
 
-def write_table(table: FunctionClass, path: str | os.PathLike[str]) -> None:
-    write = _WRITERS[suffix_of(path, *_WRITERS)]
-    with replacing(path) as target:
-        write(table, target)
+def write_table(table: FunctionClass, output: Output) -> bool:
+    return output.write(_WRITERS[output.suffix](table))
 
 
-def _write_csv(table: FunctionClass, target: Path) -> None:
+def _as_csv(table: FunctionClass) -> bytes:
     texts = np.array([spelled(value) for value in table.scale.values()], dtype=object)
-    with target.open("w", encoding="utf-8", newline="") as stream:
-        writer = csv.writer(stream, lineterminator="\n")
-        writer.writerow(["function", *table.arms])
-        for name, row in zip(table.tasks, table.row_of, strict=True):
-            writer.writerow([name, *texts[table.ranks[row]]])
+    page = io.StringIO()
+    writer = csv.writer(page, lineterminator="\n")
+    writer.writerow(["function", *table.arms])
+    for name, row in zip(table.tasks, table.row_of, strict=True):
+        writer.writerow([name, *texts[table.ranks[row]]])
+    return page.getvalue().encode()
 
 
-def _write_json(table: FunctionClass, target: Path) -> None:
-    target.write_text(json.dumps(json_table(table)) + "\n", encoding="utf-8")
+def _as_json(table: FunctionClass) -> bytes:
+    return (json.dumps(json_table(table)) + "\n").encode()
 
 
-def _write_npy(table: FunctionClass, target: Path) -> None:
+def _as_npy(table: FunctionClass) -> bytes:
     if table.scale.exceptions:
         value = next(iter(table.scale.exceptions.values()))
         raise InputError(
             f"{table.source} has the reward {value}, which .npy cannot hold. Write .csv or .json."
         )
-    with target.open("wb") as stream:
-        np.save(stream, table.scale.doubles[table.ranks[table.row_of]])
+    content = io.BytesIO()
+    np.save(content, table.scale.doubles[table.ranks[table.row_of]])
+    return content.getvalue()
 
 
-_WRITERS = {".csv": _write_csv, ".json": _write_json, ".npy": _write_npy}
+_WRITERS = {".csv": _as_csv, ".json": _as_json, ".npy": _as_npy}
 
 
 def _json_value(value: Fraction) -> int | float | str:

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from banditdim.instances.errors import InputError
+from banditdim.solver.measures.registry import MEASURES
 
 ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-c", "from banditdim.solver.cli.main import main; main()"]
@@ -29,6 +30,10 @@ class Done:
 
     def refuses(self, *words):
         return self.status == 2 and not self.out and all(word in self.err for word in words)
+
+
+def taken_by(measure, parameters):
+    return {name: value for name, value in parameters.items() if name in MEASURES[measure].takes}
 
 
 def wait_for(condition, patience=90):

@@ -73,7 +73,7 @@ def test_a_notebook_shows_each_result_with_names_as_text(tmp_path):
         b.choose(table, size=2, folds=3),
         b.suggest(table, {"b": 0}),
         b.simulate(table, "optimal-tree", trace=True),
-        b.verify(result, table, explain=True),
+        b.verify(result, table, explain=True, strict=False),
     ]
     for value in with_names:
         page = Page(value)

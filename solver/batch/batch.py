@@ -1,29 +1,29 @@
 """Running a batch, and taking it up again."""
 
-import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeAlias, Unpack
+from typing import Any, Unpack
 
 from banditdim.instances.display import Displayed
 from banditdim.instances.errors import InputError
+from banditdim.instances.files import File, Output, files_among
 from banditdim.instances.keywords import Names, ReadingOptions
 from banditdim.instances.messages import Option
 from banditdim.instances.names import names_of
 from banditdim.instances.wording import counted, printable
 from banditdim.solver.batch import cluster, journal, sheet, workers
-from banditdim.solver.batch.journal import Document
+from banditdim.solver.batch.journal import Document, Journal
 from banditdim.solver.batch.manifests import manifest_tasks
 from banditdim.solver.batch.sources import sources_in
 from banditdim.solver.batch.tasks import Task
 from banditdim.solver.figures import interval
+from banditdim.solver.measures.compute import asked_for
+from banditdim.solver.measures.registry import check_taken
 from banditdim.solver.measures.signatures import Limits, MeasureParameters
 from banditdim.solver.verify.schema.values import exact_number
-
-File: TypeAlias = str | os.PathLike[str]
 
 
 class Settings(MeasureParameters, Limits, ReadingOptions, total=False):
@@ -45,7 +45,7 @@ class BatchSummary(Displayed):
     computed, kept : int
         How many of them were computed now, and how many were kept from before.
     replaced : int
-        The number of outdated lines that were dropped from the file.
+        The number of lines whose place a new result for the same question has taken.
     optimal, bounded : int
         The number of results with each status.
     failures : tuple of str
@@ -64,7 +64,7 @@ class BatchSummary(Displayed):
         left = self.instances - self.computed - self.kept
         counts = {"computed": self.computed, "kept from before": self.kept, "not reached": left}
         work = ", ".join(f"{count} {what}" for what, count in counts.items() if count)
-        replaced = f" {counted(self.replaced, 'outdated line')} dropped." if self.replaced else ""
+        replaced = f" {counted(self.replaced, 'outdated line')} replaced." if self.replaced else ""
         results = f"{self.optimal} optimal, {self.bounded} bounded, {len(self.failures)} failed"
         return f"{counted(self.instances, 'instance')}: {work}. Results: {results}.{replaced}"
 
@@ -96,7 +96,7 @@ def batch(
     output : path
         The file of results, as JSON Lines. Each line is written as soon as it is known.
     csv : path, optional
-        Also write the results to this file, as one flat table.
+        Also write all the results in `output` to this file, as one flat table.
 
     Returns
     -------
@@ -104,38 +104,41 @@ def batch(
         Counts of the instances and results, and the failures. A bad instance does not stop the others.
     """
     jobs = workers.job_count(jobs, scheduler)
-    path = Path(output)
-    if csv is not None and Path(csv).resolve() == path.resolve():
+    if csv is not None and Path(csv).resolve() == Path(output).resolve():
         raise InputError(Option("output", flag="-o"), " and ", Option("csv"), " name the same file.")
-    every = _tasks(sources, manifest, settings, [output] if csv is None else [output, csv])
+    # Neither file is taken for a table, since each is refused below unless a batch wrote it.
+    every = tasks_of(sources, manifest, settings, not_tables=files_among(output, csv))
     # Tasks that ask the same run once, in the first one's place, and as the most demanding of them.
     tasks = {task.key: task for task in every}
     tasks |= {task.key: task for task in sorted(every, key=lambda task: (task.certify, task.time_limit))}
-    if csv is not None:
-        sheet.check_is_own(Path(csv))
-    answers, replaced = journal.resume(path, tasks)
-    kept = len(answers)
-    journal.append(path, "")  # If it cannot be written, that shows before any work.
+    reads = files_read(every, manifest)
+    flat = None if csv is None else Output(csv, (), reads, stop)
+    if flat is not None:
+        sheet.check_is_own(flat)
 
-    waiting = [task for key, task in tasks.items() if key not in answers]
-    with closing(_lines(waiting, jobs, scheduler, stop)) as lines:
-        if progress:
-            progress(kept, len(tasks))
-        for task, line in lines:
-            journal.append(path, line + "\n")
-            answers[task.key] = journal.summary_of(line)
+    with closing(Journal(Output(output, (), reads), every)) as saved:
+        answers = {key: answer for key, task in tasks.items() if (answer := saved.answer_to(task))}
+        kept = len(answers)
+        waiting = [task for key, task in tasks.items() if key not in answers]
+        with closing(_lines(waiting, jobs, scheduler, stop)) as lines:
             if progress:
-                progress(len(answers), len(tasks))
+                progress(kept, len(tasks))
+            for task, line in lines:
+                answers[task.key] = saved.add(task, line)
+                if progress:
+                    progress(len(answers), len(tasks))
+    if flat is not None:
+        # The results of other runs come first. Those of this one follow in the order of its sources.
+        place_of = {key: place for place, key in enumerate(tasks)}
+        in_order = sorted(saved.summaries, key=lambda summary: place_of.get(summary["batch"]["task"], -1))
+        flat.write(sheet.text_of(in_order))
 
-    documents = [answers[key] for key in tasks if key in answers]
-    if csv is not None:
-        sheet.write(Path(csv), documents)
-    statuses = [entry["status"] for document in documents for entry in document.get("results", ())]
+    statuses = [entry["status"] for document in answers.values() for entry in document.get("results", ())]
     return BatchSummary(
         instances=len(tasks),
         computed=len(answers) - kept,
         kept=kept,
-        replaced=replaced,
+        replaced=saved.replaced,
         optimal=statuses.count("optimal"),
         bounded=statuses.count("bounded"),
         failures=_failures(every, answers),
@@ -143,17 +146,14 @@ def batch(
 
 
 def answers_to(
-    sources: File | Iterable[File],
-    manifest: File | None,
-    settings: Mapping[str, Any],
-    outputs: Iterable[File],
+    asked: Iterable[Task],
     jobs: int,
     scheduler: str | None,
     stop: threading.Event | None,
     progress: Callable[[int, int], object] | None,
 ) -> tuple[list[Document], tuple[str, ...]]:
     """The same with no file to resume from: each task's summary, in order, and the failures."""
-    tasks = {task.key: task for task in _tasks(sources, manifest, settings, outputs)}
+    tasks = {task.key: task for task in asked}
     answers: dict[str, Document] = {}
     with closing(_lines(list(tasks.values()), workers.job_count(jobs, scheduler), scheduler, stop)) as lines:
         for task, line in lines:
@@ -163,17 +163,17 @@ def answers_to(
     return [answers[key] for key in tasks if key in answers], _failures(tasks.values(), answers)
 
 
-def _tasks(
+def tasks_of(
     sources: File | Iterable[File],
     manifest: File | None,
     settings: Mapping[str, Any],
-    outputs: Iterable[File],
+    not_tables: Iterable[File],
 ) -> list[Task]:
-    """The `outputs` are not taken for tables, even if they lie in a folder that is a source."""
+    """A task for each table. The files that are `not_tables` are passed over in a folder."""
     asked = [Task.of(source, settings) for source in names_of(sources)]
     if manifest is not None:
         asked += manifest_tasks(Path(manifest), settings)
-    written = [Path(each).resolve() for each in outputs]
+    written = [Path(each).resolve() for each in not_tables]
     every = [
         replace(task, source=source)
         for task in asked
@@ -181,7 +181,12 @@ def _tasks(
     ]
     if not every:
         raise InputError("there is nothing to run. Name a source, or pass ", Option("manifest"), ".")
+    check_taken(settings, (measure for task in asked for measure in asked_for(task.measures)))
     return every
+
+
+def files_read(tasks: Iterable[Task], manifest: File | None) -> list[File]:
+    return [*files_among(manifest), *(file for task in tasks for file in task.files)]
 
 
 def _lines(

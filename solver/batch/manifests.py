@@ -15,8 +15,9 @@ from banditdim.instances.readers.text import decoded
 from banditdim.instances.sources import is_family
 from banditdim.instances.wording import printable, quoted
 from banditdim.solver.batch.tasks import Task
+from banditdim.solver.measures.compute import asked_for
 from banditdim.solver.measures.parameters import WEIGHT_NAMES, names_a_file
-from banditdim.solver.measures.registry import measure_named
+from banditdim.solver.measures.registry import check_taken, measure_named
 
 
 def manifest_tasks(path: Path, defaults: Mapping[str, Any]) -> Iterator[Task]:
@@ -60,7 +61,9 @@ def _entry(entry: Any, folder: Path, defaults: Mapping[str, Any]) -> Task:
     beside = str(folder / source)
     is_named = is_family(source) and not os.path.isfile(beside)  # noqa: PTH113
     settings = {**defaults, **own, "measures": dict.fromkeys([*asked, *known])}
-    return replace(Task.of(source if is_named else beside, settings), expected=known)
+    task = Task.of(source if is_named else beside, settings)
+    check_taken(own, asked_for(task.measures))
+    return replace(task, expected=known)
 
 
 def _interval(name: str, value: object) -> tuple[Fraction, Fraction]:

@@ -1,11 +1,12 @@
 """A batch's results as one flat table for a spreadsheet."""
 
 import csv
+import io
+import json
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 from banditdim.instances.errors import InputError
-from banditdim.instances.files import check_writable, replacing, writing
+from banditdim.instances.files import Output
 from banditdim.instances.messages import Option
 from banditdim.instances.wording import printable
 from banditdim.solver.batch.journal import Document
@@ -19,18 +20,19 @@ _FIRST_COLUMNS = (
     *("decimal", "witness_arms"),
 )
 """Every release has begun its table with these. Later parameters come at the end."""
-COLUMNS = (*_FIRST_COLUMNS, "error", *(name for name in PARAMETER_NAMES if name not in _FIRST_COLUMNS))
+_LATER_PARAMETERS = tuple(name for name in PARAMETER_NAMES if name not in _FIRST_COLUMNS)
+COLUMNS = (*_FIRST_COLUMNS, "error", *_LATER_PARAMETERS, "options")
 
 
-def check_is_own(path: Path) -> None:
-    with writing(path):
-        if path.is_file() and path.stat().st_size > 0:
-            with path.open("rb") as stream:
-                header = stream.readline(1000).strip()
-            if not header.startswith(",".join(_FIRST_COLUMNS).encode()):
-                fault = f"{printable(str(path))} is not the table of a batch, so it is left as it is."
-                raise InputError(fault, " Name another with ", Option("csv"), ".")
-    check_writable(path, path.suffix.lower())
+def check_is_own(output: Output) -> None:
+    with output.failures_reported():
+        if not output.path.is_file():
+            return
+        with output.path.open("rb") as stream:
+            header = stream.readline(1000)
+    if header and not header.startswith(",".join(_FIRST_COLUMNS).encode()):
+        fault = f"{output.name} is not the table of a batch, so it is left as it is."
+        raise InputError(fault, " Name another with ", Option("csv"), ".")
 
 
 def as_text(cell: str) -> str:
@@ -39,12 +41,13 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
-def write(path: Path, documents: Iterable[Document]) -> None:
-    with replacing(path) as target, target.open("w", encoding="utf-8", newline="") as stream:
-        writer = csv.DictWriter(stream, COLUMNS)
-        writer.writeheader()
-        for document in documents:
-            writer.writerows(_rows_of(document))
+def text_of(documents: Iterable[Document]) -> str:
+    page = io.StringIO()
+    writer = csv.DictWriter(page, COLUMNS)
+    writer.writeheader()
+    for document in documents:
+        writer.writerows(_rows_of(document))
+    return page.getvalue()
 
 
 def _rows_of(document: Document) -> Iterator[dict[str, object]]:
@@ -53,6 +56,7 @@ def _rows_of(document: Document) -> Iterator[dict[str, object]]:
         "source": as_text(instance["source"]),
         "functions": instance.get("functions"),
         "arms": instance.get("arms"),
+        "options": json.dumps(instance["options"]) if instance.get("options") else None,
     }
     if "error" in document:
         yield about | {"status": "error", "error": as_text(document["error"])}

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from banditdim.instances.errors import InputError, unknown
+from banditdim.instances.files import File
 from banditdim.instances.messages import Message
 from banditdim.instances.names import names_of
 from banditdim.instances.options import OPTION_NAMES, Options
@@ -53,6 +54,11 @@ class Task:
         if not isinstance(certify, bool):
             raise InputError(f"certify must be true or false, not {quoted(certify)}.")
         return cls(source, options, tuple(measures), parameters, seconds_in(time_limit), solver, certify)
+
+    @property
+    def files(self) -> list[File]:
+        """All that is read for it."""
+        return [*files_of(self.source, self.options), *self.parameters.files]
 
     @cached_property
     def key(self) -> str:

@@ -14,6 +14,7 @@ from banditdim.instances.errors import InputError, SolverError
 from banditdim.solver.cli.options import Flags, take_reading_options
 
 if TYPE_CHECKING:
+    from banditdim.instances.files import File, Output
     from banditdim.instances.function_class import FunctionClass
     from banditdim.solver.results.result import Bounds
 
@@ -59,11 +60,10 @@ def outcome_of(work: Callable[[], T]) -> Iterator[T]:
     yield outcome
 
 
-def check_plot(path: str | None) -> None:
-    from banditdim.instances.files import check_writable
+def plot_file(path: str | None, reads: Iterable["File"], stop: threading.Event) -> "Output | None":
+    from banditdim.instances.files import PLOT_SUFFIXES, Output
 
-    if path is not None:
-        check_writable(path, ".png", ".svg", ".pdf")
+    return None if path is None else Output(path, PLOT_SUFFIXES, reads, stop)
 
 
 def describe(table: "FunctionClass", is_quiet: bool = False, rows: str = "function") -> None:

@@ -35,7 +35,7 @@ class Splits:
         if repeats > REPEAT_LIMIT:
             raise InputError(Option("repeats"), f" is past the limit of {REPEAT_LIMIT:,}.")
         if not _is_a_name(folds) and not hasattr(folds, "items"):
-            return cls(_random_splits(len(table.tasks), folds, repeats, seed), seed, is_random=True)
+            return cls(_random_splits(table, folds, repeats, seed), seed, is_random=True)
         given = _given_splits(table, folds)
         if repeats > len(given):
             advice = Message("For ", Option("repeats"), ", pass ", Option("folds"), " with a number.")
@@ -47,12 +47,15 @@ def _is_a_name(folds: object) -> bool:
     return isinstance(folds, os.PathLike) or (isinstance(folds, str) and parse(folds) is None)
 
 
-def _random_splits(tasks: int, folds: object, repeats: int, seed: int) -> list[Ints]:
+def _random_splits(table: FunctionClass, folds: object, repeats: int, seed: int) -> list[Ints]:
+    """Equal rows share a fold. A task whose copy is among those learned from is not held out."""
     number = whole(folds, Option("folds"), 2)
-    if number > tasks:
-        raise InputError(Option("folds", number), f" is more than the table's {counted(tasks, 'task')}.")
+    distinct = len(table.functions)
+    if number > distinct:
+        noun = "task" if distinct == len(table.tasks) else "distinct task"
+        raise InputError(Option("folds", number), f" is more than the table's {counted(distinct, noun)}.")
     rng = np.random.RandomState(seed)
-    return [rng.permutation(tasks) % number for _ in range(repeats)]
+    return [(rng.permutation(distinct) % number)[table.row_of] for _ in range(repeats)]
 
 
 def _given_splits(table: FunctionClass, folds: Any) -> list[list[str]]:

@@ -32,7 +32,7 @@ from banditdim.solver.measures.dispatch import named
 from banditdim.solver.measures.evaluation import evaluate, result_of
 from banditdim.solver.measures.measure import Measure, Refused
 from banditdim.solver.measures.parameters import Parameters
-from banditdim.solver.measures.registry import MEASURES, measure_named
+from banditdim.solver.measures.registry import MEASURES, check_taken, measure_named
 from banditdim.solver.results.result import Result, instance_of
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, OutOfTime
 
@@ -110,7 +110,9 @@ def sweep(
             Option(name), " has several values. Give it one, or pass ", Option("over", name), "."
         )
     fixed = {name: own[0] for name, own in values.items() if own}
-    parameters = Parameters.of({"relative": relative, "reference": reference, "prior": prior, **fixed})
+    keywords = {"relative": relative, "reference": reference, "prior": prior, **fixed}
+    parameters = Parameters.of(keywords)
+    check_taken(keywords, [entry])
     loaded = load(table)
     budget = Budget.start(time_limit, solver, stop).noting_failures()
     began = budget.clock.now()

@@ -23,7 +23,7 @@ from banditdim.solver.hunting import resuming
 from banditdim.solver.hunting.finding import Finding, HuntProgress, HuntRecord, HuntVerdict
 from banditdim.solver.hunting.records import Records, Scored
 from banditdim.solver.hunting.rounds import Rounds, State
-from banditdim.solver.hunting.scope import WHERE, Scope, Test, question_of
+from banditdim.solver.hunting.scope import WHERE, Scope, Test, check_used, question_of
 from banditdim.solver.hunting.shrinking import shrink_the_best, smaller_counterexample
 from banditdim.solver.measures.compute import Computation
 from banditdim.solver.measures.parameters import UNIFORM, Parameters
@@ -101,6 +101,7 @@ def hunt(
         raise unknown(Option("symmetry"), symmetry, ["cyclic"])
     checked = Parameters.of(parameters)
     question = question_of(claim, maximize, () if where is None else where, checked)
+    check_used(parameters, question)
     scope = Scope.of(question, arms, functions, values, checked)
     scope = replace(scope, is_cyclic=symmetry is not None, test=claim if callable(claim) else None)
     seed = seed_in(seed)

@@ -1,6 +1,6 @@
 """A hunt's question, and its range of classes. A row is a number, with a digit for each arm."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -19,7 +19,7 @@ from banditdim.solver.conjecture.question import Question
 from banditdim.solver.conjecture.reals import Real
 from banditdim.solver.hunting.records import Inputs
 from banditdim.solver.measures.parameters import WEIGHT_NAMES, Parameters
-from banditdim.solver.measures.registry import MEASURES
+from banditdim.solver.measures.registry import MEASURES, check_taken
 
 Test = Callable[[FunctionClass], object]
 ROW_BITS = 60
@@ -49,6 +49,17 @@ def question_of(claim: object, maximize: object, where: object, parameters: Para
         noun = "expression" if claim is None else "claim"
         raise InputError(f"the {noun} names no measure. `banditdim measures` lists them.")
     return question
+
+
+def check_used(keywords: Mapping[str, object], question: Question) -> None:
+    """A parameter has to stand in the question, or reach a measure that has no value of its own for it."""
+    for name, value in keywords.items():
+        if value is None or name in question.names:
+            continue
+        check_taken({name: value}, (MEASURES[quantity.measure] for quantity in question.quantities))
+        takers = [each for each in question.quantities if name in MEASURES[each.measure].takes]
+        if all(name in dict(each.own) for each in takers):
+            raise InputError(f"the question gives each measure its own {name}. Leave out ", Option(name), ".")
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from banditdim.instances.sources import load
 from banditdim.instances.wording import counted, listed, quoted
 from banditdim.solver.learners.adapters import next_step
 from banditdim.solver.learners.plans import Knowledge, Pull, Reply, Rng, Setting
-from banditdim.solver.learners.registry import kind_named, setting_for
+from banditdim.solver.learners.registry import check_used, kind_named, setting_for
 from banditdim.solver.measures.signatures import LearnerParameters
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, seed_in
 
@@ -227,5 +227,6 @@ def learner(
     'x4'
     """
     budget = Budget.start(time_limit, solver)
+    check_used(parameters, [name])
     setting = setting_for(name, load(table), parameters, budget, horizon=horizon, pulls=pulls, noise=noise)
     return Learner(name, setting, seed_in(seed))

@@ -1,6 +1,6 @@
 """The learners by name, and what each needs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import partial
@@ -38,6 +38,7 @@ class LearnerKind:
     """One that `uses_class` needs a row to explain each reward.
 
     One that `is_for_a_new_task` takes runs that failed, unknown cells, and rewards that are not normalized.
+    Every learner is judged at a tolerance. Its own `parameters` are the others that it depends on.
     """
 
     plan: Callable[[Setting], Plan]
@@ -46,14 +47,17 @@ class LearnerKind:
     is_binary: bool = False
     uses_class: bool = True
     is_for_a_new_task: bool = False
+    parameters: tuple[str, ...] = ()
 
 
 LEARNERS = {
     "zero-teaching": LearnerKind(fixed.zero_teaching, (Feature.RELATIVE,), is_binary=True),
     "randomized-zero-teaching": LearnerKind(
-        fixed.randomized_zero_teaching, (Feature.RELATIVE,), is_binary=True
+        fixed.randomized_zero_teaching, (Feature.RELATIVE,), is_binary=True, parameters=("delta",)
     ),
-    "maximin-sampling": LearnerKind(fixed.maximin_sampling, (Feature.MISSING, Feature.RELATIVE)),
+    "maximin-sampling": LearnerKind(
+        fixed.maximin_sampling, (Feature.MISSING, Feature.RELATIVE), parameters=("delta",)
+    ),
     "level-set": LearnerKind(level_sets.level_set, (Feature.MISSING,)),
     "randomized-level-set": LearnerKind(level_sets.randomized_level_set),
     "greedy-max": LearnerKind(adaptive.greedy_max, _ANY_REPLIES),
@@ -66,7 +70,7 @@ LEARNERS = {
     ),
     "greedy-mab": LearnerKind(horizon.greedy_mab, (Feature.NOISE, Feature.RELATIVE), has_horizon=True),
     "ucb": LearnerKind(horizon.ucb, (Feature.NOISE, Feature.RELATIVE), has_horizon=True, uses_class=False),
-    "e2d": LearnerKind(horizon.e2d, (Feature.RELATIVE,), has_horizon=True),
+    "e2d": LearnerKind(horizon.e2d, (Feature.RELATIVE,), has_horizon=True, parameters=("gamma",)),
 }
 _NEEDS = {
     Feature.MISSING: Message("needs a value in every cell"),
@@ -98,6 +102,19 @@ def kind_named(name: object) -> LearnerKind:
                 is_for_a_new_task=False,
             )
     return kind
+
+
+def check_used(keywords: Mapping[str, object], names: Iterable[str]) -> None:
+    """Refuse a parameter on which none of these learners depends."""
+    used = {parameter for name in names for parameter in kind_named(name).parameters}
+    for parameter, value in keywords.items():
+        takers = [name for name, kind in LEARNERS.items() if parameter in kind.parameters]
+        if value is not None and takers and parameter not in used:
+            raise InputError(
+                "no learner that is asked for takes ",
+                Option(parameter),
+                f". Leave it out, or ask for one that does: {listed(takers)}.",
+            )
 
 
 def setting_for(

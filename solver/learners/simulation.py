@@ -29,7 +29,7 @@ from banditdim.solver.learners.outcomes import (
     wilson,
 )
 from banditdim.solver.learners.plans import Guarantee, Knowledge, Plan, Pull, Reply, Setting
-from banditdim.solver.learners.registry import kind_named, setting_for
+from banditdim.solver.learners.registry import check_used, kind_named, setting_for
 from banditdim.solver.learners.runs import Arena, Played, marks
 from banditdim.solver.measures.registry import measure_named
 from banditdim.solver.measures.signatures import LearnerParameters
@@ -101,6 +101,7 @@ def simulate(
     seed = seed_in(seed)
     if not names:
         raise InputError("name at least one ", Option("learners", flag="--learner"), ".")
+    check_used(parameters, names)
     settings = [
         setting_for(
             name,

@@ -16,7 +16,7 @@ from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.evaluation import Progress, evaluate, with_implied_bounds
 from banditdim.solver.measures.measure import Category, Measure
 from banditdim.solver.measures.parameters import Parameters
-from banditdim.solver.measures.registry import MEASURES, measure_named
+from banditdim.solver.measures.registry import MEASURES, check_taken, measure_named
 from banditdim.solver.measures.relations import implied_bounds
 from banditdim.solver.measures.signatures import MeasureParameters
 from banditdim.solver.results.result import Proof, Result
@@ -49,8 +49,16 @@ def named(names: object) -> list[Measure]:
     return [measure_named(name) for name in names_of(names or ()) if name != "all"]
 
 
+def asked_for(names: object) -> list[Measure]:
+    """No names stand for the core measures, and "all" for all. Some may not apply to a given table."""
+    by_name = named(names)
+    if "all" in names_of(names or ()):
+        return list(MEASURES.values())
+    return by_name or [measure for measure in MEASURES.values() if measure.category is Category.CORE]
+
+
 def select(names: object, table: FunctionClass, parameters: Parameters) -> Selection:
-    """No names stand for the core measures that apply, and "all" for all that do."""
+    """The measures `asked_for`. One that does not apply is an error if it was named, and else is skipped."""
     by_name = {measure.name: measure for measure in named(names)}
     for measure in by_name.values():
         measure.check(table, parameters)
@@ -70,9 +78,7 @@ def select(names: object, table: FunctionClass, parameters: Parameters) -> Selec
         )  # It refuses only parameters that are wrong for the table.
     measures = []
     skipped = {}
-    for measure in MEASURES.values():
-        if not wants_all and measure.category is not Category.CORE:
-            continue
+    for measure in asked_for(names):
         if reason := measure.refusal(table, parameters):
             skipped[measure.name] = reason
         else:
@@ -168,7 +174,7 @@ def compute(
 ) -> Results:
     """Compute several measures of one table. They share work, and lend each other bounds.
 
-    Each measure takes those of the parameters that it depends on.
+    Each measure takes those of the parameters that it depends on. One that none of them takes is refused.
 
     Parameters
     ----------
@@ -188,9 +194,11 @@ def compute(
     {'portfolio': <Result: portfolio = 3, optimal>, 'vc': <Result: vc = 1, optimal>}
     """
     checked = Parameters.of(parameters)
+    names = names_of(measures or ())
+    check_taken(parameters, asked_for(names))
     loaded = load(table)
     computation = Computation(loaded, checked, certify)
-    selection = select(names_of(measures or ()), loaded, checked)
+    selection = select(names, loaded, checked)
     results = computation.run(selection, lambda: Budget.start(time_limit, solver, stop), progress)
     by_name = Results({result.measure: result for result in results})
     computation.raise_failures(by_name)

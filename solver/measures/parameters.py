@@ -1,10 +1,10 @@
 """The parameters of the measures, checked once."""
 
 import math
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from fractions import Fraction
-from os import PathLike
 from typing import Any, Final, Literal
 
 from banditdim.instances.errors import InputError, unknown
@@ -33,6 +33,7 @@ class FunctionWeights:
 
     source: Part
     entries: tuple[Entry[Fraction], ...] | None
+    file: str | None = None
 
     @classmethod
     def of(cls, given: Any, option: str) -> "FunctionWeights":
@@ -40,8 +41,10 @@ class FunctionWeights:
             return given
         if isinstance(given, str) and given == UNIFORM:
             return cls(UNIFORM, None)
-        source = printable(str(given)) if isinstance(given, str | PathLike) else Option(option)
-        return cls(source, tuple(Pairs("weight", "function", (), (), None).entries_of_amounts(given)))
+        entries = tuple(Pairs("weight", "function", (), (), None).entries_of_amounts(given))
+        if isinstance(given, str | os.PathLike):
+            return cls(printable(str(given)), entries, os.path.realpath(given))
+        return cls(Option(option), entries)
 
     @property
     def is_uniform(self) -> bool:
@@ -99,6 +102,12 @@ class Parameters:
     @property
     def numbers(self) -> dict[str, Fraction]:
         return {name: getattr(self, name) for name in NUMBER_NAMES}
+
+    @property
+    def files(self) -> list[str]:
+        """Those that weights were read from."""
+        weights = [getattr(self, name) for name in WEIGHT_NAMES]
+        return [each.file for each in weights if isinstance(each, FunctionWeights) and each.file]
 
     def recorded(self, names: Sequence[str], table: FunctionClass) -> dict[str, Any]:
         """These parameters, as a result holds them. A prior is left out unless there is one."""

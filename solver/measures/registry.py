@@ -2,7 +2,7 @@
 
 import inspect
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import wraps
 from types import MappingProxyType
 from typing import Any, ParamSpec, TypedDict, Unpack
@@ -12,6 +12,7 @@ from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.messages import Message, Option
 from banditdim.instances.numbers import Number
 from banditdim.instances.sources import load
+from banditdim.instances.wording import listed
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.evaluation import Progress, evaluate
 from banditdim.solver.measures.measure import AtMost, Category, Measure, ModelStatement, Refused, Statement
@@ -51,6 +52,26 @@ def measure_named(name: object) -> Measure:
     return MEASURES[key]
 
 
+def check_taken(keywords: Mapping[str, object], asked: Iterable[Measure]) -> None:
+    """Refuse a parameter among the keywords that none of the measures takes.
+
+    Their values would look like the answer to a question that they do not answer.
+    """
+    measures = {entry.name: entry for entry in asked}
+    for name in PARAMETER_NAMES:
+        if keywords.get(name) is None or any(name in entry.takes for entry in measures.values()):
+            continue
+        fault = "no measure that is asked for takes "
+        if len(measures) == 1:
+            fault = f"{next(iter(measures))} does not take "
+        takers = [entry.name for entry in MEASURES.values() if name in entry.takes]
+        raise InputError(
+            fault,
+            Option(name),
+            f". Leave it out, or ask for a measure that does: {listed(takers, len(takers))}.",
+        )
+
+
 def measure(
     category: Category, meaning: str, signature: Callable[P, None], **facts: Unpack[Facts]
 ) -> Callable[[Statement], Callable[P, Result]]:
@@ -83,9 +104,7 @@ def _public_function(entry: Measure) -> Callable[..., Result]:
         parameters = Parameters.of(given)
         loaded = load(table)
         entry.check(loaded, parameters)
-        foreign = [name for name in given if name not in entry.takes]
-        if foreign:
-            raise InputError(f"{entry.name} does not take {foreign[0]}.")
+        check_taken(given, [entry])
         budget = Budget.start(time_limit, solver, stop)
         return evaluate(entry, Context(loaded, parameters, budget, certify=certify), progress)
 

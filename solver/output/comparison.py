@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import re
 import threading
 from collections.abc import Callable, Iterable
@@ -10,18 +11,20 @@ from pathlib import Path
 from typing import Unpack
 
 from banditdim.instances.display import Displayed
-from banditdim.instances.files import check_writable, replacing, suffix_of
-from banditdim.instances.sources import is_family
+from banditdim.instances.files import PLOT_SUFFIXES, File, Output, files_among
 from banditdim.instances.wording import counted
-from banditdim.solver.batch.batch import File, Settings, answers_to
+from banditdim.solver.batch.batch import Settings, answers_to, files_read, tasks_of
 from banditdim.solver.batch.journal import Document
 from banditdim.solver.batch.sheet import as_text
 from banditdim.solver.figures import figures
+from banditdim.solver.measures.registry import MEASURES
 from banditdim.solver.output.markup import latex, markdown
+from banditdim.solver.output.text import short_names
 from banditdim.solver.results.result import Bounds
 from banditdim.solver.verify.schema.values import exact_number
 
-_SUFFIXES = (".tex", ".md", ".csv")
+_OPENINGS = (rb"\begin{tabular}", b"\x89PNG", b"%PDF", b"<?xml")
+"""How a LaTeX table and each kind of plot begin."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -54,13 +57,17 @@ class Comparison(Displayed):
 
     def to_latex(self) -> str:
         """The table as a LaTeX tabular that needs no package."""
-        head, *body = (" & ".join(line) + r" \\" for line in self.lines(latex, _mathematics, "--"))
+        names = self._short_names()
+        lines = self.lines(lambda source: latex(names[source]), _mathematics, "--")
+        head, *body = (" & ".join(line) + r" \\" for line in lines)
         start = r"\begin{tabular}{l" + "r" * len(self.measures) + "}"
         return "\n".join([start, r"\hline", head, r"\hline", *body, r"\hline", r"\end{tabular}", ""])
 
     def to_markdown(self) -> str:
         """The table in Markdown."""
-        head, *body = (f"| {' | '.join(line)} |" for line in self.lines(markdown, plain_cell, "–"))
+        names = self._short_names()
+        lines = self.lines(lambda source: markdown(names[source]), plain_cell, "–")
+        head, *body = (f"| {' | '.join(line)} |" for line in lines)
         rule = "|---" + "|--:" * len(self.measures) + "|"
         return "\n".join([head, rule, *body, ""])
 
@@ -69,6 +76,9 @@ class Comparison(Displayed):
         page = io.StringIO()
         csv.writer(page, lineterminator="\n").writerows(self.lines(as_text, _in_full, ""))
         return page.getvalue()
+
+    def _short_names(self) -> dict[str, str]:
+        return short_names(source for source, _ in self.rows)
 
     def __repr__(self) -> str:
         return f"<Comparison: {counted(len(self.rows), 'line')}, {counted(len(self.measures), 'measure')}>"
@@ -114,7 +124,7 @@ def table(
     progress : callable, optional
         It is called with the number of instances that are done, and their total.
     output : path, optional
-        Write the table to this .tex, .md or .csv file.
+        Write the table to this .tex, .md or .csv file. An earlier one stays if a source fails.
 
     Returns
     -------
@@ -129,26 +139,46 @@ def table(
     | cofinite:4,2 | 3 | 1/2 |
     | cofinite:5,2 | 3 | 3/5 |
     """
-    for path, suffixes in ((output, _SUFFIXES), (plot, (".png", ".svg", ".pdf"))):
-        if path is not None:
-            check_writable(path, *suffixes)
-    outputs = [each for each in (output, plot) if each is not None]
-    documents, failures = answers_to(
-        sources, manifest, {"measures": measures, **settings}, outputs, jobs, scheduler, stop, progress
-    )
+    earlier = [path for path in files_among(output, plot) if _is_an_earlier_output(path)]
+    tasks = tasks_of(sources, manifest, {"measures": measures, **settings}, not_tables=earlier)
+    reads = files_read(tasks, manifest)
+    page = None if output is None else Output(output, _WRITERS, reads, stop)
+    picture = None if plot is None else Output(plot, PLOT_SUFFIXES, reads, stop)
+
+    documents, failures = answers_to(tasks, jobs, scheduler, stop, progress)
     rows = tuple((document["instance"]["source"], _bounds(document)) for document in documents)
     found = Comparison(tuple(dict.fromkeys(name for _, own in rows for name in own)), rows, failures)
-    if output is not None:
-        writers = {".tex": found.to_latex, ".md": found.to_markdown, ".csv": found.to_csv}
-        with replacing(output) as target:
-            target.write_text(writers[suffix_of(output, *_SUFFIXES)](), encoding="utf-8", newline="")
-    if plot is not None:
+    if not found.measures:  # No source gave a result, so there is nothing to write.
+        return found
+    shortfall = "a source failed" if any("error" in document for document in documents) else None
+    if page is not None:
+        page.write(_WRITERS[page.suffix](found), shortfall)
+    if picture is not None:
         from banditdim.solver.output import plots
 
-        names = [source if is_family(source) else Path(source).name for source, _ in rows]
+        names = found._short_names()
         columns = {name: [own.get(name) for _, own in rows] for name in found.measures}
-        plots.save(plots.comparison_figure(names, columns), plot)
+        figure = plots.comparison_figure([names[source] for source, _ in rows], columns)
+        plots.save(figure, picture, shortfall)
     return found
+
+
+_WRITERS = {".tex": Comparison.to_latex, ".md": Comparison.to_markdown, ".csv": Comparison.to_csv}
+
+
+def _is_an_earlier_output(path: File) -> bool:
+    """Whether `table` wrote the file. If so it is no source, even if it lies in a folder of sources."""
+    if not os.path.isfile(path):  # noqa: PTH113 (Path raises on long names)
+        return False
+    try:
+        with Path(path).open("rb") as stream:
+            first_line = stream.readline(10_000)
+    except OSError:
+        return False
+    if not first_line or first_line.startswith(_OPENINGS):
+        return True
+    corner, *columns = re.split(r"\s*[,|]\s*", first_line.decode("latin-1").strip("| \r\n"))
+    return corner == "class" and bool(columns) and all(name in MEASURES for name in columns)
 
 
 def _bounds(document: Document) -> dict[str, Bounds]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from banditdim.instances.errors import InputError, unknown
-from banditdim.instances.files import replacing, suffix_of
+from banditdim.instances.files import Output
 from banditdim.instances.messages import Option
 from banditdim.instances.wording import listed, shortened
 from banditdim.solver.figures import figure
@@ -22,6 +22,7 @@ from banditdim.solver.verify.schema.documents import Hunt, Results, Sweep
 from banditdim.solver.verify.schema.results import AnyResult
 
 _LIMITS = {".dot": 20_000, ".tex": 400}
+SUFFIXES = tuple(_LIMITS)
 _Point: TypeAlias = witnesses.Node | witnesses.State
 
 
@@ -73,16 +74,18 @@ def draw(result: Checkable, path: str | os.PathLike[str], measure: str | None = 
     pathlib.Path
         The file that was written.
     """
-    suffix = suffix_of(path, *_LIMITS)
+    draw_into(Output(path, SUFFIXES, reads=()), text_of(result), measure)
+    return Path(path)
+
+
+def draw_into(output: Output, text: str, measure: str | None) -> None:
     try:
-        chosen = _chosen(_results_in(text_of(result)), measure)
-        nodes = _nodes(_learners_of(chosen.result), chosen.has_labels, _LIMITS[suffix])
+        chosen = _chosen(_results_in(text), measure)
+        nodes = _nodes(_learners_of(chosen.result), chosen.has_labels, _LIMITS[output.suffix])
     except Rejected as fault:
         raise InputError(f"the result cannot be drawn, as {fault}.") from None
-    lines = _dot(nodes) if suffix == ".dot" else _tikz(nodes)
-    with replacing(path) as target:
-        target.write_text("\n".join([*lines, ""]), encoding="utf-8")
-    return Path(path)
+    lines = _dot(nodes) if output.suffix == ".dot" else _tikz(nodes)
+    output.write("\n".join([*lines, ""]))
 
 
 def _results_in(text: str) -> list[_Saved]:

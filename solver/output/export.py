@@ -14,7 +14,7 @@ from banditdim.formulations.counts import CountsProgram
 from banditdim.formulations.models import as_pulp, cover_model, game_model
 from banditdim.formulations.problems import Cover, Game, Levels
 from banditdim.instances.errors import InputError
-from banditdim.instances.files import check_writable, replacing, suffix_of
+from banditdim.instances.files import Output
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.incidence import Incidence
 from banditdim.instances.messages import Option
@@ -23,7 +23,7 @@ from banditdim.instances.sources import load
 from banditdim.instances.wording import listed, quoted
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.parameters import Parameters
-from banditdim.solver.measures.registry import MEASURES, measure_named
+from banditdim.solver.measures.registry import MEASURES, check_taken, measure_named
 from banditdim.solver.measures.signatures import MeasureParameters
 from banditdim.solver.search.budget import Budget
 
@@ -50,15 +50,21 @@ def export(
     Returns
     -------
     pathlib.Path
-        The JSON file beside the model that gives the names of its variables.
+        The JSON file beside the model. It gives the names of the variables, and says how the measure's value
+        follows from the optimum.
     """
-    suffix = suffix_of(path, ".lp", ".mps")
+    import pulp
+
     entry = measure_named(measure)
     checked = Parameters.of(parameters)
     if not entry.model:
         able = [name for name, other in MEASURES.items() if other.model]
         raise InputError(f"{entry.name} is not one LP or ILP. These are: {listed(able)}.")
+    check_taken(parameters, [entry])
     loaded = load(table)
+    reads = [*loaded.files, *checked.files]
+    output = Output(path, (".lp", ".mps"), reads)
+    side_file = Output(f"{os.fspath(path)}.json", (), reads)
     entry.check(loaded, checked)
     statement = entry.statement if entry.model is True else entry.model
     problem = statement(Context(loaded, checked, Budget()))
@@ -69,21 +75,32 @@ def export(
     assert isinstance(problem, Cover | Game | CountsProgram)
 
     variables = {f"x{place}": name for place, name in enumerate(_meanings(problem, loaded), 1)}
+    is_negated = False
     if isinstance(problem, Cover):
         model = as_pulp(cover_model(problem.hits), names=list(variables))
     elif isinstance(problem, CountsProgram):
         model = as_pulp(problem.model(), names=[*variables, "regret"])
     else:
         model = _game(problem, list(variables))
-    key_path = Path(f"{os.fspath(path)}.json")
-    check_writable(key_path, ".json")
-    with replacing(path) as target, replacing(key_path) as key:
-        if suffix == ".lp":
-            model.writeLP(str(target))
+        # MPS has no way to ask for a maximum that every solver reads.
+        is_negated = not problem.is_loss and output.suffix == ".mps"
+        if not problem.is_loss and not is_negated:
+            model.sense = pulp.LpMaximize
+            model.objective = -model.objective
+
+    description = {
+        "measure": entry.name,
+        "sense": "maximize" if model.sense == pulp.LpMaximize else "minimize",
+        "value": "the negative of the optimum" if is_negated else "the optimum",
+        "variables": variables,
+    }
+    with output.replacing() as model_draft, side_file.replacing() as side_draft:
+        if output.suffix == ".lp":
+            model.writeLP(str(model_draft))
         else:
-            model.writeMPS(str(target), with_objsense=isinstance(problem, Game) and not problem.is_loss)
-        key.write_text(json.dumps({"measure": entry.name, "variables": variables}, indent=1) + "\n", "utf-8")
-    return key_path
+            model.writeMPS(str(model_draft))
+        side_draft.write_text(json.dumps(description, indent=1) + "\n", "utf-8")
+    return side_file.path
 
 
 def _meanings(problem: Cover | Game | CountsProgram, table: FunctionClass) -> Sequence[str]:
@@ -100,9 +117,7 @@ def _meanings(problem: Cover | Game | CountsProgram, table: FunctionClass) -> Se
 
 
 def _game(problem: Game, variables: list[str]) -> Any:
-    """Its optimum is the measure's value."""
-    import pulp
-
+    """A minimization. Its optimum is the loss, or the negative of the volume."""
     whole = problem.payoffs.array if isinstance(problem.payoffs, Incidence) else problem.payoffs
     payoffs = np.array(whole / problem.denominator, np.float64)
     model = game_model(payoffs)
@@ -112,10 +127,7 @@ def _game(problem: Game, variables: list[str]) -> Any:
         model.costs[-1] = 1
         model.lows[-1] = -payoffs.max() - 1
         return as_pulp(model, names=[*variables, "loss"])
-    volume = as_pulp(model, names=[*variables, "volume"])
-    volume.sense = pulp.LpMaximize
-    volume.objective = -volume.objective
-    return volume
+    return as_pulp(model, names=[*variables, "volume"])
 
 
 def _rank(table: FunctionClass, level: Number | None) -> int:

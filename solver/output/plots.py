@@ -1,19 +1,17 @@
 """Pictures. Names are never read as mathematics, and no global state of matplotlib is touched."""
 
 import io
-import os
 import warnings
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import cycle
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from banditdim.instances.files import replacing
+from banditdim.instances.files import Output
 from banditdim.instances.wording import shortened
 from banditdim.solver.decisions.results import Sweep
 from banditdim.solver.hunting.finding import Finding
@@ -48,9 +46,8 @@ def picture(figure: Figure, format: str) -> bytes:
         return stream.getvalue()
 
 
-def save(figure: Figure, path: str | os.PathLike[str]) -> None:
-    with replacing(path) as target:
-        target.write_bytes(picture(figure, Path(path).suffix.lower()[1:]))
+def save(figure: Figure, output: Output, shortfall: str | None = None) -> bool:
+    return output.write(picture(figure, output.suffix[1:]), shortfall)
 
 
 def records_figure(found: Finding) -> Figure:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from banditdim.formulations import core
-from banditdim.instances.files import check_writable, replacing
+from banditdim.instances.files import Output, files_among
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.keywords import Amounts, Names
 from banditdim.instances.messages import Message
@@ -24,11 +24,11 @@ from banditdim.solver.decisions.choose import choice_of
 from banditdim.solver.decisions.conditions import Folds, Objective, Request
 from banditdim.solver.decisions.results import Choice, Sweep
 from banditdim.solver.decisions.sweep import sweep
-from banditdim.solver.measures.compute import compute, select
+from banditdim.solver.measures.compute import asked_for, compute, select
 from banditdim.solver.measures.evaluation import Progress
 from banditdim.solver.measures.measure import Category
 from banditdim.solver.measures.parameters import Parameters
-from banditdim.solver.measures.registry import MEASURES
+from banditdim.solver.measures.registry import MEASURES, check_taken
 from banditdim.solver.measures.signatures import MeasureParameters
 from banditdim.solver.output import choices, text
 from banditdim.solver.results.result import Result
@@ -87,10 +87,14 @@ def report(
         The file that was written.
     """
     checked = Parameters.of(parameters)
+    names = names_of(measures or ())
+    # The page always has the portfolio, which takes the tolerance.
+    check_taken(parameters, [*asked_for(names), MEASURES["portfolio"]])
     loaded = load(table)
-    check_writable(path, ".html", ".htm")
+    reads = [*loaded.files, *checked.files, *files_among(costs, weights, folds)]
+    output = Output(path, (".html", ".htm"), reads, stop)
     loaded.check_has_rewards()
-    selection = select(names_of(measures or ()), loaded, checked)
+    selection = select(names, loaded, checked)
     has_a_tolerance = size is None and evaluate is None
     request = Request(
         epsilon=checked.epsilon if has_a_tolerance else None,
@@ -115,19 +119,20 @@ def report(
 
     wanted = {*_DRAWN, *(measure.name for measure in selection.measures)}
     limits: dict[str, Any] = {"time_limit": time_limit, "solver": solver, "stop": stop}
-    keywords: dict[str, Any] = {**limits, **parameters, "progress": progress}
+    needed = {name for measure in wanted for name in MEASURES[measure].takes}
+    taken = {name: value for name, value in parameters.items() if name in needed}
+    keywords: dict[str, Any] = {**limits, **taken, "progress": progress}
     results = compute(loaded, [name for name in MEASURES if name in wanted], **keywords)
     curve = _agreeing(sweep(loaded, relative=checked.relative, **limits), choice, checked)
     page = _page(loaded, checked, choice, curve, results, selection.skipped if measures else {})
-    with replacing(path) as target:
-        target.write_text(page, encoding="utf-8")
-    return Path(path)
+    output.write(page)
+    return output.path
 
 
 def _with_held_out(request: Request, table: FunctionClass) -> Request:
     """Unlike `choose`, the page holds tasks out and tries adapting without being asked, wherever it can."""
-    if request.folds is None and request.evaluate is None and len(table.tasks) > 1:
-        request = replace(request, folds=min(_FOLDS, len(table.tasks)))
+    if request.folds is None and request.evaluate is None and len(table.functions) > 1:
+        request = replace(request, folds=min(_FOLDS, len(table.functions)))
     if len(table.tasks) * len(table.arms) <= _MOST_CELLS_TO_ADAPT:
         request = replace(request, adaptive=True)
     return request
@@ -233,6 +238,8 @@ def _option_lines(table: FunctionClass) -> list[str]:
     for name, value in table.options.to_dict().items():
         if name == "minimize":  # The title says it.
             continue
+        if name == "replies":  # The page is for sending, so it does not show the user's folders.
+            value = Path(value).name
         words = ["yes" if value else "no"] if isinstance(value, bool) else names_of(value)
         lines.append(f"{name.replace('_', ' ')}: {', '.join(words)}")
     return lines

@@ -1,7 +1,9 @@
 """Results as text. Every name passes through `shortened`, which also makes it safe for a terminal."""
 
+import os
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import islice
 from pathlib import Path
@@ -9,6 +11,7 @@ from pathlib import Path
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.messages import Severity
 from banditdim.instances.numbers import rounded, spelled
+from banditdim.instances.sources import is_family
 from banditdim.instances.wording import counted, printable, shortened
 from banditdim.solver.figures import figure, interval, settings
 from banditdim.solver.measures.registry import MEASURES
@@ -36,7 +39,27 @@ def heading(table: FunctionClass, rows: str) -> str:
 
 def title(table: FunctionClass) -> str:
     """The source without its folder, for a page or a picture that will be passed on."""
-    return "standard input" if table.source == "-" else printable(Path(table.source or "table").name)
+    source = table.source or "table"
+    return "standard input" if source == "-" else printable(short_names([source])[source])
+
+
+def short_names(sources: Iterable[str]) -> dict[str, str]:
+    """Each file's name with only the folders that tell it from the others, for a page that is passed on.
+
+    >>> list(short_names(["/data/old/a.csv", "/data/new/a.csv", "/data/new/b.csv"]).values())
+    ['old/a.csv', 'new/a.csv', 'b.csv']
+    """
+    parts_of = {
+        source: (source,) if is_family(source) else Path(os.path.normpath(source)).parts or (source,)
+        for source in sources
+    }
+    endings = Counter(parts[start:] for parts in set(parts_of.values()) for start in range(len(parts)))
+    names = {}
+    for source, parts in parts_of.items():
+        own_endings = (parts[start:] for start in reversed(range(len(parts))))
+        shortest = next((ending for ending in own_endings if endings[ending] == 1), parts)
+        names[source] = source if is_family(source) else Path(*shortest).as_posix()
+    return names
 
 
 def reading_notes(table: FunctionClass, rows: str) -> list[str]:

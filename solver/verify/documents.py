@@ -31,7 +31,7 @@ Checkable: TypeAlias = Printable | str | Mapping[str, Any]
 
 
 def verify(
-    result: Checkable | Sequence[Checkable], table: Any = None, *, strict: bool = False, explain: bool = False
+    result: Checkable | Sequence[Checkable], table: Any = None, *, strict: bool = True, explain: bool = False
 ) -> Verdict:
     """Check results from the definitions, in exact arithmetic and with no solver.
 
@@ -41,15 +41,16 @@ def verify(
         What a measure, `compute`, `sweep`, `choose` or `hunt` returned, or its JSON.
     table : FunctionClass, array-like, data frame, path or str, optional
         The table. By default, the result's own source is read again.
-    strict : bool, default False
-        Accept the results only if both bounds of each were checked.
+    strict : bool, default True
+        Accept the results only if every bound, value and verdict was checked. If it is false, those that rest
+        on search pass too.
     explain : bool, default False
         Let the printed verdict tell each proof in words.
 
     Returns
     -------
     Verdict
-        It is true if nothing was rejected. Printing it says what was checked, and what was not.
+        It is true if the results are accepted. Printing it says what was checked, and what was not.
 
     Examples
     --------

@@ -3,6 +3,7 @@
 That a claim holds, and that no class is better, rest on the enumeration.
 """
 
+from dataclasses import replace
 from fractions import Fraction
 
 from banditdim.instances.errors import InputError
@@ -116,13 +117,14 @@ def _check_best(hunt: Hunt, outlook: Outlook, substituted: str) -> Check:
         score is not None and stated == (proved_value(score), score.is_exact),
         "these values give another value",
     )
-    not_checked = ["the other records"]
-    if hunt.verdict == "optimal":
-        not_checked.insert(0, "that no class in the range has a larger value")
     outcome = (
         f"{'is' if hunt.is_best_exact else 'is at least'} {figure(given(hunt.best, 'best'))} on this class"
     )
-    return Check("best", outcome=outcome, claim=substituted, not_checked=tuple(not_checked))
+    check = Check("best", outcome=outcome, claim=substituted, not_checked=("the other records",))
+    if hunt.verdict != "optimal":
+        return check
+    outcome += '; the verdict "optimal" rests on search, and could not be checked'
+    return replace(check, outcome=outcome, unchecked=("upper",))
 
 
 def _check_within_range(hunt: Hunt, table: Table) -> None:

@@ -47,6 +47,7 @@ def check_result(result: AnyResult, table: Table, watch: Watch, stretch: Stretch
         claim=claim,
         explanation=tuple(told),
         not_checked=findings.not_checked,
+        can_be_certified=True,
     )
 
 

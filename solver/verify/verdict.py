@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from banditdim.instances.display import Displayed
+from banditdim.instances.messages import Message, Option
 from banditdim.instances.wording import printable
 from banditdim.solver.verify.schema.results import SIDES, Side
 
@@ -12,8 +13,8 @@ from banditdim.solver.verify.schema.results import SIDES, Side
 class Check:
     """The verdict on one `claim` about the `measure`. If there is a `fault`, it is rejected.
 
-    `unchecked` has the bounds that rest on search, and `not_checked` all else that the document says and
-    that the checker took on trust. An `outcome` replaces the words about the bounds.
+    `unchecked` has the bounds that rest on search, and `not_checked` the side remarks that the checker took
+    on trust. An `outcome` replaces the words about the bounds. Only a measure's result `can_be_certified`.
     """
 
     measure: str
@@ -23,6 +24,7 @@ class Check:
     explanation: tuple[str, ...] = ()
     outcome: str = ""
     not_checked: tuple[str, ...] = ()
+    can_be_certified: bool = False
 
     def __str__(self) -> str:
         claim = f" ({self.claim})" if self.claim else ""
@@ -81,7 +83,7 @@ class Section:
 class Verdict(Displayed):
     """What `verify` returns. Printing it gives all that the command prints.
 
-    It is true if nothing was rejected and, if it is strict, both bounds of every result were checked.
+    It is true if every bound, value and verdict was checked. If it is not strict, they may rest on search.
 
     Attributes
     ----------
@@ -90,11 +92,11 @@ class Verdict(Displayed):
     skipped : tuple of str
         The errors of a batch's lines that hold no result.
     is_strict : bool
-        Whether `strict` was passed.
+        Whether a claim that rests on search makes it false.
     """
 
     sections: tuple[Section, ...]
-    is_strict: bool = False
+    is_strict: bool = True
 
     @property
     def checks(self) -> tuple[Check, ...]:
@@ -109,7 +111,34 @@ class Verdict(Displayed):
         return all(section.passes(self.is_strict) for section in self.sections)
 
     def lines(self) -> list[str]:
-        return [line for section in self.sections for line in section.lines()]
+        body = [line for section in self.sections for line in section.lines()]
+        return [*body, *(advice.for_python() for advice in self.advice())]
+
+    def advice(self) -> list[Message]:
+        """If it is false only because something could not be checked: what to do about that."""
+        if self or not all(section.passes(strict=False) for section in self.sections):
+            return []
+        open_checks = [check for check in self.checks if check.unchecked]
+        advice = [Message("Not verified: nothing was rejected, but not every claim could be checked.")]
+        if any(check.can_be_certified for check in open_checks):
+            advice.append(
+                Message(
+                    "For a proof of each bound, compute it again with ",
+                    Option("certify", True),
+                    ". If that was passed, the proof needs a longer ",
+                    Option("time_limit"),
+                    ", or the measure has none for that bound.",
+                )
+            )
+        if not all(check.can_be_certified for check in open_checks):
+            advice.append(Message("That no choice or class is better rests on a search, which has no proof."))
+        if self.skipped:
+            advice.append(Message("For the lines that hold no result, run their batch again."))
+        partial = Option("strict", False, flag="--partial")
+        return [
+            *advice,
+            Message("To accept what was checked and take the rest on trust, pass ", partial, "."),
+        ]
 
     def __str__(self) -> str:
         return "\n".join(self.lines())

@@ -106,8 +106,8 @@ def test_a_result_keeps_its_direction_and_a_batch_follows_the_description(run, t
     assert "assumed that a higher" in assumed.err
     run("batch runs.arff -m portfolio -o out.jsonl")
     (tmp_path / "description.txt").write_text("performance_measures: [error]\nmaximize: [false]\n")
-    assert b.verify(assumed.out)
+    assert b.verify(assumed.out, strict=False)
     assert "1 computed" in run("batch runs.arff -m portfolio -o out.jsonl").out
     line = (tmp_path / "out.jsonl").read_text()
     (tmp_path / "description.txt").unlink()
-    assert json.loads(line)["instance"]["options"] == {"minimize": True} and b.verify(line)
+    assert json.loads(line)["instance"]["options"] == {"minimize": True} and b.verify(line, strict=False)

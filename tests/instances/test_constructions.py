@@ -24,7 +24,7 @@ def test_the_constructions_follow_their_definitions(rows, others, minimize):
 @given(tables(rows=4, arms=3, palettes=(BITS,)), tables(rows=4, arms=3, palettes=(BITS,)))
 def test_vc_adds_over_a_product(rows, others):
     assert b.vc(both := b.load(rows).product(b.load(others))).value == b.vc(rows).value + b.vc(others).value
-    assert b.verify(b.vc(both), both)
+    assert b.verify(b.vc(both), both, strict=False)
 
 
 def test_names_that_clash_get_their_side_and_unlike_classes_are_refused():

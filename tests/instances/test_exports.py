@@ -104,7 +104,7 @@ def test_each_layout_reads_as_the_clean_table_and_its_result_verifies(layout, fo
     table = b.load(source, **options)
     assert (table.functions, table.arms, cells(table)) == (TASKS, ARMS, SCORES)
     saved = b.portfolio(table).to_json()
-    assert b.verify(saved, None if is_file else source)
+    assert b.verify(saved, None if is_file else source, strict=False)
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".md"])
@@ -257,7 +257,9 @@ def test_normalizing_follows_its_definition(others, minimize):
     for how, rule in (("range", share), ("rank", rank)):
         table = b.load([row], minimize=minimize, missing="worst", normalize=how)
         assert cells(table) == [[None if cell is None else rule(sign * cell) for cell in row]]
-        assert table.minimize == (how == "rank") and b.verify(b.portfolio(table).to_json(), [row])
+        assert table.minimize == (how == "rank") and b.verify(
+            b.portfolio(table).to_json(), [row], strict=False
+        )
 
 
 def test_an_array_of_a_table_has_its_rewards():

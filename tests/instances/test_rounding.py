@@ -25,7 +25,7 @@ def test_the_command_warns_and_verify_reads_the_rounding_back(run, tmp_path, row
     assert "--round 12" in run("compute t.csv").err
     done = run("compute t.csv --round 12 --json")
     assert "warning" not in done.err and done.json["instance"]["options"] == {"round": 12}
-    assert b.verify(done.out)
+    assert b.verify(done.out, strict=False)
 
 
 def test_ordinary_values_get_no_warning():

@@ -43,7 +43,7 @@ def test_both_ways_of_holding_a_table_share_their_results(source, tmp_path, monk
     dense = b.load(source)
     result, table = b.zero_teaching(dense), held_sparsely(source, monkeypatch)
     assert dense.sparse is None and table.functions == dense.functions and (table.ranks == dense.ranks).all()
-    assert table.sha256 == dense.sha256 and b.verify(result, table)
+    assert table.sha256 == dense.sha256 and b.verify(result, table, strict=False)
 
 
 def test_a_table_that_cannot_be_dense_says_which_measures_need_that(run, tmp_path):

@@ -25,15 +25,17 @@ def compute(
     Each row is a reward function, and each column is an arm. `banditdim measures` lists the measures.
     """
     from banditdim.solver.figures import settings
-    from banditdim.solver.measures.compute import Computation, named, select
+    from banditdim.solver.measures.compute import Computation, asked_for, select
     from banditdim.solver.measures.parameters import PARAMETER_NAMES, Parameters
+    from banditdim.solver.measures.registry import check_taken
     from banditdim.solver.output import text
     from banditdim.solver.results.result import document, instance_of
     from banditdim.solver.search.budget import Budget
 
-    parameters = Parameters.of({name: flags.pop(name) for name in PARAMETER_NAMES})
-    # A wrong name, limit or solver is refused before a large table is read.
-    named(measures)
+    given = {name: flags.pop(name) for name in PARAMETER_NAMES}
+    parameters = Parameters.of(given)
+    # A wrong name, parameter, limit or solver is refused before a large table is read.
+    check_taken(given, asked_for(measures))
     Budget.start(time_limit, solver)
     table = read_table(source, flags)
     selection = select(measures, table, parameters)

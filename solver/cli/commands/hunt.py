@@ -2,12 +2,16 @@
 
 import threading
 import warnings
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from banditdim.solver.cli import options
-from banditdim.solver.cli.terminal import check_plot, live_line, note, outcome_of, show, stoppable
+from banditdim.solver.cli.terminal import live_line, note, outcome_of, plot_file, show, stoppable
+
+if TYPE_CHECKING:
+    from banditdim.instances.files import Output
+    from banditdim.solver.hunting.finding import Finding
 
 
 @click.command(cls=options.Command, short_help="Find a class that breaks a claim, or the largest ratio.")
@@ -50,16 +54,11 @@ def hunt(claim: str | None, output: str | None, plot: str | None, as_json: bool,
     It tries every class up to symmetry. If there are too many, it tries random classes with structure.
     """
     from banditdim.instances.errors import InputError
-    from banditdim.instances.files import check_writable
-    from banditdim.instances.wording import printable
-    from banditdim.instances.writers import write_table
+    from banditdim.instances.files import Output, files_among
     from banditdim.solver.hunting.finding import Finding, HuntProgress
     from banditdim.solver.hunting.hunt import hunt
     from banditdim.solver.output.findings import finding_lines, progress_text, record_text
 
-    if output is not None:
-        check_writable(output, ".csv", ".json")
-    check_plot(plot)
     if plot is not None and flags["maximize"] is None:
         raise InputError("--plot draws the records of --maximize, and a claim has none.")
 
@@ -78,21 +77,31 @@ def hunt(claim: str | None, output: str | None, plot: str | None, as_json: bool,
 
             return hunt(claim, stop=stop, progress=watch, **flags)
 
-    with stoppable() as stop, outcome_of(lambda: work(stop)) as found:
-        show([found.to_json()] if as_json else finding_lines(found))
-        for each in found.notes:
-            click.echo(f"warning: {each}.", err=True)
-        if found.verdict == "open" and not as_json:
-            note("to continue this hunt later, save it with --json and pass that file to --resume.")
-        table = found.counterexample if found.maximize is None else found.closest
-        if output is not None and table is not None:
-            write_table(table, output)
-            note(f"wrote {printable(output)}")
-        elif output is not None:
-            lacking = "counterexample" if found.maximize is None else "class with a value"
-            note(f"there is no {lacking}, so {printable(output)} was not written.")
-        if plot is not None:
-            from banditdim.solver.output import plots
+    with stoppable() as stop:
+        reads = files_among(flags["resume"])
+        saved = None if output is None else Output(output, (".csv", ".json"), reads, stop)
+        picture = plot_file(plot, reads, stop)
+        with outcome_of(lambda: work(stop)) as found:
+            show([found.to_json()] if as_json else finding_lines(found))
+            for each in found.notes:
+                click.echo(f"warning: {each}.", err=True)
+            if found.verdict == "open" and not as_json:
+                note("to continue this hunt later, save it with --json and pass that file to --resume.")
+            if saved is not None:
+                _save_class(found, saved)
+            if picture is not None:
+                from banditdim.solver.output import plots
 
-            plots.save(plots.records_figure(found), plot)
-            note(f"wrote {printable(plot)}")
+                if plots.save(plots.records_figure(found), picture):
+                    note(f"wrote {picture.name}")
+
+
+def _save_class(found: "Finding", output: "Output") -> None:
+    from banditdim.instances.writers import write_table
+
+    table = found.counterexample if found.maximize is None else found.closest
+    if table is None:
+        lacking = "counterexample" if found.maximize is None else "class with a value"
+        note(f"there is no {lacking}, so {output.name} was not written.")
+    elif write_table(table, output):
+        note(f"wrote {output.name}")

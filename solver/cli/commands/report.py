@@ -29,4 +29,5 @@ def report(source: str, output: str, **flags: Any) -> None:
             flags["evaluate"] = flags["evaluate"] or None
             report(table, output, stop=stop, progress=progress, **flags)
         describe(table, is_quiet=True, rows="task")
-        note(f"wrote {printable(output)}: {table.summary('task')}")
+        if not stop.is_set():
+            note(f"wrote {printable(output)}: {table.summary('task')}")

@@ -7,8 +7,8 @@ import click
 
 from banditdim.solver.cli import options
 from banditdim.solver.cli.terminal import (
-    check_plot,
     describe,
+    plot_file,
     progress_bar,
     read_table,
     show,
@@ -43,18 +43,18 @@ def simulate(source: str, plot: str | None, as_json: bool, **flags: Any) -> None
     from banditdim.solver.output.simulations import simulation_lines
     from banditdim.solver.output.text import title
 
-    check_plot(plot)
     flags["learners"] = options.split_at_commas(flags["learners"])
     if plot and flags["horizon"] is None:
         flags["horizon"] = DEFAULT_HORIZON
     table = read_table(source, flags)
     with stoppable() as stop:
+        picture = plot_file(plot, table.files, stop)
         with progress_bar("runs") as progress:
             found = simulate(table, stop=stop, progress=progress, **flags)
         describe(table, as_json)
         show([found.to_json()] if as_json else simulation_lines(found))
-        if plot:
+        if picture is not None:
             from banditdim.solver.output import plots
 
-            plots.save(plots.regret_figure(found, title(table)), plot)
+            plots.save(plots.regret_figure(found, title(table)), picture)
     sys.exit(int(any(outcome.broken for outcome in found.learners)))

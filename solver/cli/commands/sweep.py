@@ -8,10 +8,10 @@ import click
 
 from banditdim.solver.cli import options
 from banditdim.solver.cli.terminal import (
-    check_plot,
     describe,
     note,
     outcome_of,
+    plot_file,
     progress_bar,
     read_table,
     show,
@@ -49,12 +49,12 @@ def sweep(source: str, plot: str | None, as_json: bool, **flags: Any) -> None:
 
     With no values, it takes a grid of them. For portfolio, it then finds every ε at which the value changes.
     """
+    from banditdim.instances.files import files_among
     from banditdim.solver.decisions.results import Sweep
     from banditdim.solver.decisions.sweep import sweep
     from banditdim.solver.output.sweeps import sweep_lines, sweep_notes
     from banditdim.solver.output.text import title
 
-    check_plot(plot)
     table = read_table(source, flags)
     for name in _SWEPT:
         flags[name] = options.split_at_commas(flags[name])
@@ -63,12 +63,14 @@ def sweep(source: str, plot: str | None, as_json: bool, **flags: Any) -> None:
         with progress_bar("steps") as progress:
             return sweep(table, stop=stop, progress=progress, **flags)
 
-    with stoppable() as stop, outcome_of(lambda: work(stop)) as found:
-        describe(table, as_json)
-        show([found.to_json()] if as_json else sweep_lines(found))
-        for each in sweep_notes(found):
-            note(each)
-        if plot:
-            from banditdim.solver.output import plots
+    with stoppable() as stop:
+        picture = plot_file(plot, [*table.files, *files_among(flags["reference"], flags["prior"])], stop)
+        with outcome_of(lambda: work(stop)) as found:
+            describe(table, as_json)
+            show([found.to_json()] if as_json else sweep_lines(found))
+            for each in sweep_notes(found):
+                note(each)
+            if picture is not None:
+                from banditdim.solver.output import plots
 
-            plots.save(plots.sweep_figure(found, title(table)), plot)
+                plots.save(plots.sweep_figure(found, title(table)), picture)

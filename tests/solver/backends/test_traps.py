@@ -105,7 +105,7 @@ def test_a_solver_that_fails_costs_only_its_own_bounds(fake_cbc, run, script, wo
         "bounded",
         "optimal",
     ]
-    assert b.verify(done.out)
+    assert b.verify(done.out, strict=False)
 
 
 @posix
@@ -118,10 +118,10 @@ def test_each_command_keeps_what_was_proved_before_a_solver_failed(fake_cbc, run
     assert volume.lower <= truth <= volume.upper and vc.is_optimal
 
     done = run("sweep random:30,20,1,1 -m level-set-volume --epsilon 0 1 --solver cbc --json")
-    assert done.status == 1 and len(json.loads(done.out)["steps"]) == 2 and b.verify(done.out)
+    assert done.status == 1 and len(json.loads(done.out)["steps"]) == 2 and b.verify(done.out, strict=False)
 
     line = "batch random:30,20,1,1 -m maximin-volume -m vc --solver cbc -o out.jsonl"
-    assert run(line).status == 1 and run("verify out.jsonl").status == 0
+    assert run(line).status == 1 and run("verify out.jsonl --partial").status == 0
     assert len(json.loads((tmp_path / "out.jsonl").read_text())["results"]) == 2
     assert "1 computed" in run(line).out  # The line is no answer yet.
 

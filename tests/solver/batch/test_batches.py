@@ -32,7 +32,8 @@ def test_a_bad_file_costs_one_line_and_the_rest_still_run(run, tmp_path, jobs):
     done = run(f"batch in needle:2..3 -m portfolio -o out.jsonl --csv out.csv --jobs {jobs}")
     assert done.status == 1 and "bad.csv" in done.err
     assert values() == [("in/bad.csv", "error"), ("in/good.csv", "2"), ("needle:2", "2"), ("needle:3", "3")]
-    checked = run("verify out.jsonl")
+    assert run("verify out.jsonl").status == 1
+    checked = run("verify out.jsonl --partial")
     assert checked.status == 0 and "in/bad.csv:\n  no result to check: in/bad.csv, line 2" in checked.out
     with (tmp_path / "out.csv").open() as stream:
         assert [row["witness_arms"] for row in csv.DictReader(stream)][1] == "'=a | b"
@@ -47,14 +48,43 @@ def test_a_second_run_keeps_what_is_finished_and_drops_a_torn_line(run, tmp_path
     assert values() == [(f"needle:{n}", str(n)) for n in (2, 3, 4)]
 
 
-def test_a_changed_file_or_option_is_computed_again(run, tmp_path):
+def test_a_changed_file_replaces_its_result_and_another_option_adds_one(run, tmp_path):
     (tmp_path / "t.csv").write_text(TABLE)
     run("batch t.csv -m portfolio -o out.jsonl")
     run("batch t.csv -m portfolio -o out.jsonl --epsilon 1")
-    assert values() == [("t.csv", "1")]
+    assert values() == [("t.csv", "1"), ("t.csv", "2")]
     (tmp_path / "t.csv").write_text(TABLE.replace("1", "5"))
-    run("batch t.csv -m portfolio -o out.jsonl --epsilon 1")
-    assert values() == [("t.csv", "2")]
+    assert "1 outdated line replaced" in run("batch t.csv -m portfolio -o out.jsonl --epsilon 1").out
+    assert values() == [("t.csv", "2"), ("t.csv", "2")]
+
+
+def test_another_measure_leaves_the_certified_results_in_both_files(run, tmp_path):
+    run("batch needle:3..5 -m max-queries --certify -o out.jsonl --csv out.csv")
+    before = (tmp_path / "out.jsonl").read_text()
+    assert run("batch needle:3..5 -m portfolio -o out.jsonl --csv out.csv").status == 0
+    assert (tmp_path / "out.jsonl").read_text().startswith(before) and len(lines()) == 6
+    with (tmp_path / "out.csv").open() as stream:
+        assert [row["measure"] for row in csv.DictReader(stream)] == ["max-queries"] * 3 + ["portfolio"] * 3
+
+
+def test_a_failure_never_replaces_a_result(run, tmp_path):
+    (table := tmp_path / "t.csv").write_text(TABLE)
+    line = "batch t.csv -m portfolio -o out.jsonl"
+    run(line)
+    assert run(line, "--exclude-arm", "typo").status == 1
+    table.rename(tmp_path / "moved.csv")
+    assert run(line).status == 1 and values() == [("t.csv", "2"), ("t.csv", "error")]
+    (tmp_path / "moved.csv").rename(table)
+    assert "1 kept" in run(line).out and values() == [("t.csv", "2")]
+
+
+def test_a_weaker_result_does_not_replace_a_stronger_one(run):
+    line = "batch steiner:2 -m zero-teaching -o out.jsonl"
+    run(line)
+    run(line, "--certify", "--time-limit", 0)
+    assert ("steiner:2", "5") in [(d["instance"]["source"], d["results"][0]["value"]) for d in lines()]
+    run(line, "--certify")
+    assert values() == [("steiner:2", "5")] and run("verify out.jsonl").status == 0
 
 
 def test_a_bounded_result_is_computed_again_only_with_more_time(run):

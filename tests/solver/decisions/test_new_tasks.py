@@ -50,7 +50,9 @@ def test_weights_give_the_least_weighted_mean(rows, size, data):
     )
     assert choice.is_optimal and choice.score == max(map(score, combinations(range(len(rows[0])), size)))
     assert choice.virtual_best == score(range(len(rows[0]))) == choice.score + choice.mean_regret
-    assert choice.order[-1].mean_regret == choice.mean_regret and b.verify(choice.to_json(), loaded(rows))
+    assert choice.order[-1].mean_regret == choice.mean_regret and b.verify(
+        choice.to_json(), loaded(rows), strict=False
+    )
 
 
 def test_the_figures_of_a_scenario_are_those_of_aslib(tmp_path):
@@ -60,7 +62,7 @@ def test_the_figures_of_a_scenario_are_those_of_aslib(tmp_path):
     held = choice.held_out
     assert [(fold.functions, fold.arms) for fold in held.folds] == [(("u",), ("a",)), (("v", "w"), ("b",))]
     assert (held.chosen.score, held.chosen.solved, held.chosen.unsolved) == (Fraction(251, 3), 1, 2)
-    assert b.verify(choice.to_json())
+    assert b.verify(choice.to_json(), strict=False)
 
 
 def test_a_difference_is_paired_by_task_and_repeats_do_not_count_as_more_tasks():
@@ -84,7 +86,9 @@ def test_an_unsolved_task_is_counted_and_the_others_keep_their_figures():
     table = loaded([[3, 1, None], [1, 3, None], [3, 2, None], [2, 3, None], [None, None, 1]])
     choice = b.choose(table, size=2, objective="mean", folds=5)
     assert (choice.held_out.left_out, choice.held_out.chosen.unsolved) == (("f5",), 1)
-    assert choice.held_out.chosen.mean_regret == Fraction(3, 2) and b.verify(choice.to_json(), table)
+    assert choice.held_out.chosen.mean_regret == Fraction(3, 2) and b.verify(
+        choice.to_json(), table, strict=False
+    )
     assert "leave out 1 task" in "\n".join(choice_lines(choice))
     with refused(r"has one on 4\. Pass --penalty"):
         b.choose(table, size=1)

@@ -142,7 +142,7 @@ def test_trees_without_their_symmetries_do_not_prove_the_bound():
     assert result.value == Fraction(159, 35) and b.verify(result, strict=True)
     document = json.loads(result.to_json())
     del document["results"][0]["witness"]["symmetries"]
-    assert not b.verify(document)
+    assert not b.verify(document, strict=False)
 
 
 def test_past_its_memory_a_proof_is_left_out_and_the_value_stays():

@@ -68,7 +68,9 @@ def test_the_records_are_those_of_a_plain_enumeration(text, where):
     assert (found.verdict, found.best, found.settled) == ("optimal", best, 4)
     assert {record.functions: record.value for record in found.records} == largest
     fewest = min(size for size in largest if largest[size] == best)
-    assert len(found.closest.functions) == fewest and b.verify(found, strict=True)
+    assert len(found.closest.functions) == fewest
+    assert [check.measure for check in b.verify(found).checks if check.unchecked] == ["best"]
+    assert b.verify(found, strict=False) and not b.verify(found)
 
     holding = b.hunt(f"{text} <= {best}", **asked)
     assert (holding.verdict, holding.classes) == ("holds", found.classes)
@@ -119,13 +121,13 @@ def test_a_bounded_value_that_could_beat_the_best_leaves_it_open(upper, verdict,
 def test_equal_irrational_values_do_not_leave_it_open(text):
     found = b.hunt(maximize=text, where="functions >= 3", arms=3, jobs=1)
     assert (found.verdict, found.is_best_exact) == ("optimal", text.startswith("teaching"))
-    assert b.verify(found, strict=True)
+    assert b.verify(found, strict=False)
 
 
 def test_a_condition_that_no_class_meets_gets_a_warning(run):
     with pytest.warns(UserWarning, match="no class in the range meets every where"):
         found = b.hunt(maximize="vc", where="vc > arms", arms=2)
-    assert (found.best, found.closest, found.records) == (None, None, ()) and b.verify(found)
+    assert (found.best, found.closest, found.records) == (None, None, ()) and b.verify(found, strict=False)
     done = run("hunt vc<=1 --if vc>arms --arms 2")
     assert done.status == 0 and done.err.count("meets every") == 1 and "--if" in done.err
 
@@ -232,14 +234,14 @@ def test_a_resumed_hunt_tries_no_listed_class_twice(monkeypatch):
 
 
 def test_a_file_of_another_question_or_a_damaged_one_is_refused(run, tmp_path):
-    asked = "hunt --maximize vc/star --if functions>1 --arms 2"
+    asked = "hunt --maximize vc/portfolio --if functions>1 --arms 2"
     text = run(f"{asked} --json").out
     path = tmp_path / "h.json"
     path.write_text(text)
     assert run(f"{asked} --resume h.json --seed 5").status == 0
     for other, words in [
         (asked.replace("2", "3"), '--arms was "2", and is now "3"'),
-        (asked.replace("vc/", "teaching/"), '--maximize was "vc/star"'),
+        (asked.replace("vc/", "teaching/"), '--maximize was "vc/portfolio"'),
         (asked.replace("--if functions>1", ""), '--if was "functions>1", and is now not given'),
         (f"{asked} --epsilon 0.5", '--epsilon was "0", and is now "1/2"'),
     ]:

@@ -21,6 +21,7 @@ from banditdim.solver.measures.registry import MEASURES
 from banditdim.solver.search.budget import Budget
 from banditdim.solver.search.strategy import Strategy
 from tests import reference
+from tests.running import taken_by
 from tests.solver.hunting.scopes import scope_of
 from tests.tables import BITS, epsilons, tables
 
@@ -68,7 +69,9 @@ def assert_quick_values_are_true(scope, steps, classes, sizes):
     budget = Budget(strategy=Strategy(interpreted_steps=steps))
     evaluator = evaluation.Evaluator(scope, Records(keeps_doubts=False), budget, 60)
     tables = [scope.table(rows[:size]) for rows, size in zip(classes, sizes, strict=True)]
-    truths = [b.compute(table, name, **scope.parameters.numbers)[name].value for table in tables]
+    truths = [
+        b.compute(table, name, **taken_by(name, scope.parameters.numbers))[name].value for table in tables
+    ]
     assert [Fraction(*pair) for pair in evaluator.quick(quantity, classes, sizes).tolist()] == truths
     for limit in (Fraction(1, 3), *map(Fraction, range(4))):
         expected = [truth >= limit if MEASURES[name].falls else truth <= limit for truth in truths]
@@ -164,7 +167,7 @@ def test_a_stop_gives_the_closest_class_so_far():
         "vc <= littlestone", arms=6, stop=stop, progress=lambda now: now.settled == 3 and stop.set()
     )
     assert (found.verdict, found.settled) == ("open", 3) and found.closest and not found.counterexample
-    assert b.verify(found.to_json()) and not b.verify(found.to_json(), strict=True)
+    assert b.verify(found.to_json(), strict=False) and not b.verify(found.to_json(), strict=True)
     assert b.hunt("vc <= littlestone", arms=3, time_limit=0).verdict == "open"
 
 

@@ -178,7 +178,7 @@ def test_these_checks_and_simulate_catch_a_learner_that_is_wrong(monkeypatch, ru
         return replace(plan, policy=lambda _: fixed._all_but_last(setting, ["x1", "x2"]))
 
     for name in ("zero-teaching", "randomized-zero-teaching"):
-        monkeypatch.setitem(registry.LEARNERS, name, registry.LearnerKind(hasty))
+        monkeypatch.setitem(registry.LEARNERS, name, replace(registry.LEARNERS[name], plan=hasty))
     needle = [[1, 0, 0], [0, 1, 0], [0, 0, 1]]
     with pytest.raises(AssertionError):
         check_sure("zero-teaching", needle, 2)

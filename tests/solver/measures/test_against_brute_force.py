@@ -40,7 +40,7 @@ def test_each_measure_equals_its_definition_and_its_witness_is_accepted(name, da
 
     result = getattr(banditdim, key)(table, **parameters, solver=data.draw(st.sampled_from(["cbc", "highs"])))
     assert result.value == truth
-    assert banditdim.verify(result, table)
+    assert banditdim.verify(result, table, strict=False)
 
     certified = getattr(banditdim, key)(table, **parameters, certify=True)
     assert certified.value == truth and set(certified.proof.values()) == {"certificate"}
@@ -48,7 +48,7 @@ def test_each_measure_equals_its_definition_and_its_witness_is_accepted(name, da
 
     hurried = getattr(banditdim, key)(table, **parameters, time_limit=0)
     assert hurried.lower <= truth <= hurried.upper
-    assert banditdim.verify(hurried, table)
+    assert banditdim.verify(hurried, table, strict=False)
 
 
 @given(tables(rows=5, arms=4), epsilons)
@@ -69,7 +69,7 @@ def test_minimizing_is_maximizing_the_negated_table(rows, epsilon):
         assert result.value == getattr(reference, name.replace("-", "_"))(
             reference.distinct(rows), **result.parameters
         )
-        assert banditdim.verify(result, costs)
+        assert banditdim.verify(result, costs, strict=False)
 
 
 def test_decimals_are_compared_exactly():

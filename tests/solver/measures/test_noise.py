@@ -30,7 +30,7 @@ def test_noisy_pulls_are_enough_at_their_least_regret_and_not_just_below(rows, p
     assert result.value == truth and b.verify(result, table, strict=True, explain=True)
     assert b.randomized_query_complexity(table, epsilon=epsilon).value <= truth
     hurried = b.noisy_query_complexity(table, epsilon=epsilon, time_limit=0)
-    assert hurried.lower <= truth <= hurried.upper and b.verify(hurried, table)
+    assert hurried.lower <= truth <= hurried.upper and b.verify(hurried, table, strict=False)
 
 
 def test_two_coins_need_the_pulls_that_the_binomial_gives():
@@ -161,7 +161,7 @@ def test_noisy_regret_is_that_of_the_best_mixture_of_all_trees(rows, horizon, pr
         assert result.value == truth and b.verify(result, table, strict=True, explain=True)
     assert b.minimax_regret(table, horizon=horizon, prior=prior).value <= truth
     hurried = b.noisy_minimax_regret(table, horizon=horizon, prior=prior, time_limit=0)
-    assert hurried.lower <= truth <= hurried.upper and b.verify(hurried, table)
+    assert hurried.lower <= truth <= hurried.upper and b.verify(hurried, table, strict=False)
 
 
 @pytest.mark.parametrize(("suffix", "prior"), [("lp", None), ("mps", None), ("lp", {"f1": 1, "f3": 2})])
@@ -206,19 +206,19 @@ def test_the_worst_mixture_of_two_needles_is_enclosed_closely():
 
 
 @pytest.mark.parametrize(
-    ("claim", "verdict"),
+    ("claim", "parameters", "verdict"),
     [
-        ("(haystack + 1) / 2 <= expected-max-queries", "holds"),
-        ("randomized-max-queries >= max-queries", "refuted"),
-        ("minimax-regret <= horizon / 10", "refuted"),
-        ("mixture-dec >= 0", "refuted"),
-        ("graves-lai + square-dec <= characteristic-time + 1", "holds"),
-        ("noisy-query-complexity >= randomized-query-complexity", "holds"),
+        ("(haystack + 1) / 2 <= expected-max-queries", {"epsilon": 0.25}, "holds"),
+        ("randomized-max-queries >= max-queries", {"epsilon": 0.25, "delta": 0.5}, "refuted"),
+        ("minimax-regret <= horizon / 10", {"horizon": 3}, "refuted"),
+        ("mixture-dec >= 0", {}, "refuted"),
+        ("graves-lai + square-dec <= characteristic-time + 1", {"epsilon": 0.25}, "holds"),
+        ("noisy-query-complexity >= randomized-query-complexity", {"epsilon": 0.25}, "holds"),
     ],
 )
-def test_a_hunt_takes_them(claim, verdict):
-    found = b.hunt(claim, arms=2, functions=2, values="0,1/2,1", epsilon=0.25, delta=0.5, horizon=3, jobs=1)
-    assert found.verdict == verdict and (verdict == "holds" or b.verify(found.to_json()))
+def test_a_hunt_takes_them(claim, parameters, verdict):
+    found = b.hunt(claim, arms=2, functions=2, values="0,1/2,1", jobs=1, **parameters)
+    assert found.verdict == verdict and (verdict == "holds" or b.verify(found.to_json(), strict=False))
 
 
 def test_simulate_shows_the_floor_without_noise_and_under_bernoulli_noise(run):

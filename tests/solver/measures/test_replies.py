@@ -17,7 +17,7 @@ from banditdim.solver.search.budget import Budget
 from banditdim.solver.search.strategy import Strategy
 from tests import reference
 from tests.forcing import assert_finds, hints, served_by_many
-from tests.running import refused
+from tests.running import refused, taken_by
 from tests.tables import BITS, OVER_TREES, PARAMETERS, TENTHS, epsilons, loaded, tables
 
 SEE_REPLIES = (
@@ -81,7 +81,7 @@ def test_each_measure_equals_its_definition_with_replies(name, data):
     assert b.verify(certified, table, strict=True, explain=True)
     hurried = function(table, **parameters, time_limit=0)
     assert hurried.lower <= truth <= hurried.upper
-    assert b.verify(hurried, table)
+    assert b.verify(hurried, table, strict=False)
 
 
 @given(with_replies(rows=5, labels="ab"), epsilons)
@@ -139,7 +139,9 @@ def test_a_random_answer_may_do_where_no_sure_one_does():
 @pytest.mark.parametrize("name", sorted(MEASURES.keys() - TAKE_LABELS))
 def test_a_measure_of_distances_or_noise_refuses_replies(name):
     with refused(f"{name} needs a pull to show its reward. Leave out --replies"):
-        b.compute(b.load("needle:2", replies=[["a", "b"], ["b", "a"]]), name, epsilon=0.5)
+        b.compute(
+            b.load("needle:2", replies=[["a", "b"], ["b", "a"]]), name, **taken_by(name, {"epsilon": 0.5})
+        )
 
 
 @given(tables(palettes=(TENTHS,)), epsilons)
@@ -149,7 +151,9 @@ def test_a_resolution_is_the_table_of_replies_that_it_makes(rows, epsilon):
     names = ["haystack", "max-queries", "expected-max-queries"]
     one, other = (b.compute(table, names, epsilon=epsilon) for table in (coarse, spelled_out))
     assert [one[name].value for name in names] == [other[name].value for name in names]
-    assert b.verify(other["max-queries"], spelled_out) and not b.verify(other["max-queries"], coarse)
+    assert b.verify(other["max-queries"], spelled_out, strict=False) and not b.verify(
+        other["max-queries"], coarse, strict=False
+    )
 
 
 def test_symmetries_have_to_keep_the_replies():

@@ -29,7 +29,7 @@ def broken_conditions(forgery):
         for name, module in list(sys.modules.items()):
             if name.startswith(package.__name__) and hasattr(module, "require"):
                 patch.setattr(module, "require", note)
-        verdict = b.verify(forgery.document, forgery.table)
+        verdict = b.verify(forgery.document, forgery.table, strict=False)
     assert verdict, verdict
     return places
 
@@ -37,7 +37,7 @@ def broken_conditions(forgery):
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.__name__)
 def test_each_forgery_is_rejected_by_its_condition_and_by_no_other(kind):
     for words, forgery in kind():
-        verdict = b.verify(forgery.document, forgery.table)
+        verdict = b.verify(forgery.document, forgery.table, strict=False)
         assert not verdict and words in repr(verdict), (words, verdict)
         assert len(broken_conditions(forgery)) == 1, words
         if forgery.is_false:

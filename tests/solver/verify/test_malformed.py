@@ -157,9 +157,9 @@ def test_each_is_rejected_with_its_cause_and_every_cause_occurs(monkeypatch):
     monkeypatch.setattr(faults.Rejected, "__init__", note)
     for kind in KINDS:
         for words, forgery in kind():
-            verdict = b.verify(forgery.document, forgery.table)
+            verdict = b.verify(forgery.document, forgery.table, strict=False)
             assert not verdict and words in repr(verdict), (words, verdict)
-    b.verify(json.loads(b.portfolio(TWO).to_json()), THREE)  # This one fails a `require`.
+    b.verify(json.loads(b.portfolio(TWO).to_json()), THREE, strict=False)  # This one fails a `require`.
     places = {
         (path.resolve(), node.lineno)
         for path in FOLDER.rglob("*.py")
@@ -182,10 +182,10 @@ def test_each_is_rejected_with_its_cause_and_every_cause_occurs(monkeypatch):
 def test_junk_is_refused_before_it_is_built(frame):
     """As Python's lists, the junk would take over twenty times the size of its text."""
     text = frame.replace("JUNK", ",".join(["[]"] * 1_000_000))
-    b.verify(b.portfolio("needle:2"))
+    b.verify(b.portfolio("needle:2"), strict=False)
     tracemalloc.start()
     try:
-        is_refused = not b.verify(text)
+        is_refused = not b.verify(text, strict=False)
     except b.InputError:
         is_refused = True
     peak = tracemalloc.get_traced_memory()[1]
@@ -207,4 +207,4 @@ def test_what_is_past_a_limit_is_refused(run, tmp_path, monkeypatch):
 
 def test_deep_nesting_is_refused():
     with pytest.raises(b.InputError):
-        b.verify('{"format": 1, "arms": ' + "[" * 100_000 + "]" * 100_000 + "}")
+        b.verify('{"format": 1, "arms": ' + "[" * 100_000 + "]" * 100_000 + "}", strict=False)

@@ -127,7 +127,7 @@ def test_a_borrowed_bound_carries_the_proof_of_its_source():
 
 def test_strict_fails_on_a_bound_without_a_proof_and_a_note_says_why(run, tmp_path):
     (tmp_path / "r.json").write_text(run("compute steiner:2 -m zero-teaching --json").out)
-    assert (run("verify r.json").status, run("verify r.json --strict").status) == (0, 1)
+    assert (run("verify r.json --partial").status, run("verify r.json").status) == (0, 1)
     done = run("compute steiner:2 -m haystack --certify --time-limit 0 --json")
     (entry,) = done.json["results"]
     assert entry["proof"]["upper"] == "search" and "refutations" not in entry
@@ -141,7 +141,7 @@ def test_batches_and_sweeps_are_certified(run, tmp_path):
     assert "2 kept" in run(line, "--certify").out and "2 kept" in run(line).out
     assert run("verify out.jsonl --strict").status == 0
     run(line, "nothing.csv")
-    assert (run("verify out.jsonl").status, run("verify out.jsonl --strict").status) == (0, 1)
+    assert (run("verify out.jsonl --partial").status, run("verify out.jsonl").status) == (0, 1)
     for words in ("random:60,14,20,1", "linear:3 -m max-queries --epsilon 0 1/3"):
         assert not b.verify(run(f"sweep {words} --json").out, strict=True)
         assert b.verify(run(f"sweep {words} --certify --json").out, strict=True)

@@ -6,22 +6,24 @@ import pytest
 
 import banditdim as b
 from banditdim.solver.measures.registry import MEASURES
+from tests.running import taken_by
 
 
 def document_of(name, source="warmuth"):
     epsilon = 0.25 * ("exact" in MEASURES[name].refuses)
-    return json.loads(b.compute(source, name, epsilon=epsilon, delta=0.25, gamma=0.1)[name].to_json())
+    given = taken_by(name, {"epsilon": epsilon, "delta": 0.25, "gamma": 0.1})
+    return json.loads(b.compute(source, name, **given)[name].to_json())
 
 
 @pytest.mark.parametrize("name", MEASURES)
 @pytest.mark.parametrize("side", ["lower", "upper"])
 def test_a_certificate_is_rejected_for_a_bound_that_is_too_good(name, side):
     document = document_of(name)
-    assert b.verify(document)
+    assert b.verify(document, strict=False)
     entry = document["results"][0]
     false = str(Fraction(entry[side]) + (1 if side == "lower" else -1))
     entry.update(value=false, lower=false, upper=false, proof=entry["proof"] | {side: "certificate"})
-    assert not b.verify(document)
+    assert not b.verify(document, strict=False)
 
 
 def first_leaf(tree):
@@ -53,11 +55,11 @@ def first_leaf(tree):
 def test_a_false_witness_is_rejected(name, source, spoil):
     document = document_of(name, source)
     spoil(document["results"][0]["witness"])
-    assert not b.verify(document)
+    assert not b.verify(document, strict=False)
 
 
 def test_a_bound_by_search_is_reported_as_unchecked():
-    assert b.verify(b.zero_teaching("steiner:2")).checks[0].unchecked == ("lower",)
+    assert b.verify(b.zero_teaching("steiner:2"), strict=False).checks[0].unchecked == ("lower",)
 
 
 def test_a_status_must_fit_its_bounds():
@@ -65,18 +67,18 @@ def test_a_status_must_fit_its_bounds():
     for change in ({"status": "bounded"}, {"value": "2"}, {"lower": "1"}):
         changed = copy.deepcopy(document)
         changed["results"][0].update(change)
-        assert not b.verify(changed)
+        assert not b.verify(changed, strict=False)
 
 
 def test_the_command_follows_a_moved_table_and_rejects_a_changed_one(run, tmp_path):
     (table := tmp_path / "t.csv").write_text("task,a,b\nu,1,2\nv,2,1\n")
     (tmp_path / "r.json").write_text(run("compute t.csv --minimize --json").out)
-    assert run("verify r.json").status == 0
+    assert run("verify r.json --partial").status == 0
     moved = table.rename(tmp_path / "moved.csv")
     assert run("verify r.json").refuses("--instance")
-    assert run("verify r.json --instance moved.csv").status == 0
+    assert run("verify r.json --partial --instance moved.csv").status == 0
     moved.write_text("task,a,b\nu,1,2\nv,3,1\n")
-    done = run("verify r.json --instance moved.csv")
+    done = run("verify r.json --partial --instance moved.csv")
     assert done.status == 1 and "hash" in done.out
 
 

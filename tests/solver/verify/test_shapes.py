@@ -110,7 +110,7 @@ def passing_changes(document, make_false, rows, seed):
         for _ in range(chance.choice([0, 1, 1, 1, 2, 3])):
             reshape(changed, chance)
         try:
-            verdict = b.verify(changed, rows, explain=True)
+            verdict = b.verify(changed, rows, explain=True, strict=False)
         except b.InputError:
             continue
         # The tests' brute force knows the table only as it is, with no reading option.

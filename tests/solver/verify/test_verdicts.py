@@ -62,36 +62,38 @@ def test_verify_takes_what_each_function_returns():
     assert [check.measure for check in b.verify(results, strict=True).checks] == ["portfolio", "haystack"]
     assert b.verify(list(results.values()), strict=True)
     assert b.verify(b.sweep(source, certify=True), strict=True)
-    assert b.verify(b.choose(source, size=2, folds=2))
+    assert b.verify(b.choose(source, size=2, folds=2), strict=False)
     assert b.verify(b.hunt("portfolio <= 1", arms=2), strict=True)
-    assert b.verify(b.compute([[1, 0], [0, 1]], "portfolio"), [[1, 0], [0, 1]])
+    assert b.verify(b.compute([[1, 0], [0, 1]], "portfolio"), [[1, 0], [0, 1]], strict=False)
 
 
 @pytest.mark.parametrize("junk", [7, None, {1, 2}, {"results": object()}, [], {}, ""])
 def test_what_is_no_result_is_an_input_error(junk):
     with pytest.raises(b.InputError):
-        b.verify(junk)
+        b.verify(junk, strict=False)
 
 
 def test_a_hunt_is_checked_on_its_own_table_even_if_another_is_given():
     found = b.hunt("portfolio <= 1", arms=2)
-    assert b.verify(found, found.counterexample) and not b.verify(found, "needle:3")
+    assert b.verify(found, found.counterexample, strict=False) and not b.verify(
+        found, "needle:3", strict=False
+    )
 
 
 def test_a_hunt_with_nothing_to_check_says_so_and_is_not_strict():
     found = b.hunt(lambda table: len(table.functions) < 2, arms=2)
-    assert "could not be checked" in str(b.verify(found)) and not b.verify(found, strict=True)
+    assert "could not be checked" in str(b.verify(found, strict=False)) and not b.verify(found, strict=True)
 
 
 def test_what_is_taken_on_trust_is_listed():
-    told = str(b.verify(b.choose("needle:4", epsilon=0, coverage=0.75, folds=2)))
+    told = str(b.verify(b.choose("needle:4", epsilon=0, coverage=0.75, folds=2), strict=False))
     assert "coverage 3/4" in told and "not checked: that each fold's arms were chosen without" in told
     document = json.loads(b.randomized_query_complexity("needle:3", epsilon=0.5, time_limit=0).to_json())
     result = document["results"][0]
     result.update(witness={"arms": ["x1", "x2", "x3"]}, refutations={"lower": [{"rule": "count"}]})
     result.update(lower="1", upper="3", value=None, status="bounded")
     result["proof"]["lower"] = "search"
-    assert "not checked: the steps for the lower bound" in str(b.verify(document))
+    assert "not checked: the steps for the lower bound" in str(b.verify(document, strict=False))
     assert not b.verify(document, strict=True)
 
 
@@ -127,12 +129,14 @@ def test_a_count_is_told_with_its_numbers():
     document = json.loads(b.zero_teaching(lines).to_json())
     result = document["results"][0]
     result.update(witness={"arms": result["witness"]["arms"]}, refutations={"lower": [{"rule": "count"}]})
-    assert "the best 2 serve at most 3 + 3 = 6 < 7" in str(b.verify(document, lines, explain=True))
+    assert "the best 2 serve at most 3 + 3 = 6 < 7" in str(
+        b.verify(document, lines, explain=True, strict=False)
+    )
 
 
 def test_it_is_told_why_no_tree_beats_a_prior():
     """Against three equally likely needles, one pull and an answer miss the third."""
-    told = str(b.verify(b.randomized_query_complexity("needle:3", epsilon="1/4"), explain=True))
+    told = str(b.verify(b.randomized_query_complexity("needle:3", epsilon="1/4"), explain=True, strict=False))
     assert "against the prior [f1 1/3, f2 1/3, f3 1/3], each tree of 1 pull" in told
     assert (
         "To pull x1 first loses at least 1/3" in told and "1/3 > 1/4" in told and "mixture of trees" in told
@@ -140,7 +144,9 @@ def test_it_is_told_why_no_tree_beats_a_prior():
 
 
 def test_a_large_proof_is_counted_and_names_stay_text():
-    assert "too many to tell" in str(b.verify(b.zero_teaching("steiner:3", certify=True), explain=True))
+    assert "too many to tell" in str(
+        b.verify(b.zero_teaching("steiner:3", certify=True), explain=True, strict=False)
+    )
     table = b.FunctionClass(b.load("steiner:2").ranks, arms=[f"\x1b[2J{i}" for i in range(9)])
-    told = str(b.verify(b.zero_teaching(table, certify=True), table, explain=True))
+    told = str(b.verify(b.zero_teaching(table, certify=True), table, explain=True, strict=False))
     assert "Step" in told and "\\x1b[2J0" in told and "\x1b" not in told
