@@ -62,10 +62,8 @@ def _with_note(result: Result, side: str, why: str) -> Result:
 def _steps(result: Result, side: str, answer: NamedAnswer, context: Context) -> list[dict[str, Any]] | None:
     bound = getattr(result, side)
     for implied in context.implied:
-        source = implied.result
-        gives_the_bound = implied.side == side and implied.bound == bound
-        if gives_the_bound and source is not None and source.proof[side] is Proof.CERTIFICATE:
-            return flattened(relation_step(implied.chain, entry_of(source), side))
+        if implied.side == side and implied.bound == bound and implied.has_a_proof:
+            return flattened(relation_step(implied.chain, entry_of(implied.lender), implied.lent_side))
     prove = answer.prove_lower if side == "lower" else answer.prove_upper
     # An answer below the bound may speak of the wrong part. One above it can be proved at any true bound.
     if prove is None or (side == "lower" and answer.lower != bound):

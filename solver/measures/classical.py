@@ -31,7 +31,7 @@ from banditdim.solver.measures import papers, signatures
 from banditdim.solver.measures.answers import NamedAnswer, NamedSearch
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.dispatch import hardest_of, named, search
-from banditdim.solver.measures.measure import OTHER_REPLIES, AtMost, Category, Refused
+from banditdim.solver.measures.measure import OTHER_REPLIES, Category, Refused
 from banditdim.solver.measures.registry import measure
 from banditdim.solver.results.evidence import ArmSet, DecisionTree, Labels, Part, Parts, TeachingPlan
 from banditdim.solver.results.proofs import ProofStep
@@ -51,7 +51,6 @@ _EXACT = (Refused.RESOLUTION,)
     instead=Option("superlevel", True),
     refuses=_EXACT,
     is_maximum=True,
-    at_most=[AtMost("littlestone")],
     is_of_replies=True,
     ignores_labels=True,
 )
@@ -120,7 +119,6 @@ def littlestone(context: Context) -> NamedSearch:
     signatures.nothing,
     source=papers.GOLDMAN_KEARNS,
     refuses=_EXACT,
-    at_most=[AtMost("extended-teaching"), AtMost("star")],
     is_of_replies=True,
     ignores_labels=True,
 )
@@ -161,7 +159,6 @@ def teaching(context: Context) -> NamedSearch:
     signatures.nothing,
     source=papers.ZILLES,
     refuses=_EXACT,
-    at_most=[AtMost("teaching")],
     is_of_replies=True,
     ignores_labels=True,
 )
@@ -206,7 +203,6 @@ def recursive_teaching(context: Context) -> NamedSearch:
     source=papers.HEGEDUS,
     refuses=_EXACT,
     is_maximum=True,
-    at_most=[AtMost("membership-queries")],
     is_of_replies=True,
     ignores_labels=True,
 )
@@ -278,7 +274,6 @@ def membership_queries(context: Context) -> Decision:
     source=papers.HANNEKE_YANG_STAR,
     refuses=_EXACT,
     is_maximum=True,
-    at_most=[AtMost("eluder")],
     is_of_replies=True,
     ignores_labels=True,
 )
@@ -350,7 +345,6 @@ def _around_centres(context: Context, problem: Callable[[int], Subset]) -> Named
     source=papers.HANNEKE.at("The distribution on arms is uniform here"),
     refuses=_EXACT,
     is_maximum=True,
-    at_most=[AtMost("star")],
     is_of_replies=True,
     ignores_labels=True,
 )

@@ -1,7 +1,7 @@
 """Several measures of one table, each helped by the others."""
 
 import threading
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Unpack
 
@@ -12,14 +12,15 @@ from banditdim.instances.messages import Message, joined
 from banditdim.instances.names import names_of
 from banditdim.instances.numbers import Number
 from banditdim.instances.sources import load
+from banditdim.solver.measures import borrowing
 from banditdim.solver.measures.context import Context
-from banditdim.solver.measures.evaluation import Progress, evaluate, with_implied_bounds
+from banditdim.solver.measures.evaluation import Progress, evaluate
 from banditdim.solver.measures.measure import Category, Measure
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES, check_taken, measure_named
 from banditdim.solver.measures.relations import implied_bounds
 from banditdim.solver.measures.signatures import MeasureParameters
-from banditdim.solver.results.result import Proof, Result
+from banditdim.solver.results.result import Result
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget
 
 _HURRIED_SECONDS = 5
@@ -106,13 +107,22 @@ class Computation:
 
     def add(self, measure: Measure, budget: Budget, progress: Progress | None = None) -> None:
         """One more measure, starting from the bounds and the covers in the results so far."""
-        self.results.append(self._kept(lambda: evaluate(measure, self._context(measure, budget), progress)))
+        context = self._context(measure, budget)
+        # A search has to find its own witness, so only the bounds on the other side let it stop.
+        implied = [each for each in context.implied if not borrowing.is_witnessed(measure, each.side)]
+        context = replace(context, implied=implied)
+        self.results.append(self._kept(lambda: evaluate(measure, context, progress)))
 
     def tighten(self, new_budget: Callable[[], Budget]) -> None:
         """Give each open result what the later ones imply, so that no bound depends on their order."""
-        for place, result in enumerate(self.results):
-            if not result.is_optimal:
-                self.results[place] = self._tightened(result, new_budget())
+        for borrow in (borrowing.with_better_witness, borrowing.with_implied_bounds):
+            tightened = []
+            for result in self.results:
+                measure = MEASURES[result.measure]
+                if not result.is_optimal:
+                    result = borrow(measure, result, self._context(measure, new_budget()))
+                tightened.append(result)
+            self.results[:] = tightened
 
     @property
     def failure(self) -> Message:
@@ -133,32 +143,15 @@ class Computation:
 
     def _context(self, measure: Measure, budget: Budget) -> Context:
         others = [result for result in self.results if result.measure != measure.name]
-        implied = list(implied_bounds(measure, others, self.table, self.parameters))
-        return Context(self.table, self.parameters, budget, implied, list(self._covers(others)), self.certify)
-
-    def _covers(self, results: Sequence[Result]) -> Iterator[tuple[int, ...]]:
-        for result in results:
-            if "arms" in result.witness:
-                yield tuple(self.table.column(arm) for arm in result.witness.arms)
-
-    def _tightened(self, result: Result, budget: Budget) -> Result:
-        measure = MEASURES[result.measure]
-        context = self._context(measure, budget)
-        return with_implied_bounds(measure, self._with_better_cover(result, context), context)
-
-    def _with_better_cover(self, result: Result, context: Context) -> Result:
-        """A later measure's cover may be a better witness. A search's first answer takes it up."""
-        measure = MEASURES[result.measure]
-        # A new witness would not show what the old one did of the lower bound.
-        if measure.is_maximum or result.proof["lower"] is Proof.CERTIFICATE:
-            return result
-        if all(len(cover) >= result.upper for cover in context.covers):
-            return result
-        at_once = replace(context, budget=context.budget.within(0), implied=(), certify=False)
-        again = evaluate(measure, at_once)
-        if again.upper >= result.upper:
-            return result
-        return replace(result, upper=again.upper, witness=again.witness)
+        return Context(
+            self.table,
+            self.parameters,
+            budget,
+            implied=list(implied_bounds(measure.name, others, self.table, self.parameters)),
+            covers=list(borrowing.covers_in(others, self.table)),
+            trees=borrowing.trees_in(others),
+            certify=self.certify,
+        )
 
 
 def compute(

@@ -9,27 +9,34 @@ from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import Tolerance
 from banditdim.solver.measures.names import Names
 from banditdim.solver.measures.parameters import Parameters
-from banditdim.solver.results.result import Result
+from banditdim.solver.results.result import Proof, Result
+from banditdim.solver.results.witness import Tree
 from banditdim.solver.search.anytime import Value
 from banditdim.solver.search.budget import Budget
+from banditdim.solver.verify.schema.results import Side
 
 
 @dataclass(frozen=True)
 class ImpliedBound:
-    """A bound that follows from another result, by a chain in which each measure is at most the next."""
+    """A bound that follows from one of the `lender`, by a chain in which each measure is at most the next."""
 
-    side: str
+    side: Side
     bound: Fraction
-    result: Result | None = None
-    chain: tuple[str, ...] = ()
+    lender: Result
+    lent_side: Side
+    chain: tuple[str, ...]
+
+    @property
+    def has_a_proof(self) -> bool:
+        return self.lender.proof[self.lent_side] is Proof.CERTIFICATE
 
 
 @dataclass(frozen=True)
 class Context:
     """One measure on one table.
 
-    The `implied` bounds follow from other measures of the table, and `covers` holds the sets of arms that
-    those found. They let a search stop sooner.
+    The `implied` bounds follow from other measures of the table, and `covers` and `trees` come from the
+    witnesses of those. They let a search stop sooner.
     """
 
     table: FunctionClass
@@ -38,18 +45,19 @@ class Context:
     implied: Sequence[ImpliedBound] = ()
     covers: Sequence[tuple[int, ...]] = ()
     certify: bool = False
+    trees: Sequence[Tree] = ()
 
     @cached_property
     def known_lower(self) -> int:
-        """0 if nothing is known."""
-        return max([0, *(int(each.bound) for each in self.implied if each.side == "lower")])
+        """For a whole number. It is 0 if nothing is known."""
+        return int(self.at_least(0))
 
     @cached_property
     def known_upper(self) -> Value | None:
         return min((each.bound for each in self.implied if each.side == "upper"), default=None)
 
     def at_least(self, lower: Value) -> Value:
-        return max(lower, self.known_lower) if self.known_lower > 0 else lower
+        return max([lower, *(each.bound for each in self.implied if each.side == "lower")])
 
     def at_most(self, upper: Value) -> Value:
         return upper if self.known_upper is None else min(upper, self.known_upper)

@@ -4,7 +4,7 @@ from banditdim.formulations import core
 from banditdim.formulations.problems import Adversary, Cover, Game, Levels
 from banditdim.solver.measures import papers, signatures
 from banditdim.solver.measures.context import Context
-from banditdim.solver.measures.measure import AtMost, Category
+from banditdim.solver.measures.measure import Category
 from banditdim.solver.measures.registry import measure
 
 
@@ -16,11 +16,6 @@ from banditdim.solver.measures.registry import measure
     instead="level-set-teaching",
     model=True,
     is_sparse=True,
-    at_most=[
-        AtMost("level-set-teaching", is_binary=True),
-        AtMost("max-queries", is_binary=True, needs_rewards_shown=True),
-        AtMost("adaptive-level-set-teaching", is_binary=True, needs_rewards_shown=True),
-    ],
 )
 def zero_teaching(context: Context) -> Cover:
     """The fewest arms, at least 1, such that each non-zero function is 1 on one of them.
@@ -61,7 +56,6 @@ def maximin_volume(context: Context) -> Game:
     source=papers.HY.at("Definition 6"),
     model=True,
     is_sparse=True,
-    at_most=[AtMost("portfolio")],
 )
 def level_set_teaching(context: Context) -> Levels:
     """Over the levels c, the largest of: the fewest arms that reach c − ε on each function with max ≥ c.
@@ -105,7 +99,6 @@ def level_set_volume(context: Context) -> Game:
     signatures.tolerance,
     model=True,
     is_sparse=True,
-    at_most=[AtMost("zero-teaching", is_binary=True)],
 )
 def portfolio(context: Context) -> Cover:
     """The fewest arms such that each function has a good arm among them.
@@ -124,11 +117,6 @@ def portfolio(context: Context) -> Cover:
     signatures.tolerance,
     source=papers.AKS,
     is_maximum=True,
-    at_most=[
-        AtMost("max-queries", always_holds=True),
-        AtMost("portfolio"),
-        AtMost("level-set-volume", is_reciprocal=True),
-    ],
 )
 def haystack(context: Context) -> Adversary:
     """Over sets of functions, the largest ratio of their number to the most that one pull is sure to settle.

@@ -68,7 +68,8 @@ def search(context: Context, problem: Problem, enough: Value = 0, hint: Sequence
             return search_adversary(problem, budget, context.known_upper)
         case Decision():
             hint = hint or _known_cover(context, Incidence(problem.good))
-            return search_tree(problem, budget, max(enough, context.known_lower), hint)
+            guides = [context.names.numbered(tree) for tree in context.trees if problem.rows is None]
+            return search_tree(problem, budget, max(enough, context.known_lower), hint, guides=guides)
 
 
 def _known_cover(context: Context, hits: Incidence) -> Sequence[int]:

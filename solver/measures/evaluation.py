@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import TypeAlias
 
 from banditdim.solver.measures.answers import NamedAnswer
-from banditdim.solver.measures.certifying import NoteOnProof, certified
+from banditdim.solver.measures.certifying import certified
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.dispatch import solve
 from banditdim.solver.measures.measure import Measure
@@ -68,23 +68,3 @@ def result_of(measure: Measure, answer: NamedAnswer, context: Context, seconds: 
         notes=answer.notes,
     )
     return certified(result, answer, context) if context.certify else result
-
-
-def with_implied_bounds(measure: Measure, result: Result, context: Context) -> Result:
-    """The result, with the bound that other measures imply, if that is tighter."""
-    answer = NamedAnswer(result.lower, result.upper)
-    bounds = _bounds(measure, answer, context)
-    if (bounds.lower, bounds.upper) == (result.lower, result.upper):
-        return result
-    side = "upper" if measure.is_maximum else "lower"
-    result = replace(
-        result,
-        lower=bounds.lower,
-        upper=bounds.upper,
-        proof={**result.proof, side: Proof.SEARCH},
-        refutations={other: steps for other, steps in result.refutations.items() if other != side},
-        notes=tuple(
-            note for note in result.notes if not (isinstance(note, NoteOnProof) and note.side == side)
-        ),
-    )
-    return certified(result, answer, context, [side]) if context.certify else result

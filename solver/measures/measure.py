@@ -1,6 +1,6 @@
 """All that is known about a measure."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TypeAlias
@@ -49,22 +49,6 @@ OTHER_REPLIES = (Refused.RESOLUTION, Refused.LABELS)
 
 
 @dataclass(frozen=True)
-class AtMost:
-    """A relation: no more than this `measure`, `plus` so much; or than its reciprocal.
-
-    Unless it `always_holds`, it needs a plain ε and a value in every cell. If it `is_binary`, it needs a 0/1
-    table and ε < 1. If it `needs_rewards_shown`, a pull has to show its reward and nothing else.
-    """
-
-    measure: str
-    plus: int = 0
-    is_binary: bool = False
-    is_reciprocal: bool = False
-    always_holds: bool = False
-    needs_rewards_shown: bool = False
-
-
-@dataclass(frozen=True)
 class Measure:
     name: str
     category: Category
@@ -75,7 +59,6 @@ class Measure:
     instead: str | Option | None = None
     """It marks a measure of 0/1 tables, and says what to use on others."""
     refuses: tuple[Refused, ...] = ()
-    at_most: Sequence[AtMost] = ()
     is_maximum: bool = False
     """The witness of a maximum always proves the lower bound, and that of any other measure the upper."""
     is_sparse: bool = False

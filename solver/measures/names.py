@@ -8,7 +8,7 @@ import numpy as np
 
 from banditdim.formulations.problems import Goal
 from banditdim.instances.function_class import FunctionClass
-from banditdim.solver.engines.tree.nodes import Node
+from banditdim.solver.engines.tree.nodes import Node, pull
 from banditdim.solver.results.evidence import Part, Shares
 from banditdim.solver.results.witness import Evidence, Tree
 from banditdim.solver.search.recursion import Recursion, trampoline
@@ -58,3 +58,22 @@ class Names:
             return Tree(table.arms[node.choice], replies)
 
         return trampoline(named(root))
+
+    def numbered(self, root: Tree) -> Node:
+        """The way back, for the pulls of a tree. Its leaves name nothing."""
+        table = self.table
+
+        @cache
+        def codes_on(column: int) -> dict[str, int]:
+            return {table.reply(code): code for code in np.unique(table.replies[:, column]).tolist()}
+
+        def node_of(tree: Tree) -> Recursion[Node]:
+            if tree.arm is None:
+                return Node(0)
+            column = table.column(tree.arm)
+            children = {}
+            for reply, subtree in tree.replies.items():
+                children[codes_on(column)[reply]] = yield node_of(subtree)
+            return pull(column, children)
+
+        return trampoline(node_of(root))

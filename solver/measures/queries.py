@@ -14,7 +14,7 @@ from banditdim.solver.measures.answers import NamedAnswer, NamedSearch
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.dispatch import named, solve
 from banditdim.solver.measures.hidden_rewards import why_no_random_answer, why_no_sure_answer
-from banditdim.solver.measures.measure import OTHER_REPLIES, AtMost, Category, Refused
+from banditdim.solver.measures.measure import OTHER_REPLIES, Category, Refused
 from banditdim.solver.measures.registry import measure
 from banditdim.solver.measures.tree_games import naming_a_good_arm, random_depth
 from banditdim.solver.results.evidence import FunctionSet
@@ -45,7 +45,6 @@ def randomized_zero_teaching(context: Context) -> SetGame:
     "fewest random arms that reach a level with probability 1−δ",
     signatures.tolerance_and_delta,
     source=papers.HY.at("Definition 8"),
-    at_most=[AtMost("level-set-teaching")],
 )
 def randomized_level_set_teaching(context: Context) -> Levels:
     """Over the levels, the largest of: the least size of a random set that reaches it with probability 1 − δ.
@@ -68,7 +67,6 @@ def randomized_level_set_teaching(context: Context) -> Levels:
     "fewest adaptive pulls that are sure to include a good arm",
     signatures.tolerance,
     source=papers.AKS.at("The MAX problem"),
-    at_most=[AtMost("portfolio"), AtMost("query-complexity", plus=1)],
 )
 def max_queries(context: Context) -> Decision:
     """The fewest pulls of a deterministic adaptive learner that is sure to pull a good arm.
@@ -86,7 +84,6 @@ def max_queries(context: Context) -> Decision:
     "fewest adaptive pulls that are sure to reach a level",
     signatures.tolerance,
     source=papers.HY.at("Example 3"),
-    at_most=[AtMost("level-set-teaching"), AtMost("max-queries")],
 )
 def adaptive_level_set_teaching(context: Context) -> Levels:
     """Over the levels, the largest of: the fewest adaptive pulls that reach it on each function that can.
@@ -112,10 +109,6 @@ def adaptive_level_set_teaching(context: Context) -> Levels:
     source=papers.HY.at("The optimal M(ε) for deterministic learners"),
     refuses=(Refused.RESOLUTION,),
     obstacle=why_no_sure_answer,
-    at_most=[
-        AtMost("max-queries", needs_rewards_shown=True),
-        AtMost("membership-queries", needs_rewards_shown=True),
-    ],
 )
 def query_complexity(context: Context) -> Decision:
     """The fewest pulls after which one arm is good for every function still possible.
@@ -135,7 +128,6 @@ def query_complexity(context: Context) -> Decision:
     source=papers.HY.at("The optimal M(ε)"),
     refuses=(Refused.MISSING, Refused.RELATIVE, Refused.RESOLUTION),
     obstacle=why_no_random_answer,
-    at_most=[AtMost("query-complexity"), AtMost("noisy-query-complexity", needs_rewards_shown=True)],
 )
 def randomized_query_complexity(context: Context) -> NamedSearch:
     """The fewest pulls of a randomized learner whose answer has expected regret at most ε on each function.

@@ -2,7 +2,7 @@
 
 import inspect
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
 from types import MappingProxyType
 from typing import Any, ParamSpec, TypedDict, Unpack
@@ -15,7 +15,7 @@ from banditdim.instances.sources import load
 from banditdim.instances.wording import listed
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.evaluation import Progress, evaluate
-from banditdim.solver.measures.measure import AtMost, Category, Measure, ModelStatement, Refused, Statement
+from banditdim.solver.measures.measure import Category, Measure, ModelStatement, Refused, Statement
 from banditdim.solver.measures.papers import Citation
 from banditdim.solver.measures.parameters import PARAMETER_NAMES, Parameters
 from banditdim.solver.results.result import Result
@@ -30,7 +30,6 @@ class Facts(TypedDict, total=False):
     source: Citation
     instead: str | Option
     refuses: tuple[Refused, ...]
-    at_most: Sequence[AtMost]
     is_maximum: bool
     is_sparse: bool
     is_of_replies: bool

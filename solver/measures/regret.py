@@ -14,7 +14,7 @@ from banditdim.solver.measures import papers, signatures
 from banditdim.solver.measures.answers import NamedAnswer, NamedSearch
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.dispatch import search
-from banditdim.solver.measures.measure import OTHER_REPLIES, AtMost, Category, Refused
+from banditdim.solver.measures.measure import OTHER_REPLIES, Category, Refused
 from banditdim.solver.measures.registry import measure
 from banditdim.solver.measures.tree_games import (
     least_loss,
@@ -37,7 +37,6 @@ def _misses(good: Bools) -> Regrets:
     "expected pulls of the best randomized learner, up to a good arm",
     signatures.tolerance_and_prior,
     source=papers.AKS.at("The MAX problem, randomized"),
-    at_most=[AtMost("max-queries")],
 )
 def expected_max_queries(context: Context) -> NamedSearch:
     """The fewest pulls that a randomized learner expects on its worst function, up to a good one.
@@ -65,7 +64,6 @@ def expected_max_queries(context: Context) -> NamedSearch:
     "fewest pulls that include a good arm with probability 1−δ",
     signatures.tolerance_and_delta,
     source=papers.AKS.at("The MAX problem, randomized"),
-    at_most=[AtMost("max-queries")],
 )
 def randomized_max_queries(context: Context) -> NamedSearch:
     """The fewest pulls, 1 or more, among which a randomized learner has a good arm with probability 1 − δ.

@@ -35,6 +35,10 @@ class Bounds:
     lower: Fraction
     upper: Fraction
 
+    def bound(self, side: str) -> Fraction:
+        """The "lower" or the "upper" one."""
+        return self.lower if side == "lower" else self.upper
+
     @property
     def is_optimal(self) -> bool:
         return self.lower == self.upper

@@ -93,6 +93,15 @@ class Witness(Mapping[str, Any]):
             elif part is not None:
                 self._parts[key] = part
 
+    def with_lower_bound_of(self, other: "Witness") -> "Witness":
+        """The same, but with the other's evidence for the lower bound."""
+        merged = Witness(Evidence())
+        # Of many levels, the one at the top shows the lower bound and the list shows the upper.
+        for_upper = ("levels", "fallback_arms") if "levels" in self else ("arms", "tree")
+        merged._parts = {key: part for key, part in other._parts.items() if key not in for_upper}
+        merged._parts |= {key: part for key, part in self._parts.items() if key in for_upper}
+        return merged
+
     def __getitem__(self, key: str) -> Any:
         part = self._parts[key]
         return dict(part) if isinstance(part, dict) else part

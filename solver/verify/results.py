@@ -144,11 +144,12 @@ def _borrowed(
 ) -> Bound:
     if borrowers >= RELATION_LIMIT:
         raise Rejected(f"the relations are past the limit of {RELATION_LIMIT}, one within another")
-    relations.relation(table, result, side, step)
     lender = step.result
     try:
-        lent = _findings(lender, table, watch, borrowers=borrowers + 1).bounds.get(side)
+        findings = _findings(lender, table, watch, borrowers=borrowers + 1)
     except Rejected as fault:
         raise Rejected(f"in the result of {lender.measure}, {fault}") from None
+    relations.relation(table, result, side, step)
+    lent = findings.bounds.get(relations.lent_side(result, side, step))
     require(lent is not None, "the borrowed bound has no proof")
-    return Bound(result.bound(side), relations.in_words(side, step), lender=lent)
+    return Bound(result.bound(side), relations.in_words(result, side, step), lender=lent)

@@ -75,5 +75,17 @@ class Builder:
 
         return self.built(next_that_serves if self.problem.goal is Goal.PULL else next_that_tells)
 
+    def following(self, guide: Node) -> Node:
+        """A tree that pulls as one for another goal does, and greedily where that one ends."""
+
+        def as_guided(rows: Ints, pulls: int, _: int) -> int:
+            replies = self.problem.replies[rows[0]]
+            node: Node | None = guide
+            for _ in range(pulls):
+                node = node.children.get(int(replies[node.choice])) if node and node.depth else None
+            return node.choice if node and node.depth else greedy_arm(self.codes[rows], self.budget)
+
+        return self.built(as_guided)
+
     def greedy(self) -> Node:
         return self.built(lambda rows, _, __: greedy_arm(self.codes[rows], self.budget))

@@ -41,15 +41,25 @@ class TreeAnswer:
 
 
 def search_tree(
-    problem: Decision, budget: Budget, enough: Value = 0, hint: Sequence[int] = (), is_quick: bool = False
+    problem: Decision,
+    budget: Budget,
+    enough: Value = 0,
+    hint: Sequence[int] = (),
+    is_quick: bool = False,
+    guides: Sequence[Node] = (),
 ) -> Search[TreeAnswer]:
-    """`hint` may be a cover of the good arms. If it `is_quick`, the search ends with the greedy tree."""
+    """`hint` may be a cover of the good arms, and `guides` are trees for other goals on the same table.
+
+    If it `is_quick`, the search ends with the greedy tree.
+    """
     has_good_arms = problem.goal is not Goal.IDENTIFY
     is_met_by_a_cover = problem.goal is Goal.PULL or (has_good_arms and problem.shows_rewards)
     arms = tuple(range(problem.good.shape[1]))
     if is_met_by_a_cover:
         arms = first_answer(search_cover(Incidence(problem.good), budget, hint=hint)).columns
     best = TreeAnswer(problem.goal, 0, arms)
+    for guide in guides:  # Following a tree costs no more than reading it, so it needs no deadline.
+        best = best.with_tree(Builder(problem, Budget()).following(guide))
     yield best
 
     builder = Builder(problem, budget)

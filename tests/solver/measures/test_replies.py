@@ -2,6 +2,7 @@
 
 import random
 from fractions import Fraction
+from functools import cache
 
 import pytest
 from hypothesis import given
@@ -12,12 +13,13 @@ from banditdim.solver.measures.compute import Computation
 from banditdim.solver.measures.measure import Refused
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES
-from banditdim.solver.measures.relations import _relations_on
+from banditdim.solver.measures.relations import links_on
 from banditdim.solver.search.budget import Budget
 from banditdim.solver.search.strategy import Strategy
 from tests import reference
 from tests.forcing import assert_finds, hints, served_by_many
 from tests.running import refused, taken_by
+from tests.solver.measures.test_links import assert_holds
 from tests.tables import BITS, OVER_TREES, PARAMETERS, TENTHS, epsilons, loaded, tables
 
 SEE_REPLIES = (
@@ -90,18 +92,17 @@ def test_each_relation_that_lends_a_bound_holds_with_replies(drawn, epsilon):
     table = loaded(rewards, replies=replies)
     parameters = Parameters.of({"epsilon": epsilon})
 
+    @cache
     def truth(name):
         if MEASURES[name].refusal(table, parameters):
             return None
         given = {each: getattr(parameters, each) for each in MEASURES[name].takes}
         return truth_of(name, rewards, replies, given)
 
-    relations = _relations_on(table, parameters)
-    values = {name: truth(name) for smaller, relation in relations for name in (smaller, relation.measure)}
-    for smaller, relation in relations:
-        low, high = values[smaller], values[relation.measure]
+    for link in links_on(table, parameters):
+        low, high = truth(link.smaller), truth(link.larger)
         if low is not None and high is not None:
-            assert low <= (1 / high if relation.is_reciprocal else high + relation.plus), (smaller, relation)
+            assert_holds(link, low, high, parameters.delta)
 
 
 @given(with_replies(rows=5), epsilons)

@@ -383,6 +383,16 @@ def of_relations():
     )
     yield "parameters differ", portfolio({}, epsilon=1)
     yield "a plain ε", portfolio({"relative": 0.5}, relative=0.5, is_false=False)
+    chain = ["query-complexity", "portfolio"]
+    crossed = [[0.5, 0], [0.5, 1], [0, 0.5], [1, 0.5]]  # Two pulls are needed, though two arms cover it.
+    lent = step("relation", chain=chain, result=true_entry("portfolio", crossed))
+    yield (
+        "needs a 0/1 table",
+        forged(crossed, "query-complexity", 1, {"arms": arms(1, 2)}, lent, side="upper"),
+    )
+    easy = true_entry("expected-max-queries", THREE, prior={"f1": 1})
+    lent = step("relation", chain=["haystack", "expected-max-queries"], result=easy)
+    yield "under a prior", forged(THREE, "haystack", 1, {"functions": ["f1"]}, lent)
 
 
 def of_replies():
@@ -398,7 +408,7 @@ def of_replies():
     lender = true_entry("zero-teaching", b.load(THREE, **pointing))
     proof = step("relation", chain=["zero-teaching", "max-queries"], result=lender)
     yield (
-        "link of the chain needs rewards",
+        "link needs rewards",
         forged(THREE, "max-queries", 3, {"arms": arms(1, 2, 3)}, proof, options=pointing, is_false=False),
     )
 

@@ -1,6 +1,5 @@
 import json
 import random
-import re
 from fractions import Fraction
 
 import pytest
@@ -12,11 +11,10 @@ from banditdim.solver.measures.registry import MEASURES
 from banditdim.solver.results.result import instance_of
 from banditdim.solver.search.strategy import Strategy
 from banditdim.solver.verify.measures import DEFINITIONS
-from banditdim.solver.verify.rules.relations import ON_BINARY_TABLES, RELATIONS
 from tests import reference
 from tests.forcing import assert_finds, forced, hints, sparse
-from tests.running import ROOT
-from tests.tables import BITS, OVER_NOISY_TREES, OVER_TREES, epsilons, tables
+from tests.solver.verify.forgeries import TWO, forged, step, true_entry
+from tests.tables import BITS, OVER_NOISY_TREES, OVER_TREES, tables
 
 PARAMETERS = {"epsilon": Fraction(1, 3), "relative": 0, "delta": Fraction(1, 4), "gamma": Fraction(1, 10)}
 PARAMETERS |= {"horizon": 3, "reference": "uniform", "prior": None}
@@ -102,26 +100,12 @@ def test_the_checker_and_the_registry_agree_on_each_measure():
     for name, measure in MEASURES.items():
         assert DEFINITIONS[name].takes + DEFINITIONS[name].may_take == measure.takes
         assert set(DEFINITIONS[name].refuses) == set(measure.refuses) - {"relative", "exact", "improper"}
-    links = [
-        (name, link) for name, each in MEASURES.items() for link in each.at_most if not link.is_reciprocal
-    ]
-    for known, is_binary in ((RELATIONS, False), (ON_BINARY_TABLES, True)):
-        assert known == {(name, r.measure): r.plus for name, r in links if r.is_binary == is_binary}
-
-
-@given(tables(rows=5, arms=4), epsilons)
-def test_the_relations_of_the_checker_follow_from_the_definitions(rows, epsilon):
-    is_binary = all(cell in BITS for row in rows for cell in row)
-    for (small, large), gap in (RELATIONS | (ON_BINARY_TABLES if is_binary else {})).items():
-        # The brute force for noise ends only at a few pulls. test_noise.py has its relation.
-        if (is_binary or not MEASURES[small].instead) and large != "noisy-query-complexity":
-            assert truth_of(small, rows, epsilon=epsilon) <= truth_of(large, rows, epsilon=epsilon) + gap
 
 
 def test_a_borrowed_bound_carries_the_proof_of_its_source():
     found = b.compute("steiner:2", ["zero-teaching", "query-complexity"], certify=True)["query-complexity"]
-    (step,) = found.refutations["lower"]
-    assert step["chain"] == ["zero-teaching", "max-queries", "query-complexity"]
+    (relation,) = found.refutations["lower"]
+    assert relation["chain"] == ["zero-teaching", "max-queries", "query-complexity"]
     assert b.verify(found, strict=True)
 
 
@@ -165,11 +149,8 @@ def test_a_damaged_proof_never_gives_a_traceback(source):
             assert check.measure in (result.measure, "document")
 
 
-def test_the_manual_lists_the_links_that_the_checker_accepts():
-    section = (ROOT / "docs/proofs.md").read_text(encoding="utf-8").partition("## A borrowed bound")[2]
-    listed = {}
-    for small, condition, larger in re.findall(r"^\| `([\w-]+)`(.*?) \| (.*) \|$", section, re.M):
-        for large, plus in re.findall(r"`([\w-]+)`(?: \+ (\d))?", larger):
-            listed[small, large, bool(condition)] = int(plus or 0)
-    plain = {(*link, False): gap for link, gap in RELATIONS.items()}
-    assert listed == plain | {(*link, True): gap for link, gap in ON_BINARY_TABLES.items()}
+def test_a_volume_of_zero_lends_nothing():
+    volume = true_entry("level-set-volume", TWO) | {"lower": "0", "status": "bounded", "value": None}
+    lent = step("relation", chain=["haystack", "level-set-volume"], result=volume)
+    forgery = forged(TWO, "haystack", 1, {"functions": ["f1"]}, lent)
+    assert "has no reciprocal" in str(b.verify(forgery.document, forgery.table, strict=False))
