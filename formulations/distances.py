@@ -11,7 +11,6 @@ from banditdim.formulations.problems import Adversary, Cover, Regrets
 from banditdim.instances.arrays import Ints
 from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.incidence import Incidence
-from banditdim.instances.limits import check_size
 from banditdim.instances.numbers import Tolerance
 
 Checkpoint = Callable[[], None]
@@ -57,7 +56,6 @@ def upper_haystack(table: FunctionClass, epsilon: Fraction, checkpoint: Checkpoi
 def covering_number(table: FunctionClass, epsilon: Fraction, checkpoint: Checkpoint) -> Cover:
     """Columns are functions here: each hits the functions that it is within ε of on every arm."""
     count = len(table.functions)
-    check_size(count, count)
     lowest = _lowest_within(table, epsilon, checkpoint)[table.ranks]
     not_far_below = np.empty((count, count), dtype=bool)
     for row in range(count):

@@ -7,6 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from banditdim.formulations.distances import Checkpoint
 from banditdim.formulations.problems import Game, Regrets
 from banditdim.instances.arrays import Ints, Whole
 from banditdim.instances.function_class import FunctionClass
@@ -35,36 +36,44 @@ def square_dec(table: FunctionClass, regrets: Regrets, gamma: Fraction, referenc
 
 
 def mixture_dec(
-    table: FunctionClass, regrets: Regrets, gamma: Fraction, reference: list[Fraction]
+    table: FunctionClass, regrets: Regrets, gamma: Fraction, reference: list[Fraction], checkpoint: Checkpoint
 ) -> tuple[Game, Game]:
     """With its sign turned, and each irrational root rounded down, then up. They differ by under 10⁻¹¹."""
     unit = math.lcm(*(share.denominator for share in reference))
     weights = np.array([int(share * unit) for share in reference], object)
-    masses, places = np.unique(_agreeing_weights(table, weights), return_inverse=True)
-
     grid = 10 ** (12 + len(str(int(gamma))))
-    roots = [_root_between(Fraction(mass, unit), grid) for mass in masses]
-    high_bonuses = [2 * gamma * (1 - below) for below, _ in roots]
-    low_bonuses = [2 * gamma * (1 - above) for _, above in roots]
-    denominator = math.lcm(regrets.denominator, *(bonus.denominator for bonus in low_bonuses + high_bonuses))
-    losses = regrets.numerators.astype(object) * (denominator // regrets.denominator)
+    bonuses_for: dict[int, tuple[Fraction, Fraction]] = {}
+    columns = []
+    for column in table.ranks.T:
+        masses, place_of_row = _agreeing_weights(column, weights)
+        columns.append((masses, place_of_row))
+        for mass in masses:
+            checkpoint()
+            if mass not in bonuses_for:
+                below, above = _root_between(Fraction(mass, unit), grid)
+                bonuses_for[mass] = (2 * gamma * (1 - below), 2 * gamma * (1 - above))
 
-    def game(bonuses: list[Fraction]) -> Game:
-        whole = np.array([int(bonus * denominator) for bonus in bonuses], object)
-        return Game(whole[places.reshape(losses.shape)] - losses, denominator)
+    denominators = {bonus.denominator for bonuses in bonuses_for.values() for bonus in bonuses}
+    denominator = math.lcm(regrets.denominator, *denominators)
+    fits_a_word = (2 * gamma + table.span + 1) * denominator < 2**62
+    kind = np.int64 if fits_a_word else object
+    with_low_roots = np.empty(table.ranks.shape, kind)
+    with_high_roots = np.empty(table.ranks.shape, kind)
+    for arm, (masses, place_of_row) in enumerate(columns):
+        losses = regrets.numerators[:, arm].astype(kind) * (denominator // regrets.denominator)
+        for side, payoffs in enumerate((with_low_roots, with_high_roots)):
+            checkpoint()
+            bonuses = np.array([int(bonuses_for[mass][side] * denominator) for mass in masses], kind)
+            payoffs[:, arm] = bonuses[place_of_row] - losses
+    return Game(with_low_roots, denominator), Game(with_high_roots, denominator)
 
-    return game(high_bonuses), game(low_bonuses)
 
-
-def _agreeing_weights(table: FunctionClass, weights: Whole) -> Whole:
-    """For each cell, the weight of the rows that have its value on its arm."""
-    agreeing = np.zeros(table.ranks.shape, object)
-    for arm, column in enumerate(table.ranks.T):
-        values, labels = np.unique(column, return_inverse=True)
-        sums = np.zeros(len(values), object)
-        np.add.at(sums, labels, weights)
-        agreeing[:, arm] = sums[labels]
-    return agreeing
+def _agreeing_weights(column: Ints, weights: Whole) -> tuple[list[int], Ints]:
+    """The weight of the rows that have each of an arm's values, and the place of each row's value."""
+    values, place_of_row = np.unique(column, return_inverse=True)
+    masses = np.zeros(len(values), object)
+    np.add.at(masses, place_of_row, weights)
+    return masses.tolist(), place_of_row
 
 
 def _root_between(square: Fraction, grid: int) -> tuple[Fraction, Fraction]:

@@ -21,8 +21,13 @@ Cell: TypeAlias = float | Fraction
 
 EXACT_INTEGERS = 2**53
 _LARGEST = int(sys.float_info.max)
-_SHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!")
-_WORDS = dict.fromkeys(("", "na", "nan", "?", *_SHEET_ERRORS), math.nan) | {"true": 1.0, "false": 0.0}
+SHEET_ERRORS = (
+    *("#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!"),
+    *("#FIELD!", "#BLOCKED!", "#CONNECT!", "#BUSY!", "#UNKNOWN!", "#PYTHON!", "#GETTING_DATA"),
+)
+"""What a spreadsheet shows in place of a formula's value."""
+_MISSING_WORDS = ("", "na", "nan", "?", *map(str.lower, SHEET_ERRORS))
+_WORDS = dict.fromkeys(_MISSING_WORDS, math.nan) | {"true": 1.0, "false": 0.0}
 _RATIO = re.compile(r"([+-]?\d{1,400})(?:\s*/\s*(0*[1-9]\d{0,400}))?", re.ASCII)
 _DECIMAL = re.compile(r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|inf(?:inity)?)", re.ASCII)
 

@@ -83,13 +83,14 @@ class Collector:
 
     def _plain_texts(self, cells: Sequence[str], text: str) -> Floats:
         """What a quick conversion reads just as `parse` would, with NaN for the rest."""
-        from fastnumbers import try_array
-
         if _Mark.COMMA in self._first_with and "." not in text:
             cells = [cell.replace(",", ".") for cell in cells]
-        if not text.isascii():
-            cells = [cell if cell.isascii() else "" for cell in cells]
-        return np.asarray(try_array(cells, on_fail=math.nan), np.float64)
+        if not text.isascii() or "_" in text:  # Python's `float` takes other digits too, and 1_000.
+            cells = [cell if cell.isascii() and "_" not in cell else "" for cell in cells]
+        try:
+            return np.fromiter(map(float, cells), np.float64, len(cells))
+        except ValueError:
+            return np.fromiter(map(_float_or_nan, cells), np.float64, len(cells))
 
     def _with_care(self, seen: _Seen) -> float:
         read = seen.cell
@@ -176,6 +177,13 @@ class Collector:
                 Option("decimal_comma", True),
                 ".",
             )
+
+
+def _float_or_nan(text: str) -> float:
+    try:
+        return float(text) if text else math.nan
+    except ValueError:
+        return math.nan
 
 
 def _plain_objects(cells: Sequence[Any]) -> Floats:

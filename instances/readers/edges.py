@@ -11,6 +11,7 @@ from banditdim.instances.errors import InputError
 from banditdim.instances.graphs import of_networkx
 from banditdim.instances.limits import NONZERO_LIMIT
 from banditdim.instances.messages import Option, remark
+from banditdim.instances.numbers import SHEET_ERRORS
 from banditdim.instances.options import Options
 from banditdim.instances.readers.lines import Line
 from banditdim.instances.readers.raw_cells import is_text, name_in, number_in
@@ -20,7 +21,7 @@ from banditdim.instances.wording import quoted
 _HEADING = re.compile(
     r":?(?:source|src|target|dst|dest|from|to|start|end|head|tail)(?:[ _]?(?:node)?[ _]?id)?", re.IGNORECASE
 )
-_NO_VERTEX = {"", "nan", "NaN", "#N/A", "#DIV/0!", "#REF!", "#VALUE!"}
+_NO_VERTEX = {"", "nan", "NaN", *SHEET_ERRORS}
 _EDGE_LIMIT = NONZERO_LIMIT // 2
 
 

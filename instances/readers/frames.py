@@ -32,13 +32,17 @@ class _Index:
     is_a_count: bool
 
 
-def read(data: Any, options: Options, row_numbers: range | None = None) -> Cells:
-    """What is no frame is taken for a sequence of rows. `row_numbers` are for a frame with no index."""
+def read(data: Any, options: Options) -> Cells:
+    """What is no frame is taken for a sequence of rows."""
     frame = _frame_of(data)
     if frame is None:
         if isinstance(data, Mapping) and (options.long or options.name_column or options.columns):
             return _of_columns(data, options)
         return rows_grid(data, options)
+    row_numbers = None
+    if frame.implementation.is_pyarrow():
+        table, options, row_numbers = _with_stored_index(frame.to_native(), options)
+        frame = nw.from_native(table, eager_only=True)
     count, width = frame.shape
     if count == 0 or width == 0:
         raise InputError("the DataFrame has no rows or no columns.")
@@ -74,6 +78,37 @@ def _frame_of(data: Any) -> nw.DataFrame[Any] | None:
             f"a {type(data).__name__} is not a data frame that narwhals knows. Convert it to one."
         )
     return None
+
+
+def _with_stored_index(table: Any, options: Options) -> tuple[Any, Options, range | None]:
+    """An index that pandas stored in an Arrow table names the rows, unless it only numbers them."""
+    import pyarrow
+
+    try:
+        stored = (table.schema.pandas_metadata or {}).get("index_columns", ())
+        range_name, row_numbers = _range_in(stored, table.num_rows)
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise InputError("what pandas stored about the table's index is damaged. Save it again.") from None
+    index = [level for level in stored if isinstance(level, str) and level in table.column_names]
+    unnamed = [level for level in index if level.startswith("__index")]
+    counters = [level for level in unnamed if pyarrow.types.is_integer(table[level].type)]
+    if range_name is not None and range_name not in table.column_names:
+        table = table.append_column(range_name, pyarrow.array(row_numbers))
+        index = [range_name]
+    if index != counters and not options.long and not options.name_column:
+        options = replace(options, name_column=tuple(index))
+    unwanted = [level for level in counters if level not in options.name_column]
+    return table.drop_columns(unwanted), options, row_numbers
+
+
+def _range_in(stored_index: Any, count: int) -> tuple[str | None, range | None]:
+    """pandas stores a RangeIndex as its name and its ends, and not as a column."""
+    for level in stored_index:
+        if isinstance(level, dict) and level.get("kind") == "range":
+            numbers = range(level["start"], level["stop"], level["step"])
+            if len(numbers) == count:  # Otherwise another program has changed the rows since.
+                return None if level["name"] is None else str(level["name"]), numbers
+    return None, None
 
 
 def _is_asked_for(index_names: Sequence[object], columns: Sequence[str], options: Options) -> bool:
@@ -136,12 +171,26 @@ def _has_ids_or_text(frame: nw.DataFrame[Any]) -> bool:
 
 def _cells(column: nw.Series[Any]) -> NDArray[Any]:
     """An array would turn whole numbers into doubles if one is missing, and a list would widen a float32."""
+    if column.dtype == nw.Categorical:
+        column = _decoded(column)
     if column.dtype.is_float():
         cells = column.to_numpy()
     else:
         values = _arrow_values(column.to_native()) if column.implementation.is_pyarrow() else column.to_list()
         cells = np.fromiter(values, object, len(column))
     return masked(cells, column.is_null().to_numpy())
+
+
+def _decoded(column: nw.Series[Any]) -> nw.Series[Any]:
+    """A categorical column in the type of its categories, which keeps a float32 from being widened."""
+    native = column.to_native()
+    if column.implementation.is_pyarrow():
+        native = native.cast(native.type.value_type)
+    elif column.implementation.is_pandas_like() and native.dtype.name == "category":
+        kind = native.cat.categories.dtype
+        native = native.astype(kind) if kind.kind == "f" else native
+    decoded: nw.Series[Any] = nw.from_native(native, series_only=True)
+    return decoded
 
 
 def _arrow_values(column: Any) -> list[Any]:

@@ -1,9 +1,11 @@
 """Excel workbooks. A formula is read as the value that was stored with it."""
 
+import io
 import re
 import warnings
 import zlib
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 from typing import Any, BinaryIO
 from zipfile import BadZipFile, ZipFile
 
@@ -45,6 +47,20 @@ def _with_empty_rows(lines: Iterator[Line]) -> Iterator[Line]:
         last = line.number + 1
 
 
+def _with_links_of_charts(stream: BinaryIO, parts: list[str]) -> BinaryIO:
+    """A chartsheet with no chart has no part for its links, and openpyxl fails without one."""
+    charts = [PurePosixPath(part) for part in parts if re.fullmatch(r"xl/chartsheets/[^/]+\.xml", part)]
+    absent = {f"{chart.parent}/_rels/{chart.name}.rels" for chart in charts} - set(parts)
+    if not absent:
+        return stream
+    stream.seek(0)
+    copy = io.BytesIO(stream.read())
+    with ZipFile(copy, "a") as archive:
+        for part in absent:
+            archive.writestr(part, "<Relationships/>")
+    return copy
+
+
 class _Workbook:
     def __init__(self, stream: BinaryIO) -> None:
         archive = ZipFile(stream)
@@ -53,8 +69,8 @@ class _Workbook:
         self._is_stale = any(
             _STALE.search(archive.read(name)) for name in archive.namelist() if name.endswith("workbook.xml")
         )
-        self._stream = stream
-        self._book = openpyxl.load_workbook(stream, read_only=True)
+        self._stream = _with_links_of_charts(stream, archive.namelist())
+        self._book = openpyxl.load_workbook(self._stream, read_only=True)
 
     def lines(self, name: str | None) -> Iterator[Line]:
         titles = [sheet.title for sheet in self._book.worksheets]

@@ -27,6 +27,11 @@ dispatchers: dict[tuple[Callable[..., Any], Hashable], Any] = {}
 _lock = threading.Lock()
 
 
+def is_enabled() -> bool:
+    """It is not if the user has set NUMBA_DISABLE_JIT."""
+    return not numba.config.DISABLE_JIT
+
+
 def compiled(kernel: Kernel, variant: Hashable, arguments: tuple[Any, ...], budget: Budget) -> Kernel:
     """The kernel as machine code. The budget's clock stands still while the compiler works."""
     if (kernel, variant) not in dispatchers:

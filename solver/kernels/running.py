@@ -72,11 +72,12 @@ class Runner(Generic[Position]):
     def _slice(self, most: float, budget: Budget) -> tuple[Outcome, int, Position]:
         global _interpreted_steps
         if self._can_compile and _interpreted_steps + self.stride > budget.strategy.interpreted_steps:
-            from banditdim.solver.kernels.compiling import compiled
+            from banditdim.solver.kernels import compiling
 
             _interpreted_steps += self.stride  # From now on, smaller searches are compiled too.
-            arguments = (*self._data, self.position, int(min(most, _COMPILED_SLICE)))
-            return compiled(self._kernel, self._variant, arguments, budget)(*arguments)
+            if compiling.is_enabled():
+                arguments = (*self._data, self.position, int(min(most, _COMPILED_SLICE)))
+                return compiling.compiled(self._kernel, self._variant, arguments, budget)(*arguments)
         if self._views is None:
             self._views = tuple(_view_of(part) for part in self._data)
         outcome, work, position = self._kernel(*self._views, self.position, min(most, _INTERPRETED_SLICE))

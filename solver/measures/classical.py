@@ -292,7 +292,7 @@ def star(context: Context) -> NamedSearch:
     Category.CLASSICAL,
     "longest sequence of arms that each hold a surprise",
     signatures.nothing,
-    source=papers.RUSSO_VAN_ROY.at("This is its combinatorial form"),
+    source=papers.LI_KAMATH_FOSTER_SREBRO.at("The combinatorial eluder dimension"),
     refuses=_EXACT,
     is_maximum=True,
     is_of_replies=True,

@@ -158,7 +158,7 @@ def _mixture_games(context: Context) -> tuple[Game, Game]:
         )
     shares = reference.on(table)
     regrets = distances.regrets(table, context.budget.check)
-    return information.mixture_dec(table, regrets, context.parameters.gamma, shares)
+    return information.mixture_dec(table, regrets, context.parameters.gamma, shares, context.budget.check)
 
 
 @measure(

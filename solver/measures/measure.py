@@ -66,7 +66,7 @@ class Measure:
     is_of_replies: bool = False
     """Whether it is a measure of the table of replies alone. Any other needs rewards."""
     obstacle: Callable[[FunctionClass, Parameters], Message | None] | None = field(default=None, repr=False)
-    """Why its goal cannot be met, on a table that it otherwise applies to."""
+    """Why it cannot be computed, on a table that it otherwise applies to."""
     ignores_labels: bool = False
     """Whether swapping 0 and 1 on an arm keeps its value."""
     falls: bool = False

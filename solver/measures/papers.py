@@ -50,15 +50,13 @@ HANNEKE_YANG_STAR = Citation(
 HEGEDUS = Citation(
     "T. Hegedűs", "Generalized Teaching Dimensions and the Query Complexity of Learning", "COLT 1995"
 )
+LI_KAMATH_FOSTER_SREBRO = Citation(
+    "G. Li, P. Kamath, D. J. Foster and N. Srebro", "Understanding the Eluder Dimension", "NeurIPS 2022"
+)
 LITTLESTONE = Citation(
     "N. Littlestone",
     "Learning Quickly When Irrelevant Attributes Abound: A New Linear-Threshold Algorithm",
     "Machine Learning 2, 1988",
-)
-RUSSO_VAN_ROY = Citation(
-    "D. Russo and B. Van Roy",
-    "Eluder Dimension and the Sample Complexity of Optimistic Exploration",
-    "NIPS 2013",
 )
 VAPNIK_CHERVONENKIS = Citation(
     "V. N. Vapnik and A. Ya. Chervonenkis",

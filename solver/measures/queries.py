@@ -1,11 +1,15 @@
 """The randomized and adaptive measures."""
 
+import math
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
 from banditdim.formulations import core, distances
 from banditdim.formulations.problems import Cover, Decision, Goal, Levels, SetGame
+from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.limits import CELL_LIMIT
+from banditdim.instances.messages import Message
 from banditdim.solver.engines.adversary.search import AdversaryAnswer
 from banditdim.solver.engines.cover.packing import Packing
 from banditdim.solver.engines.cover.search import CoverAnswer, search_cover
@@ -15,6 +19,7 @@ from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.dispatch import named, solve
 from banditdim.solver.measures.hidden_rewards import why_no_random_answer, why_no_sure_answer
 from banditdim.solver.measures.measure import OTHER_REPLIES, Category, Refused
+from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import measure
 from banditdim.solver.measures.tree_games import naming_a_good_arm, random_depth
 from banditdim.solver.results.evidence import FunctionSet
@@ -163,6 +168,14 @@ def upper_haystack(context: Context) -> NamedSearch:
     yield from solve(context, problem())
 
 
+def _why_too_many_pairs(table: FunctionClass, _: Parameters) -> Message | None:
+    if len(table.functions) ** 2 <= CELL_LIMIT:
+        return None
+    return Message(
+        f"compares all pairs of functions, and so takes at most {math.isqrt(CELL_LIMIT):,} of them"
+    )
+
+
 def _nearness(context: Context) -> Cover:
     return distances.covering_number(context.table, context.parameters.epsilon, context.budget.check)
 
@@ -173,6 +186,7 @@ def _nearness(context: Context) -> Cover:
     signatures.epsilon,
     source=papers.AKS.at("It treats a large class through such a cover"),
     refuses=(Refused.MISSING, Refused.RELATIVE, *OTHER_REPLIES),
+    obstacle=_why_too_many_pairs,
     model=_nearness,
     ignores_labels=True,
 )

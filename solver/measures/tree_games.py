@@ -134,7 +134,10 @@ def _loss_on_a_haystack(context: Context, game: TreeGame, pulls: int) -> tuple[A
 def noisy_game(context: Context, counts_pulls: bool) -> NoisyGame:
     table = context.table
     regrets = distances.regrets(table, context.budget.check)
-    chances = [int(table.shown(rank) * regrets.denominator) for rank in range(len(table.scale))]
+    chances = []
+    for rank in range(len(table.scale)):
+        context.budget.check()
+        chances.append(int(table.shown(rank) * regrets.denominator))
     return NoisyGame(np.array(chances, object)[table.ranks], regrets.denominator, regrets, counts_pulls)
 
 

@@ -25,7 +25,8 @@ from banditdim.solver.verify.verdict import Check
 
 
 def check_hunt(hunt: Hunt, table: Table, watch: Watch) -> list[Check]:
-    checks = [check_result(result, table, watch) for result in hunt.results]
+    # A hunt takes no request for proofs. It has made those that its verdict needs.
+    checks = [replace(check_result(result, table, watch), can_be_certified=False) for result in hunt.results]
     try:
         checks.append(_check_question(hunt, table))
     except (Rejected, InputError) as fault:  # The latter, if the question or a value cannot be read.

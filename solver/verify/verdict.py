@@ -131,7 +131,7 @@ class Verdict(Displayed):
                 )
             )
         if not all(check.can_be_certified for check in open_checks):
-            advice.append(Message("That no choice or class is better rests on a search, which has no proof."))
+            advice.append(Message("There is no proof for what choose or hunt has ruled out by search."))
         if self.skipped:
             advice.append(Message("For the lines that hold no result, run their batch again."))
         partial = Option("strict", False, flag="--partial")

@@ -58,3 +58,22 @@ def test_an_unknown_frame_is_not_taken_for_its_rows():
 
     with refused("Frame is not a data frame"):
         b.load(Frame())
+
+
+@pytest.mark.parametrize("index", [[5, 9, 2], ["u", "v", "w"]])
+def test_an_index_that_pandas_stored_in_an_arrow_table_is_no_arm(index):
+    frame = pd.DataFrame([[1, 0, 0], [0, 1, 0], [0, 0, 1]], index=index, columns=list("abc"))
+    table = b.load(pa.Table.from_pandas(frame))
+    assert table.arms == ("a", "b", "c") and b.portfolio(table).value == 3
+
+
+@pytest.mark.parametrize("convert", [lambda frame: frame, pa.Table.from_pandas])
+def test_a_categorical_float32_keeps_its_digits(convert):
+    frame = pd.DataFrame({"a": [0.7, None], "b": [0.7, 0.1]}, dtype="float32").astype({"a": "category"})
+    table = b.load(convert(frame), missing="worst")
+    assert table.cell(table.tasks[0], "a") == Fraction(7, 10) and table.has_missing
+
+
+@pytest.mark.parametrize("error", ["#SPILL!", "#CALC!", "#N/A"])
+def test_an_error_of_a_spreadsheet_is_missing(error):
+    assert b.load([[1, error], [0, 1]], missing="worst").has_missing

@@ -7,6 +7,7 @@ import openpyxl
 import pytest
 import xlsxwriter
 
+import banditdim
 from tests.running import refused
 from tests.tables import cells
 
@@ -70,3 +71,12 @@ def test_an_error_cell_is_missing(read):
     assert cells(read(content, "xlsx", missing="worst")) == [[None, 1]]
     with refused("--missing worst"):
         read(content, "xlsx")
+
+
+def test_an_empty_chartsheet_is_passed_over(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["task", "a", "b"])
+    book.active.append(["u", 1, 0])
+    book.create_chartsheet("chart")
+    book.save(tmp_path / "t.xlsx")
+    assert banditdim.load(tmp_path / "t.xlsx").arms == ("a", "b")

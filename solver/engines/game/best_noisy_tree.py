@@ -42,9 +42,13 @@ class NoisyTrees:
         self._game = problem
         self._budget = budget
         self._base = problem.denominator
-        self._chances = [([self._base - one for one in ones], ones) for ones in problem.ones.T.tolist()]
+        self._chances: list[tuple[list[int], list[int]]] = []
         """For each arm and each draw, its chance under each row, over the base."""
-        self._regrets: list[list[int]] = problem.regrets.numerators.T.tolist()
+        self._regrets: list[list[int]] = []
+        for ones, regrets in zip(problem.ones.T, problem.regrets.numerators.T, strict=True):
+            budget.check()
+            self._chances.append(((self._base - ones).tolist(), ones.tolist()))
+            self._regrets.append(regrets.tolist())
         self._useful_pulls: dict[State, dict[int, list[_Draw]]] = {}
 
     def unit(self, depth: int) -> int:

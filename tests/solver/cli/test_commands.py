@@ -122,3 +122,10 @@ def test_a_signal_prints_the_bounds_and_leaves_nothing_behind(tmp_path, number, 
         process.kill()
     assert process.returncode == 128 + number and b"zero-teaching is between" in out
     assert not processes_in(tmp_path) and not list(tmp_path.iterdir())
+
+
+def test_all_skips_a_measure_that_is_past_its_limit_and_says_so(run, monkeypatch):
+    monkeypatch.setattr("banditdim.solver.measures.queries.CELL_LIMIT", 8)
+    done = run("compute needle:3 -m all")
+    assert done.status == 0 and "covering-number compares all pairs of functions" in done.out
+    assert run("compute needle:3 -m covering-number").refuses("at most 2 of them")

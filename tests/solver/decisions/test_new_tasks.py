@@ -197,3 +197,9 @@ def test_the_learner_needs_its_pulls_and_can_be_simulated():
     with refused("--pulls K"):
         b.learner("adaptive-portfolio", ROWS)
     assert b.simulate(ROWS, "adaptive-portfolio", pulls=6).learners[0].worst_regret == 0
+
+
+def test_copies_of_a_task_share_a_fold_and_so_do_not_flatter_the_held_out_regret():
+    rows = np.random.RandomState(0).randint(100, size=(12, 8)).tolist()
+    once, five_times = (b.choose(rows * copies, size=2, objective="mean", folds=4) for copies in (1, 5))
+    assert five_times.held_out.chosen.mean_regret == once.held_out.chosen.mean_regret

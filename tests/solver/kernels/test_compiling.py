@@ -8,7 +8,8 @@ import sys
 
 import pytest
 
-from tests.running import COMMAND
+import banditdim
+from tests.running import COMMAND, ROOT
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends signals")
 
@@ -87,3 +88,15 @@ def test_ctrl_c_ends_the_wait_for_the_compiler_and_keeps_the_bounds(tmp_path):
         out, err = process.communicate()
     assert process.returncode == 130 and "max-queries is between" in out and "Traceback" not in err
     assert not list(tmp_path.rglob("*.nbc"))
+
+
+def test_a_search_is_interpreted_if_the_user_has_turned_numba_off():
+    script = (
+        "from tests.forcing import Strategy, forced;"
+        "print(forced('max-queries', 'mastermind:3,3', Strategy(interpreted_steps=0)).value)"
+    )
+    settings = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    done = subprocess.run(
+        [sys.executable, "-c", script], env=settings, cwd=ROOT, capture_output=True, text=True
+    )
+    assert done.stdout.strip() == str(banditdim.max_queries("mastermind:3,3").value), done.stderr

@@ -5,11 +5,16 @@ from fractions import Fraction
 from itertools import islice, product
 
 import highspy
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import banditdim as b
+from banditdim.formulations import distances, information
+from banditdim.formulations.problems import NoisyGame
+from banditdim.solver.engines.game.best_noisy_tree import NoisyTrees
+from banditdim.solver.search.budget import Budget
 from banditdim.solver.search.strategy import Strategy
 from tests import reference
 from tests.forcing import assert_finds, forced, hints
@@ -257,3 +262,17 @@ def test_a_hunt_under_the_uniform_prior_is_about_the_mean():
     assert b.hunt(claim, arms=3).verdict == "holds"
     found = b.hunt(claim, arms=3, prior="uniform")
     assert found.verdict == "refuted" and b.verify(found, strict=True)
+
+
+@pytest.mark.parametrize("name", ["mixture-dec", "noisy-query-complexity"])
+def test_a_large_problem_is_built_in_steps_at_which_it_can_stop(name, monkeypatch):
+    """With the regrets at hand, each arm gives the deadline a chance."""
+    table = b.load(np.random.RandomState(0).randint(2, size=(6, 40)))
+    regrets = distances.regrets(table, lambda: None)
+    checks = []
+    if name == "mixture-dec":
+        information.mixture_dec(table, regrets, Fraction(1), [Fraction(1, 6)] * 6, lambda: checks.append(1))
+    else:
+        monkeypatch.setattr(Budget, "check", lambda _: checks.append(1))
+        NoisyTrees(NoisyGame(table.ranks, 1, regrets), Budget())
+    assert len(checks) >= 40

@@ -170,3 +170,15 @@ def test_a_sweep_has_a_grid_and_says_what_it_can_be_over():
         b.sweep("needle:3", "minimax-regret")
     with refused("--delta has several values"):
         b.sweep("needle:3", "randomized-max-queries", delta=[0, 0.5])
+
+
+@pytest.mark.parametrize("suffix", ["tex", "md"])
+def test_a_page_shows_only_enough_of_a_path_to_tell_the_tables_apart(run, tmp_path, suffix):
+    paths = [tmp_path / "private" / name for name in ("old/t.csv", "new/t.csv", "new/u.csv")]
+    for path in paths:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("task,a,b\nu,1,0\nv,0,1\n")
+    assert run(f"table -m portfolio -o page.{suffix} --", *paths).status == 0
+    page = (tmp_path / f"page.{suffix}").read_text().replace("\\", "")
+    assert "old/t.csv" in page and "new/t.csv" in page and "u.csv" in page
+    assert "private" not in page and "new/u.csv" not in page

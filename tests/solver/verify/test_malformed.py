@@ -4,6 +4,7 @@ import ast
 import json
 import sys
 import tracemalloc
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -80,6 +81,9 @@ def of_witnesses():
 
 
 def of_proofs():
+    volume = true_entry("level-set-volume", TWO) | {"lower": "0", "status": "bounded", "value": None}
+    lent = step("relation", chain=["haystack", "level-set-volume"], result=volume)
+    yield "has no reciprocal", forged(TWO, "haystack", 1, {"functions": ["f1"]}, lent)
     path = partial(forged, PATH, "portfolio", 2, {"arms": arms(1, 3)})
     yield "there is no column 7", path(step("count", columns=[7]))
     yield "differ in length", path(step("weights", rows=[0, 1], weights=[1]))
@@ -205,6 +209,7 @@ def test_what_is_past_a_limit_is_refused(run, tmp_path, monkeypatch):
     assert run("verify r.json").refuses("limit of 1,000,000,000 bytes")
 
 
-def test_deep_nesting_is_refused():
-    with pytest.raises(b.InputError):
-        b.verify('{"format": 1, "arms": ' + "[" * 100_000 + "]" * 100_000 + "}", strict=False)
+def test_deep_nesting_never_passes_and_never_crashes():
+    """How deep a JSON reader goes depends on the version of Python. Past that, the text is refused unread."""
+    with suppress(b.InputError):
+        assert not b.verify('{"format": 1, "arms": ' + "[" * 100_000 + "]" * 100_000 + "}", strict=False)

@@ -13,7 +13,6 @@ from banditdim.solver.search.strategy import Strategy
 from banditdim.solver.verify.measures import DEFINITIONS
 from tests import reference
 from tests.forcing import assert_finds, forced, hints, sparse
-from tests.solver.verify.forgeries import TWO, forged, step, true_entry
 from tests.tables import BITS, OVER_NOISY_TREES, OVER_TREES, tables
 
 PARAMETERS = {"epsilon": Fraction(1, 3), "relative": 0, "delta": Fraction(1, 4), "gamma": Fraction(1, 10)}
@@ -147,10 +146,3 @@ def test_a_damaged_proof_never_gives_a_traceback(source):
             place[key] = chance.choice(JUNK)
             (check,) = b.verify(document, strict=True, explain=True).checks
             assert check.measure in (result.measure, "document")
-
-
-def test_a_volume_of_zero_lends_nothing():
-    volume = true_entry("level-set-volume", TWO) | {"lower": "0", "status": "bounded", "value": None}
-    lent = step("relation", chain=["haystack", "level-set-volume"], result=volume)
-    forgery = forged(TWO, "haystack", 1, {"functions": ["f1"]}, lent)
-    assert "has no reciprocal" in str(b.verify(forgery.document, forgery.table, strict=False))

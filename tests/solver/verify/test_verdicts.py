@@ -150,3 +150,20 @@ def test_a_large_proof_is_counted_and_names_stay_text():
     table = b.FunctionClass(b.load("steiner:2").ranks, arms=[f"\x1b[2J{i}" for i in range(9)])
     told = str(b.verify(b.zero_teaching(table, certify=True), table, explain=True, strict=False))
     assert "Step" in told and "\\x1b[2J0" in told and "\x1b" not in told
+
+
+def test_a_false_value_with_no_proof_fails_and_the_verdict_says_how_to_get_one(run, tmp_path):
+    document = run("compute steiner:2 -m zero-teaching --json").json
+    document["results"][0].update(value="9", lower="9", upper="9")
+    document["results"][0]["witness"]["arms"] = [f"x{arm}" for arm in range(1, 10)]
+    (tmp_path / "r.json").write_text(json.dumps(document))
+    done = run("verify r.json")
+    assert done.status == 1 and "compute it again with --certify" in done.out and "pass --partial" in done.out
+    assert "certify=True" in str(verdict := b.verify(document)) and not verdict
+    assert run("verify r.json --partial").status == 0
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-8-sig"])
+def test_a_result_that_a_shell_encoded_is_read(run, tmp_path, encoding):
+    (tmp_path / "r.json").write_text(run("compute needle:3 -m portfolio --json").out, encoding)
+    assert run("verify r.json").status == 0
