@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-import banditdim
+from banditdim.instances.function_class import ranked_table
 from banditdim.solver.figures import interval
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.evaluation import evaluate
@@ -45,7 +45,7 @@ def main(data: Path | None) -> None:
             if data is None:
                 continue
             source = data / source
-        table = banditdim.load(source)
+        table = ranked_table(source)
         cells = []
         for strategy in (Strategy(), without):
             result = evaluate(

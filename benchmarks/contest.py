@@ -16,8 +16,8 @@ from typing import Any
 import numpy as np
 
 from banditdim.formulations import core
+from banditdim.instances.function_class import load, ranked_table
 from banditdim.instances.numbers import Tolerance, spelled
-from banditdim.instances.sources import load
 from banditdim.solver.measures.measure import Category
 from banditdim.solver.measures.registry import MEASURES
 
@@ -63,7 +63,7 @@ class Contest:
 
     def problem(self) -> dict[str, Any]:
         """What a baseline is handed: the table, already compared with its thresholds."""
-        table = load(self.source, **self.options)
+        table = ranked_table(load(self.source, **self.options))
         tolerance = Tolerance(self.parameters.get("epsilon", Fraction(0)))
         hits = core.ones(table) if MEASURES[self.measure].instead else core.good_hits(table, tolerance)
         if self.measure == "level-set-teaching":

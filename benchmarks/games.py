@@ -13,8 +13,8 @@ from pathlib import Path
 import click
 import numpy as np
 
-import banditdim
 from banditdim.instances.arrays import Ints
+from banditdim.instances.function_class import ranked_table
 from banditdim.solver.figures import interval
 from benchmarks.make_instances import wordle
 from benchmarks.suites import COMMAND, data_option, wordle_in
@@ -42,7 +42,7 @@ GOALS = [
 
 def _cells(game: str, data: Path | None) -> Ints | None:
     if not game.startswith("wordle"):
-        return banditdim.load(game).ranks
+        return ranked_table(game).ranks
     if data is None:
         return None
     if game == "wordle":

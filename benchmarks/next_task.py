@@ -48,7 +48,7 @@ def _print_changes(title: str, tables: Iterable[Named], seed: int, repeats: int)
     print(f"\n| {title} | pulls | greedy's mean regret | exact | adaptive |\n|---|--:|--:|--:|--:|")
     means = []
     for named in tables:
-        label = f"{named.name}, {len(named.table.tasks)} × {len(named.table.arms)}"
+        label = f"{named.name}, {len(named.table.functions)} × {len(named.table.arms)}"
         changes = []
         for pulls in named.pulls:
             held = _held_out(named.table, pulls, seed, repeats, adaptive=True)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-import banditdim
-from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.function_class import ranked_table
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.solver.batch.manifests import manifest_tasks
 from banditdim.solver.engines.cover.stages import QUICK_STAGES, SLOW_STAGES
 from banditdim.solver.measures.context import Context
@@ -22,7 +22,7 @@ _SMALL = [f"random:{30 + seed % 40},{14 + seed % 12},1,{seed}" for seed in range
 """Searches within searches solve very many covers of this size."""
 
 
-def _solved(table: FunctionClass, strategy: Strategy, seconds: float) -> Result:
+def _solved(table: RankedTable, strategy: Strategy, seconds: float) -> Result:
     budget = replace(Budget.start(seconds), strategy=strategy)
     return evaluate(MEASURES["zero-teaching"], Context(table, Parameters(), budget))
 
@@ -46,11 +46,11 @@ def main(time_limit: float, only: tuple[str, ...]) -> None:
     tasks = manifest_tasks(HERE / "held_out.toml", {})
     groups = {Path(task.source).name: [task.source] for task in tasks if task.measures == ("zero-teaching",)}
     groups[f"{len(_SMALL)} small covers"] = _SMALL
-    _solved(banditdim.load("steiner:3"), Strategy(interpreted_steps=0), time_limit)  # This loads the kernels.
+    _solved(ranked_table("steiner:3"), Strategy(interpreted_steps=0), time_limit)  # This loads the kernels.
     print(f"| Without | {' | '.join(strategies)} |")
     print("|---" + "|--:" * len(strategies) + "|")
     for title, sources in groups.items():
-        tables = [banditdim.load(source) for source in sources]
+        tables = [ranked_table(source) for source in sources]
         cells = [
             _cell([_solved(table, each, time_limit) for table in tables]) for each in strategies.values()
         ]

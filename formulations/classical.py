@@ -9,9 +9,9 @@ import numpy as np
 from banditdim.formulations.bitsets import bitsets, everything
 from banditdim.formulations.problems import Cover, Decision, Game, Goal, Regrets
 from banditdim.instances.arrays import Ints
-from banditdim.instances.function_class import FunctionClass
-from banditdim.instances.incidence import Incidence
-from banditdim.instances.scale import MISSING
+from banditdim.instances.table.incidence import Incidence
+from banditdim.instances.table.ranked import RankedTable
+from banditdim.instances.table.scale import MISSING
 
 _MOST_CHAINS = 32
 """With more chains than this, counting them costs more than it prunes."""
@@ -25,19 +25,19 @@ def first_of_each(items: Iterable[Hashable]) -> list[int]:
     return list(places.values())
 
 
-def teaching_set(table: FunctionClass, row: int, among: Ints | None = None) -> Cover:
+def teaching_set(table: RankedTable, row: int, among: Ints | None = None) -> Cover:
     """The arms on which the row differs from each other row. There must be another."""
     others = np.arange(len(table.functions)) if among is None else among
     others = others[others != row]
     return Cover(Incidence(table.replies[others] != table.replies[row]), rows=others)
 
 
-def membership_queries(table: FunctionClass) -> Decision:
+def membership_queries(table: RankedTable) -> Decision:
     return Decision(Goal.IDENTIFY, table.replies, np.zeros(table.replies.shape, dtype=bool))
 
 
 def dec(
-    table: FunctionClass, regrets: Regrets, gamma: Fraction, reference: int, rows: Ints | slice = slice(None)
+    table: RankedTable, regrets: Regrets, gamma: Fraction, reference: int, rows: Ints | slice = slice(None)
 ) -> Game:
     """The game on these rows for one reference row, with its sign turned: the arms' player maximizes."""
     denominator = math.lcm(regrets.denominator, (2 * gamma).denominator)
@@ -51,7 +51,7 @@ def dec(
     return Game(payoffs, denominator)
 
 
-def widest_dispute(table: FunctionClass, centre: int) -> tuple[int, list[int]]:
+def widest_dispute(table: RankedTable, centre: int) -> tuple[int, list[int]]:
     """The radius around a row with most disputed arms to a unit, and those arms."""
     differs = table.replies != table.replies[centre]
     distances = differs.sum(axis=1)
@@ -65,7 +65,7 @@ def widest_dispute(table: FunctionClass, centre: int) -> tuple[int, list[int]]:
     return radius, arms[nearest <= radius].tolist()
 
 
-def sides(table: FunctionClass) -> list[tuple[int, int]]:
+def sides(table: RankedTable) -> list[tuple[int, int]]:
     """For each arm of a 0/1 table, the rows that are 0 and those that are 1. A missing cell is neither.
 
     If the table has labels, an arm's first label stands for 0, and its other for 1.
@@ -85,7 +85,7 @@ class Shattered:
 
     is_sequence = False
 
-    def __init__(self, table: FunctionClass) -> None:
+    def __init__(self, table: RankedTable) -> None:
         self._sides = sides(table)
         self._rows = everything(len(table.functions))
 
@@ -118,7 +118,7 @@ class Eluder:
 
     is_sequence = True
 
-    def __init__(self, table: FunctionClass, centre: int) -> None:
+    def __init__(self, table: RankedTable, centre: int) -> None:
         self.differ = bitsets((table.replies != table.replies[centre]).T)
         self.others = everything(len(table.functions)) ^ (1 << centre)
 
@@ -145,7 +145,7 @@ class Star:
 
     is_sequence = False
 
-    def __init__(self, table: FunctionClass, centre: int) -> None:
+    def __init__(self, table: RankedTable, centre: int) -> None:
         self._centre = Eluder(table, centre)
 
     def start(self) -> tuple[int, ...]:

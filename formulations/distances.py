@@ -9,15 +9,15 @@ import numpy as np
 from banditdim.formulations import core
 from banditdim.formulations.problems import Adversary, Cover, Regrets
 from banditdim.instances.arrays import Ints
-from banditdim.instances.function_class import FunctionClass
-from banditdim.instances.incidence import Incidence
 from banditdim.instances.numbers import Tolerance
+from banditdim.instances.table.incidence import Incidence
+from banditdim.instances.table.ranked import RankedTable
 
 Checkpoint = Callable[[], None]
 """Called now and then while a large problem is built, so that the caller can break off."""
 
 
-def regrets(table: FunctionClass, checkpoint: Checkpoint) -> Regrets:
+def regrets(table: RankedTable, checkpoint: Checkpoint) -> Regrets:
     """The exact regrets of a table with no missing cell."""
     values = []
     denominator = 1
@@ -37,7 +37,7 @@ def regrets(table: FunctionClass, checkpoint: Checkpoint) -> Regrets:
     return Regrets(numerators, denominator)
 
 
-def _lowest_within(table: FunctionClass, distance: Fraction, checkpoint: Checkpoint) -> Ints:
+def _lowest_within(table: RankedTable, distance: Fraction, checkpoint: Checkpoint) -> Ints:
     """For each rank, the first that is no more than the distance below it."""
     lowest = np.arange(len(table.scale), dtype=table.ranks.dtype)
     for start in range(0, len(lowest), 100_000):
@@ -47,13 +47,13 @@ def _lowest_within(table: FunctionClass, distance: Fraction, checkpoint: Checkpo
     return lowest
 
 
-def upper_haystack(table: FunctionClass, epsilon: Fraction, checkpoint: Checkpoint) -> Adversary:
+def upper_haystack(table: RankedTable, epsilon: Fraction, checkpoint: Checkpoint) -> Adversary:
     """A reply y fits the values within ε of it. Sliding that window down to a value loses none of them."""
     lowest = _lowest_within(table, 2 * epsilon, checkpoint)
     return Adversary(core.good(table, Tolerance()), table.ranks, lowest)
 
 
-def covering_number(table: FunctionClass, epsilon: Fraction, checkpoint: Checkpoint) -> Cover:
+def covering_number(table: RankedTable, epsilon: Fraction, checkpoint: Checkpoint) -> Cover:
     """Columns are functions here: each hits the functions that it is within ε of on every arm."""
     count = len(table.functions)
     lowest = _lowest_within(table, epsilon, checkpoint)[table.ranks]

@@ -10,10 +10,10 @@ import numpy as np
 from banditdim.formulations.distances import Checkpoint
 from banditdim.formulations.problems import Game, Regrets
 from banditdim.instances.arrays import Ints, Whole
-from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.table.ranked import RankedTable
 
 
-def _squares(table: FunctionClass, regrets: Regrets, row: int, others: Ints | slice) -> Whole:
+def _squares(table: RankedTable, regrets: Regrets, row: int, others: Ints | slice) -> Whole:
     """The squared distances from one row's cells, over the square of the regrets' denominator."""
     own_top = table.scale[table.tops[row]]
     rises = [int((table.scale[top] - own_top) * regrets.denominator) for top in table.tops[others]]
@@ -24,7 +24,7 @@ def _squares(table: FunctionClass, regrets: Regrets, row: int, others: Ints | sl
     return gaps**2
 
 
-def square_dec(table: FunctionClass, regrets: Regrets, gamma: Fraction, reference: int) -> Game:
+def square_dec(table: RankedTable, regrets: Regrets, gamma: Fraction, reference: int) -> Game:
     """With its sign turned, so that the arms' player maximizes."""
     factor = gamma.denominator * regrets.denominator
     squares = _squares(table, regrets, reference, slice(None))
@@ -36,7 +36,7 @@ def square_dec(table: FunctionClass, regrets: Regrets, gamma: Fraction, referenc
 
 
 def mixture_dec(
-    table: FunctionClass, regrets: Regrets, gamma: Fraction, reference: list[Fraction], checkpoint: Checkpoint
+    table: RankedTable, regrets: Regrets, gamma: Fraction, reference: list[Fraction], checkpoint: Checkpoint
 ) -> tuple[Game, Game]:
     """With its sign turned, and each irrational root rounded down, then up. They differ by under 10⁻¹¹."""
     unit = math.lcm(*(share.denominator for share in reference))
@@ -112,7 +112,7 @@ class Allocation:
         return Game(payoffs, scale.denominator)
 
 
-def graves_lai(table: FunctionClass, regrets: Regrets, row: int) -> Allocation:
+def graves_lai(table: RankedTable, regrets: Regrets, row: int) -> Allocation:
     """The row's best arms are free, but tell nothing about a rival."""
     top = table.tops[row]
     is_best = table.ranks[row] == top
@@ -134,7 +134,7 @@ def graves_lai(table: FunctionClass, regrets: Regrets, row: int) -> Allocation:
     )
 
 
-def characteristic_time(table: FunctionClass, regrets: Regrets, good: Whole, row: int) -> Allocation:
+def characteristic_time(table: RankedTable, regrets: Regrets, good: Whole, row: int) -> Allocation:
     """Each pull costs 1. The rivals of a good arm are the rows for which it is not good."""
     count, width = table.ranks.shape
     answers = np.flatnonzero(good[row])

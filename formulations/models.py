@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from banditdim.formulations.problems import PartialCover
 from banditdim.instances.arrays import Bools, Floats, Ints, Whole
-from banditdim.instances.incidence import Incidence
+from banditdim.instances.table.incidence import Incidence
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Any, Protocol, TypeAlias
 
 from banditdim.instances.arrays import Bools, Ints, Whole
-from banditdim.instances.incidence import Incidence
+from banditdim.instances.table.incidence import Incidence
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,9 +11,9 @@ from typing import TypeAlias
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Floats, Ints
-from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import Tolerance
-from banditdim.instances.scale import MISSING
+from banditdim.instances.table.ranked import RankedTable
+from banditdim.instances.table.scale import MISSING
 
 Regret: TypeAlias = Fraction | float
 """Exact, or infinite where there is no value."""
@@ -32,7 +32,7 @@ class RegretTable:
 
     def __init__(
         self,
-        table: FunctionClass,
+        table: RankedTable,
         tasks: Ints | None = None,
         relative: Fraction = Fraction(0),
         weights: Sequence[int] | None = None,

@@ -1,6 +1,6 @@
 """The keywords of `load`, and types that others share, for editors and type checkers.
 
-`options.py` checks their values.
+`options.py` declares them. These are the types that a caller may pass, which are looser than its own.
 """
 
 from collections.abc import Iterable, Mapping
@@ -17,9 +17,9 @@ Amounts: TypeAlias = str | PathLike[str] | Mapping[str, Number]
 class ReadingOptions(TypedDict, total=False):
     format: str | None
     encoding: str | None
+    separator: str | None
     sheet: str | int | None
-    decimal_comma: bool | None
-    first_number: bool | None
+    as_is: bool | None
     header: bool | None
     row_names: bool | None
     name_column: str | int | Iterable[str | int] | None
@@ -32,8 +32,13 @@ class ReadingOptions(TypedDict, total=False):
     exclude_arm: Names | None
     minimize: bool | None
     minimize_where: Names | Mapping[str, Any] | None
+    decimal_comma: bool | None
+    thousands: str | None
+    first_number: bool | None
     aggregate: str | None
     missing: str | None
+    ok: Names | Mapping[str, Any] | None
+    failed: Number | None
     cutoff: Number | None
     penalty: Number | None
     round: int | None
@@ -43,3 +48,4 @@ class ReadingOptions(TypedDict, total=False):
     replies: Any
     labels: bool | None
     goal: object
+    ignore_case: bool | None

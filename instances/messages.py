@@ -7,11 +7,14 @@
 'Pass missing="worst" or row_names=False.'
 """
 
+import json
 import re
+import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass
-from enum import Enum, auto
 from typing import TypeAlias
+
+from banditdim.instances.wording import printable
 
 _NEEDS_NO_QUOTES = re.compile(r'[-\d./]+|[A-Z]+|".*"')
 
@@ -20,11 +23,12 @@ _NEEDS_NO_QUOTES = re.compile(r'[-\d./]+|[A-Z]+|".*"')
 class Option:
     """An option, by its keyword in Python, perhaps with a value. A switch has the value True or False.
 
-    A value in capitals, such as "K", stands for any. `flag` is given where it is not the keyword's own.
+    A value in capitals, such as "K", stands for any. A tuple has names from the user's table, which are
+    quoted so that they can be pasted. `flag` is given where it is not the keyword's own.
     """
 
     name: str
-    value: str | int | bool | None = None
+    value: str | int | bool | tuple[str, ...] | None = None
     flag: str | None = None
 
     def for_command_line(self) -> str:
@@ -32,28 +36,54 @@ class Option:
         flag = self.flag or (f"--no-{words}" if self.value is False else f"--{words}")
         if self.value is None or isinstance(self.value, bool):
             return flag
+        if isinstance(self.value, tuple):
+            return " ".join(f"{flag} {printable(_for_a_shell(name))}" for name in self.value)
         return f"{flag} {self.value}"
 
     def for_python(self) -> str:
         if self.value is None:
             return self.name
+        if isinstance(self.value, tuple):
+            names = self.value[0] if len(self.value) == 1 else list(self.value)
+            return f"{self.name}={printable(json.dumps(names, ensure_ascii=False))}"
         if isinstance(self.value, str) and not _NEEDS_NO_QUOTES.fullmatch(self.value):
             return f'{self.name}="{self.value}"'
         return f"{self.name}={self.value}"
+
+
+@dataclass(frozen=True)
+class Together:
+    """Options that are passed at once."""
+
+    options: tuple[Option, ...]
+
+    def for_command_line(self) -> str:
+        return " ".join(option.for_command_line() for option in self.options)
+
+    def for_python(self) -> str:
+        return ", ".join(option.for_python() for option in self.options)
+
+
+def _for_a_shell(word: str) -> str:
+    """Every shell takes double quotes, but some letters keep a meaning within them."""
+    is_a_plain_condition = "=" in word and shlex.quote(word) == word
+    if is_a_plain_condition or re.search(r'["$`!\\]', word):
+        return shlex.quote(word)
+    return f'"{word}"'
 
 
 class Place(str):
     """Where something stands in a file, such as `line 7, column "svm"`."""
 
 
-Part: TypeAlias = "str | Option | Message"
+Part: TypeAlias = "str | Option | Together | Message"
 
 
 class Message:
     """Text and options, one after another."""
 
     def __init__(self, *parts: Part) -> None:
-        self.parts: list[str | Option] = []
+        self.parts: list[str | Option | Together] = []
         for part in parts:
             self.parts += part.parts if isinstance(part, Message) else [part]
 
@@ -69,7 +99,11 @@ class Message:
     @property
     def options(self) -> tuple[str, ...]:
         """The keywords of the options that it names."""
-        return tuple(dict.fromkeys(part.name for part in self.parts if isinstance(part, Option)))
+        options: list[Option] = []
+        for part in self.parts:
+            if not isinstance(part, str):
+                options += part.options if isinstance(part, Together) else [part]
+        return tuple(dict.fromkeys(option.name for option in options))
 
     def for_command_line(self) -> str:
         return "".join(part if isinstance(part, str) else part.for_command_line() for part in self.parts)
@@ -93,37 +127,3 @@ def joined(parts: Iterable[Part], conjunction: str) -> Message:
     for part in parts:
         pieces += [conjunction, part]
     return Message(*pieces[1:])
-
-
-class Severity(Enum):
-    REMARK = auto()
-    """How the table was read."""
-
-    DOUBT = auto()
-    """A warning on the command line. It is often needless, so it does not interrupt a program."""
-
-    WARNING = auto()
-    """The table may not be what its owner meant."""
-
-
-@dataclass(frozen=True)
-class Note:
-    severity: Severity
-    message: Message
-
-    def __str__(self) -> str:
-        """As the command line prints it."""
-        prefix = "" if self.severity is Severity.REMARK else "warning: "
-        return prefix + self.message.for_command_line()
-
-
-def remark(*parts: Part) -> Note:
-    return Note(Severity.REMARK, Message(*parts))
-
-
-def doubt(*parts: Part) -> Note:
-    return Note(Severity.DOUBT, Message(*parts))
-
-
-def warning(*parts: Part) -> Note:
-    return Note(Severity.WARNING, Message(*parts))

@@ -1,8 +1,10 @@
-"""The names of functions, arms and columns, and when two of them are the same."""
+"""The names of functions, arms and columns, the texts of labels, and when two of them are the same."""
 
+import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence, Set
 from fnmatch import fnmatchcase
+from typing import Any
 from unicodedata import normalize
 
 import numpy as np
@@ -62,3 +64,34 @@ def check_patterns(patterns: Sequence[str], names: Sequence[str]) -> None:
     for pattern in patterns:
         if not any(matches(name, [pattern]) for name in names):
             raise unknown(Message("column that matches ", Option("columns")), pattern, filter(None, names))
+
+
+def label_of(cell: object) -> str:
+    """Of a Python object. Equal objects of one type get the same text in every process."""
+    return _text_of(as_hashable(cell))
+
+
+def as_hashable(cell: Any) -> Hashable:
+    """Lists and arrays become tuples. NaN, which equals nothing, becomes None."""
+    if isinstance(cell, np.ndarray | np.generic):
+        cell = cell.tolist()
+    if isinstance(cell, tuple | list):
+        return tuple(map(as_hashable, cell))
+    if isinstance(cell, Set):
+        return frozenset(map(as_hashable, cell))
+    if isinstance(cell, float) and math.isnan(cell):
+        return None
+    hashable: Hashable = cell
+    return hashable
+
+
+def _text_of(cell: Hashable, is_inner: bool = False) -> str:
+    if isinstance(cell, tuple):
+        return f"({', '.join(_text_of(part, is_inner=True) for part in cell)})"
+    if isinstance(cell, frozenset):
+        return f"{{{', '.join(sorted(_text_of(part, is_inner=True) for part in cell))}}}"
+    if is_inner and (cell is None or isinstance(cell, str)):
+        return repr(cell)
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return "" if cell is None else composed(str(cell))

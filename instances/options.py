@@ -1,18 +1,20 @@
-"""The reading options, checked once."""
+"""The reading options. Each is one field of `Options`, from which its check, its flag and its help follow."""
 
 import os
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeVar
 
+from banditdim.instances import option_kinds as kinds
 from banditdim.instances.errors import InputError, unknown
-from banditdim.instances.labels import label_of
 from banditdim.instances.messages import Message, Option
-from banditdim.instances.names import names_of
-from banditdim.instances.numbers import exact, whole
-from banditdim.instances.wording import quoted
+from banditdim.instances.term import Term
 
+T = TypeVar("T")
+
+SEPARATORS = {"tab": "\t", ";": ";", ",": ",", "space": " ", "|": "|"}
+THOUSANDS_MARKS = {",": ",", ".": ".", "'": "'’", "space": " \u00a0\u202f\u2009"}
 FORMATS = (
     *("csv", "tsv", "json", "npy", "xlsx", "md", "parquet", "arff", "mtx"),
     *("hgr", "gr", "orlib", "edgelist", "edges", "col", "clq", "g6", "s6"),
@@ -30,10 +32,13 @@ LABELS = Option("labels", True)
 GOAL = Option("goal", "LABEL")
 IF_LABELS = Message(" If the cells are words that a pull shows, pass ", LABELS, ".")
 
-_FOR_NUMBERS = (
-    *("minimize", "minimize_where", "cutoff", "penalty", "aggregate", "missing", "round", "normalize"),
-    *("superlevel", "resolution", "first_number", "decimal_comma", "graph"),
-)
+AS_IS = Option("as_is", True)
+WAYS_TO_ACCEPT_GAPS = Message(MISSING_WORST, " or ", Option("penalty"))
+
+_FILE = "Reading the file"
+_LAYOUT = "Finding the rows, arms and rewards"
+_VALUES = "Treating the rewards"
+_REPLIES = "What a pull shows"
 
 _CONFLICTS = (
     ("long", "name_column"),
@@ -44,62 +49,179 @@ _CONFLICTS = (
     ("replies", "resolution"),
     ("replies", "superlevel"),
     ("replies", "labels"),
-    *(("labels", name) for name in _FOR_NUMBERS),
+    ("labels", "resolution"),
+    ("labels", "graph"),
 )
+
+
+def _option(
+    default: T, group: str, kind: kinds.Kind, text: str, opposite: str | None = None, usual: str | None = None
+) -> T:
+    """In the `text`, `{}` stands for the option's own value, and `{name}` for another option."""
+    term = Term(group, kind.type, kind.metavar, text, usual, kind.is_repeatable, opposite)
+    return field(default=default, metadata={"term": term, "kind": kind})
 
 
 @dataclass(frozen=True)
 class Options:
-    """How to read a table. None leaves a choice to the rules, which refuse what is ambiguous."""
+    """How to read a table. None leaves a choice to the rules, which refuse what is ambiguous.
 
-    format: str | None = None
-    encoding: str | None = None
-    sheet: str | None = None
-    header: bool | None = None
-    row_names: bool | None = None
-    decimal_comma: bool = False
-    long: tuple[str, ...] = ()
-    minimize: bool | None = None
-    transpose: bool = False
-    exclude_function: tuple[str, ...] = ()
-    exclude_arm: tuple[str, ...] = ()
-    cutoff: Fraction | None = None
-    aggregate: str | None = None
-    missing: str | None = None
-    resolution: Fraction | None = None
-    superlevel: bool = False
-    round: int | None = None
-    name_column: tuple[str, ...] = ()
-    columns: tuple[str, ...] = ()
-    first_number: bool = False
-    where: tuple[str, ...] = ()
-    minimize_where: tuple[str, ...] = ()
-    penalty: Fraction | None = None
-    normalize: str | None = None
-    graph: bool = False
-    replies: str | None = None
-    labels: bool = False
-    goal: str | None = None
+    The options for treating the rewards do not go with `labels`.
+    """
+
+    format: str | None = _option(
+        None,
+        _FILE,
+        kinds.one_of(*FORMATS, metavar="NAME"),
+        "Read the file in this format, such as csv, whatever its extension.",
+    )
+    encoding: str | None = _option(
+        None, _FILE, kinds.NAME, "Decode the file in this encoding, such as cp1252.", usual="UTF-8"
+    )
+    separator: str | None = _option(
+        None,
+        _FILE,
+        kinds.one_of(*SEPARATORS, metavar="MARK"),
+        'Split the lines at ",", ";", "|", "tab" or "space".',
+    )
+    sheet: str | None = _option(
+        None,
+        _FILE,
+        kinds.NAME_OR_NUMBER,
+        "Read this sheet of a workbook, or the table or graph of this number.",
+    )
+    as_is: bool = _option(
+        False,
+        _FILE,
+        kinds.SWITCH,
+        "Take the sheet as it stands: ask nothing, leave out nothing, round nothing.",
+    )
+
+    header: bool | None = _option(
+        None, _LAYOUT, kinds.SWITCH, "Say whether the first row names the arms.", opposite="--no-header"
+    )
+    row_names: bool | None = _option(
+        None, _LAYOUT, kinds.SWITCH, "Say whether the first column names the rows.", opposite="--no-row-names"
+    )
+    name_column: tuple[str, ...] = _option(
+        (), _LAYOUT, kinds.NAMES, "Name the rows by this column. Several are joined by a slash."
+    )
+    columns: tuple[str, ...] = _option(
+        (), _LAYOUT, kinds.PATTERNS, "Read only the columns that match this shell pattern."
+    )
+    transpose: bool = _option(False, _LAYOUT, kinds.SWITCH, "Take the file's rows for the arms.")
+    long: tuple[str, ...] = _option(
+        (),
+        _LAYOUT,
+        kinds.LONG_COLUMNS,
+        "Read one run from each line, with its row, arm and reward in these columns. "
+        "With no column of rewards, each line is a 1. A+B joins two columns.",
+    )
+    where: tuple[str, ...] = _option(
+        (), _LAYOUT, kinds.CONDITIONS, "With {long}, read only the lines that match {}."
+    )
+    graph: bool = _option(
+        False, _LAYOUT, kinds.SWITCH, "Read the file as a list of edges or an adjacency matrix."
+    )
+    exclude_function: tuple[str, ...] = _option((), _LAYOUT, kinds.NAMES, "Leave out this row.")
+    exclude_arm: tuple[str, ...] = _option((), _LAYOUT, kinds.NAMES, "Leave out this arm.")
+
+    minimize: bool | None = _option(
+        None,
+        _VALUES,
+        kinds.SWITCH,
+        "Say whether lower is better, as for errors or times. Otherwise higher is better.",
+        opposite="--maximize",
+    )
+    minimize_where: tuple[str, ...] = _option(
+        (), _VALUES, kinds.CONDITIONS, "With {long}, take lower as better on the lines that match {}."
+    )
+    decimal_comma: bool = _option(
+        False, _VALUES, kinds.SWITCH, "Take a comma for the decimal mark, and a point for grouping thousands."
+    )
+    thousands: str | None = _option(
+        None,
+        _VALUES,
+        kinds.one_of(*THOUSANDS_MARKS, metavar="MARK"),
+        'Say that ",", ".", an apostrophe or a "space" groups thousands.',
+    )
+    first_number: bool = _option(
+        False, _VALUES, kinds.SWITCH, "Take the first number in each cell, so that 0.91 ± 0.02 is 0.91."
+    )
+    aggregate: str | None = _option(
+        None,
+        _VALUES,
+        kinds.one_of("mean", "median", "best", "worst"),
+        "Combine repeated runs by their mean, median, best or worst.",
+    )
+    missing: str | None = _option(
+        None,
+        _VALUES,
+        kinds.one_of("worst", "unknown"),
+        'Accept empty cells. With "worst", each is a run that failed. '
+        'With "unknown", it was never run; only suggest and adaptive-portfolio take that.',
+    )
+    ok: tuple[str, ...] = _option(
+        (), _VALUES, kinds.CONDITIONS, "With {long}, count a run as failed unless its line matches {}."
+    )
+    failed: Fraction | None = _option(
+        None, _VALUES, kinds.NUMBER, "Count a run as failed if its reward is {}, such as -1."
+    )
+    cutoff: Fraction | None = _option(
+        None, _VALUES, kinds.NUMBER, "Count a run as failed if its reward is {} or worse."
+    )
+    penalty: Fraction | None = _option(
+        None, _VALUES, kinds.NUMBER, "Give the reward {} to each run that is missing or has failed."
+    )
+    round: int | None = _option(None, _VALUES, kinds.DIGITS, "Round each cell to {} significant digits.")
+    normalize: str | None = _option(
+        None,
+        _VALUES,
+        kinds.one_of("range", "rank"),
+        'With "range", scale each row to run from 0 to 1. '
+        'With "rank", replace each cell by its rank in its row.',
+    )
+    superlevel: bool = _option(
+        False, _VALUES, kinds.SWITCH, "Replace each row f by the 0/1 rows 1(f > c), for all c ≥ 0."
+    )
+
+    resolution: Fraction | None = _option(
+        None, _REPLIES, kinds.STEP, "Let a pull show its reward only in steps of {}."
+    )
+    replies: str | None = _option(
+        None, _REPLIES, kinds.TABLE, "Let a pull show the label in this second table instead of its reward."
+    )
+    labels: bool = _option(
+        False, _REPLIES, kinds.SWITCH, "Take the cells for the labels that pulls show. They may be any text."
+    )
+    goal: str | None = _option(
+        None, _REPLIES, kinds.LABEL, "With {labels}, make the reward 1 on this label and 0 on the others."
+    )
+    ignore_case: bool = _option(False, _REPLIES, kinds.SWITCH, "Compare labels without their case.")
 
     @classmethod
     def of(cls, keywords: Mapping[str, object]) -> "Options":
         """Options from Python keywords, a manifest or a result file."""
-        for name in keywords:
-            if name not in OPTION_NAMES:
-                raise unknown("reading option", name, OPTION_NAMES)
-        given = {
-            name: _PARSERS[name](value, Option(name)) for name, value in keywords.items() if value is not None
-        }
-        options = cls(**given)
+        options = cls._parsed(keywords)
         options._check(options.replies is not None)
         return options
+
+    @classmethod
+    def _parsed(cls, keywords: Mapping[str, object]) -> "Options":
+        given: dict[str, Any] = {}
+        for name, value in keywords.items():
+            if name not in READING:
+                raise unknown("reading option", name, READING)
+            if value is not None:
+                given[name] = _KINDS[name].parse(value, Option(name))
+        return cls(**given)
 
     @classmethod
     def with_replies(cls, keywords: Mapping[str, object]) -> tuple["Options", object]:
         """The options, and the `replies` as they were given. The options hold only a file's name."""
         replies = keywords.get("replies")
         is_file = isinstance(replies, str | os.PathLike)
-        options = cls.of(keywords if is_file else {**keywords, "replies": None})
+        options = cls._parsed(keywords if is_file else {**keywords, "replies": None})
         options._check(replies is not None)
         return options, replies
 
@@ -107,13 +229,20 @@ class Options:
         given = {name for name, value in vars(self).items() if value is not False and value not in (None, ())}
         if has_replies:
             given.add("replies")
-        for one, other in _CONFLICTS:
+        for_numbers = [("labels", name) for name, term in READING.items() if term.group == _VALUES]
+        for one, other in (*_CONFLICTS, *for_numbers):
             if one in given and other in given:
                 raise InputError(Option(one), " and ", Option(other), " do not go together. Drop one.")
         if self.has_unknown_cells and self.superlevel:
             raise InputError(MISSING_UNKNOWN, " and ", Option("superlevel"), " do not go together. Drop one.")
         if self.goal is not None and not self.labels:
             raise InputError(Option("goal"), " picks one of the table's labels. Pass ", LABELS, " too.")
+        if self.ignore_case and not self.labels and not has_replies:
+            raise InputError(Option("ignore_case"), " is for labels. Pass ", LABELS, " too.")
+        if self.decimal_comma and self.thousands == ",":
+            raise InputError(
+                "a comma cannot be both the decimal mark and ", Option("thousands"), ". Drop one."
+            )
         if self.lists_pairs and (self.labels or self.minimize_where):
             option = Option("labels" if self.labels else "minimize_where")
             raise InputError(option, " needs a column of cells. Name three, as in ", LONG, ".")
@@ -141,128 +270,31 @@ class Options:
     def excluded_columns(self) -> tuple[str, ...]:
         return self.exclude_function if self.transpose else self.exclude_arm
 
-    def excluding_row(self, name: str) -> Option:
-        """The option that leaves out a row of the file."""
-        return Option("exclude_arm" if self.transpose else "exclude_function", quoted(name))
+    def excluding_rows(self, names: Sequence[str]) -> Option:
+        """The option that leaves out these rows of the file."""
+        return Option("exclude_arm" if self.transpose else "exclude_function", tuple(names))
 
-    def excluding_column(self, name: str) -> Option:
-        return Option("exclude_function" if self.transpose else "exclude_arm", quoted(name))
+    def excluding_columns(self, names: Sequence[str]) -> Option:
+        return Option("exclude_function" if self.transpose else "exclude_arm", tuple(names))
 
     @property
     def changes_cells(self) -> bool:
-        numbers = (self.cutoff, self.resolution, self.round)
+        numbers = (self.cutoff, self.failed, self.resolution, self.round)
         switches = (self.minimize, self.superlevel, self.normalize, self.labels)
         return any(number is not None for number in numbers) or any(switches)
 
     def to_dict(self) -> dict[str, Any]:
         """The options that differ from their defaults, as JSON values."""
         given: dict[str, Any] = {}
-        for field in fields(self):
-            value = getattr(self, field.name)
-            if value == field.default:
+        for option in fields(self):
+            value = getattr(self, option.name)
+            if value == option.default:
                 continue
             if isinstance(value, Fraction):
                 value = str(value)
-            given[field.name] = list(value) if isinstance(value, tuple) else value
+            given[option.name] = list(value) if isinstance(value, tuple) else value
         return given
 
 
-OPTION_NAMES = tuple(field.name for field in fields(Options))
-
-
-def _text(value: object, option: Option) -> str:
-    return str(value)
-
-
-def _path(value: object, option: Option) -> str:
-    if not isinstance(value, str | os.PathLike) or "\0" in str(value):
-        raise InputError(option, f" must name a file here, not {quoted(value)}.")
-    return str(os.fspath(value))
-
-
-def _label(value: object, option: Option) -> str:
-    return label_of(value)
-
-
-def _switch(value: object, option: Option) -> bool:
-    if not isinstance(value, bool):
-        raise InputError(f"{option.name} must be true or false, not {quoted(value)}.")
-    return value
-
-
-def _one_of(*choices: str) -> Callable[[object, Option], str]:
-    def parse(value: object, option: Option) -> str:
-        if value not in choices:
-            raise unknown(Message(option, " choice"), value, choices)
-        return str(value)
-
-    return parse
-
-
-def _names(value: object, option: Option) -> tuple[str, ...]:
-    return names_of(value)
-
-
-def _positive(value: object, option: Option) -> Fraction:
-    number = exact(value, option)
-    if number <= 0:
-        raise InputError(option, f" must be above 0, not {quoted(value)}.")
-    return number
-
-
-def _digits(value: object, option: Option) -> int:
-    return whole(value, option, least=1)
-
-
-def _long_columns(value: object, option: Option) -> tuple[str, ...]:
-    """Each of the two or three may be several columns, which are joined by +."""
-    if isinstance(value, str):
-        value = value.split(",")
-    parts = value if isinstance(value, list | tuple) else names_of(value)
-    columns = tuple("+".join(names_of(part)).strip() for part in parts)
-    if len(columns) not in (0, 2, 3) or len(set(columns)) < len(columns):
-        shown = quoted(",".join(columns))
-        raise InputError(option, f" takes two or three different columns, FUNCTION,ARM,REWARD, not {shown}.")
-    return columns
-
-
-def _conditions(value: object, option: Option) -> tuple[str, ...]:
-    if isinstance(value, Mapping):
-        value = [f"{column}={each}" for column, values in value.items() for each in names_of(values)]
-    conditions = names_of(value)
-    for condition in conditions:
-        if "=" not in condition:
-            raise InputError(option, f" takes COLUMN=VALUE, not {quoted(condition)}.")
-    return conditions
-
-
-_PARSERS: dict[str, Callable[[object, Option], Any]] = {
-    "format": _one_of(*FORMATS),
-    "encoding": _text,
-    "sheet": _text,
-    "header": _switch,
-    "row_names": _switch,
-    "decimal_comma": _switch,
-    "long": _long_columns,
-    "minimize": _switch,
-    "transpose": _switch,
-    "exclude_function": _names,
-    "exclude_arm": _names,
-    "cutoff": exact,
-    "aggregate": _one_of("mean", "median", "best", "worst"),
-    "missing": _one_of("worst", "unknown"),
-    "resolution": _positive,
-    "superlevel": _switch,
-    "round": _digits,
-    "name_column": _names,
-    "columns": _names,
-    "first_number": _switch,
-    "where": _conditions,
-    "minimize_where": _conditions,
-    "penalty": exact,
-    "normalize": _one_of("range", "rank"),
-    "graph": _switch,
-    "replies": _path,
-    "labels": _switch,
-    "goal": _label,
-}
+READING: dict[str, Term] = {option.name: option.metadata["term"] for option in fields(Options)}
+_KINDS: dict[str, kinds.Kind] = {option.name: option.metadata["kind"] for option in fields(Options)}

@@ -1,4 +1,4 @@
-"""From whatever names a table (a file, standard input, a family, an object) to a `FunctionClass`."""
+"""What a name may stand for: a file, standard input, an ASlib scenario or a family."""
 
 import io
 import json
@@ -7,94 +7,26 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, BinaryIO, Unpack
+from typing import BinaryIO
 
-from banditdim.instances import families
-from banditdim.instances.cells import Cells, Runs
 from banditdim.instances.errors import InputError
-from banditdim.instances.function_class import FunctionClass
-from banditdim.instances.keywords import ReadingOptions
+from banditdim.instances.families import named as families
 from banditdim.instances.options import Options
-from banditdim.instances.readers import arff_table, aslib, formats, objects
+from banditdim.instances.readers import arff_table, aslib, formats
 from banditdim.instances.readers.formats import format_of
-from banditdim.instances.replies import GivenReplies
+from banditdim.instances.table.cells import Cells, Runs
 from banditdim.instances.wording import printable
 
 
-def load(source: Any, **options: Unpack[ReadingOptions]) -> FunctionClass:
-    """Read a table, with a row for each reward function or task, and a column for each arm.
+def cells_of(source: str, options: Options, contents: Sequence[bytes]) -> tuple[Cells, Options]:
+    """The cells, and the options with what an ASlib description adds to them.
 
-    What is ambiguous is refused, with the name of the option that settles it.
-
-    Parameters
-    ----------
-    source : path, str, array-like, data frame, sparse matrix or graph
-        A file, the folder of an ASlib scenario, "-" for standard input, or a family such as "needle:8". Or
-        the table itself, as nested lists, an array, a data frame, a SciPy sparse matrix or a networkx graph.
-    replies : path, data frame or array-like, optional
-        Let a pull show the label in this second table instead of its reward. A file or a frame is matched by
-        its names, and an array by position.
-
-    Returns
-    -------
-    FunctionClass
-        The table, held exactly. Its `notes` say how it was read.
-
-    Raises
-    ------
-    InputError
-        If the table cannot be read, or can be read in more than one way.
-
-    Examples
-    --------
-    >>> load("needle:3")
-    <FunctionClass: 3 functions × 3 arms, higher is better>
-    >>> load([[12, 600], [None, 30]], minimize=True, missing="worst").cell("f2", "x2")
-    Fraction(30, 1)
+    `contents` stand in for the source's own files, if those are on another machine.
     """
-    checked, replies = Options.with_replies(options)
-    if isinstance(source, FunctionClass):
-        if checked != Options() or replies is not None:
-            raise InputError(
-                "reading options apply when a table is read, and this one has been read already."
-            )
-        return source
-    given = None if replies is None else GivenReplies.of(replies, checked)
-    if isinstance(source, str | os.PathLike):
-        table = _load_named(os.fspath(source), checked, (), given)
-        if given is not None and checked.replies is None:
-            table.source = None  # The source no longer holds the whole table.
-    else:
-        table = FunctionClass._from_cells(objects.read(source, checked), checked, None, given)
-    table.warn()
-    return table
-
-
-def load_named(source: str, options: Options, contents: Sequence[bytes] = ()) -> FunctionClass:
-    """Read a named source. `contents` stand in for its `files_of`, if those are on another machine."""
-    if options.replies is None:
-        return _load_named(source, options, contents, None)
-    replies = GivenReplies.of(options.replies, options, contents[-1] if contents else None)
-    return _load_named(source, options, contents[:-1], replies)
-
-
-def _load_named(
-    source: str, options: Options, contents: Sequence[bytes], replies: GivenReplies | None
-) -> FunctionClass:
-    files = [] if contents else [os.path.realpath(file) for file in files_of(source, options)]
-    try:
-        # Only a scenario has two files and no format.
-        if is_scenario(source) or (len(contents) == 2 and format_of(source, options) != "arff"):
-            cells, options = _scenario(source, options, contents)
-        else:
-            cells, options = _file(source, options, contents)
-        table = FunctionClass._from_cells(cells, options, source, replies)
-    except InputError as error:
-        name = "standard input" if source == "-" else printable(source)
-        raise InputError(error.message.within(name)) from None
-    table.files = (source, *table.files) if source == "-" else tuple(files)
-    table.is_family = not contents and is_family(source)
-    return table
+    # Only a scenario has two files and no format.
+    if is_scenario(source) or (len(contents) == 2 and format_of(source, options) != "arff"):
+        return _scenario(source, options, contents)
+    return _file(source, options, contents)
 
 
 def _scenario(source: str, options: Options, contents: Sequence[bytes]) -> tuple[Cells, Options]:

@@ -9,14 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from banditdim.instances import families
 from banditdim.instances.errors import InputError, unknown
+from banditdim.instances.families import named as families
 from banditdim.instances.files import Output
-from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.function_class import FunctionClass, function_class
+from banditdim.instances.loading import load_named
 from banditdim.instances.numbers import EXACT_INTEGERS, cell_of, spelled
 from banditdim.instances.options import Options
 from banditdim.instances.readers.json_table import FORMAT
-from banditdim.instances.sources import is_family, load_named
+from banditdim.instances.sources import is_family
+from banditdim.instances.table.ranked import RankedTable
 
 
 def generate(family: str, path: str | os.PathLike[str]) -> FunctionClass:
@@ -39,20 +41,20 @@ def generate(family: str, path: str | os.PathLike[str]) -> FunctionClass:
         raise unknown("family", family, families.FAMILIES)
     table = load_named(family, Options())
     write_table(table, output)
-    return table
+    return function_class(table)
 
 
-def json_table(table: FunctionClass) -> dict[str, Any]:
+def json_table(table: RankedTable) -> dict[str, Any]:
     values = [_json_value(value) for value in table.scale.values()]
     rewards = np.array(values, dtype=object)[table.ranks[table.row_of]].tolist()
     return {"format": FORMAT, "arms": table.arms, "functions": table.tasks, "rewards": rewards}
 
 
-def write_table(table: FunctionClass, output: Output) -> bool:
+def write_table(table: RankedTable, output: Output) -> bool:
     return output.write(_WRITERS[output.suffix](table))
 
 
-def _as_csv(table: FunctionClass) -> bytes:
+def _as_csv(table: RankedTable) -> bytes:
     texts = np.array([spelled(value) for value in table.scale.values()], dtype=object)
     page = io.StringIO()
     writer = csv.writer(page, lineterminator="\n")
@@ -62,11 +64,11 @@ def _as_csv(table: FunctionClass) -> bytes:
     return page.getvalue().encode()
 
 
-def _as_json(table: FunctionClass) -> bytes:
+def _as_json(table: RankedTable) -> bytes:
     return (json.dumps(json_table(table)) + "\n").encode()
 
 
-def _as_npy(table: FunctionClass) -> bytes:
+def _as_npy(table: RankedTable) -> bytes:
     if table.scale.exceptions:
         value = next(iter(table.scale.exceptions.values()))
         raise InputError(

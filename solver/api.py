@@ -3,8 +3,7 @@
 import inspect
 
 from banditdim.instances.errors import InputError, SolverError
-from banditdim.instances.function_class import FunctionClass
-from banditdim.instances.sources import load
+from banditdim.instances.function_class import FunctionClass, load
 from banditdim.instances.writers import generate
 from banditdim.solver import docstrings
 from banditdim.solver.batch.batch import BatchSummary, batch

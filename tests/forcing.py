@@ -8,6 +8,7 @@ from unittest import mock
 import numpy as np
 
 import banditdim
+from banditdim.instances.function_class import ranked_table
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.evaluation import evaluate
 from banditdim.solver.measures.parameters import Parameters
@@ -18,7 +19,7 @@ from banditdim.solver.search.strategy import Strategy
 
 def forced(name, table, strategy: Strategy, solver="cbc", progress=None, certify=False, **parameters):
     budget = Budget(solver=solver, strategy=strategy)
-    run = Context(banditdim.load(table), Parameters.of(parameters), budget, certify=certify)
+    run = Context(ranked_table(table), Parameters.of(parameters), budget, certify=certify)
     return evaluate(MEASURES[name], run, progress)
 
 

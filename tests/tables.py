@@ -6,6 +6,7 @@ from fractions import Fraction
 from hypothesis import strategies as st
 
 import banditdim
+from banditdim.instances.function_class import ranked_table
 
 TENTHS = [Fraction(tenth, 10) for tenth in (0, 1, 3, 7, 8, 10)]
 ODD = [Fraction(-3, 2), Fraction(0), Fraction(1, 3), Fraction(2, 3), Fraction(5)]
@@ -42,7 +43,7 @@ def loaded(rows, **options):
 
 
 def cells(table):
-    return [[table.cell(function, arm) for arm in table.arms] for function in table.tasks]
+    return [[table.cell(function, arm) for arm in table.arms] for function in ranked_table(table).tasks]
 
 
 def scenario(parent, measure="time", kind="runtime", maximize="false", cutoff=10):

@@ -9,9 +9,8 @@ import pytest
 
 import banditdim as b
 from banditdim.instances.keywords import ReadingOptions
-from banditdim.instances.options import OPTION_NAMES
+from banditdim.instances.options import READING
 from banditdim.solver.cli.main import banditdim as commands
-from banditdim.solver.glossary.reading import READING
 from banditdim.solver.measures.parameters import PARAMETER_NAMES, Parameters
 from banditdim.solver.measures.registry import MEASURES
 from banditdim.solver.measures.signatures import MeasureParameters
@@ -21,7 +20,7 @@ HOSTILE = "<script>$x$&"
 
 
 def test_the_typed_keywords_are_those_that_are_read():
-    assert set(ReadingOptions.__annotations__) == set(READING) == set(OPTION_NAMES)
+    assert set(ReadingOptions.__annotations__) == set(READING)
     assert set(MeasureParameters.__annotations__) == set(PARAMETER_NAMES)
 
 

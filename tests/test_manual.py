@@ -13,6 +13,7 @@ import sysconfig
 import pytest
 
 import banditdim
+from banditdim.instances.function_class import ranked_table
 from banditdim.solver.measures.registry import MEASURES
 from tests.running import ROOT, Done
 
@@ -83,7 +84,10 @@ def test_the_separating_classes_are_what_hunt_finds():
         found = banditdim.hunt(claim, arms=arms, values=values, jobs=1)
         table = found.counterexample
         assert found.smallest and ", ".join(str(each.value) for each in found.results.values()) == measures
-        assert " ".join("".join(str(table.cell(f, x)) for x in table.arms) for f in table.tasks) == rows
+        assert (
+            " ".join("".join(str(table.cell(f, x)) for x in table.arms) for f in ranked_table(table).tasks)
+            == rows
+        )
 
 
 def test_the_reference_has_each_public_name():

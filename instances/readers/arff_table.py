@@ -7,7 +7,6 @@ from itertools import chain
 from typing import BinaryIO
 
 from banditdim.instances import messages
-from banditdim.instances.cells import Cells
 from banditdim.instances.errors import InputError
 from banditdim.instances.numbers import parse
 from banditdim.instances.options import Options
@@ -15,6 +14,7 @@ from banditdim.instances.readers import aslib
 from banditdim.instances.readers.layout import table_under
 from banditdim.instances.readers.lines import Line
 from banditdim.instances.readers.text import decoded
+from banditdim.instances.table.cells import Cells
 from banditdim.instances.wording import counted, quoted
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""

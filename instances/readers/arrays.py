@@ -8,9 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from banditdim.instances.arrays import Bools, Floats
-from banditdim.instances.cells import AnyGrid, Grid, SparseGrid, by_number, grid_of_ones
 from banditdim.instances.errors import InputError
-from banditdim.instances.incidence import Incidence
 from banditdim.instances.limits import check_size, check_sparse
 from banditdim.instances.messages import Place
 from banditdim.instances.names import check_distinct, names_of
@@ -18,7 +16,9 @@ from banditdim.instances.options import Options
 from banditdim.instances.readers import labels
 from banditdim.instances.readers.collector import Collector
 from banditdim.instances.readers.raw_cells import is_sequence
-from banditdim.instances.scale import ranked, ranked_ratios
+from banditdim.instances.table.cells import AnyGrid, Grid, SparseGrid, by_number, grid_of_ones
+from banditdim.instances.table.incidence import Incidence
+from banditdim.instances.table.scale import ranked, ranked_ratios
 from banditdim.instances.wording import counted, quoted
 
 GridT = TypeVar("GridT", bound=AnyGrid)
@@ -58,7 +58,7 @@ def array_grid(array: NDArray[Any]) -> Grid:
     if np.isinf(array).any():
         row, column = np.argwhere(np.isinf(array))[0]
         raise InputError(by_number(row, column), ": the cell is not finite. Correct it.")
-    return Grid(*ranked(_doubles(array)))
+    return Grid(*ranked(_doubles(array)), has_doubles=True)
 
 
 def _doubles(array: NDArray[Any]) -> Floats:
@@ -99,7 +99,8 @@ def rows_grid(rows: Any, options: Options) -> Grid:
         collector.add(cells, count - 1, range(width))
     if count == 0:
         raise InputError("there are no rows.")
-    return Grid(*collector.finish(count, range(width), by_number))
+    ranks, scale = collector.finish(count, range(width), by_number)
+    return Grid(ranks, scale, has_doubles=collector.has_doubles)
 
 
 def named(grid: GridT, functions: object, arms: object) -> GridT:

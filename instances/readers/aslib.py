@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from banditdim.instances.cells import Runs
 from banditdim.instances.errors import InputError
-from banditdim.instances.messages import Message, Option, remark
+from banditdim.instances.messages import Message, Option
 from banditdim.instances.numbers import exact, spelled
 from banditdim.instances.options import MAXIMIZE, MINIMIZE, Options
 from banditdim.instances.readers.lines import Line
 from banditdim.instances.readers.long import runs_of
+from banditdim.instances.table.cells import Runs
 from banditdim.instances.wording import listed, quoted
 
 RUNS = "algorithm_runs.arff"
@@ -81,29 +81,22 @@ def runs(labels: list[str], lines: list[Line], options: Options, by_status: bool
                 ", or name the scenario's folder.",
             )
         options = replace(options, long=("instance_id", "algorithm", scores[0]))
-    status = labels.index("runstatus") if by_status else None
-    return replace(runs_of(labels, lines, options, status, is_aslib=True), score=options.long[2])
+    ok = ["runstatus=ok"] if by_status else []
+    return replace(runs_of(labels, lines, options, ok), is_aslib=True)
 
 
 def directed(
     cells: Runs, options: Options, description: bytes | None, measure: str | None = None
 ) -> tuple[Runs, Options]:
     """An option gives the direction, or else the description. The options record it, for `verify`."""
-    if cells.score is None or options.minimize is not None or options.minimize_where:
+    if not cells.is_aslib or description is None or options.minimize is not None or options.minimize_where:
         return cells, options
-    score = quoted(cells.score)
-    maximize = None
-    if description is not None:
-        maximize = _Description.of(description, _SAY_WHICH).is_maximized(measure or cells.score)
-    if maximize is not None:
-        note = remark(f"{DESCRIPTION} says that a {'higher' if maximize else 'lower'} {score} is better")
-    elif "runtime" in cells.score.lower() or "par10" in cells.score.lower():
-        raise InputError(f"{score} looks like a cost. ", _SAY_WHICH)
-    else:
-        note = remark(f"assumed that a higher {score} is better; ", MINIMIZE, " says otherwise")
-    if maximize is False:
-        options = replace(options, minimize=True)
-    return replace(cells, notes=(*cells.notes, note)), options
+    maximize = _Description.of(description, _SAY_WHICH).is_maximized(measure or cells.heading)
+    if maximize is None:
+        return cells, options
+    better = f"a {'higher' if maximize else 'lower'} {quoted(cells.heading)}"
+    note = Message(f"{DESCRIPTION} says that {better} is better")
+    return replace(cells, notes=(*cells.notes, note)), replace(options, minimize=not maximize)
 
 
 def scenario(
@@ -133,7 +126,7 @@ def scenario(
     if is_time and options.penalty is None:
         cutoff = _cutoff(described) if options.cutoff is None else options.cutoff
         options = replace(options, penalty=10 * cutoff)
-        notes.append(remark(f"read as PAR10, with a cutoff of {spelled(cutoff)}"))
+        notes.append(Message(f"read as PAR10, with a cutoff of {spelled(cutoff)}"))
     cells = runs(labels, lines, replace(options, long=long), by_status=is_time)
     return directed(replace(cells, notes=(*cells.notes, *notes)), options, description, measure)
 

@@ -1,12 +1,14 @@
-"""Compressed files. They are unpacked once to be measured, so that a small one cannot fill the memory."""
+"""Compressed files. They are measured as they are unpacked, so that a small one cannot fill the memory."""
 
 import bz2
 import gzip
 import lzma
+import tempfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
 from banditdim.instances.errors import InputError
 from banditdim.instances.limits import BLANK_LIMIT, CELL_LIMIT, too_many_blanks
@@ -16,21 +18,31 @@ BYTE_LIMIT = 10**9
 ROW_LIMIT = 25_000_000
 _MEGABYTE = 2**20
 _ROW_MEGABYTES = 64
+_MEGABYTES_IN_MEMORY = 32
 _SEPARATORS = b",;\t |\n"
 _PUNCTUATION = _SEPARATORS + b'\r\0[]{}"'
 
 
-def unpacked(stream: BinaryIO, suffix: str) -> BinaryIO:
-    content: BinaryIO = OPENERS[suffix](stream)
+@contextmanager
+def unpacked(stream: BinaryIO, suffix: str) -> Iterator[BinaryIO]:
+    """The whole content. No cell is read until all of it is known to be within the limits."""
     size = _Size()
-    try:
-        while chunk := content.read(_MEGABYTE):
+    with tempfile.SpooledTemporaryFile(_MEGABYTES_IN_MEMORY * _MEGABYTE) as content:
+        for chunk in _chunks(stream, suffix):
             size.add(chunk)
             size.check()
+            content.write(chunk)
+        content.seek(0)
+        yield cast(BinaryIO, content)
+
+
+def _chunks(stream: BinaryIO, suffix: str) -> Iterator[bytes]:
+    try:
+        with OPENERS[suffix](stream) as content:
+            while chunk := content.read(_MEGABYTE):
+                yield chunk
     except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
         raise InputError(f"the file is not {suffix}, or is truncated: {str(error).rstrip('.')}.") from None
-    content.seek(0)
-    return content
 
 
 @dataclass

@@ -7,13 +7,13 @@ from itertools import islice
 from typing import BinaryIO, NamedTuple
 
 from banditdim.instances import messages
-from banditdim.instances.cells import AnyGrid, grid_of_ones
 from banditdim.instances.errors import InputError
-from banditdim.instances.incidence import Incidence
 from banditdim.instances.limits import check_sparse
-from banditdim.instances.messages import Option, Place, remark, warning
+from banditdim.instances.messages import Message, Option, Place
 from banditdim.instances.options import Options
 from banditdim.instances.readers.text import decoded
+from banditdim.instances.table.cells import AnyGrid, grid_of_ones
+from banditdim.instances.table.incidence import Incidence
 from banditdim.instances.wording import quoted
 
 
@@ -95,7 +95,7 @@ def read_dimacs(stream: BinaryIO, options: Options) -> AnyGrid:
     if declared not in (edges, 2 * edges, edges / 2):
         raise InputError(f"the file has {edges} edges, but the header declares {declared}. Is it truncated?")
     if 0 < edges < declared:
-        return graph.grid().noting(warning("the file has half the edges that its header declares"))
+        return graph.grid().noting(Message("the header counts each edge twice"))
     return graph.grid()
 
 
@@ -129,7 +129,7 @@ def read_orlib(stream: BinaryIO, options: Options) -> AnyGrid:
             ones.add([row] * count, _indices(take(count, place), columns, place))
         if next(words, None) is not None:
             raise InputError(f"there is more after the {rows} rows that the header declares.")
-    note = remark("the file's costs count only in choose ", Option("own_costs", True))
+    note = Message("the file's costs count only in choose ", Option("own_costs", True))
     return replace(ones.grid(), costs=costs).noting(note)
 
 

@@ -8,31 +8,34 @@ from itertools import chain, islice
 from typing import BinaryIO
 
 from banditdim.instances import messages
-from banditdim.instances.cells import Cells
 from banditdim.instances.errors import InputError
 from banditdim.instances.messages import Option
-from banditdim.instances.options import Options
+from banditdim.instances.options import SEPARATORS, Options
 from banditdim.instances.readers.layout import table_of
-from banditdim.instances.readers.lines import SAMPLE_LINES, Line, filled, titles_in, usual_width
+from banditdim.instances.readers.lines import SAMPLE_LINES, Line
 from banditdim.instances.readers.text import decoded
+from banditdim.instances.table.cells import Cells
 
-_SEPARATORS = "\t;, "
+_USUAL_SEPARATORS = "\t;, "
+"""In order of preference. A comma may also be a decimal mark, and a space may stand in any name."""
+
+_DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n?')
+_QUOTED = re.compile(r'"[^"]*"')
 _COMMENT = re.compile(r"\s*(?:#[^,;]|%)")
 
 
 def read(stream: BinaryIO, options: Options) -> Cells:
     with decoded(stream, options.encoding) as text:
         uncommented = ("\n" if _COMMENT.match(line) else line for line in text)
-        may_have_titles = bool(options.long) or not options.labels
-        separator, lines = separated(uncommented if options.graph else text, may_have_titles)
-        if separator == ";":
+        separator, lines = separated(uncommented if options.graph else text, options)
+        if separator == ";" and options.thousands != ",":
             # Spreadsheets write semicolons just where the comma is the decimal mark.
             options = replace(options, decimal_comma=True)
         return table_of(lines, options)
 
 
-def separated(text: Iterable[str], may_have_titles: bool = True) -> tuple[str, Iterator[Line]]:
-    """The separator, and the lines split by it."""
+def separated(text: Iterable[str], options: Options) -> tuple[str, Iterator[Line]]:
+    """The separator, and the lines split by it. Excel's first line, `sep=;`, may declare it."""
     rest = iter(text)
     sample = list(islice(rest, SAMPLE_LINES))
     if any("\0" in line for line in sample):
@@ -43,37 +46,38 @@ def separated(text: Iterable[str], may_have_titles: bool = True) -> tuple[str, I
             Option("format"),
             ".",
         )
-    candidates = [mark for mark in _SEPARATORS if mark == " " or any(mark in line for line in sample)]
-    evenness_of = {mark: _evenness(sample, mark, may_have_titles) for mark in candidates}
-    separator = max(candidates, key=evenness_of.__getitem__)
-    if evenness_of[separator] == 0:  # There is one column.
-        separator = "\t"
-    return separator, _lines(chain(sample, rest), separator, is_whole_file=True)
+    declared = _DECLARED.fullmatch(sample[0]) if sample else None
+    if declared:
+        sample[0] = "\n"
+    if options.separator is not None:
+        separator = SEPARATORS[options.separator]
+    else:
+        separator = declared[1] if declared and declared[1] != '"' else _sniffed(sample)
+    # Spaces before a label are kept for the review, unless they may stand before a quotation mark.
+    keeps_spaces = options.labels and separator != " " and not any('"' in line for line in sample)
+    return separator, _lines(chain(sample, rest), separator, keeps_spaces)
 
 
-def _evenness(sample: list[str], separator: str, may_have_titles: bool) -> float:
-    """The share of the rows that the separator splits alike; 0 if it does not split them."""
+def _sniffed(sample: list[str]) -> str:
+    """The sniffer wants the same count in each line, which titles and short rows would upset.
+
+    So it is shown the later lines, and of each only which marks it has outside quotation marks.
+    """
+    lines = [line.strip(" ") for line in re.split("[\r\n]", _QUOTED.sub("text", "".join(sample)))]
+    lines = [line for line in lines if line.strip()]
+    later_lines = lines[(len(lines) - 1) // 2 :]
+    marks = ("".join(mark for mark in _USUAL_SEPARATORS if mark in line) for line in later_lines)
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(_USUAL_SEPARATORS)
     try:
-        lines = list(filled(_lines(sample, separator, is_whole_file=False)))
-    except InputError:
-        return 0
-    if not lines:
-        return 0
-    width = usual_width(lines) if may_have_titles else len(lines[0].cells)
-    if width == 1:
-        return 0
-    titles = titles_in(lines) if may_have_titles else 0
-    alike = sum(len(line.cells) == width for line in lines[titles:])
-    if alike == 1 and titles > 1:  # Splitting only the last line does not make titles of all the others.
-        return 0
-    return alike / (len(lines) - titles)
+        return sniffer.sniff("\n".join(marks), _USUAL_SEPARATORS).delimiter
+    except csv.Error:  # There is one column.
+        return "\t"
 
 
-def _lines(text: Iterable[str], separator: str, is_whole_file: bool) -> Iterator[Line]:
-    """A line with no quotation mark is simply split, which is several times quicker."""
-    rest = iter(text)
+def _lines(text: Iterable[str], separator: str, keeps_spaces: bool) -> Iterator[Line]:
     if separator == " ":
-        rest = (line.replace("\t", " ").strip() + "\n" for line in rest)
+        text = (line.replace("\t", " ").strip() + "\n" for line in text)
     has_read_past_the_end = False
 
     def past_the_end() -> Iterator[str]:
@@ -81,20 +85,15 @@ def _lines(text: Iterable[str], separator: str, is_whole_file: bool) -> Iterator
         has_read_past_the_end = True
         yield from ()
 
+    reader = csv.reader(chain(text, past_the_end()), delimiter=separator, skipinitialspace=not keeps_spaces)
     number = 1
-    for line in rest:
-        if '"' not in line and separator != " ":
-            yield Line(number, line.rstrip("\r\n").split(separator))
-            number += 1
-            continue
-        reader = csv.reader(chain([line], rest, past_the_end()), delimiter=separator, skipinitialspace=True)
-        try:
-            cells = next(reader)
-        except csv.Error as error:
-            raise InputError(messages.line(number), f": {error}. Check its quotation marks.") from None
-        if has_read_past_the_end and is_whole_file:
-            raise InputError(
-                messages.line(number), ": a quotation mark is never closed. Is the file truncated?"
-            )
-        yield Line(number, cells)
-        number += reader.line_num
+    try:
+        for cells in reader:
+            if has_read_past_the_end:
+                raise InputError(
+                    messages.line(number), ": a quotation mark is never closed. Is the file truncated?"
+                )
+            yield Line(number, cells or [""])
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(messages.line(number), f": {error}. Check its quotation marks.") from None

@@ -6,16 +6,16 @@ from itertools import chain, islice
 from typing import Any, BinaryIO
 
 from banditdim.instances import messages
-from banditdim.instances.cells import AnyGrid
 from banditdim.instances.errors import InputError
-from banditdim.instances.graphs import of_networkx
 from banditdim.instances.limits import NONZERO_LIMIT
-from banditdim.instances.messages import Option, remark
+from banditdim.instances.messages import Message, Option
 from banditdim.instances.numbers import SHEET_ERRORS
 from banditdim.instances.options import Options
 from banditdim.instances.readers.lines import Line
 from banditdim.instances.readers.raw_cells import is_text, name_in, number_in
 from banditdim.instances.readers.text import decoded
+from banditdim.instances.table.cells import AnyGrid
+from banditdim.instances.table.graphs import of_networkx
 from banditdim.instances.wording import quoted
 
 _HEADING = re.compile(
@@ -64,7 +64,7 @@ def of_lines(lines: Iterable[Line], options: Options) -> AnyGrid:
         graph.add_edge(*_ends(line.cells, line.number))
     grid = _without_header(graph, first.number, has_header=None if options.header is None else False)
     if len(first.cells) > 2:
-        return grid.noting(remark("read the first two columns as the ends of edges"))
+        return grid.noting(Message("read the first two columns as the ends of edges"))
     return grid
 
 

@@ -6,12 +6,11 @@ from importlib import import_module
 from pathlib import Path
 from typing import BinaryIO
 
-from banditdim.instances.cells import Cells
-from banditdim.instances.diagnostics import diagnosed
 from banditdim.instances.errors import InputError
 from banditdim.instances.messages import Option
 from banditdim.instances.options import FORMATS, Options
 from banditdim.instances.readers import compressed
+from banditdim.instances.table.cells import Cells
 
 # Imported on use, since some readers bring a large library with them.
 _READERS = {
@@ -57,11 +56,12 @@ def read(stream: BinaryIO, source: str, options: Options) -> Cells:
         raise InputError(
             "the extension does not tell the format. Pass ", Option("format"), f" with one of {choices}."
         )
-    suffix = Path(source.lower()).suffix
-    if suffix in compressed.OPENERS:
-        stream = compressed.unpacked(stream, suffix)
     module, function = _READERS[format]
     reader: Callable[[BinaryIO, Options], Cells] = getattr(
         import_module(f"banditdim.instances.readers.{module}"), function
     )
-    return diagnosed(reader(stream, options), options)
+    suffix = Path(source.lower()).suffix
+    if suffix not in compressed.OPENERS:
+        return reader(stream, options)
+    with compressed.unpacked(stream, suffix) as content:
+        return reader(content, options)

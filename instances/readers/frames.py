@@ -8,8 +8,6 @@ import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
 
-from banditdim.instances.cells import Cells, Grid
-from banditdim.instances.diagnostics import diagnosed
 from banditdim.instances.errors import InputError
 from banditdim.instances.limits import check_size
 from banditdim.instances.messages import Message, Place
@@ -21,6 +19,7 @@ from banditdim.instances.readers.layout import table_under
 from banditdim.instances.readers.lines import Line
 from banditdim.instances.readers.raw_cells import is_text
 from banditdim.instances.readers.wide import grid_of
+from banditdim.instances.table.cells import Cells, Grid, SheetFacts
 from banditdim.instances.wording import quoted
 
 
@@ -60,7 +59,7 @@ def read(data: Any, options: Options) -> Cells:
         return table_under(frame.columns, _lines(frame), options)
     if options.labels:
         return _of_labels(frame, index, options)
-    return diagnosed(_grid(frame, index, options), options)
+    return _grid(frame, index, options)
 
 
 def _frame_of(data: Any) -> nw.DataFrame[Any] | None:
@@ -148,7 +147,7 @@ def _grid(frame: nw.DataFrame[Any], index: _Index, options: Options) -> Grid:
     columns = names_of(frame.columns)
     is_all_doubles = all(kind == nw.Float64 for kind in frame.schema.dtypes())
     if is_all_doubles and not options.columns and not options.excluded_columns:
-        grid = array_grid(frame.to_numpy())
+        grid = replace(array_grid(frame.to_numpy()), sheet=SheetFacts())
     else:
         grid = grid_of(columns, _lines(frame), replace(options, row_names=False))
         if grid.shape[1] < len(columns):

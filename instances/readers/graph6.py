@@ -5,14 +5,14 @@ from typing import BinaryIO
 import networkx
 
 from banditdim.instances import messages
-from banditdim.instances.cells import AnyGrid
 from banditdim.instances.errors import InputError
-from banditdim.instances.graphs import of_networkx
 from banditdim.instances.limits import check_sparse
 from banditdim.instances.messages import Option
 from banditdim.instances.numbers import whole
 from banditdim.instances.options import Options
 from banditdim.instances.readers.text import decoded
+from banditdim.instances.table.cells import AnyGrid
+from banditdim.instances.table.graphs import of_networkx
 from banditdim.instances.wording import counted
 
 LINE_LIMIT = 10_000_000

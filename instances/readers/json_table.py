@@ -6,13 +6,13 @@ from collections import Counter
 from itertools import islice
 from typing import Any, BinaryIO
 
-from banditdim.instances.cells import Grid
 from banditdim.instances.errors import InputError
 from banditdim.instances.limits import BLANK_LIMIT, too_many_blanks
-from banditdim.instances.messages import remark
+from banditdim.instances.messages import Message
 from banditdim.instances.options import Options
 from banditdim.instances.readers import arrays
 from banditdim.instances.readers.text import decoded
+from banditdim.instances.table.cells import Grid
 from banditdim.instances.wording import listed, quoted
 
 FORMAT = 1
@@ -40,7 +40,7 @@ def read(stream: BinaryIO, options: Options) -> Grid:
     grid = arrays.rows_grid(document["rewards"], options)
     grid = arrays.named(grid, document.get("functions"), document.get("arms"))
     others = [key for key in document if key not in ("format", "rewards", "functions", "arms")]
-    return grid.noting(remark(f"ignored the keys {listed(others)}")) if others else grid
+    return grid.noting(Message(f"ignored the keys {listed(others)}")) if others else grid
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -1,24 +1,26 @@
-"""Tables whose cells are labels. Nothing is guessed: the options say where the names are."""
+"""Tables whose cells are labels. The first row and column are names, unless the options say otherwise."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
 from banditdim.instances import messages
 from banditdim.instances.arrays import Ints
-from banditdim.instances.cells import Grid
 from banditdim.instances.errors import InputError
-from banditdim.instances.labels import LabelTable, Numbering, as_hashable, label_of
 from banditdim.instances.limits import BLANK_LIMIT, check_size, too_many_blanks
-from banditdim.instances.messages import Note, Option, Place, warning
-from banditdim.instances.names import check_distinct, check_patterns, composed, matches
+from banditdim.instances.messages import Option, Place
+from banditdim.instances.names import as_hashable, check_distinct, check_patterns, composed, label_of, matches
 from banditdim.instances.options import Options
 from banditdim.instances.readers.columns import column_named, joined_names
 from banditdim.instances.readers.lines import Line, filled
-from banditdim.instances.readers.raw_cells import is_sequence, name_in
+from banditdim.instances.readers.raw_cells import is_empty, is_sequence, name_in
+from banditdim.instances.table.cells import Grid, SheetFacts
+from banditdim.instances.table.labels import LabelTable, Numbering
 from banditdim.instances.wording import counted, quoted
+
+_MOST_TITLES = 20
 
 
 def label_in(cell: object) -> str:
@@ -34,7 +36,16 @@ def table_of(lines: Iterable[Line], options: Options) -> Grid:
         raise InputError("there are no rows. The file is empty.")
     if options.header is False:
         return table_under(None, chain([first], rest), options)
-    return table_under(first.cells, rest, options)
+    start = [first, *islice(rest, _MOST_TITLES)]
+    header = next((place for place, line in enumerate(start) if not _may_be_a_title(line)), 0)
+    if len(start[header].contents()) <= 2:
+        header = 0
+    return table_under(start[header].cells, chain(start[header + 1 :], rest), options)
+
+
+def _may_be_a_title(line: Line) -> bool:
+    """As a header of several columns, it would leave them with no name."""
+    return len(line.contents()) == 1 and not is_empty(line.cells[0])
 
 
 def _rows_among(lines: Iterable[Line], options: Options) -> Iterator[Line]:
@@ -54,8 +65,8 @@ def table_under(header: Sequence[Any] | None, lines: Iterable[Line], options: Op
     line_numbers, written, texts = _as_written(lines, None if header is None else len(header))
     width = written.shape[1]
     headings = [""] * width if header is None else [name_in(cell) for cell in header]
-    is_empty = np.array([not text.strip() for text in texts])
-    is_margin = is_empty[written].all(axis=0) & np.array([not heading for heading in headings])
+    is_blank = np.array([not text.strip() for text in texts])
+    is_margin = is_blank[written].all(axis=0) & np.array([not heading for heading in headings])
 
     names = _columns_of_names(headings, header is not None, int(is_margin.argmin()), options)
     arms = [column for column in range(width) if column not in names]
@@ -77,8 +88,12 @@ def table_under(header: Sequence[Any] | None, lines: Iterable[Line], options: Op
     written = written[:, arms]
     labels = LabelTable.of(written, [label_in(text) for text in texts])
     columns = None if header is None else tuple(headings[column] for column in arms)
-    notes = _about_spaces(written, texts)
-    return Grid.of_labels(labels, rows=rows, columns=columns, notes=notes, has_layout=True)
+    has_arms_after_names = bool(names) and arms[-1] > names[0]
+    before = [headings[column] for column in arms if has_arms_after_names and column < names[0]]
+    sheet = SheetFacts(
+        columns_before_names=tuple(filter(None, before)), spaced_labels=_spaced(written, texts)
+    )
+    return Grid.of_labels(labels, rows=rows, columns=columns, sheet=sheet)
 
 
 def _as_written(lines: Iterable[Line], width: int | None) -> tuple[list[int], Ints, list[str]]:
@@ -144,18 +159,17 @@ def _row_names(names: list[str], line_numbers: list[int]) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _about_spaces(written: Ints, texts: list[str]) -> tuple[Note, ...]:
+def _spaced(written: Ints, texts: list[str]) -> tuple[str, str] | None:
     """Spaces may only line up the columns. But they may matter if they alone tell an arm's cells apart."""
     if all(text == text.strip() for text in texts):
-        return ()
+        return None
     for column in written.T:
         spelling_of: dict[str, str] = {}
         for code in np.unique(column).tolist():
             first = spelling_of.setdefault(texts[code].strip(), texts[code])
-            if first != texts[code]:
-                both = f"{quoted(first)} and {quoted(texts[code])}"
-                return (warning(f"{both} count as one label; if spaces matter, write another sign for them"),)
-    return ()
+            if first != texts[code] and first.strip():
+                return first, texts[code]
+    return None
 
 
 def of_objects(rows: Any) -> LabelTable:

@@ -1,12 +1,12 @@
 """From lines of cells to a table that is wide, long or a graph; and whether the first line is a header."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
 from banditdim.instances import messages
-from banditdim.instances.cells import AnyGrid, Cells, Grid
 from banditdim.instances.errors import InputError
 from banditdim.instances.messages import Message, Option
 from banditdim.instances.options import GRAPH, IF_LABELS, Options
@@ -15,6 +15,7 @@ from banditdim.instances.readers.columns import counts_up
 from banditdim.instances.readers.lines import Body, Line
 from banditdim.instances.readers.raw_cells import is_annotated, is_empty, is_marker, is_text
 from banditdim.instances.readers.wide import grid_of
+from banditdim.instances.table.cells import AnyGrid, Cells, Grid
 
 _HEADER_OR_REWARDS = Message(
     "Pass ",
@@ -46,7 +47,12 @@ def table_under(header: Sequence[Any], lines: Iterable[Line], options: Options) 
 def _wide_or_long(lines: Iterable[Line], options: Options) -> Cells:
     rest = iter(lines)
     first = next(rest)
-    return long.table_under(first.cells, rest, options) if options.long else _wide(first, rest, options)
+    if not options.long:
+        return _wide(first, rest, options)
+    goes_by_numbers = all(re.fullmatch(r"[\d+ ]+", part) for part in options.long)
+    if options.header is False and goes_by_numbers:
+        return long.table_under(range(1, len(first.cells) + 1), chain([first], rest), options)
+    return long.table_under(first.cells, rest, options)
 
 
 def _wide(first: Line, rest: Iterable[Line], options: Options) -> Grid:

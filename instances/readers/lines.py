@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from banditdim.instances.errors import InputError
 from banditdim.instances.limits import BLANK_LIMIT, too_many_blanks
-from banditdim.instances.messages import Message, Note, Place, remark
+from banditdim.instances.messages import Message, Option, Place
 from banditdim.instances.options import MISSING_WORST
 from banditdim.instances.readers.raw_cells import is_empty, is_text
 from banditdim.instances.wording import counted, listed
@@ -83,12 +83,14 @@ class Body:
         self.lines = self._trimmed(sample[titles:], rest)
 
     @property
-    def notes(self) -> tuple[Note, ...]:
+    def notes(self) -> tuple[Message, ...]:
         """About the lines that have been read."""
-        notes = [remark(f"skipped line {number} as a title") for number in self._titles]
+        notes = [Message(f"skipped line {number} as a title") for number in self._titles]
         if self._short_rows:
             numbers = listed(self._short_rows)
-            notes.append(remark(f"took the last cells as missing in the rows that end early: line {numbers}"))
+            notes.append(
+                Message(f"took the last cells as missing in the rows that end early: line {numbers}")
+            )
         return tuple(notes)
 
     def _trimmed(self, sample: list[Line], rest: Iterator[Line]) -> Iterator[Line]:
@@ -109,6 +111,7 @@ class Body:
                     f": the row has {counted(len(cells), 'cell')} where the others have {end}. "
                     "Give each row the same number",
                     Message(", or fill it up with ", MISSING_WORST, ".") if ends_early else ".",
+                    Message(" If the lines are split at the wrong mark, pass ", Option("separator"), "."),
                 )
             yield Line(line.number, cells[start:end])
 

@@ -8,7 +8,6 @@ from typing import BinaryIO
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from banditdim.instances.cells import Cells
 from banditdim.instances.errors import InputError, unknown
 from banditdim.instances.messages import Option
 from banditdim.instances.options import Options
@@ -16,6 +15,7 @@ from banditdim.instances.readers.layout import table_of
 from banditdim.instances.readers.lines import Line
 from banditdim.instances.readers.raw_cells import Content, content_of
 from banditdim.instances.readers.text import decoded
+from banditdim.instances.table.cells import Cells
 from banditdim.instances.wording import listed
 
 _EMPHASIS = re.compile(r"</?(?:b|strong|i|em|u|ins|mark|span|font|a|br)\b[^>]*>", re.IGNORECASE)

@@ -7,19 +7,19 @@ twice. So those are refused here.
 import io
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, BinaryIO
 
 import numpy as np
 from scipy.io import mminfo, mmread
 
 from banditdim.instances import messages
-from banditdim.instances.cells import AnyGrid
-from banditdim.instances.diagnostics import MAY_BE_ADJACENCY
 from banditdim.instances.errors import InputError
 from banditdim.instances.limits import check_size, check_sparse
 from banditdim.instances.options import Options
 from banditdim.instances.readers.arrays import array_grid, sparse_grid
 from banditdim.instances.readers.text import decoded
+from banditdim.instances.table.cells import AnyGrid
 from banditdim.instances.wording import printable, quoted
 
 _REAL = r"[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?|(?i:nan|inf|infinity))"
@@ -59,7 +59,7 @@ def read(stream: BinaryIO, options: Options) -> AnyGrid:
             raise body.repeated_cell(is_mirrored=symmetry != "general")
         return sparse_grid(matrix, options)
     grid = sparse_grid(matrix.astype(bool), options)  # A 1 that is listed twice is still a 1.
-    return grid.noting(MAY_BE_ADJACENCY) if symmetry == "symmetric" and not options.graph else grid
+    return replace(grid, is_symmetric_pattern=symmetry == "symmetric")
 
 
 def _has_repeats(matrix: Any) -> bool:

@@ -5,11 +5,11 @@ from typing import BinaryIO
 
 from numpy.lib import format as npy
 
-from banditdim.instances.cells import Grid
 from banditdim.instances.errors import InputError
 from banditdim.instances.limits import check_size
 from banditdim.instances.options import Options
 from banditdim.instances.readers.arrays import array_grid
+from banditdim.instances.table.cells import Grid
 
 _HEADER_READERS = {(1, 0): npy.read_array_header_1_0, (2, 0): npy.read_array_header_2_0}
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from banditdim.instances.cells import Cells
-from banditdim.instances.graphs import of_networkx
 from banditdim.instances.options import Options
 from banditdim.instances.readers import arrays
+from banditdim.instances.table.cells import Cells
+from banditdim.instances.table.graphs import of_networkx
 
 
 def read(data: Any, options: Options) -> Cells:

@@ -2,11 +2,11 @@
 
 from typing import BinaryIO
 
-from banditdim.instances.cells import Cells
 from banditdim.instances.errors import InputError
 from banditdim.instances.limits import check_size
 from banditdim.instances.options import Options
 from banditdim.instances.readers import frames
+from banditdim.instances.table.cells import Cells
 from banditdim.instances.wording import printable
 
 

@@ -8,9 +8,15 @@ from enum import Enum, auto
 import numpy as np
 
 from banditdim.instances.numbers import Cell, parse
+from banditdim.instances.options import THOUSANDS_MARKS
 
 _MARKERS = ("n/a", "null", "none", "-", "--", "---", "–", "—", "<na>")
 _COMMA_NUMBER = re.compile(r"\s*[+\-−]?\d*,\d+(?:[eE][+-]?\d+)?\s*%?\s*")
+_WITH_BOTH_MARKS = re.compile(r"\s*[+\-−]?[1-9]\d{0,2}(?:(?:,\d{3})+\.|(?:\.\d{3})+,)\d+\s*%?\s*")
+_GROUPED = {
+    name: re.compile(rf"\s*[+\-−]?[1-9]\d{{0,2}}(?:[{marks}]\d{{3}})+(?:(?![{marks}])[.,]\d+)?\s*%?\s*")
+    for name, marks in THOUSANDS_MARKS.items()
+}
 _NUMBER_IN_TEXT = re.compile(
     r"(?:(?<![\w-])[+\-−])?(?:\d+(?:[.,]\d+)*|\.\d+)(?:[eE][+\-−]?\d+)?(?:/\d+\b)?(?: ?\\?%)?"
 )
@@ -57,16 +63,32 @@ def name_in(cell: object) -> str:
 
 
 def number_in(cell: object) -> Cell | None:
-    """`parse`, taking a decimal comma for a point."""
-    if isinstance(cell, str) and _COMMA_NUMBER.fullmatch(cell):
-        return parse(cell.replace(",", "."))
-    return parse(cell)
+    """`parse`, taking a decimal comma for a point. Of a comma and a point, the first groups thousands."""
+    if not isinstance(cell, str) or "," not in cell:
+        return parse(cell)
+    if _WITH_BOTH_MARKS.fullmatch(cell):
+        cell = ungrouped(cell, thousands_mark_in(cell))
+    return parse(cell.replace(",", ".") if _COMMA_NUMBER.fullmatch(cell) else cell)
 
 
-def first_number_in(text: str) -> str:
-    """As it is written, or "" if there is none."""
+def thousands_mark_in(cell: object) -> str | None:
+    """The name of the mark, if the cell can be read as a number whose thousands are grouped."""
+    if not isinstance(cell, str):
+        return None
+    return next((name for name, grouped in _GROUPED.items() if grouped.fullmatch(cell)), None)
+
+
+def ungrouped(text: str, mark: str | None) -> str:
+    """The text without the mark of this name, if that groups the thousands of a number in it."""
+    if mark is None or not _GROUPED[mark].fullmatch(text):
+        return text
+    return "".join(letter for letter in text if letter not in THOUSANDS_MARKS[mark])
+
+
+def first_number_in(text: str) -> tuple[str, str]:
+    """As it is written, or "" if there is none; and the text after it."""
     match = _NUMBER_IN_TEXT.search(text)
-    return match[0].replace("\\", "") if match else ""
+    return (match[0].replace("\\", ""), text[match.end() :]) if match else ("", "")
 
 
 def is_text(cell: object) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from banditdim.instances.errors import InputError
-from banditdim.instances.messages import Message, Note, Option, Place, remark, warning
+from banditdim.instances.messages import Message, Option, Place
 from banditdim.instances.names import composed
 from banditdim.instances.options import FIRST_NUMBER, GRAPH, IF_LABELS, Options
 from banditdim.instances.readers.columns import IF_LONG, Column, Header, counts_up
@@ -19,6 +19,7 @@ from banditdim.instances.readers.raw_cells import (
     is_text,
     name_in,
     number_in,
+    thousands_mark_in,
 )
 from banditdim.instances.wording import listed, quoted
 
@@ -67,7 +68,7 @@ class Roles:
     names: list[int] | None = None
     skipped: list[int] = field(default_factory=list)
     arms: list[int] = field(default_factory=list)
-    notes: list[Note] = field(default_factory=list)
+    notes: list[Message] = field(default_factory=list)
 
 
 def roles_of(sheet: Sheet) -> Roles:
@@ -94,6 +95,8 @@ def _holds_text(sheet: Sheet, column: int, is_leading: bool) -> bool:
         if not are_rewards:
             return True
     if options.first_number and options.columns and column in sheet.header.wanted:
+        return False
+    if options.thousands is not None and any(thousands_mark_in(cell) == options.thousands for cell in cells):
         return False
     contents = [content_of(cell) for cell in cells]
     if Content.NUMBER in contents or Content.TEXT not in contents:
@@ -130,7 +133,7 @@ def _skip_a_row_counter(sheet: Sheet, roles: Roles) -> None:
     other_has_names = not sheet.options.row_names and _any_can_name(sheet, roles.texts)
     if sheet.header.named or second_has_names or other_has_names:
         roles.has_counter = True
-        roles.notes.append(remark("skipped the first column as a row counter"))
+        roles.notes.append(Message("skipped the first column as a row counter"))
 
 
 def _take_names_as_asked(sheet: Sheet, roles: Roles) -> None:
@@ -215,7 +218,7 @@ def _skip_other_text_and_empty_columns(sheet: Sheet, roles: Roles) -> None:
         roles.skipped += [column for column in unlabelled if all(map(is_empty, sheet.cells[column]))]
     if roles.skipped:
         shown = ", ".join(header.shown(column) for column in sorted(roles.skipped))
-        roles.notes.append(remark(f"skipped the columns that hold no rewards: {shown}"))
+        roles.notes.append(Message(f"skipped the columns that hold no rewards: {shown}"))
 
 
 def _empty_columns_may_be_arms(sheet: Sheet) -> bool:
@@ -248,26 +251,6 @@ def _take_the_rest_as_arms(sheet: Sheet, roles: Roles) -> None:
     raise InputError("there are no arms: no column holds rewards. ", advice)
 
 
-def _doubt_ids_among_the_rewards(sheet: Sheet, roles: Roles) -> None:
-    options = sheet.options
-    if roles.arms[0] != 0 or 0 not in sheet.cells or options.row_names is False or options.columns:
-        return
-    cells = sheet.cells[0]
-    if roles.names:
-        if _may_be_ids(cells) and (sheet.has_fractions or counts_up(cells)):
-            excluding = options.excluding_column(sheet.header.labels[0] or "x1")
-            roles.notes.append(
-                warning(
-                    "the first column is distinct whole numbers; if they are ids, ",
-                    excluding,
-                    " leaves it out",
-                )
-            )
-    elif sheet.has_fractions and len(set(cells)) >= 3 and _are_whole(cells):
-        reading = "read the first column as rewards, though it alone is whole numbers"
-        roles.notes.append(remark(f"{reading}; if they are ids, see ", Option("long")))
-
-
 _RULES: tuple[Callable[[Sheet, Roles], None], ...] = (
     _find_columns_of_text,
     _refuse_text_that_is_asked_for,
@@ -278,7 +261,6 @@ _RULES: tuple[Callable[[Sheet, Roles], None], ...] = (
     _take_names_from_a_column_of_text,
     _skip_other_text_and_empty_columns,
     _take_the_rest_as_arms,
-    _doubt_ids_among_the_rewards,
 )
 
 

@@ -1,23 +1,23 @@
 """A table with a line for each row: the columns are picked first, and their cells read second."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
 from banditdim.instances import messages
-from banditdim.instances.arrays import Ints
-from banditdim.instances.cells import Grid
 from banditdim.instances.errors import InputError
 from banditdim.instances.limits import check_size
-from banditdim.instances.messages import Message, Note, Option, Part, Place, warning
+from banditdim.instances.messages import Message, Option, Part, Place
 from banditdim.instances.names import check_distinct, composed, matches
-from banditdim.instances.options import LABELS, Options
+from banditdim.instances.options import Options
 from banditdim.instances.readers.collector import AS_MISSING, Collector
 from banditdim.instances.readers.columns import IF_LONG, Header, joined_names
 from banditdim.instances.readers.lines import SAMPLE_LINES, Line
 from banditdim.instances.readers.raw_cells import name_in
 from banditdim.instances.readers.roles import Roles, Sheet, roles_of
+from banditdim.instances.table.cells import Grid
 from banditdim.instances.wording import quoted
 
 _BLOCK_CELLS = 20_000
@@ -59,8 +59,9 @@ def grid_of(header_cells: Sequence[Any] | None, lines: Iterable[Line], options: 
         rows=rows,
         columns=tuple(name_of.values()) if header.exists else None,
         place=lambda row, arm: place(row, roles.arms[arm]),
-        notes=(*roles.notes, *_merges(sheet, roles, ranks, unread_rows)),
-        has_layout=True,
+        notes=tuple(roles.notes),
+        sheet=replace(collector.facts(place), other_columns=_skipped_texts(sheet, roles)),
+        has_doubles=collector.has_doubles,
     )
 
 
@@ -110,7 +111,7 @@ def _row_names(sheet: Sheet, columns: list[int]) -> tuple[str, ...]:
     label = sheet.header.labels[columns[0]]
     if_no_names = Message()
     if label and not options.name_column:
-        if_no_names = Message(" If that column names nothing, pass ", options.excluding_column(label), ".")
+        if_no_names = Message(" If that column names nothing, pass ", options.excluding_columns([label]), ".")
     line_of: dict[str, int] = {}
     names = joined_names(sheet.cells[column] for column in columns)
     for name, line in zip(names, sheet.line_numbers, strict=True):
@@ -134,42 +135,22 @@ def _advice(header: Header, column: int, row_name: str | None, options: Options)
     """What to do about a cell that is no number."""
     exclusions: list[Part] = []
     if header.labels[column]:
-        exclusions.append(options.excluding_column(header.labels[column]))
+        exclusions.append(options.excluding_columns([header.labels[column]]))
     if row_name is not None:
-        exclusions.append(options.excluding_row(row_name))
+        exclusions.append(options.excluding_rows([row_name]))
     parts: list[Part] = ["Correct it"]
     if exclusions:
         parts += [", or leave it out with ", messages.joined(exclusions, " or ")]
     if row_name is None:
-        parts += [". If the column names the rows, pass ", Option("name_column", header.shown(column))]
+        parts += [
+            ". If the column names the rows, pass ",
+            Option("name_column", (header.labels[column] or str(column + 1),)),
+        ]
     return Message(*parts, ". ", AS_MISSING)
 
 
-def _merges(sheet: Sheet, roles: Roles, ranks: Ints, unread_rows: set[int]) -> list[Note]:
-    """A warning if rows will merge that only a skipped column of text tells apart."""
-    columns = [
-        column for column in roles.skipped if column in sheet.header.wanted and sheet.header.labels[column]
-    ]
-    if not columns or sheet.options.transpose:
-        return []
-    first_with: dict[bytes, int] = {}
-    telling: set[int] = set()
-    for row, cells in enumerate(ranks):
-        if row not in unread_rows:
-            first = first_with.setdefault(cells.tobytes(), row)
-            telling.update(
-                c for c in columns if name_in(sheet.cells[c][row]) != name_in(sheet.cells[c][first])
-            )
-    if not telling:
-        return []
-    shown = ", ".join(sheet.header.shown(column) for column in sorted(telling))
-    return [
-        warning(
-            f"some rows count as one, though the skipped columns {shown} tell them apart; if those are arms, "
-            "write their cells as numbers or pass ",
-            LABELS,
-            ", and if not, ",
-            Option("columns"),
-            " picks the arms",
-        )
-    ]
+def _skipped_texts(sheet: Sheet, roles: Roles) -> dict[str, list[str]]:
+    """The columns that would be arms if they held numbers."""
+    header = sheet.header
+    columns = [column for column in roles.skipped if column in header.wanted and header.labels[column]]
+    return {header.labels[column]: [name_in(cell) for cell in sheet.cells[column]] for column in columns}

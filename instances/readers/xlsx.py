@@ -11,7 +11,6 @@ from zipfile import BadZipFile, ZipFile
 
 import openpyxl
 
-from banditdim.instances.cells import Cells
 from banditdim.instances.errors import InputError, unknown
 from banditdim.instances.limits import CELL_LIMIT, check_size
 from banditdim.instances.messages import Option
@@ -19,6 +18,7 @@ from banditdim.instances.options import Options
 from banditdim.instances.readers.layout import table_of
 from banditdim.instances.readers.lines import Line
 from banditdim.instances.readers.raw_cells import is_empty
+from banditdim.instances.table.cells import Cells
 from banditdim.instances.wording import listed
 
 _STALE = re.compile(rb"""fullCalcOnLoad=["'](?:1|true)|calcOnSave=["'](?:0|false)""")

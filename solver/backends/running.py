@@ -9,8 +9,8 @@ import numpy as np
 
 from banditdim.formulations.models import Model
 from banditdim.instances.errors import SolverError
-from banditdim.instances.incidence import Incidence
 from banditdim.instances.messages import Option
+from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.backends.cbc import Cbc
 from banditdim.solver.backends.child import POLL_SECONDS, Child, owned_child
 from banditdim.solver.backends.highs import QUICK_NONZEROS, Program

@@ -13,14 +13,14 @@ from banditdim.instances.errors import InputError, unknown
 from banditdim.instances.files import File
 from banditdim.instances.messages import Message
 from banditdim.instances.names import names_of
-from banditdim.instances.options import OPTION_NAMES, Options
+from banditdim.instances.options import READING, Options
 from banditdim.instances.sources import files_of
 from banditdim.instances.wording import quoted
 from banditdim.solver.measures.compute import named
 from banditdim.solver.measures.parameters import PARAMETER_NAMES, FunctionWeights, Parameters
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, seconds_in
 
-_SETTINGS = ("measures", "time_limit", "solver", "certify", *PARAMETER_NAMES, *OPTION_NAMES)
+_SETTINGS = ("measures", "time_limit", "solver", "certify", *PARAMETER_NAMES, *READING)
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Task:
         time_limit = settings.get("time_limit", DEFAULT_TIME_LIMIT)
         solver = settings.get("solver")
         Budget.start(time_limit, solver)  # It refuses a bad limit or solver now, and not once for each task.
-        options = Options.of({name: settings.get(name) for name in OPTION_NAMES})
+        options = Options.of({name: settings.get(name) for name in READING})
         parameters = Parameters.of({name: settings.get(name) for name in PARAMETER_NAMES})
         certify = settings.get("certify", False)
         if not isinstance(certify, bool):

@@ -8,9 +8,9 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from banditdim.instances.errors import InputError, SolverError
+from banditdim.instances.loading import load_named
 from banditdim.instances.messages import Option
 from banditdim.instances.numbers import whole
-from banditdim.instances.sources import load_named
 from banditdim.instances.wording import printable
 from banditdim.solver.backends.processes import private_folder
 from banditdim.solver.backends.worker import Worker

@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 
 import click
 
+from banditdim.instances.options import READING
 from banditdim.solver.glossary import TERMS
-from banditdim.solver.glossary.reading import READING
 from banditdim.solver.glossary.working import GROUPS, OWN
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -88,18 +88,15 @@ def described(name: str, *flags: str, **changes: Any) -> Callable[[Any], Any]:
     }
     if term.metavar is None:
         settings["is_flag"] = True
-    own_flags = flags or ["--" + name.replace("_", "-")]
-    return click.option(*own_flags, name, **(settings | changes))
+    flag = "--" + name.replace("_", "-")
+    if term.opposite is not None:
+        flag += f"/{term.opposite}"
+    return click.option(*(flags or [flag]), name, **(settings | changes))
 
 
 def _reading(name: str) -> Callable[[Any], Any]:
     """One that is not given is None or empty, so that the rules for reading decide."""
-    two_sided = {
-        "minimize": ["--minimize/--maximize"],
-        "header": ["--header/--no-header"],
-        "row_names": ["--row-names/--no-row-names"],
-    }
-    return described(name, *two_sided.get(name, ()), default=() if READING[name].is_repeatable else None)
+    return described(name, default=() if READING[name].is_repeatable else None)
 
 
 reading = together(*map(_reading, READING))

@@ -15,7 +15,7 @@ from banditdim.solver.cli.options import Flags, take_reading_options
 
 if TYPE_CHECKING:
     from banditdim.instances.files import File, Output
-    from banditdim.instances.function_class import FunctionClass
+    from banditdim.instances.table.ranked import RankedTable
     from banditdim.solver.results.result import Bounds
 
 T = TypeVar("T")
@@ -39,10 +39,10 @@ def show_json(document: Any) -> None:
     show([json.dumps(document)])
 
 
-def read_table(source: str, flags: Flags) -> "FunctionClass":
+def read_table(source: str, flags: Flags) -> "RankedTable":
     """Read the table by the reading options in `flags`, which lose them."""
+    from banditdim.instances.loading import load_named
     from banditdim.instances.options import Options
-    from banditdim.instances.sources import load_named
 
     return load_named(source, Options.of(take_reading_options(flags)))
 
@@ -66,20 +66,31 @@ def plot_file(path: str | None, reads: Iterable["File"], stop: threading.Event) 
     return None if path is None else Output(path, PLOT_SUFFIXES, reads, stop)
 
 
-def describe(table: "FunctionClass", is_quiet: bool = False, rows: str = "function") -> None:
-    """Say how the table was read. Warnings go to stderr, and so does the rest if stdout is to stay quiet.
+def describe(table: "RankedTable", is_json: bool = False, rows: str = "function") -> None:
+    """Say what was read, and how. `rows` is the command's word for them.
 
-    `rows` is the command's word for them.
+    Beside JSON, which says what was read itself, only the notes are printed, and on stderr.
     """
-    from banditdim.solver.output.text import heading, reading_notes, warnings_about
+    from banditdim.solver.output.text import heading, outline, reading_notes
 
-    if is_quiet:
+    if is_json:
         for each in reading_notes(table, rows):
             note(each)
     else:
-        show([heading(table, rows), *(f"  {each}" for each in reading_notes(table, rows))])
-    for warning in warnings_about(table):
-        click.echo(warning, err=True)
+        show(
+            [
+                heading(table, rows),
+                *(f"  {each}" for each in outline(table, rows) + reading_notes(table, rows)),
+            ]
+        )
+
+
+def describe_aside(table: "RankedTable", rows: str = "function") -> None:
+    """The same on stderr, for a command whose output is a file or is read by a program."""
+    from banditdim.solver.output.text import heading, outline, reading_notes
+
+    for each in (heading(table, rows), *outline(table, rows), *reading_notes(table, rows)):
+        note(each)
 
 
 @contextmanager

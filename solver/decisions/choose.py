@@ -8,11 +8,11 @@ from typing import Any
 
 from banditdim.formulations.regrets import Regret
 from banditdim.instances.errors import InputError
-from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.function_class import ranked_table
 from banditdim.instances.keywords import Amounts, Names
 from banditdim.instances.messages import Message, Option
 from banditdim.instances.numbers import Number
-from banditdim.instances.sources import load
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.instances.wording import counted
 from banditdim.solver.decisions import baselines
 from banditdim.solver.decisions.conditions import Conditions, Folds, Objective, Request
@@ -78,7 +78,7 @@ def choose(
     >>> choice.arms
     ('x2',)
     """
-    loaded = load(table)
+    loaded = ranked_table(table)
     request = Request(
         epsilon=epsilon,
         relative=relative,
@@ -110,7 +110,7 @@ def choose(
 
 
 def choice_of(
-    table: FunctionClass, request: Request, whole_budget: Budget, progress: Progress | None
+    table: RankedTable, request: Request, whole_budget: Budget, progress: Progress | None
 ) -> Choice:
     seed = seed_in(request.seed)
     conditions = Conditions.of(table, request)

@@ -12,12 +12,12 @@ from banditdim.formulations.problems import PartialCover
 from banditdim.formulations.regrets import RegretTable
 from banditdim.instances.arrays import Bools, Ints
 from banditdim.instances.errors import InputError, unknown
-from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.keywords import Amounts, Names
 from banditdim.instances.messages import Message, Option, joined
 from banditdim.instances.names import names_of
 from banditdim.instances.numbers import Number, Tolerance, exact, whole
-from banditdim.instances.readers.pairs import Pairs
+from banditdim.instances.side_files.pairs import Pairs
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.instances.wording import counted, quoted
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import measure_named
@@ -75,7 +75,7 @@ class Conditions:
     weights: tuple[Fraction, ...] | None = None
 
     @classmethod
-    def of(cls, table: FunctionClass, request: Request) -> "Conditions":
+    def of(cls, table: RankedTable, request: Request) -> "Conditions":
         _check_together(request)
         parameters = Parameters.of({"epsilon": request.epsilon, "relative": request.relative})
         measure_named("portfolio").check(table, parameters)
@@ -108,7 +108,7 @@ class Conditions:
     def kept(self) -> tuple[int, ...]:
         return self.keep if self.objective else ()
 
-    def regrets(self, table: FunctionClass, tasks: Ints | None = None) -> RegretTable:
+    def regrets(self, table: RankedTable, tasks: Ints | None = None) -> RegretTable:
         if self.weights is None:
             return RegretTable(table, tasks)
         unit = math.lcm(*(weight.denominator for weight in self.weights))
@@ -175,7 +175,7 @@ def _coverage(request: Request) -> Fraction:
     return coverage
 
 
-def _size(table: FunctionClass, request: Request, kept: int) -> int:
+def _size(table: RankedTable, request: Request, kept: int) -> int:
     size = kept if request.size is None else whole(request.size, Option("size"), 1)
     if size > len(table.arms):
         raise InputError(
@@ -188,7 +188,7 @@ def _size(table: FunctionClass, request: Request, kept: int) -> int:
     return size
 
 
-def _costs(table: FunctionClass, request: Request) -> list[Fraction]:
+def _costs(table: RankedTable, request: Request) -> list[Fraction]:
     if request.own_costs and not table.own_costs:
         needs = Message(" needs an OR-Library file, read with ", Option("format", "orlib"), ".")
         raise InputError(Option("own_costs", True), needs, " For others, pass ", Option("costs"), ".")
@@ -199,7 +199,7 @@ def _costs(table: FunctionClass, request: Request) -> list[Fraction]:
     return Pairs("cost", "arm", table.arms, left_out, table.options.encoding).amounts(given)
 
 
-def _weights(table: FunctionClass, given: Amounts, coverage: Fraction) -> tuple[Fraction, ...]:
+def _weights(table: RankedTable, given: Amounts, coverage: Fraction) -> tuple[Fraction, ...]:
     if coverage < 1:
         raise InputError(
             Option("weights"), " and ", Option("coverage"), " both say which tasks count. Pass one of them."

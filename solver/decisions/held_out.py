@@ -9,7 +9,7 @@ import numpy as np
 
 from banditdim.formulations.regrets import Regret
 from banditdim.instances.arrays import Bools, Ints
-from banditdim.instances.scale import MISSING
+from banditdim.instances.table.scale import MISSING
 from banditdim.solver.decisions import baselines
 from banditdim.solver.decisions.optimum import optimum
 from banditdim.solver.decisions.results import Difference, Fold, HeldOut, HeldOutScore, are_proved, finite

@@ -10,9 +10,9 @@ import numpy as np
 
 from banditdim.formulations.regrets import Regret
 from banditdim.instances.arrays import Bools, Ints
-from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import Tolerance
-from banditdim.instances.scale import MISSING
+from banditdim.instances.table.ranked import RankedTable
+from banditdim.instances.table.scale import MISSING
 from banditdim.solver.decisions import baselines
 from banditdim.solver.decisions.conditions import Conditions, Objective
 from banditdim.solver.decisions.optimum import Optimum
@@ -37,7 +37,7 @@ class CountedTasks(NamedTuple):
 class Scorer:
     """The conditions, on some or all of a table's tasks."""
 
-    def __init__(self, table: FunctionClass, conditions: Conditions, tasks: Ints | None = None) -> None:
+    def __init__(self, table: RankedTable, conditions: Conditions, tasks: Ints | None = None) -> None:
         self.table = table
         self.conditions = conditions
         self.regrets = conditions.regrets(table, tasks)

@@ -10,12 +10,12 @@ import numpy as np
 
 from banditdim.instances.arrays import Ints
 from banditdim.instances.errors import InputError
-from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.messages import Message, Option
 from banditdim.instances.numbers import parse, whole
 from banditdim.instances.readers import arff_table, aslib
-from banditdim.instances.readers.pairs import Entry, Pairs
 from banditdim.instances.readers.raw_cells import name_in
+from banditdim.instances.side_files.pairs import Entry, Pairs
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.instances.wording import counted, printable
 
 REPEAT_LIMIT = 1000
@@ -30,7 +30,7 @@ class Splits:
     is_random: bool
 
     @classmethod
-    def of(cls, table: FunctionClass, folds: Any, repeats: Any, seed: int) -> "Splits":
+    def of(cls, table: RankedTable, folds: Any, repeats: Any, seed: int) -> "Splits":
         repeats = whole(1 if repeats is None else repeats, Option("repeats"), 1)
         if repeats > REPEAT_LIMIT:
             raise InputError(Option("repeats"), f" is past the limit of {REPEAT_LIMIT:,}.")
@@ -47,7 +47,7 @@ def _is_a_name(folds: object) -> bool:
     return isinstance(folds, os.PathLike) or (isinstance(folds, str) and parse(folds) is None)
 
 
-def _random_splits(table: FunctionClass, folds: object, repeats: int, seed: int) -> list[Ints]:
+def _random_splits(table: RankedTable, folds: object, repeats: int, seed: int) -> list[Ints]:
     """Equal rows share a fold. A task whose copy is among those learned from is not held out."""
     number = whole(folds, Option("folds"), 2)
     distinct = len(table.functions)
@@ -58,7 +58,7 @@ def _random_splits(table: FunctionClass, folds: object, repeats: int, seed: int)
     return [(rng.permutation(distinct) % number)[table.row_of] for _ in range(repeats)]
 
 
-def _given_splits(table: FunctionClass, folds: Any) -> list[list[str]]:
+def _given_splits(table: RankedTable, folds: Any) -> list[list[str]]:
     """For each split, the label of each task's fold."""
     pairs = Pairs("fold", "task", table.tasks, table.left_out, table.options.encoding)
     if _is_a_name(folds) and folds == "published":
@@ -68,7 +68,7 @@ def _given_splits(table: FunctionClass, folds: Any) -> list[list[str]]:
     return [pairs.labels(folds)]
 
 
-def _published_folds(table: FunctionClass) -> Path:
+def _published_folds(table: RankedTable) -> Path:
     if table.source:
         source = Path(table.source)
         # Unlike Path's, this test does not fail on a family's name that is too long for a path.

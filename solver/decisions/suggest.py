@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from banditdim.instances.display import Displayed
 from banditdim.instances.errors import InputError
-from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.function_class import ranked_table
 from banditdim.instances.messages import Option
 from banditdim.instances.names import names_of
 from banditdim.instances.numbers import Number, rounded, whole
-from banditdim.instances.readers.history import History
-from banditdim.instances.sources import load
+from banditdim.instances.side_files.history import History
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.instances.wording import counted, listed, quoted
 from banditdim.solver.results.result import FORMAT, instance_of
 from banditdim.solver.results.witness import plain
@@ -113,7 +113,7 @@ def suggest(
     """
     from banditdim.solver.engines.new_task.known_tasks import known_tasks
 
-    loaded = load(table)
+    loaded = ranked_table(table)
     _check_shows_rewards(loaded)
     count = whole(count, Option("count"), least=1)
     history = History(loaded.arms, loaded.options)
@@ -146,7 +146,7 @@ def suggest(
     )
 
 
-def _check_shows_rewards(table: FunctionClass) -> None:
+def _check_shows_rewards(table: RankedTable) -> None:
     if not table.shows_rewards:
         option = "labels" if table.options.labels else "replies" if table.has_labels else "resolution"
         raise InputError("suggest needs each trial to show its exact reward. Leave out ", Option(option), ".")

@@ -16,11 +16,11 @@ import numpy as np
 from banditdim.formulations.problems import Cover
 from banditdim.formulations.regrets import Regret, RegretTable
 from banditdim.instances.errors import InputError, SolverError, unknown
-from banditdim.instances.function_class import FunctionClass
-from banditdim.instances.incidence import Incidence
+from banditdim.instances.function_class import ranked_table
 from banditdim.instances.messages import Message, Option
 from banditdim.instances.numbers import Number
-from banditdim.instances.sources import load
+from banditdim.instances.table.incidence import Incidence
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.instances.wording import listed
 from banditdim.solver.decisions.results import Sweep, SweepStep
 from banditdim.solver.engines.cover.greedy import greedy_cover
@@ -113,7 +113,7 @@ def sweep(
     keywords = {"relative": relative, "reference": reference, "prior": prior, **fixed}
     parameters = Parameters.of(keywords)
     check_taken(keywords, [entry])
-    loaded = load(table)
+    loaded = ranked_table(table)
     budget = Budget.start(time_limit, solver, stop).noting_failures()
     began = budget.clock.now()
     context = Context(loaded, parameters, budget, certify=certify)
@@ -170,7 +170,7 @@ def _points(measure: Measure, contexts: list[Context], show: StepsDone) -> Itera
             yield error.partial
 
 
-def _usual_values(measure: Measure, over: str, table: FunctionClass) -> list[Fraction]:
+def _usual_values(measure: Measure, over: str, table: RankedTable) -> list[Fraction]:
     if over in _GRIDS:
         return _values(over, _GRIDS[over].split())
     epsilons = _round_epsilons(table)
@@ -179,7 +179,7 @@ def _usual_values(measure: Measure, over: str, table: FunctionClass) -> list[Fra
     return [Fraction(0), *epsilons]
 
 
-def _round_epsilons(table: FunctionClass) -> list[Fraction]:
+def _round_epsilons(table: RankedTable) -> list[Fraction]:
     """Some round numbers, up to the first at which one arm is good for every function."""
     regrets = RegretTable(table)
     safest_arm = int(regrets.rough.max(axis=0).argmin())

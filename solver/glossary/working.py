@@ -1,6 +1,6 @@
 """The options on what to do with a table."""
 
-from banditdim.solver.glossary.term import Term
+from banditdim.instances.term import Term
 
 OWN = "Options"
 _PARAMETERS = "Parameters"

@@ -9,6 +9,7 @@ from fractions import Fraction
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Ints
+from banditdim.instances.function_class import function_class
 from banditdim.solver.conjecture.claim import Standing
 from banditdim.solver.conjecture.formula import Quantity, Values
 from banditdim.solver.conjecture.question import Outlook
@@ -230,7 +231,7 @@ class Evaluator:
     def _by_the_function(self, rows: Ints, outlook: Outlook) -> Outlook:
         assert self.scope.test is not None
         self.tally.steps += MEASURE_STEPS
-        holds = self.scope.test(self.scope.table(rows))
+        holds = self.scope.test(function_class(self.scope.table(rows)))
         return Outlook(Standing.HOLDS if holds else Standing.BROKEN, Real.of(0), outlook.counts)
 
 

@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
 from banditdim.instances.display import Displayed
-from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.function_class import FunctionClass, ranked_table
 from banditdim.instances.wording import counted
 from banditdim.instances.writers import json_table
 from banditdim.solver.figures import figure
@@ -113,11 +113,11 @@ class Finding(HuntProgress, Displayed):
         found["range"] = self.range
         table = self.counterexample or self.closest
         if table is not None:
-            found["counterexample" if self.counterexample else "closest"] = json_table(table)
-            found |= document(instance_of(table), self.results.values())
+            found["counterexample" if self.counterexample else "closest"] = json_table(ranked_table(table))
+            found |= document(instance_of(ranked_table(table)), self.results.values())
         if self.maximize is not None:
             found["records"] = [
-                {**vars(each), "value": plain(each.value), "table": json_table(each.table)}
+                {**vars(each), "value": plain(each.value), "table": json_table(ranked_table(each.table))}
                 for each in self.records
             ]
         found["resume"] = self._state

@@ -12,9 +12,10 @@ from typing import Any, Unpack
 import numpy as np
 
 from banditdim.instances.errors import InputError, SolverError, unknown
-from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.function_class import function_class
 from banditdim.instances.messages import Message, Option
 from banditdim.instances.numbers import Number, spelled
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.solver.batch import cluster, workers
 from banditdim.solver.conjecture.claim import Standing
 from banditdim.solver.conjecture.question import Outlook, proved_value
@@ -123,6 +124,7 @@ def hunt(
         which = "in the range" if is_listed else "that was tried"
         notes.append(Message(f"no class {which} meets every ", WHERE, ", so the verdict is vacuous"))
     is_refuted = answer.verdict == "refuted"
+    table = None if answer.table is None else function_class(answer.table)
     finding = Finding(
         **asked,
         classes=counts.total(),
@@ -130,8 +132,8 @@ def hunt(
         verdict=answer.verdict,
         undefined=counts[Standing.UNDEFINED],
         undecided=counts[Standing.UNDECIDED] if answer.rivals is None else answer.rivals,
-        counterexample=answer.table if is_refuted else None,
-        closest=None if is_refuted else answer.table,
+        counterexample=table if is_refuted else None,
+        closest=None if is_refuted else table,
         results=answer.results,
         best=None if answer.best is None else proved_value(answer.best),
         is_best_exact=None if answer.best is None else answer.best.is_exact,
@@ -152,7 +154,7 @@ class _Answer:
     """The class that is shown, with its measures. For a maximum, so many `rivals` might still be better."""
 
     verdict: HuntVerdict
-    table: FunctionClass | None = None
+    table: RankedTable | None = None
     results: Mapping[str, Result] = field(default_factory=dict)
     best: Real | None = None
     records: tuple[HuntRecord, ...] = ()
@@ -229,10 +231,12 @@ def _check_agrees(outlook: Outlook, score: Real) -> None:
 def _record(scope: Scope, scored: Scored) -> HuntRecord:
     assert scored.score is not None
     table = scope.table(sorted(scored.rows))
-    return HuntRecord(len(scored.rows), proved_value(scored.score), scored.score.is_exact, table)
+    return HuntRecord(
+        len(scored.rows), proved_value(scored.score), scored.score.is_exact, function_class(table)
+    )
 
 
-def _results(scope: Scope, table: FunctionClass, budget: Budget, certify: bool) -> dict[str, Result]:
+def _results(scope: Scope, table: RankedTable, budget: Budget, certify: bool) -> dict[str, Result]:
     """By the ordinary measures. A proof is worth its own time limit, unless the hunt was stopped."""
     computations: dict[Parameters, Computation] = {}
     results = {}

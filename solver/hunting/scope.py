@@ -10,9 +10,12 @@ import numpy as np
 from banditdim.instances.arrays import Ints
 from banditdim.instances.errors import InputError
 from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.loading import table_of_object
 from banditdim.instances.messages import Option
 from banditdim.instances.names import names_of
 from banditdim.instances.numbers import exact, whole
+from banditdim.instances.options import Options
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.solver.conjecture.claim import Conjecture
 from banditdim.solver.conjecture.formula import Expression, Quantity, Values, Vocabulary
 from banditdim.solver.conjecture.question import Question
@@ -97,7 +100,7 @@ class Scope:
         scope = cls(question, width, min(most, len(cells) ** width), cells, parameters)
         for quantity in question.quantities:
             measure = MEASURES[quantity.measure]
-            if reason := measure.refusal(FunctionClass([cells]), scope.parameters_of(quantity)):
+            if reason := measure.refusal(_table_of([cells]), scope.parameters_of(quantity)):
                 raise InputError(
                     "the question does not apply to these ",
                     Option("values"),
@@ -145,8 +148,8 @@ class Scope:
     def digits(self, rows: Ints | Sequence[int]) -> Ints:
         return np.asarray(rows, np.int64)[..., None] // self.places % len(self.values)
 
-    def table(self, rows: Ints | Sequence[int]) -> FunctionClass:
-        return FunctionClass([[self.values[digit] for digit in row] for row in self.digits(rows).tolist()])
+    def table(self, rows: Ints | Sequence[int]) -> RankedTable:
+        return _table_of([[self.values[digit] for digit in row] for row in self.digits(rows).tolist()])
 
     @cached_property
     def _fixed(self) -> dict[str, Real]:
@@ -163,3 +166,7 @@ class Scope:
         """Those of the score. There are none yet if a value is absent."""
         names = [] if self.question.aim is None else self.question.aim.names
         return tuple((values[name].low, values[name].high) for name in names if name in values)
+
+
+def _table_of(rows: Sequence[Sequence[Fraction]]) -> RankedTable:
+    return table_of_object(rows, Options(), None, is_stored=True)

@@ -10,10 +10,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from banditdim.instances import families
 from banditdim.instances.arrays import Ints
-from banditdim.instances.cells import SparseGrid
 from banditdim.instances.errors import InputError
+from banditdim.instances.families import named as families
+from banditdim.instances.table.cells import SparseGrid
 from banditdim.solver.hunting.evaluation import Evaluator
 from banditdim.solver.hunting.scope import Scope
 from banditdim.solver.search.strategy import CALL

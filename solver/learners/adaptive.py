@@ -6,15 +6,15 @@ from fractions import Fraction
 from functools import cache
 
 from banditdim.formulations import core
-from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import Tolerance
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.instances.wording import counted
 from banditdim.solver.engines.tree.partitions import greedy_arm, reply_codes
 from banditdim.solver.learners.plans import Guarantee, Knowledge, LowerBound, Plan, Policy, Rng, Setting
 from banditdim.solver.search.budget import Budget
 
 
-def greedy_rule(table: FunctionClass, tolerance: Tolerance) -> Callable[[Knowledge], int | None]:
+def greedy_rule(table: RankedTable, tolerance: Tolerance) -> Callable[[Knowledge], int | None]:
     """The arm that is sure to settle most of the possible rows with no good arm pulled, if any."""
     good = core.good(table, tolerance)
     codes = reply_codes(table.replies, good, Budget())
@@ -28,7 +28,7 @@ def greedy_rule(table: FunctionClass, tolerance: Tolerance) -> Callable[[Knowled
     return rule
 
 
-def _pulls_a_good_arm(table: FunctionClass, pulls: int, is_weakened: bool) -> Guarantee:
+def _pulls_a_good_arm(table: RankedTable, pulls: int, is_weakened: bool) -> Guarantee:
     text = f"pulls a good arm within {counted(pulls, 'pull')}"
     if table.has_labels and not table.replies_tell_rewards:
         return Guarantee(f"{text}, though the replies may not tell which", pulls, is_weakened=is_weakened)

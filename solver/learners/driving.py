@@ -10,11 +10,12 @@ from typing import Any, Unpack
 import numpy as np
 
 from banditdim.instances.errors import InputError
-from banditdim.instances.gaps import is_cut_off
-from banditdim.instances.labels import MISSING_REPLY, label_of
+from banditdim.instances.function_class import ranked_table
+from banditdim.instances.names import label_of
 from banditdim.instances.numbers import Number, fraction_of, parse, rounded
-from banditdim.instances.scale import MISSING
-from banditdim.instances.sources import load
+from banditdim.instances.shaping.gaps import is_cut_off
+from banditdim.instances.table.labels import MISSING_REPLY
+from banditdim.instances.table.scale import MISSING
 from banditdim.instances.wording import counted, listed, quoted
 from banditdim.solver.learners.adapters import next_step
 from banditdim.solver.learners.plans import Knowledge, Pull, Reply, Rng, Setting
@@ -228,5 +229,7 @@ def learner(
     """
     budget = Budget.start(time_limit, solver)
     check_used(parameters, [name])
-    setting = setting_for(name, load(table), parameters, budget, horizon=horizon, pulls=pulls, noise=noise)
+    setting = setting_for(
+        name, ranked_table(table), parameters, budget, horizon=horizon, pulls=pulls, noise=noise
+    )
     return Learner(name, setting, seed_in(seed))

@@ -8,8 +8,8 @@ import numpy as np
 
 from banditdim.formulations import classical, distances
 from banditdim.instances.arrays import Floats, Ints
-from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import Tolerance, rounded
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.solver.engines.game.matrix import search_game
 from banditdim.solver.learners.adaptive import greedy_rule
 from banditdim.solver.learners.plans import Guarantee, Knowledge, Plan, Policy, Pull, Reply, Rng, Setting
@@ -19,7 +19,7 @@ from banditdim.solver.search.weights import Weights
 _BASELINE = Guarantee("none: this is a baseline")
 
 
-def _least_gap(table: FunctionClass) -> Fraction | None:
+def _least_gap(table: RankedTable) -> Fraction | None:
     """The least distance between two values on one arm."""
     ordered = np.sort(table.ranks, axis=0)
     is_step = ordered[1:] != ordered[:-1]

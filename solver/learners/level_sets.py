@@ -8,10 +8,10 @@ from functools import cache
 from banditdim.formulations.problems import SetGame
 from banditdim.instances.arrays import Bools
 from banditdim.instances.errors import InputError
-from banditdim.instances.incidence import Incidence
 from banditdim.instances.messages import Option
 from banditdim.instances.numbers import rounded
-from banditdim.instances.scale import MISSING
+from banditdim.instances.table.incidence import Incidence
+from banditdim.instances.table.scale import MISSING
 from banditdim.instances.wording import counted
 from banditdim.solver.engines.cover.search import search_cover
 from banditdim.solver.engines.game.over_sets import search_set_game

@@ -45,7 +45,7 @@ def adaptive_portfolio(setting: Setting) -> Plan:
         policy,
         lambda: Guarantee(text, pulls),
         best_so_far=best_so_far,
-        shown=lambda row: known.shown_on(table.first_task(row)),
+        shown=lambda row: known.shown_on(int(table.first_tasks[row])),
     )
 
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from banditdim.instances.arrays import Floats
 from banditdim.instances.errors import InputError
-from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.messages import Message, Option
 from banditdim.instances.numbers import exact, spelled
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.instances.wording import quoted
 
 
@@ -22,7 +22,7 @@ class Noise:
     scale: Fraction
 
     @classmethod
-    def of(cls, text: object, table: FunctionClass) -> "Noise":
+    def of(cls, text: object, table: RankedTable) -> "Noise":
         if text == "bernoulli":
             if table.values_as_read[0] < 0 or table.values_as_read.highest > 1:
                 raise InputError(

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 import numpy as np
 
 from banditdim.instances.arrays import Floats, Ints
-from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.solver.learners.noise import Noise
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.evaluation import evaluate
@@ -51,7 +51,7 @@ Policy: TypeAlias = Generator[Pull, Reply, int]
 class Knowledge:
     """The replies of one run, and the rows that agree with all of them."""
 
-    def __init__(self, table: FunctionClass) -> None:
+    def __init__(self, table: RankedTable) -> None:
         self._table = table
         self.possible: Ints = np.arange(len(table.functions))
         self.seen: dict[int, Reply] = {}
@@ -143,7 +143,7 @@ class Allowance:
 class Setting:
     """All that a learner is told."""
 
-    table: FunctionClass
+    table: RankedTable
     parameters: Parameters
     horizon: int
     noise: Noise | None

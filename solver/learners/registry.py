@@ -6,9 +6,9 @@ from enum import StrEnum
 from functools import partial
 
 from banditdim.instances.errors import InputError, unknown
-from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.messages import Message, Option
 from banditdim.instances.numbers import whole
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.instances.wording import listed
 from banditdim.solver.learners import adapters, adaptive, fixed, horizon, level_sets, new_task
 from banditdim.solver.learners.noise import Noise
@@ -119,7 +119,7 @@ def check_used(keywords: Mapping[str, object], names: Iterable[str]) -> None:
 
 def setting_for(
     name: str,
-    table: FunctionClass,
+    table: RankedTable,
     given: Mapping[str, object],
     budget: Budget,
     *,

@@ -12,12 +12,12 @@ import numpy as np
 from banditdim.formulations import core
 from banditdim.instances.arrays import Bools
 from banditdim.instances.errors import InputError
-from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.function_class import ranked_table
 from banditdim.instances.messages import Option
 from banditdim.instances.names import names_of
 from banditdim.instances.numbers import Number, whole
-from banditdim.instances.scale import MISSING
-from banditdim.instances.sources import load
+from banditdim.instances.table.ranked import RankedTable
+from banditdim.instances.table.scale import MISSING
 from banditdim.solver.learners.outcomes import (
     Outcome,
     Record,
@@ -96,7 +96,7 @@ def simulate(
     >>> simulate("address:3", "optimal-tree").learners[0].worst_pulls
     4
     """
-    loaded = load(table)
+    loaded = ranked_table(table)
     names = list(dict.fromkeys(names_of(learners)))
     seed = seed_in(seed)
     if not names:
@@ -219,7 +219,7 @@ def _breaks(guarantee: Guarantee, run: Played, good: Bools, is_random: bool) -> 
     return bool(run.regrets[-1] > guarantee.cumulative_regret * (1 + 1e-9))
 
 
-def _record(table: FunctionClass, good: Bools, played: Sequence[Played]) -> Record:
+def _record(table: RankedTable, good: Bools, played: Sequence[Played]) -> Record:
     runs = len(played)
     times_named = Counter((run.truth, run.answer) for run in played)
     worst_regret = None

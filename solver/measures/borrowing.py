@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.solver.figures import figure
 from banditdim.solver.measures.answers import NamedAnswer
 from banditdim.solver.measures.certifying import NoteOnProof, certified
@@ -23,7 +23,7 @@ def is_witnessed(measure: Measure, side: Side) -> bool:
     return side == attained or side in DEFINITIONS[measure.name].always
 
 
-def covers_in(results: Iterable[Result], table: FunctionClass) -> Iterator[tuple[int, ...]]:
+def covers_in(results: Iterable[Result], table: RankedTable) -> Iterator[tuple[int, ...]]:
     """The sets of arms in their witnesses. The arms of a tree are one too."""
     for result in results:
         for witness in (result.witness, *result.witness.get("levels", ())):

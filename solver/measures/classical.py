@@ -10,9 +10,9 @@ import numpy as np
 from banditdim.formulations import classical, distances
 from banditdim.formulations.bitsets import first
 from banditdim.formulations.problems import Decision, Game, Goal, Regrets, Subset
-from banditdim.instances.function_class import FunctionClass
-from banditdim.instances.incidence import Incidence
 from banditdim.instances.messages import Option
+from banditdim.instances.table.incidence import Incidence
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.solver.engines.cover.certify import refute_cover
 from banditdim.solver.engines.cover.packing import Packing
 from banditdim.solver.engines.cover.search import CoverAnswer
@@ -402,7 +402,7 @@ def dec(context: Context) -> NamedSearch:
 
 
 def over_references(
-    context: Context, game: Callable[[FunctionClass, Regrets, Fraction, int], Game]
+    context: Context, game: Callable[[RankedTable, Regrets, Fraction, int], Game]
 ) -> NamedSearch:
     """The largest loss among the games of the reference rows."""
     table = context.table

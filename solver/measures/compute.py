@@ -7,11 +7,11 @@ from typing import Any, Unpack
 
 from banditdim.instances.display import Displayed
 from banditdim.instances.errors import InputError, SolverError
-from banditdim.instances.function_class import PASS_A_GOAL, FunctionClass
+from banditdim.instances.function_class import ranked_table
 from banditdim.instances.messages import Message, joined
 from banditdim.instances.names import names_of
 from banditdim.instances.numbers import Number
-from banditdim.instances.sources import load
+from banditdim.instances.table.ranked import PASS_A_GOAL, RankedTable
 from banditdim.solver.measures import borrowing
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.evaluation import Progress, evaluate
@@ -58,7 +58,7 @@ def asked_for(names: object) -> list[Measure]:
     return by_name or [measure for measure in MEASURES.values() if measure.category is Category.CORE]
 
 
-def select(names: object, table: FunctionClass, parameters: Parameters) -> Selection:
+def select(names: object, table: RankedTable, parameters: Parameters) -> Selection:
     """The measures `asked_for`. One that does not apply is an error if it was named, and else is skipped."""
     by_name = {measure.name: measure for measure in named(names)}
     for measure in by_name.values():
@@ -91,7 +91,7 @@ def select(names: object, table: FunctionClass, parameters: Parameters) -> Selec
 class Computation:
     """The `results` so far. If a solver fails, its measure keeps its bounds, and `failures` says why."""
 
-    table: FunctionClass
+    table: RankedTable
     parameters: Parameters
     certify: bool
     results: list[Result] = field(default_factory=list)
@@ -189,7 +189,7 @@ def compute(
     checked = Parameters.of(parameters)
     names = names_of(measures or ())
     check_taken(parameters, asked_for(names))
-    loaded = load(table)
+    loaded = ranked_table(table)
     computation = Computation(loaded, checked, certify)
     selection = select(names, loaded, checked)
     results = computation.run(selection, lambda: Budget.start(time_limit, solver, stop), progress)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.numbers import Tolerance
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.solver.measures.names import Names
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.results.result import Proof, Result
@@ -39,7 +39,7 @@ class Context:
     witnesses of those. They let a search stop sooner.
     """
 
-    table: FunctionClass
+    table: RankedTable
     parameters: Parameters
     budget: Budget
     implied: Sequence[ImpliedBound] = ()

@@ -11,7 +11,7 @@ import numpy as np
 
 from banditdim.formulations import core
 from banditdim.formulations.problems import Adversary, Cover, Decision, Game, Goal, Levels, Problem, SetGame
-from banditdim.instances.incidence import Incidence
+from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.engines.adversary.certify import refute_subset
 from banditdim.solver.engines.adversary.search import AdversaryAnswer, search_adversary
 from banditdim.solver.engines.cover.certify import refute_cover

@@ -8,8 +8,8 @@ import numpy as np
 from banditdim.formulations import core, distances
 from banditdim.formulations.problems import Game
 from banditdim.instances.arrays import Ints
-from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.messages import Message, Option
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.instances.wording import listed, quoted
 from banditdim.solver.engines.game.matrix import search_game
 from banditdim.solver.engines.game.random_answers import RandomAnswer
@@ -19,7 +19,7 @@ from banditdim.solver.search.anytime import solved
 from banditdim.solver.search.budget import Budget
 
 
-def _groups_with_no_good_arm(table: FunctionClass, parameters: Parameters) -> Iterator[Ints]:
+def _groups_with_no_good_arm(table: RankedTable, parameters: Parameters) -> Iterator[Ints]:
     if len(table.of_replies.functions) == len(table.functions):
         return
     good = core.good(table, parameters.tolerance)
@@ -31,7 +31,7 @@ def _groups_with_no_good_arm(table: FunctionClass, parameters: Parameters) -> It
             yield np.array(rows)
 
 
-def random_answers(table: FunctionClass, parameters: Parameters) -> dict[RandomAnswer, Fraction]:
+def random_answers(table: RankedTable, parameters: Parameters) -> dict[RandomAnswer, Fraction]:
     """For each group that has no good arm in common: the best answer, and its worst expected regret."""
     groups = list(_groups_with_no_good_arm(table, parameters))
     if not groups:
@@ -45,12 +45,12 @@ def random_answers(table: FunctionClass, parameters: Parameters) -> dict[RandomA
     return answers
 
 
-def why_no_sure_answer(table: FunctionClass, parameters: Parameters) -> Message | None:
+def why_no_sure_answer(table: RankedTable, parameters: Parameters) -> Message | None:
     rows = next(_groups_with_no_good_arm(table, parameters), None)
     return None if rows is None else _impossible(table, rows, "none is good for all of them")
 
 
-def why_no_random_answer(table: FunctionClass, parameters: Parameters) -> Message | None:
+def why_no_random_answer(table: RankedTable, parameters: Parameters) -> Message | None:
     for answer, regret in random_answers(table, parameters).items():
         if regret > parameters.epsilon:
             fault = f"any answer has an expected regret of {figure(regret)} or more on one of them"
@@ -58,7 +58,7 @@ def why_no_random_answer(table: FunctionClass, parameters: Parameters) -> Messag
     return None
 
 
-def _impossible(table: FunctionClass, rows: Ints, fault: str) -> Message:
+def _impossible(table: RankedTable, rows: Ints, fault: str) -> Message:
     names = listed([quoted(table.functions[row]) for row in rows.tolist()])
     return Message(
         f"is impossible here: no arm tells {names} apart, and {fault}. Raise ",

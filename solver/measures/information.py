@@ -12,7 +12,7 @@ from banditdim.formulations import core, distances, information
 from banditdim.formulations.problems import Game, Regrets
 from banditdim.instances.errors import InputError
 from banditdim.instances.messages import Option
-from banditdim.instances.scale import Scale
+from banditdim.instances.table.scale import Scale
 from banditdim.solver.engines.game.allocations import Hardest, search_allocations
 from banditdim.solver.engines.game.matrix import GameAnswer, search_game
 from banditdim.solver.engines.game.payoffs import worst_row

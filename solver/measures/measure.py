@@ -8,10 +8,10 @@ from typing import TypeAlias
 from banditdim.formulations.counts import CountsProgram
 from banditdim.formulations.problems import Cover, Game, Levels, Problem
 from banditdim.instances.errors import InputError
-from banditdim.instances.function_class import PASS_A_GOAL, FunctionClass
 from banditdim.instances.limits import CELL_LIMIT
 from banditdim.instances.messages import Message, Option
 from banditdim.instances.options import LABELS
+from banditdim.instances.table.ranked import PASS_A_GOAL, RankedTable
 from banditdim.instances.wording import quoted
 from banditdim.solver.measures.answers import NamedSearch
 from banditdim.solver.measures.context import Context
@@ -65,7 +65,7 @@ class Measure:
     """Whether it works on a table that is too large to be held in full."""
     is_of_replies: bool = False
     """Whether it is a measure of the table of replies alone. Any other needs rewards."""
-    obstacle: Callable[[FunctionClass, Parameters], Message | None] | None = field(default=None, repr=False)
+    obstacle: Callable[[RankedTable, Parameters], Message | None] | None = field(default=None, repr=False)
     """Why it cannot be computed, on a table that it otherwise applies to."""
     ignores_labels: bool = False
     """Whether swapping 0 and 1 on an arm keeps its value."""
@@ -76,7 +76,7 @@ class Measure:
     model: ModelStatement | bool = False
     """It is true, or gives the problem, if the measure can be exported as one LP or ILP."""
 
-    def refusal(self, table: FunctionClass, parameters: Parameters) -> Message | None:
+    def refusal(self, table: RankedTable, parameters: Parameters) -> Message | None:
         """Why the measure does not apply, if it does not. It is the rest of a sentence, after the name."""
         if Refused.LABELS in self.refuses and table.has_labels:
             return Message("needs a pull to show its reward. Leave out ", _option_of_labels(table))
@@ -112,18 +112,18 @@ class Measure:
             )
         return None if self.obstacle is None else self.obstacle(table, parameters)
 
-    def check(self, table: FunctionClass, parameters: Parameters) -> None:
+    def check(self, table: RankedTable, parameters: Parameters) -> None:
         table.check_is_known()
         if reason := self.refusal(table, parameters):
             raise InputError(f"{self.name} ", reason, ".")
         parameters.recorded(self.takes, table)  # It refuses weights that do not fit the table.
 
 
-def _option_of_labels(table: FunctionClass) -> Option:
+def _option_of_labels(table: RankedTable) -> Option:
     return LABELS if table.options.labels else Option("replies")
 
 
-def _more_than_two_labels(table: FunctionClass) -> Message | None:
+def _more_than_two_labels(table: RankedTable) -> Message | None:
     replies = table.replies
     is_third = (replies != replies.min(axis=0)) & (replies != replies.max(axis=0))
     if not is_third.any():

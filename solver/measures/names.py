@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from banditdim.formulations.problems import Goal
-from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.solver.engines.tree.nodes import Node, pull
 from banditdim.solver.results.evidence import Part, Shares
 from banditdim.solver.results.witness import Evidence, Tree
@@ -18,7 +18,7 @@ from banditdim.solver.symmetry import PermutationGroup
 
 @dataclass(frozen=True)
 class Names:
-    table: FunctionClass
+    table: RankedTable
 
     def arms(self, columns: Iterable[int]) -> tuple[str, ...]:
         return tuple(self.table.arms[column] for column in columns)

@@ -8,11 +8,11 @@ from fractions import Fraction
 from typing import Any, Final, Literal
 
 from banditdim.instances.errors import InputError, unknown
-from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.messages import Option, Part
 from banditdim.instances.numbers import Tolerance, exact, whole
-from banditdim.instances.options import OPTION_NAMES
-from banditdim.instances.readers.pairs import Entry, Pairs
+from banditdim.instances.options import READING
+from banditdim.instances.side_files.pairs import Entry, Pairs
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.instances.wording import printable, quoted
 from banditdim.solver.search.weights import Weights, weights_of
 
@@ -50,7 +50,7 @@ class FunctionWeights:
     def is_uniform(self) -> bool:
         return self.entries is None
 
-    def recorded(self, table: FunctionClass) -> str | dict[str, Fraction]:
+    def recorded(self, table: RankedTable) -> str | dict[str, Fraction]:
         if self.is_uniform:
             return UNIFORM
         return {
@@ -59,7 +59,7 @@ class FunctionWeights:
             if share > 0
         }
 
-    def on(self, table: FunctionClass) -> list[Fraction]:
+    def on(self, table: RankedTable) -> list[Fraction]:
         """Each distinct function's share. One that is not named has none."""
         if self.entries is None:
             return [Fraction(1, len(table.functions))] * len(table.functions)
@@ -91,7 +91,7 @@ class Parameters:
     def of(cls, keywords: Mapping[str, object]) -> "Parameters":
         values: dict[str, Any] = {}
         for name, given in keywords.items():
-            if name in OPTION_NAMES:
+            if name in READING:
                 raise InputError(f"{name} says how to read a table. Pass it to banditdim.load.")
             if name not in PARAMETER_NAMES:
                 raise unknown("parameter", name, PARAMETER_NAMES)
@@ -109,7 +109,7 @@ class Parameters:
         weights = [getattr(self, name) for name in WEIGHT_NAMES]
         return [each.file for each in weights if isinstance(each, FunctionWeights) and each.file]
 
-    def recorded(self, names: Sequence[str], table: FunctionClass) -> dict[str, Any]:
+    def recorded(self, names: Sequence[str], table: RankedTable) -> dict[str, Any]:
         """These parameters, as a result holds them. A prior is left out unless there is one."""
         recorded = {}
         for name in names:
@@ -118,7 +118,7 @@ class Parameters:
                 recorded[name] = value.recorded(table) if isinstance(value, FunctionWeights) else value
         return recorded
 
-    def prior_on(self, table: FunctionClass) -> Weights | None:
+    def prior_on(self, table: RankedTable) -> Weights | None:
         if self.prior is None:
             return None
         shares = self.prior.on(table)

@@ -7,9 +7,9 @@ from functools import partial
 
 from banditdim.formulations import core, distances
 from banditdim.formulations.problems import Cover, Decision, Goal, Levels, SetGame
-from banditdim.instances.function_class import FunctionClass
 from banditdim.instances.limits import CELL_LIMIT
 from banditdim.instances.messages import Message
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.solver.engines.adversary.search import AdversaryAnswer
 from banditdim.solver.engines.cover.packing import Packing
 from banditdim.solver.engines.cover.search import CoverAnswer, search_cover
@@ -168,7 +168,7 @@ def upper_haystack(context: Context) -> NamedSearch:
     yield from solve(context, problem())
 
 
-def _why_too_many_pairs(table: FunctionClass, _: Parameters) -> Message | None:
+def _why_too_many_pairs(table: RankedTable, _: Parameters) -> Message | None:
     if len(table.functions) ** 2 <= CELL_LIMIT:
         return None
     return Message(

@@ -8,10 +8,10 @@ from types import MappingProxyType
 from typing import Any, ParamSpec, TypedDict, Unpack
 
 from banditdim.instances.errors import InputError, unknown
-from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.function_class import ranked_table
 from banditdim.instances.messages import Message, Option
 from banditdim.instances.numbers import Number
-from banditdim.instances.sources import load
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.instances.wording import listed
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.evaluation import Progress, evaluate
@@ -33,7 +33,7 @@ class Facts(TypedDict, total=False):
     is_maximum: bool
     is_sparse: bool
     is_of_replies: bool
-    obstacle: Callable[[FunctionClass, Parameters], Message | None]
+    obstacle: Callable[[RankedTable, Parameters], Message | None]
     ignores_labels: bool
     falls: bool
     is_slow: bool
@@ -101,7 +101,7 @@ def _public_function(entry: Measure) -> Callable[..., Result]:
         **given: Any,
     ) -> Result:
         parameters = Parameters.of(given)
-        loaded = load(table)
+        loaded = ranked_table(table)
         entry.check(loaded, parameters)
         check_taken(given, [entry])
         budget = Budget.start(time_limit, solver, stop)

@@ -8,7 +8,7 @@ from banditdim.formulations import core, distances
 from banditdim.formulations.counts import CountsProgram
 from banditdim.formulations.problems import ENDLESS, Cover, Decision, Goal, Regrets, TreeGame
 from banditdim.instances.arrays import Bools
-from banditdim.instances.incidence import Incidence
+from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.engines.game.over_trees import RandomDepth
 from banditdim.solver.measures import papers, signatures
 from banditdim.solver.measures.answers import NamedAnswer, NamedSearch

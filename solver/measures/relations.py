@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.solver.measures.context import ImpliedBound
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.results.result import Result
@@ -21,7 +21,7 @@ class _Chain:
 
 
 def implied_bounds(
-    measure: str, known: Sequence[Result], table: FunctionClass, parameters: Parameters
+    measure: str, known: Sequence[Result], table: RankedTable, parameters: Parameters
 ) -> Iterator[ImpliedBound]:
     """The bounds that follow from other results, on both sides."""
     links = links_on(table, parameters)
@@ -40,7 +40,7 @@ def implied_bounds(
             yield ImpliedBound(side_in_links(measure, side), bound, lender, lent_side, ascending)
 
 
-def links_on(table: FunctionClass, parameters: Parameters) -> list[Link]:
+def links_on(table: RankedTable, parameters: Parameters) -> list[Link]:
     """Those that hold here."""
     holds = {
         Condition.PLAIN: not parameters.relative and not table.has_missing,

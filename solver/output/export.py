@@ -15,11 +15,11 @@ from banditdim.formulations.models import as_pulp, cover_model, game_model
 from banditdim.formulations.problems import Cover, Game, Levels
 from banditdim.instances.errors import InputError
 from banditdim.instances.files import Output
-from banditdim.instances.function_class import FunctionClass
-from banditdim.instances.incidence import Incidence
+from banditdim.instances.function_class import ranked_table
 from banditdim.instances.messages import Option
 from banditdim.instances.numbers import Number, exact, spelled
-from banditdim.instances.sources import load
+from banditdim.instances.table.incidence import Incidence
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.instances.wording import listed, quoted
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.parameters import Parameters
@@ -61,7 +61,7 @@ def export(
         able = [name for name, other in MEASURES.items() if other.model]
         raise InputError(f"{entry.name} is not one LP or ILP. These are: {listed(able)}.")
     check_taken(parameters, [entry])
-    loaded = load(table)
+    loaded = ranked_table(table)
     reads = [*loaded.files, *checked.files]
     output = Output(path, (".lp", ".mps"), reads)
     side_file = Output(f"{os.fspath(path)}.json", (), reads)
@@ -103,7 +103,7 @@ def export(
     return side_file.path
 
 
-def _meanings(problem: Cover | Game | CountsProgram, table: FunctionClass) -> Sequence[str]:
+def _meanings(problem: Cover | Game | CountsProgram, table: RankedTable) -> Sequence[str]:
     """What each variable stands for."""
     if not isinstance(problem, CountsProgram):
         return table.functions if isinstance(problem, Cover) and problem.of_functions else table.arms
@@ -130,7 +130,7 @@ def _game(problem: Game, variables: list[str]) -> Any:
     return as_pulp(model, names=[*variables, "volume"])
 
 
-def _rank(table: FunctionClass, level: Number | None) -> int:
+def _rank(table: RankedTable, level: Number | None) -> int:
     rank_of: dict[Fraction, int] = {table.shown(rank): rank for rank in core.levels(table).tolist()}
     if level is None and len(rank_of) == 1:
         return next(iter(rank_of.values()))

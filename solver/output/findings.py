@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.function_class import FunctionClass, ranked_table
 from banditdim.instances.numbers import rounded, spelled
 from banditdim.instances.wording import counted
 from banditdim.solver.figures import figure
@@ -88,9 +88,9 @@ def _shape(table: FunctionClass) -> str:
 def _class_lines(title: str, table: FunctionClass, found: Finding) -> Iterator[str]:
     yield ""
     yield title
-    texts = [spelled(value) for value in table.scale.values()]
+    texts = [spelled(value) for value in ranked_table(table).scale.values()]
     width = max(len(text) for text in texts)
-    for row in table.ranks[:_MOST_ROWS].tolist():
+    for row in ranked_table(table).ranks[:_MOST_ROWS].tolist():
         yield "  " + " ".join(texts[rank].rjust(width) for rank in row)
     if len(table.functions) > _MOST_ROWS:
         yield f"  … and {len(table.functions) - _MOST_ROWS} more (-o and --json have all)"

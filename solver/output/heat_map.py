@@ -11,7 +11,7 @@ from matplotlib.image import imsave
 
 from banditdim.formulations.regrets import RegretTable
 from banditdim.instances.arrays import Bools
-from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.table.ranked import RankedTable
 
 _MOST_ROWS = 800
 _MOST_COLUMNS = 500
@@ -34,7 +34,7 @@ class HeatMap:
     darkest: float
 
 
-def heat_map(table: FunctionClass, good: Bools, witness: Sequence[int]) -> HeatMap:
+def heat_map(table: RankedTable, good: Bools, witness: Sequence[int]) -> HeatMap:
     """Rows are grouped by the arm that serves them. A large table is thinned evenly."""
     regrets = RegretTable(table, np.unique(table.row_of, return_index=True)[1])
     turn_that_serves = table.ranks[:, list(witness)].argmax(axis=1)

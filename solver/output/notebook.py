@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from html import escape
 
 from banditdim.instances.display import html_of
-from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.function_class import FunctionClass, ranked_table
 from banditdim.instances.numbers import rounded
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.instances.wording import shortened
 from banditdim.solver.batch.batch import BatchSummary
 from banditdim.solver.decisions.results import Choice, Sweep
@@ -58,7 +59,8 @@ def _grid(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
 
 
 @html_of.register
-def _table(table: FunctionClass) -> str:
+def _table(public: FunctionClass) -> str:
+    table = ranked_table(public)
     arms = table.arms[:_MOST_ARMS]
     header = ["", *map(shortened, arms)]
     rows = [[shortened(row), *(_cell(table, row, arm) for arm in arms)] for row in table.tasks[:_MOST_ROWS]]
@@ -67,10 +69,10 @@ def _table(table: FunctionClass) -> str:
         rows = [[*row, _GAP] for row in rows]
     if len(table.tasks) > _MOST_ROWS:
         rows.append([_GAP] * len(header))
-    return _block(_grid(header, rows), _paragraphs([str(table), *table.notes]))
+    return _block(_grid(header, rows), _paragraphs([str(public), *table.notes]))
 
 
-def _cell(table: FunctionClass, row: str, arm: str) -> str:
+def _cell(table: RankedTable, row: str, arm: str) -> str:
     if not table.has_rewards:
         return text.label_text(table.label(row, arm))
     reward = table.cell(row, arm)

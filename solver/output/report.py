@@ -12,12 +12,12 @@ from typing import Any, Unpack
 
 from banditdim.formulations import core
 from banditdim.instances.files import Output, files_among
-from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.function_class import ranked_table
 from banditdim.instances.keywords import Amounts, Names
 from banditdim.instances.messages import Message
 from banditdim.instances.names import names_of
 from banditdim.instances.numbers import Number, rounded, spelled
-from banditdim.instances.sources import load
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.instances.wording import printable, shortened
 from banditdim.solver import figures
 from banditdim.solver.decisions.choose import choice_of
@@ -90,7 +90,7 @@ def report(
     names = names_of(measures or ())
     # The page always has the portfolio, which takes the tolerance.
     check_taken(parameters, [*asked_for(names), MEASURES["portfolio"]])
-    loaded = load(table)
+    loaded = ranked_table(table)
     reads = [*loaded.files, *checked.files, *files_among(costs, weights, folds)]
     output = Output(path, (".html", ".htm"), reads, stop)
     loaded.check_has_rewards()
@@ -129,7 +129,7 @@ def report(
     return output.path
 
 
-def _with_held_out(request: Request, table: FunctionClass) -> Request:
+def _with_held_out(request: Request, table: RankedTable) -> Request:
     """Unlike `choose`, the page holds tasks out and tries adapting without being asked, wherever it can."""
     if request.folds is None and request.evaluate is None and len(table.functions) > 1:
         request = replace(request, folds=min(_FOLDS, len(table.functions)))
@@ -139,7 +139,7 @@ def _with_held_out(request: Request, table: FunctionClass) -> Request:
 
 
 def _page(
-    table: FunctionClass,
+    table: RankedTable,
     parameters: Parameters,
     choice: Choice,
     curve: Sweep,
@@ -166,7 +166,7 @@ def _page(
         table=table,
         title=text.title(table),
         options=_option_lines(table),
-        notes=[*text.reading_notes(table, "task"), *text.warnings_about(table)],
+        notes=text.reading_notes(table, "task"),
         advice=list(text.advice(table, list(results.values()))),
         epsilon=epsilon,
         results=results,
@@ -233,7 +233,7 @@ def _agreeing(curve: Sweep, choice: Choice, parameters: Parameters) -> Sweep:
     return replace(curve, steps=tuple(steps))
 
 
-def _option_lines(table: FunctionClass) -> list[str]:
+def _option_lines(table: RankedTable) -> list[str]:
     lines = []
     for name, value in table.options.to_dict().items():
         if name == "minimize":  # The title says it.

@@ -8,10 +8,9 @@ from fractions import Fraction
 from itertools import islice
 from pathlib import Path
 
-from banditdim.instances.function_class import FunctionClass
-from banditdim.instances.messages import Severity
 from banditdim.instances.numbers import rounded, spelled
 from banditdim.instances.sources import is_family
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.instances.wording import counted, printable, shortened
 from banditdim.solver.figures import figure, interval, settings
 from banditdim.solver.measures.registry import MEASURES
@@ -20,6 +19,7 @@ from banditdim.solver.results.witness import Tree, Witness
 
 _FRACTION = re.compile(r"-?\d{1,4000}(?:/[1-9]\d{0,4000})?")
 _ITEMS = 12
+_END_NAMES = 3
 _NODES = 40
 _TREES = 3
 _WIDTH = 100
@@ -32,12 +32,12 @@ _LISTS = {
 }
 
 
-def heading(table: FunctionClass, rows: str) -> str:
+def heading(table: RankedTable, rows: str) -> str:
     source = "standard input" if table.source == "-" else table.source
     return f"{printable(source)}: {table.summary(rows)}" if source else table.summary(rows)
 
 
-def title(table: FunctionClass) -> str:
+def title(table: RankedTable) -> str:
     """The source without its folder, for a page or a picture that will be passed on."""
     source = table.source or "table"
     return "standard input" if source == "-" else printable(short_names([source])[source])
@@ -62,9 +62,9 @@ def short_names(sources: Iterable[str]) -> dict[str, str]:
     return names
 
 
-def reading_notes(table: FunctionClass, rows: str) -> list[str]:
+def reading_notes(table: RankedTable, rows: str) -> list[str]:
     """Equal functions count once, but equal tasks each count."""
-    notes = [str(note) for note in table.reading_notes if note.severity is Severity.REMARK]
+    notes = list(table.notes)
     merged = len(table.tasks) - len(table.functions)
     if merged and rows == "function":
         notes.append(f"merged {counted(merged, 'repeated row')} into the first like it")
@@ -73,8 +73,16 @@ def reading_notes(table: FunctionClass, rows: str) -> list[str]:
     return notes
 
 
-def warnings_about(table: FunctionClass) -> list[str]:
-    return [str(note) for note in table.reading_notes if note.severity is not Severity.REMARK]
+def outline(table: RankedTable, rows: str) -> list[str]:
+    """For a sheet, the names at its ends, where a stray row or column would be."""
+    if not table.is_sheet:
+        return []
+    return [f"{rows}s: {_ends_of(table.tasks)}", f"arms: {_ends_of(table.arms)}"]
+
+
+def _ends_of(names: Sequence[str]) -> str:
+    shown = names if len(names) <= 2 * _END_NAMES + 1 else [*names[:_END_NAMES], "…", *names[-_END_NAMES:]]
+    return ", ".join(shortened(name, 30) for name in shown)
 
 
 def standing(result: Result) -> str:
@@ -99,7 +107,7 @@ def result_lines(result: Result) -> Iterator[str]:
     yield from (f"  {line}" for line in _witness_lines(result.witness, has_labels(result)))
 
 
-def advice(table: FunctionClass, results: Sequence[Result]) -> Iterator[str]:
+def advice(table: RankedTable, results: Sequence[Result]) -> Iterator[str]:
     """Notes on values that could mislead, or could be improved."""
     low = [result.measure for result in results if result.measure in _SEE_REPLIES and result.upper <= 2]
     has_many_digits = len(table.scale) > max(20, len(table.functions))

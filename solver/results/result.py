@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from banditdim.instances.display import Displayed
-from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.solver.figures import interval, setting
 from banditdim.solver.results.witness import Witness, plain
 
@@ -102,7 +102,7 @@ class Result(Bounds, Displayed):
         return f"<Result: {name} {sign}{interval(self.lower, self.upper)}, {self.status}>"
 
 
-def instance_of(table: FunctionClass) -> dict[str, Any]:
+def instance_of(table: RankedTable) -> dict[str, Any]:
     labels = table.labels_as_read
     return {
         "source": table.source,

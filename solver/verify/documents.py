@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 from banditdim.instances.errors import InputError
-from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.solver.verify import hunts, instances, parsing
 from banditdim.solver.verify.choices.portfolio import check_choice
 from banditdim.solver.verify.context import Watch
@@ -133,7 +133,7 @@ def _section_of_hunt(hunt: Hunt, given: Given, watch: Watch) -> Section:
 
 def _section(
     instance: Instance,
-    loaded: FunctionClass,
+    loaded: RankedTable,
     documents: Iterator[Document | Section],
     watch: Watch,
     is_from_hunt: bool = False,

@@ -2,14 +2,18 @@
 
 import json
 import os
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from banditdim.instances import families
 from banditdim.instances.errors import InputError
-from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.families import named as families
+from banditdim.instances.function_class import FunctionClass, ranked_table
+from banditdim.instances.loading import load_named, table_of_object
 from banditdim.instances.messages import Message, Option
-from banditdim.instances.options import Options
-from banditdim.instances.sources import is_scenario, load, load_named
+from banditdim.instances.options import SEPARATORS, Options
+from banditdim.instances.readers.formats import format_of
+from banditdim.instances.sources import is_scenario
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.instances.wording import counted, printable, quoted
 from banditdim.solver.verify.faults import require
 from banditdim.solver.verify.schema.documents import HuntTable, Instance
@@ -25,10 +29,10 @@ class Given(NamedTuple):
     replies: str | None = None
 
 
-def table_for(instance: Instance, given: Given) -> FunctionClass:
+def table_for(instance: Instance, given: Given) -> RankedTable:
     """The table that the user gives or else the document's source, read with the document's options."""
-    if isinstance(given.table, FunctionClass):
-        return given.table
+    if isinstance(given.table, FunctionClass | RankedTable):
+        return ranked_table(given.table)
     # The direction is stated, so that no description which now lies beside a file can change it.
     options: dict[str, Any] = {"minimize": False, **instance.options}
     stated_replies = Options.of(instance.options).replies
@@ -40,17 +44,39 @@ def table_for(instance: Instance, given: Given) -> FunctionClass:
             Option("replies"),
             ".",
         )
+    checked, replies = Options.with_replies(options)
+    if isinstance(given.table, str | os.PathLike):
+        return _read(os.fspath(given.table), checked, instance.sha256)
     if given.table is not None:
-        return load(given.table, **options)
+        return table_of_object(given.table, checked, replies, is_stored=True)
     source = instance.source
     if source is None or source == "-":
         raise InputError("the result does not say which file its table is in. To check it, ", _NAME_IT)
     if not _is_table_source(source):
         raise InputError(f"{printable(source)}: there is no such file. If the table has moved, ", _NAME_IT)
     try:
-        return load_named(source, Options.of(options))
+        return _read(source, checked, instance.sha256)
     except InputError as error:
         raise InputError(error.message, " If the table has moved, ", _NAME_IT) from None
+
+
+def _read(source: str, options: Options, sha256: str) -> RankedTable:
+    """An earlier release may have found another separator, and did not store it. The hash tells which."""
+    is_delimited = os.path.isfile(source) and format_of(source, options) in ("csv", "tsv")  # noqa: PTH113
+    others = SEPARATORS if is_delimited and options.separator is None else ()
+    outcomes: list[RankedTable | InputError] = []
+    for separator in (options.separator, *others):
+        try:
+            table = load_named(source, replace(options, separator=separator), is_stored=True)
+        except InputError as error:
+            outcomes.append(error)
+            continue
+        if table.sha256 == sha256:
+            return replace(table, options=replace(table.options, separator=options.separator))
+        outcomes.append(table)
+    if isinstance(outcomes[0], InputError):
+        raise outcomes[0]
+    return outcomes[0]
 
 
 def _is_table_source(source: str) -> bool:
@@ -64,11 +90,12 @@ def _names_a_family(source: str) -> bool:
     return families.looks_like(source) and not os.path.exists(source)  # noqa: PTH110 (Path raises on long names)
 
 
-def table_of_hunt(held: HuntTable) -> FunctionClass:
-    return FunctionClass([list(row) for row in held.rewards], arms=held.arms, functions=held.functions)
+def table_of_hunt(held: HuntTable) -> RankedTable:
+    rewards = [list(row) for row in held.rewards]
+    return table_of_object(rewards, Options(), None, held.functions, held.arms, is_stored=True)
 
 
-def check_instance(instance: Instance, loaded: FunctionClass, table: Table) -> None:
+def check_instance(instance: Instance, loaded: RankedTable, table: Table) -> None:
     """The hash covers the names, cells and labels. Besides those, only two options change a measure."""
     require(
         instance.sha256 == loaded.sha256,
@@ -94,7 +121,7 @@ def _direction_and_resolution(options: Options) -> tuple[object, ...]:
     return is_lower_better, options.resolution
 
 
-def heading_of(loaded: FunctionClass) -> str:
+def heading_of(loaded: RankedTable) -> str:
     source = loaded.source
     if source is None:
         return "the table"
@@ -105,7 +132,7 @@ def heading_of(loaded: FunctionClass) -> str:
     return source
 
 
-def description_of(instance: Instance, loaded: FunctionClass, table: Table, is_from_hunt: bool) -> list[str]:
+def description_of(instance: Instance, loaded: RankedTable, table: Table, is_from_hunt: bool) -> list[str]:
     """What was in fact read, whatever the document says."""
     size = counted(len(table.tasks), "function")
     if table.count < len(table.tasks):
@@ -126,7 +153,7 @@ def description_of(instance: Instance, loaded: FunctionClass, table: Table, is_f
     return lines
 
 
-def _origin_of(loaded: FunctionClass) -> str:
+def _origin_of(loaded: RankedTable) -> str:
     if loaded.source is None:
         return "one given in Python"
     if loaded.source == "-":

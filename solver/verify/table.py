@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Ints, Whole
-from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.instances.wording import quoted
 from banditdim.solver.verify.faults import Rejected, require
 from banditdim.solver.verify.incidence import Dense, Incidence, Sparse
@@ -35,7 +35,7 @@ class Table:
     do not count.
     """
 
-    def __init__(self, loaded: FunctionClass, is_of_replies: bool = False) -> None:
+    def __init__(self, loaded: RankedTable, is_of_replies: bool = False) -> None:
         self._loaded = loaded
         self.has_rewards = loaded.has_rewards
         self.tasks = loaded.tasks

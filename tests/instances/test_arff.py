@@ -102,8 +102,8 @@ def test_a_description_that_leaves_the_direction_open_is_refused(read, tmp_path,
 
 def test_a_result_keeps_its_direction_and_a_batch_follows_the_description(run, tmp_path):
     (tmp_path / "runs.arff").write_text(ERRORS)
-    assumed = run("compute runs.arff -m portfolio --json")
-    assert "assumed that a higher" in assumed.err
+    assert run("compute runs.arff").refuses("--minimize", "--maximize")
+    assumed = run("compute runs.arff -m portfolio --as-is --json")
     run("batch runs.arff -m portfolio -o out.jsonl")
     (tmp_path / "description.txt").write_text("performance_measures: [error]\nmaximize: [false]\n")
     assert b.verify(assumed.out, strict=False)

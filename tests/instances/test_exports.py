@@ -18,6 +18,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import banditdim as b
+from banditdim.instances.function_class import ranked_table
 from banditdim.instances.readers import compressed
 from tests.running import refused
 from tests.tables import cells
@@ -137,7 +138,7 @@ def test_a_word_for_missing_is_a_gap_among_rewards_and_a_name_among_names(word, 
 def test_columns_are_judged_whole_and_not_by_their_first_lines(tmp_path):
     rows = [
         ["task", "a", "late", "note"],
-        *([f"t{i}", i, None, None] for i in range(300)),
+        *([f"t{i}", i % 7, None, None] for i in range(300)),
         ["last", 0, 1, "ok"],
     ]
     table = b.load(save(tmp_path, rows), missing="worst")
@@ -183,21 +184,21 @@ LOSSES = [
 @pytest.mark.parametrize(
     ("rows", "options", "words"),
     [
-        (beside(WIDE, 1, ["params", 25, 88, 25.5]), {}, '"params", from 25 to 88.*--exclude-arm "params"'),
+        (beside(WIDE, 1, ["params", 25, 88, 25.5]), {}, '--exclude-arm "params"'),
         (beside(WIDE, 1, ["bias", -25, -88, -9]), {"transpose": True}, '--exclude-function "bias"'),
         (beside(beside(WIDE, 1, ["mb", 25, 88, 9]), 1, ["id", 0.1, 0.2, 0.3]), {}, '"mb"'),
-        (beside(WIDE, 0, ["rank", 1, 2, 3]), {}, 'if they are ids, --exclude-arm "rank"'),
-        (LOSSES, {"long": "task,arm,score"}, "--where metric=VALUE.*--minimize-where"),
-        (LOSSES, {"long": "task,task+arm,score", "missing": "worst"}, "no arm is shared"),
+        (beside(WIDE, 0, ["rank", 1, 2, 3]), {}, '--exclude-arm "rank"'),
+        (LOSSES, {"long": "task,arm,score"}, "--minimize-where metric=loss"),
+        (LOSSES, {"long": "task,task+arm,score", "missing": "worst"}, "No arm is shared"),
         ([[1, 2], [2, 3], [1, 3]], {}, "--graph"),
         ((1 - np.eye(4, dtype=int)).tolist(), {"header": False}, "--graph"),
-        (changed(WIDE, 1, 1, None), {"penalty": 10}, "the penalty is better"),
+        (changed(WIDE, 1, 1, None), {"penalty": 10}, "The penalty 10 is better"),
     ],
 )
-def test_what_may_be_misread_comes_with_a_warning(rows, options, words, tmp_path):
-    with pytest.warns(UserWarning):
-        table = b.load(save(tmp_path, rows), **options)
-    assert any(re.search(f"warning: .*{words}", note) for note in table.notes)
+def test_what_may_be_misread_is_a_question(rows, options, words, tmp_path):
+    with refused(words):
+        b.load(save(tmp_path, rows), **options)
+    assert b.load(save(tmp_path, rows), **options, as_is=True)
 
 
 def test_a_clean_table_has_no_notes_and_a_row_of_zeros_has_one(tmp_path):
@@ -236,7 +237,7 @@ def test_a_penalty_prices_each_run_before_they_are_joined(tmp_path):
         save(tmp_path, rows), long="f,a,r", minimize=True, cutoff=60, penalty="301/3", aggregate="mean"
     )
     assert cells(table) == [[Fraction(313, 6), Fraction(301, 3)], [Fraction(301, 3)] * 2]
-    assert table.is_priced.tolist() == [[False, True], [True, True]]
+    assert ranked_table(table).is_priced.tolist() == [[False, True], [True, True]]
 
 
 @given(

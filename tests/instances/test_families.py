@@ -5,11 +5,12 @@ import networkx
 import pytest
 
 import banditdim as b
+from banditdim.instances.function_class import ranked_table
 
 
 def rows_of(source):
     table = b.load(source)
-    return [tuple(table.cell(function, arm) for arm in table.arms) for function in table.tasks]
+    return [tuple(table.cell(function, arm) for arm in table.arms) for function in ranked_table(table).tasks]
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pytest
 
 import banditdim as b
+from banditdim.instances.function_class import ranked_table
 from tests.running import refused
 from tests.tables import cells
 
@@ -71,9 +72,11 @@ def test_an_index_that_pandas_stored_in_an_arrow_table_is_no_arm(index):
 def test_a_categorical_float32_keeps_its_digits(convert):
     frame = pd.DataFrame({"a": [0.7, None], "b": [0.7, 0.1]}, dtype="float32").astype({"a": "category"})
     table = b.load(convert(frame), missing="worst")
-    assert table.cell(table.tasks[0], "a") == Fraction(7, 10) and table.has_missing
+    assert (
+        table.cell(ranked_table(table).tasks[0], "a") == Fraction(7, 10) and ranked_table(table).has_missing
+    )
 
 
 @pytest.mark.parametrize("error", ["#SPILL!", "#CALC!", "#N/A"])
 def test_an_error_of_a_spreadsheet_is_missing(error):
-    assert b.load([[1, error], [0, 1]], missing="worst").has_missing
+    assert ranked_table(b.load([[1, error], [0, 1]], missing="worst")).has_missing

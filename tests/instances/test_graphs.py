@@ -8,6 +8,7 @@ import scipy.io
 import scipy.sparse
 
 import banditdim as b
+from banditdim.instances.function_class import ranked_table
 from tests.running import refused
 from tests.tables import cells
 
@@ -71,13 +72,14 @@ def test_a_graph_and_a_sparse_matrix_stand_wherever_a_table_does():
 
 def test_a_large_graph_stays_sparse(tmp_path):
     scipy.io.mmwrite(path := tmp_path / "g.mtx", scipy.sparse.eye_array(30_000, k=1) * 2.5)
-    assert b.load(path, graph=True).sparse.nonzeros == 3 * 30_000 - 2
+    assert ranked_table(b.load(path, graph=True)).sparse.nonzeros == 3 * 30_000 - 2
 
 
-def test_without_the_flag_a_matrix_is_a_table_and_a_pattern_gets_a_warning(tmp_path):
+def test_without_the_flag_a_matrix_is_a_table_and_a_pattern_is_a_question(tmp_path):
     (path := tmp_path / "g.mtx").write_text(WITH_FLAG["g.mtx"])
-    with pytest.warns(UserWarning, match="graph=True"):
-        assert cells(b.load(path)) == nx.to_numpy_array(GRAPH).tolist()
+    with refused("--graph"):
+        b.load(path)
+    assert cells(b.load(path, as_is=True)) == nx.to_numpy_array(GRAPH).tolist()
 
 
 def test_three_weighted_edges_are_not_a_square_matrix(tmp_path):

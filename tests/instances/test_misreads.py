@@ -66,47 +66,6 @@ def test_a_column_of_words_is_refused_if_it_is_named_outright(saved):
         b.load(saved("k.csv", KEY), columns=["petals", "leaf"])
 
 
-def test_a_merge_that_a_skipped_column_causes_is_warned_of(saved):
-    with pytest.warns(UserWarning, match='skipped columns "leaf" tell them apart'):
-        b.load(saved("k.csv", KEY))
-    quiet = [
-        b.load(saved("k.csv", KEY), columns="petals"),
-        b.load(saved("k.csv", KEY.replace("narrow", "round"))),
-    ]
-    assert not any("warning" in note for table in quiet for note in table.notes)
-
-
-@pytest.mark.parametrize("prefix", ["params_", "params.", "param_"])
-def test_a_trial_s_settings_among_the_rewards_are_warned_of(saved, prefix):
-    path = saved("t.csv", f"number,value,{prefix}rate\n0,0.8,0.1\n1,0.6,0.9\n")
-    with pytest.warns(UserWarning, match=f"{prefix}rate look like a trial's settings"):
-        b.load(path, transpose=True, name_column="number")
-    assert b.load(path, transpose=True, name_column="number", columns="value*").notes == ()
-
-
-def test_a_status_with_several_values_is_warned_of_unless_it_picks_the_lines(saved):
-    path = saved("s.csv", "task,tool,status,time\np,ant,ok,4\np,bee,ERROR,1\nq,ant,ok,3\nq,bee,ok,5\n")
-    with pytest.warns(UserWarning, match='"status" has several values: ERROR, ok.*where="status=VALUE"'):
-        b.load(path, long="task,tool,time")
-    picked = b.load(path, long="task,tool,time", where="status=ok", missing="worst")
-    assert not any("warning" in note for note in picked.notes)
-
-
-@pytest.mark.parametrize(
-    ("name", "is_summary"),
-    [
-        *(
-            (name, True)
-            for name in ("Average over 3 sets", "Mean (all tasks)", "MTEB avg.", "Total", "mean of 5")
-        ),
-        *((name, False) for name in ("mean shift", "avg-pool", "k-means", "meaning of life", "totally")),
-    ],
-)
-def test_names_that_look_like_a_summary(name, is_summary):
-    table = b.FunctionClass([[1, 2]], arms=["a", name])
-    assert any("summary" in note for note in table.notes) == is_summary
-
-
 @pytest.mark.parametrize("picking", [{"columns": ["x2", "x4"]}, {"exclude_arm": ["x1", "x3"]}])
 def test_with_no_header_the_columns_that_are_not_picked_are_not_read(saved, picking):
     path = saved("n.csv", 'p,TIMEOUT,6,true,2\nq,true,1,"1,5",7.5\n')

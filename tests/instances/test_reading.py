@@ -168,11 +168,10 @@ def test_repeated_and_absent_runs_are_refused_without_their_flags(read):
         read("t,m,s\nu,a,1\nv,b,2\nu,b,1\n", long="t,m,s")
 
 
-def test_empty_rows_are_dropped_and_summaries_flagged_with_notes(read):
-    table = read("task,a,b\nu,1,NA\nv,?,\nMean,1,2\n", missing="worst")
-    assert table.functions == ("u", "Mean")
+def test_empty_rows_are_dropped_with_a_note(read):
+    table = read("task,a,b\nu,1,NA\nv,?,\nw,1,2\n", missing="worst")
+    assert table.functions == ("u", "w")
     assert any("dropped 1 function" in note for note in table.notes)
-    assert any("--exclude-function" in note for note in table.notes)
 
 
 def test_superlevel_gives_each_distinct_set_above_a_threshold():

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from banditdim.instances.scale import MISSING, ranked
+from banditdim.instances.table.scale import MISSING, ranked
 
 NEIGHBOURS = st.builds(
     lambda centre, steps: centre + steps * math.ulp(centre),

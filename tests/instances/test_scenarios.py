@@ -3,8 +3,9 @@
 import json
 
 import banditdim as b
+from banditdim.instances.loading import load_named
 from banditdim.instances.options import Options
-from banditdim.instances.sources import files_of, load_named
+from banditdim.instances.sources import files_of
 from tests.running import refused
 from tests.tables import cells, scenario
 

@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import banditdim as b
-from banditdim.instances.incidence import Incidence
+from banditdim.instances.function_class import ranked_table
+from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.engines.cover.reductions import reduce
 from banditdim.solver.measures.registry import MEASURES
 from banditdim.solver.search.budget import Budget
@@ -19,9 +20,9 @@ def hypergraph(rows):
 
 
 def held_sparsely(source, patch):
-    patch.setattr("banditdim.instances.incidence.DENSE_CELLS", 0)
+    patch.setattr("banditdim.instances.table.incidence.DENSE_CELLS", 0)
     table = b.load(source)
-    assert table.sparse is not None
+    assert ranked_table(table).sparse is not None
     return table
 
 
@@ -42,7 +43,11 @@ def test_both_ways_of_holding_a_table_share_their_results(source, tmp_path, monk
     (tmp_path / "repeats.hgr").write_text("p hs 4 4\n1 2\n2 1 1\n3\n1 2\n")
     dense = b.load(source)
     result, table = b.zero_teaching(dense), held_sparsely(source, monkeypatch)
-    assert dense.sparse is None and table.functions == dense.functions and (table.ranks == dense.ranks).all()
+    assert (
+        ranked_table(dense).sparse is None
+        and table.functions == dense.functions
+        and (ranked_table(table).ranks == ranked_table(dense).ranks).all()
+    )
     assert table.sha256 == dense.sha256 and b.verify(result, table, strict=False)
 
 

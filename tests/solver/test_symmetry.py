@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import banditdim as b
+from banditdim.instances.function_class import ranked_table
 from banditdim.solver.search.budget import Budget, OutOfTime
 from banditdim.solver.search.strategy import Strategy
 from banditdim.solver.symmetry import symmetries
@@ -70,7 +71,7 @@ def test_one_row_stands_for_its_orbit(name, seed):
 
 def test_a_shuffled_copy_is_proved_by_symmetry_too():
     table, chance = b.load("mastermind:2,9"), np.random.RandomState(0)
-    shuffled = table.ranks[chance.permutation(81)][:, chance.permutation(81)]
+    shuffled = ranked_table(table).ranks[chance.permutation(81)][:, chance.permutation(81)]
     result = assert_finds(b.max_queries(table).value, "max-queries", shuffled, Strategy())
     assert any("symmetries" in step for step in result.refutations["lower"])
 

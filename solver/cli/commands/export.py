@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from banditdim.solver.cli import options
-from banditdim.solver.cli.terminal import describe, note, read_table
+from banditdim.solver.cli.terminal import describe_aside, note, read_table
 
 
 @click.command(cls=options.Command, short_help="Write a measure's LP or ILP.")
@@ -20,5 +20,5 @@ def export(source: str, measure: str, output: str, **flags: Any) -> None:
 
     table = read_table(source, flags)
     beside = export(table, measure, output, **flags)
-    describe(table, is_quiet=True)
+    describe_aside(table)
     note(printable(f"wrote {output}, and the names of its variables to {beside}"))

@@ -97,11 +97,12 @@ def hunt(claim: str | None, output: str | None, plot: str | None, as_json: bool,
 
 
 def _save_class(found: "Finding", output: "Output") -> None:
+    from banditdim.instances.function_class import ranked_table
     from banditdim.instances.writers import write_table
 
     table = found.counterexample if found.maximize is None else found.closest
     if table is None:
         lacking = "counterexample" if found.maximize is None else "class with a value"
         note(f"there is no {lacking}, so {output.name} was not written.")
-    elif write_table(table, output):
+    elif write_table(ranked_table(table), output):
         note(f"wrote {output.name}")

@@ -14,7 +14,7 @@ def measures() -> None:
 @click.command()
 def families() -> None:
     """List the built-in families of tables."""
-    from banditdim.instances.families import FAMILIES
+    from banditdim.instances.families.named import FAMILIES
     from banditdim.solver.output.tables import table_text
 
     click.echo(table_text(("", ""), ((family.usage, family.meaning) for family in FAMILIES.values())))

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from banditdim.solver.cli import options
-from banditdim.solver.cli.terminal import describe, live_bounds, note, read_table, stoppable
+from banditdim.solver.cli.terminal import describe_aside, live_bounds, note, read_table, stoppable
 
 
 @click.command(cls=options.Command, short_help="Write an HTML page about a table.")
@@ -28,6 +28,6 @@ def report(source: str, output: str, **flags: Any) -> None:
         with live_bounds() as progress:
             flags["evaluate"] = flags["evaluate"] or None
             report(table, output, stop=stop, progress=progress, **flags)
-        describe(table, is_quiet=True, rows="task")
+        describe_aside(table, rows="task")
         if not stop.is_set():
             note(f"wrote {printable(output)}: {table.summary('task')}")

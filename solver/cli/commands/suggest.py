@@ -7,7 +7,7 @@ import click
 from banditdim.instances.errors import InputError
 from banditdim.instances.wording import printable, quoted
 from banditdim.solver.cli import options
-from banditdim.solver.cli.terminal import describe, note, read_table, show
+from banditdim.solver.cli.terminal import describe_aside, note, read_table, show
 
 
 @click.command(cls=options.Command, short_help="Suggest the next arms to try on a new task.")
@@ -37,7 +37,7 @@ def suggest(source: str, seen: tuple[str, ...], as_json: bool, **flags: Any) -> 
 
     results = [_arm_and_reward(each) for each in seen]
     table = read_table(source, flags)
-    describe(table, is_quiet=True, rows="task")
+    describe_aside(table, rows="task")
     suggestion = suggest(table, results, **flags)
     if as_json:
         show([suggestion.to_json()])

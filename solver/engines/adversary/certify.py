@@ -8,7 +8,7 @@ import numpy as np
 from banditdim.formulations.models import packing_model
 from banditdim.formulations.problems import Adversary
 from banditdim.instances.arrays import Bools, Floats, Ints
-from banditdim.instances.incidence import Incidence
+from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.backends.highs import Program
 from banditdim.solver.engines.adversary.replies import Decisions, Replies
 from banditdim.solver.results.proofs import FalseBound, ProofStep

@@ -7,7 +7,7 @@ import numpy as np
 
 from banditdim.formulations.models import packing_model
 from banditdim.instances.arrays import Bools, Floats, Ints
-from banditdim.instances.incidence import Incidence
+from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.backends.highs import Program
 from banditdim.solver.backends.solution import Ending
 from banditdim.solver.backends.variable_bounds import VariableBounds

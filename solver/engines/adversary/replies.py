@@ -7,7 +7,7 @@ import numpy as np
 
 from banditdim.formulations.problems import Adversary
 from banditdim.instances.arrays import Bools, Floats, Ints
-from banditdim.instances.scale import MISSING
+from banditdim.instances.table.scale import MISSING
 from banditdim.solver.search.budget import Budget
 from banditdim.solver.symmetry import PermutationGroup, symmetries
 

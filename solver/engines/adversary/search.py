@@ -13,7 +13,7 @@ import numpy as np
 
 from banditdim.formulations.problems import Adversary, Decision, Goal
 from banditdim.instances.arrays import Floats, Ints
-from banditdim.instances.incidence import Incidence
+from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.engines.adversary import packing
 from banditdim.solver.engines.adversary.greedy import greedy_sets
 from banditdim.solver.engines.adversary.replies import Decisions, Replies

@@ -12,7 +12,7 @@ from fractions import Fraction
 import numpy as np
 
 from banditdim.instances.arrays import Ints, Whole
-from banditdim.instances.incidence import Incidence
+from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.backends.cores import proof_of_no_cover
 from banditdim.solver.engines.cover import structure
 from banditdim.solver.engines.cover.branching import Branching

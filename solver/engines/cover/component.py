@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from banditdim.instances.arrays import Bools
-from banditdim.instances.incidence import Incidence
+from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.engines.cover import structure
 from banditdim.solver.engines.cover.greedy import greedy_cover
 from banditdim.solver.engines.cover.packing import Packing, quick_packing

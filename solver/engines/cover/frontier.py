@@ -10,7 +10,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from banditdim.instances.arrays import Floats, Ints
-from banditdim.instances.incidence import Incidence
+from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.search.budget import Budget, Effort, Undecided
 from banditdim.solver.search.weights import FINE, in_units
 

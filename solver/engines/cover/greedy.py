@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from banditdim.instances.arrays import Floats, Ints
-from banditdim.instances.incidence import Incidence
+from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.search.budget import Budget
 
 _SHORTLIST = 1024

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from banditdim.instances.incidence import Incidence, Lists
+from banditdim.instances.table.incidence import Incidence, Lists
 from banditdim.solver.kernels import local_search as kernel
 from banditdim.solver.kernels.running import Runner
 from banditdim.solver.search.budget import Budget, Effort, Undecided

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from banditdim.instances.arrays import Floats
-from banditdim.instances.incidence import Incidence
+from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.search.budget import Budget
 from banditdim.solver.search.weights import Weights, roundings
 

@@ -14,8 +14,8 @@ import numpy as np
 from banditdim.formulations.models import cover_model
 from banditdim.instances.arrays import Ints
 from banditdim.instances.errors import SolverError
-from banditdim.instances.incidence import Incidence
 from banditdim.instances.messages import Option
+from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.backends.running import RunningSolver, start_maxsat, start_solver
 from banditdim.solver.backends.solution import Ending, Solution
 from banditdim.solver.engines.cover import structure

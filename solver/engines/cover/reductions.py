@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from banditdim.instances.arrays import Ints
-from banditdim.instances.incidence import Incidence
+from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.kernels import reductions as kernel
 from banditdim.solver.kernels.running import Runner
 from banditdim.solver.search.budget import Budget, Effort

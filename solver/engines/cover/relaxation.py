@@ -8,7 +8,7 @@ import numpy as np
 
 from banditdim.formulations.models import covering, relaxed_cover_model
 from banditdim.instances.arrays import Floats, Ints
-from banditdim.instances.incidence import Incidence
+from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.backends.child import POLL_SECONDS, owned_child
 from banditdim.solver.backends.highs import Program
 from banditdim.solver.engines.cover.structure import is_large

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from banditdim.instances.errors import SolverError
-from banditdim.instances.incidence import Incidence
+from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.engines.cover.branching import Branching
 from banditdim.solver.engines.cover.component import Component
 from banditdim.solver.engines.cover.greedy import greedy_cover

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from banditdim.instances.incidence import Incidence
+from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.kernels.words import packed
 from banditdim.solver.search.strategy import Strategy
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from banditdim.formulations.models import relaxed_cover_model
 from banditdim.instances.arrays import Bools, Floats, Ints, Whole
-from banditdim.instances.incidence import Incidence
+from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.backends.highs import Program
 from banditdim.solver.search.budget import Budget
 

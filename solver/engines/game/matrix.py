@@ -8,8 +8,8 @@ import numpy as np
 
 from banditdim.formulations.problems import Game
 from banditdim.instances.arrays import Ints
-from banditdim.instances.incidence import Incidence
 from banditdim.instances.limits import CELL_LIMIT
+from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.backends.exact import simplex
 from banditdim.solver.engines.cover.greedy import greedy_cover
 from banditdim.solver.engines.cover.packing import quick_packing

@@ -13,7 +13,7 @@ import numpy as np
 from banditdim.formulations.models import coverage_model
 from banditdim.formulations.problems import SetGame
 from banditdim.instances.arrays import Bools, Floats
-from banditdim.instances.incidence import Incidence
+from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.backends.highs import Program
 from banditdim.solver.backends.solution import Ending
 from banditdim.solver.engines.cover.branching import Branching

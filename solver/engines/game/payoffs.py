@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 from banditdim.instances.arrays import Floats, Ints, Whole
-from banditdim.instances.incidence import Incidence
+from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.search.weights import Weights
 
 Payoffs: TypeAlias = Whole | Incidence

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from banditdim.instances.arrays import Floats
-from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.solver.engines.new_task.completion import completed
 from banditdim.solver.engines.new_task.rule import Rule
 
@@ -22,7 +22,7 @@ class KnownTasks:
     Outside this class, a reward is in the sign in which higher is better, and -inf stands for a failure.
     """
 
-    def __init__(self, table: FunctionClass) -> None:
+    def __init__(self, table: RankedTable) -> None:
         raw = table.raw
         self.sign = -1 if table.options.minimize else 1
         self._raw = raw
@@ -59,10 +59,10 @@ class KnownTasks:
         return rewards
 
 
-_OF_TABLE: WeakKeyDictionary[FunctionClass, KnownTasks] = WeakKeyDictionary()
+_OF_TABLE: WeakKeyDictionary[RankedTable, KnownTasks] = WeakKeyDictionary()
 
 
-def known_tasks(table: FunctionClass) -> KnownTasks:
+def known_tasks(table: RankedTable) -> KnownTasks:
     """They are kept for as long as the table is."""
     if table not in _OF_TABLE:
         _OF_TABLE[table] = KnownTasks(table)

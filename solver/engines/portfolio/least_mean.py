@@ -12,7 +12,7 @@ from banditdim.formulations.models import Constraint, at_least, not_all_of, regr
 from banditdim.formulations.problems import PartialCover
 from banditdim.formulations.regrets import RegretTable
 from banditdim.instances.arrays import Floats, Ints
-from banditdim.instances.scale import MISSING
+from banditdim.instances.table.scale import MISSING
 from banditdim.solver.backends.highs import Program
 from banditdim.solver.backends.variable_bounds import VariableBounds
 from banditdim.solver.engines.portfolio.margins import SCALE, Margins, new_columns

@@ -12,7 +12,7 @@ from banditdim.formulations.models import Constraint, not_all_of, partial_cover_
 from banditdim.formulations.problems import PartialCover
 from banditdim.instances.arrays import Floats
 from banditdim.instances.errors import SolverError
-from banditdim.instances.incidence import Incidence
+from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.backends.highs import Program
 from banditdim.solver.backends.running import solve
 from banditdim.solver.backends.solution import Ending

@@ -7,7 +7,7 @@ import numpy as np
 
 from banditdim.formulations.problems import Decision, Goal
 from banditdim.instances.arrays import Bools, Ints
-from banditdim.instances.incidence import Incidence
+from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.engines.cover.branching import Branching
 from banditdim.solver.engines.cover.certify import refute_cover
 from banditdim.solver.engines.cover.search import search_cover

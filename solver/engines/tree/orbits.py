@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from banditdim.instances.arrays import Ints
-from banditdim.instances.scale import MISSING, rank_type
+from banditdim.instances.table.scale import MISSING, rank_type
 from banditdim.solver.engines.tree.builder import Builder
 from banditdim.solver.engines.tree.depth_limited import DepthLimited
 from banditdim.solver.engines.tree.nodes import Node

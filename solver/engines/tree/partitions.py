@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Ints, Whole
-from banditdim.instances.scale import MISSING, rank_type
+from banditdim.instances.table.scale import MISSING, rank_type
 from banditdim.solver.kernels import agreements
 from banditdim.solver.search.budget import Budget
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from banditdim.formulations.problems import Decision, Goal
 from banditdim.instances.arrays import Bools
-from banditdim.instances.incidence import Incidence
+from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.engines.cover.search import search_cover
 from banditdim.solver.engines.tree.bounds import counting_bound
 from banditdim.solver.engines.tree.builder import Builder

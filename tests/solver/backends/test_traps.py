@@ -20,7 +20,8 @@ from banditdim.formulations.models import (
     game_model,
     relaxed_cover_model,
 )
-from banditdim.instances.incidence import Incidence
+from banditdim.instances.function_class import ranked_table
+from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.backends import cbc, child
 from banditdim.solver.backends.cores import proof_of_no_cover
 from banditdim.solver.backends.highs import Program
@@ -49,7 +50,7 @@ def fake_cbc(tmp_path, monkeypatch):
 
 
 def test_a_time_out_is_not_taken_for_an_optimum():
-    hits = b.load("steiner:4").ranks == 1
+    hits = ranked_table(b.load("steiner:4")).ranks == 1
     solution = solve(cover_model(Incidence(hits)), Budget.start(1.5, "cbc"))
     assert solution.ending is Ending.STOPPED
     assert solution.bound <= 61
@@ -133,7 +134,8 @@ def test_a_solver_does_not_outlive_a_command_that_is_killed(tmp_path):
         "import banditdim; from banditdim.formulations import models, problems;"
         "from banditdim.solver.backends.running import solve; from "
         "banditdim.solver.search.budget import Budget;"
-        "solve(models.cover_model(problems.Incidence(banditdim.load('steiner:4').ranks == 1)), Budget())"
+        "ones = banditdim.load('steiner:4').__array__() == 1;"
+        "solve(models.cover_model(problems.Incidence(ones)), Budget())"
     )
     with subprocess.Popen(
         [sys.executable, "-c", program], env=os.environ | {"TMPDIR": str(scratch)}
@@ -152,7 +154,7 @@ def test_a_stop_reaches_the_interior_point_method():
             self.looks += 1
             return self.looks > 1
 
-    model = relaxed_cover_model(Incidence(b.load("grid:12").ranks == 1))
+    model = relaxed_cover_model(Incidence(ranked_table(b.load("grid:12")).ranks == 1))
     with pytest.raises(OutOfTime):
         Program(model, is_interior=True).solve(Budget(stop=StoppedOnceStarted()))
 
@@ -161,7 +163,7 @@ def test_a_stop_reaches_the_interior_point_method():
 def test_a_sat_proof_that_cannot_be_written_is_noticed():
     import resource
 
-    rows = [(np.flatnonzero(row) + 1).tolist() for row in b.load("grid:6").ranks]
+    rows = [(np.flatnonzero(row) + 1).tolist() for row in ranked_table(b.load("grid:6")).ranks]
     assert proof_of_no_cover(rows, 36, 9, 10_000, Budget()).clauses
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     with pytest.warns(UserWarning, match="could not write its proof"), pytest.raises(Undecided):
@@ -185,7 +187,7 @@ def test_a_space_in_the_temporary_folder_does_no_harm(tmp_path, monkeypatch):
 
 
 def test_names_that_pulp_would_merge_stay_apart():
-    rewards = b.load("random:30,20,1,1").ranks
+    rewards = ranked_table(b.load("random:30,20,1,1")).ranks
     named = b.FunctionClass(rewards, arms=[f"a{sign}b{i}" for i in range(10) for sign in "+-"])
     assert b.maximin_volume(named).value == b.maximin_volume(rewards, solver="highs").value
 
@@ -212,7 +214,9 @@ def test_a_solver_that_is_broken_off_still_gives_its_bound(monkeypatch, solver, 
     if is_stopped:
         threading.Timer(2.5, stop.set).start()
     budget = Budget.start(600 if is_stopped else 2.5, solver, stop)
-    with start_solver(cover_model(Incidence(b.load("steiner:4").ranks == 1)), budget, nodes=10**9) as run:
+    with start_solver(
+        cover_model(Incidence(ranked_table(b.load("steiner:4")).ranks == 1)), budget, nodes=10**9
+    ) as run:
         while (solution := run.poll()) is None:
             pass
     assert solution.ending is Ending.STOPPED and 26.9 < solution.bound <= 61

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from banditdim.instances.families import FAMILIES
+from banditdim.instances.families.named import FAMILIES
 from banditdim.solver.learners.registry import LEARNERS
 from banditdim.solver.measures.registry import MEASURES
 from tests.running import COMMAND, processes_in, wait_for

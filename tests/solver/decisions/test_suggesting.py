@@ -14,6 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import banditdim as b
+from banditdim.instances.function_class import ranked_table
 from banditdim.solver.engines.new_task.completion import completed
 from banditdim.solver.engines.new_task.gaussian import Posterior, Prior
 from banditdim.solver.engines.new_task.known_tasks import known_tasks
@@ -112,9 +113,9 @@ def test_the_posterior_is_the_textbook_conditional():
 def test_what_is_fitted_is_kept_as_long_as_the_table():
     table = b.load(RANDOM)
     b.suggest(table)
-    rule = weakref.ref(known_tasks(table).rule)
+    rule = weakref.ref(known_tasks(ranked_table(table)).rule)
     b.suggest(table, {"x1": 0.5})
-    assert known_tasks(table).rule is rule()
+    assert known_tasks(ranked_table(table)).rule is rule()
     del table
     gc.collect()
     assert rule() is None
@@ -249,7 +250,7 @@ def test_a_cut_off_run_stays_a_failure_beside_unknown_cells_in_long_and_wide_tab
     long = pd.DataFrame(runs, columns=["task", "arm", "time"])
     options = {"missing": "unknown", "minimize": True, "cutoff": 10, **options}
     for table in b.load(wide, **options), b.load(long, long=list(long), **options):
-        shown = [known_tasks(table).shown_on(task) for task in range(2)]
+        shown = [known_tasks(ranked_table(table)).shown_on(task) for task in range(2)]
         assert np.array_equal(shown, [[-1, math.nan, -math.inf], [-2, -3, math.nan]], equal_nan=True)
 
 

@@ -11,6 +11,7 @@ import pytest
 
 import banditdim as b
 from banditdim.formulations.problems import ENDLESS, Regrets, TreeGame
+from banditdim.instances.function_class import ranked_table
 from banditdim.solver.engines.game.best_tree import Trees
 from banditdim.solver.search.budget import Budget, Effort
 from banditdim.solver.search.strategy import Strategy
@@ -108,7 +109,7 @@ def test_weights_past_a_machine_word_stay_exact(kind):
 @pytest.mark.parametrize("kind", ["failure", "regret", "answer"])
 @pytest.mark.parametrize("family", ["bulls:2,6", "subsets:7,3"])
 def test_one_arm_of_each_orbit_is_enough_for_the_first_two_pulls(kind, family):
-    rows = b.load(family).ranks.tolist()
+    rows = ranked_table(b.load(family)).ranks.tolist()
     with reaching("symmetry.PermutationGroup.stabiliser"):
         assert_loss_is_least(kind, rows, [1] * len(rows), COMPILED)
 

@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import banditdim as b
-from banditdim.instances.incidence import Incidence
+from banditdim.instances.function_class import ranked_table
+from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.engines.cover import frontier, structure
 from banditdim.solver.engines.cover.branching import Branching
 from banditdim.solver.engines.cover.greedy import greedy_columns
@@ -129,7 +130,7 @@ def test_the_frontier_finds_the_least_size_in_any_order_with_any_weights(seed, s
 
 @pytest.mark.parametrize(("side", "least"), [(9, 20), (10, 24), (11, 29)])
 def test_the_frontier_of_a_shuffled_grid_gives_its_published_domination_number(side, least):
-    chance, hits = np.random.RandomState(side), b.load(f"grid:{side}").ranks == 1
+    chance, hits = np.random.RandomState(side), ranked_table(b.load(f"grid:{side}")).ranks == 1
     hits = Incidence(hits[chance.permutation(side**2)][:, chance.permutation(side**2)])
     ordered, effort = hits.with_columns(frontier.narrow_order(hits, Budget())), Effort(math.inf, Budget())
     assert frontier.least_size(ordered, relaxation(hits, Budget())[1], least + 1, effort) == least
@@ -143,7 +144,7 @@ def test_the_frontier_counts_past_a_byte_and_gives_up_when_too_wide():
 
 
 def test_compiled_local_search_takes_the_same_steps_as_the_interpreted():
-    hits = b.load("steiner:3").ranks == 1
+    hits = ranked_table(b.load("steiner:3")).ranks == 1
     searches = [LocalSearch(Incidence(hits), list(range(27))) for _ in range(2)]
     for search, steps in zip(searches, (0, math.inf), strict=True):
         search.run(100_000, 0, Budget(strategy=Strategy(interpreted_steps=steps)))
@@ -155,7 +156,7 @@ def test_compiled_local_search_takes_the_same_steps_as_the_interpreted():
     ("family", "is_local"), [("grid:9", True), ("steiner:3", False), ("hypercube:7", False)]
 )
 def test_being_local_does_not_depend_on_the_order(family, is_local):
-    hits = b.load(family).ranks == 1
+    hits = ranked_table(b.load(family)).ranks == 1
     for seed in range(10):
         rows, columns = (random.Random(seed + size).sample(range(size), size) for size in hits.shape)
         assert structure.is_local(Incidence(hits[np.ix_(rows, columns)]), Strategy()) == is_local

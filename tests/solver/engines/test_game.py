@@ -3,6 +3,7 @@ from fractions import Fraction
 import pytest
 
 import banditdim as b
+from banditdim.instances.function_class import ranked_table
 from banditdim.solver.search.strategy import Strategy
 from tests import reference
 from tests.forcing import assert_finds, forced, hints, reaching, sparse
@@ -11,7 +12,7 @@ from tests.forcing import assert_finds, forced, hints, reaching, sparse
 @pytest.mark.parametrize("solver", ["cbc", "highs"])
 @pytest.mark.parametrize("nonzeros", [300_000, 10])
 def test_a_game_is_exact_where_rounding_a_solver_fails(solver, nonzeros):
-    rows = (b.load("random:120,110,1,1").ranks == 1).astype(int).tolist()
+    rows = (ranked_table(b.load("random:120,110,1,1")).ranks == 1).astype(int).tolist()
     with reaching("engines.game.proposals._first_block", is_expected=nonzeros == 10):
         result = forced("maximin-volume", rows, Strategy(model_nonzeros=nonzeros), solver)
     ours, theirs = result.witness.arm_weights, result.witness.function_weights

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import banditdim as b
 from banditdim.formulations.problems import Adversary, Decision, Goal
+from banditdim.instances.function_class import ranked_table
 from banditdim.solver.engines.adversary.search import search_adversary
 from banditdim.solver.engines.tree.bounds import counting_bound
 from banditdim.solver.engines.tree.builder import Builder
@@ -31,7 +32,7 @@ STRATEGIES = {
 
 
 def assert_depth_is_least(rows, goal, *strategies, truth=None):
-    ranks = b.load(rows).ranks
+    ranks = ranked_table(b.load(rows)).ranks
     truth = TRUTH[goal](rows) if truth is None else truth
     good = (ranks == ranks.max(axis=1, keepdims=True)) & (goal is not Goal.IDENTIFY)
     for strategy in strategies:
@@ -111,7 +112,7 @@ def test_the_hard_sets_are_the_proof(name):
 
 @pytest.mark.parametrize("family", ["bulls:2,7", "subsets:7,3", "mastermind:2,6"])
 def test_a_part_inherits_the_symmetries_that_fix_its_pull(family):
-    truth = reference.max_queries(b.load(family).ranks.tolist())
+    truth = reference.max_queries(ranked_table(b.load(family)).ranks.tolist())
     with reaching("symmetry.PermutationGroup.stabiliser"):
         assert_finds(truth, "max-queries", family, Strategy(before_symmetry=0, first_width=10**6))
 
@@ -120,7 +121,9 @@ def test_a_good_tree_bounds_the_haystack():
     """The greedy tree takes 7 pulls, and the best takes 5."""
     with reaching("engines.adversary.search.shallower_trees"):
         table = b.load("unimodal:12")
-        problem = Adversary(table.ranks == table.ranks.max(), table.replies)
+        problem = Adversary(
+            ranked_table(table).ranks == ranked_table(table).ranks.max(), ranked_table(table).replies
+        )
         answers = search_adversary(problem, Budget(strategy=Strategy(cells_before_a_tree=0)))
         assert next(answer for answer in answers if answer.upper <= 5).tree.depth == 5
 

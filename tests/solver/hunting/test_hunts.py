@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import banditdim as b
+from banditdim.instances.function_class import ranked_table
 from banditdim.solver.conjecture.reals import Real
 from banditdim.solver.hunting import enumeration, evaluation, quick_values, rounds
 from banditdim.solver.hunting.enumeration import Enumeration
@@ -46,7 +47,7 @@ def test_each_orbit_of_a_range_is_tried(cells, monkeypatch):
     seen = []
 
     def note(table):
-        seen.append(orbit_of([[table.cell(f, x) for x in table.arms] for f in table.tasks]))
+        seen.append(orbit_of([[table.cell(f, x) for x in table.arms] for f in ranked_table(table).tasks]))
         return True
 
     found = b.hunt(note, arms=3, functions=2, values=[-1, 0, "1/3"])

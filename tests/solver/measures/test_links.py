@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 
 import banditdim as b
+from banditdim.instances.function_class import ranked_table
 from banditdim.solver.measures.compute import Computation
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES
@@ -36,9 +37,11 @@ def test_the_links_follow_from_the_definitions(rows, epsilon, delta):
             reference.distinct(rows), **taken_by(name, given)
         )
     )
-    for link in links_on(table, Parameters.of(given)):
+    for link in links_on(ranked_table(table), Parameters.of(given)):
         # The brute force for noise ends only at a few pulls. test_noise.py has its relation.
-        if (table.is_binary or not MEASURES[link.smaller].instead) and "noisy" not in link.larger:
+        if (
+            ranked_table(table).is_binary or not MEASURES[link.smaller].instead
+        ) and "noisy" not in link.larger:
             assert_holds(link, truth(link.smaller), truth(link.larger), delta)
 
 
@@ -67,7 +70,7 @@ SOURCES = [
 
 def together(table, parameters, finished, hurried, is_first):
     """One measure gets all the time that it needs, and the other none."""
-    computation = Computation(table, parameters, certify=True)
+    computation = Computation(ranked_table(table), parameters, certify=True)
     for name in (finished, hurried) if is_first else (hurried, finished):
         computation.add(MEASURES[name], Budget() if name == finished else Budget(deadline=0))
     computation.tighten(Budget)
@@ -83,8 +86,10 @@ def test_each_link_lends_its_bound_in_either_order_and_with_a_proof(link, side):
     own_side = side_in_links(borrower, side)
     tried = 0
     for table in map(b.load, ["needle:4"] if is_noisy else SOURCES):
-        applies = not any(MEASURES[name].refusal(table, parameters) for name in (lender, borrower))
-        if not applies or link not in links_on(table, parameters):
+        applies = not any(
+            MEASURES[name].refusal(ranked_table(table), parameters) for name in (lender, borrower)
+        )
+        if not applies or link not in links_on(ranked_table(table), parameters):
             continue
         tried += 1
         for is_first in (True, False):
@@ -123,7 +128,7 @@ def test_a_portfolio_takes_the_arms_of_a_tree():
 
 def test_a_bound_beyond_the_witness_says_where_it_comes_from():
     table = b.load("mastermind:3,3")
-    computation = Computation(table, Parameters(), certify=False)
+    computation = Computation(ranked_table(table), Parameters(), certify=False)
     computation.add(MEASURES["randomized-query-complexity"], Budget(deadline=0))
     computation.add(MEASURES["query-complexity"], Budget())
     computation.tighten(Budget)

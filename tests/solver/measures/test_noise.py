@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import banditdim as b
 from banditdim.formulations import distances, information
 from banditdim.formulations.problems import NoisyGame
+from banditdim.instances.function_class import ranked_table
 from banditdim.solver.engines.game.best_noisy_tree import NoisyTrees
 from banditdim.solver.search.budget import Budget
 from banditdim.solver.search.strategy import Strategy
@@ -94,7 +95,7 @@ def test_each_row_has_its_own_least_value_and_allocation(seed):
     table = b.load(f"random:24,9,2,{seed}")
     rows, good = cells(table), reference._is_good(cells(table), 0, 0)
     for entry in b.characteristic_time(table).witness.allocations[::6]:
-        row = table.tasks.index(entry.function)
+        row = ranked_table(table).tasks.index(entry.function)
         rivals = ([g for j, g in enumerate(rows) if not good(j, a)] for a in range(9) if good(row, a))
         least = min(
             _lp([[(p - q) ** 2 / 2 for p, q in zip(rows[row], g, strict=True)] for g in own])
@@ -268,11 +269,13 @@ def test_a_hunt_under_the_uniform_prior_is_about_the_mean():
 def test_a_large_problem_is_built_in_steps_at_which_it_can_stop(name, monkeypatch):
     """With the regrets at hand, each arm gives the deadline a chance."""
     table = b.load(np.random.RandomState(0).randint(2, size=(6, 40)))
-    regrets = distances.regrets(table, lambda: None)
+    regrets = distances.regrets(ranked_table(table), lambda: None)
     checks = []
     if name == "mixture-dec":
-        information.mixture_dec(table, regrets, Fraction(1), [Fraction(1, 6)] * 6, lambda: checks.append(1))
+        information.mixture_dec(
+            ranked_table(table), regrets, Fraction(1), [Fraction(1, 6)] * 6, lambda: checks.append(1)
+        )
     else:
         monkeypatch.setattr(Budget, "check", lambda _: checks.append(1))
-        NoisyTrees(NoisyGame(table.ranks, 1, regrets), Budget())
+        NoisyTrees(NoisyGame(ranked_table(table).ranks, 1, regrets), Budget())
     assert len(checks) >= 40

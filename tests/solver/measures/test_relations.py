@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import banditdim as b
+from banditdim.instances.function_class import ranked_table
 from banditdim.solver.measures.compute import Computation
 from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES
@@ -117,7 +118,7 @@ def test_bounds_do_not_depend_on_the_order_of_the_measures(options, certify):
     checked = Parameters.of({})
     found = []
     for names in (["haystack", "max-queries"], ["max-queries", "haystack"]):
-        computation = Computation(table, checked, certify)
+        computation = Computation(ranked_table(table), checked, certify)
         for name in names:
             computation.add(MEASURES[name], Budget(deadline=0) if name == "haystack" else Budget())
         computation.tighten(Budget)

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import banditdim as b
+from banditdim.instances.function_class import ranked_table
 from banditdim.solver.measures.compute import Computation
 from banditdim.solver.measures.measure import Refused
 from banditdim.solver.measures.parameters import Parameters
@@ -94,12 +95,12 @@ def test_each_relation_that_lends_a_bound_holds_with_replies(drawn, epsilon):
 
     @cache
     def truth(name):
-        if MEASURES[name].refusal(table, parameters):
+        if MEASURES[name].refusal(ranked_table(table), parameters):
             return None
         given = {each: getattr(parameters, each) for each in MEASURES[name].takes}
         return truth_of(name, rewards, replies, given)
 
-    for link in links_on(table, parameters):
+    for link in links_on(ranked_table(table), parameters):
         low, high = truth(link.smaller), truth(link.larger)
         if low is not None and high is not None:
             assert_holds(link, low, high, parameters.delta)
@@ -121,7 +122,7 @@ def test_the_relations_that_need_rewards_shown_fail_without_them():
     parity = b.load(rewards, replies=[["", a, c ^ d ^ a, d] for d in (0, 1) for c in (0, 1) for a in (0, 1)])
     assert b.query_complexity(parity).value == 3 > b.max_queries(parity).value == 2
     blind = b.load(needle, replies=[[""] * 4] * 4)
-    computation = Computation(blind, Parameters(), certify=False)
+    computation = Computation(ranked_table(blind), Parameters(), certify=False)
     for name in ("max-queries", "membership-queries"):
         computation.add(MEASURES[name], Budget())
     assert [result.value for result in computation.results] == [4, 0]

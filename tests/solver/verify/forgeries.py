@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import banditdim as b
+from banditdim.instances.function_class import ranked_table
 from banditdim.solver.measures.registry import MEASURES
 from banditdim.solver.results.proofs import ProofStep, flattened
 from banditdim.solver.results.result import instance_of
@@ -53,7 +54,11 @@ def entry(measure, bounds, witness, proof=None, side=None, **parameters):
 
 def forged(rows, *claim, is_false=True, options=None, **settings):
     table = b.load(rows, **options or {})
-    document = {"format": 1, "instance": instance_of(table), "results": [entry(*claim, **settings)]}
+    document = {
+        "format": 1,
+        "instance": instance_of(ranked_table(table)),
+        "results": [entry(*claim, **settings)],
+    }
     return Forgery(document, table, is_false)
 
 

@@ -8,6 +8,7 @@ from fractions import Fraction
 import pytest
 
 import banditdim as b
+from banditdim.instances.function_class import ranked_table
 from tests.forcing import forced, hints
 from tests.solver.verify.test_proofs import BY_LPS
 
@@ -24,7 +25,7 @@ def test_the_verdict_names_the_table_and_each_option(run, tmp_path):
         "t.csv:",
         "  table: the file t.csv, 3 functions (2 distinct) × 2 arms, lower is better",
         f"  sha256: {done.json['instance']['sha256']}",
-        '  reading options: minimize true, exclude_arm ["c"], resolution "100"',
+        '  reading options: exclude_arm ["c"], minimize true, resolution "100"',
         "  max-queries: both bounds checked (value 2, at epsilon 0, resolution 100)",
     ]
 
@@ -147,7 +148,7 @@ def test_a_large_proof_is_counted_and_names_stay_text():
     assert "too many to tell" in str(
         b.verify(b.zero_teaching("steiner:3", certify=True), explain=True, strict=False)
     )
-    table = b.FunctionClass(b.load("steiner:2").ranks, arms=[f"\x1b[2J{i}" for i in range(9)])
+    table = b.FunctionClass(ranked_table(b.load("steiner:2")).ranks, arms=[f"\x1b[2J{i}" for i in range(9)])
     told = str(b.verify(b.zero_teaching(table, certify=True), table, explain=True, strict=False))
     assert "Step" in told and "\\x1b[2J0" in told and "\x1b" not in told
 

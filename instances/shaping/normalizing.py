@@ -7,13 +7,13 @@ from fractions import Fraction
 import numpy as np
 
 from banditdim.instances.arrays import Ints
-from banditdim.instances.cells import Grid
 from banditdim.instances.errors import InputError
 from banditdim.instances.limits import check_size
-from banditdim.instances.messages import Option, remark
+from banditdim.instances.messages import Message, Option
 from banditdim.instances.numbers import Cell, cell_of, spelled
 from banditdim.instances.options import Options
-from banditdim.instances.scale import MISSING, Scale, compacted, ranked, ranked_cells, ranked_ratios
+from banditdim.instances.table.cells import Grid
+from banditdim.instances.table.scale import MISSING, Scale, compacted, ranked, ranked_cells, ranked_ratios
 from banditdim.instances.wording import counted
 
 RANGE_CELLS = 1_000_000
@@ -24,10 +24,10 @@ def normalized(grid: Grid, options: Options) -> Grid:
     """Missing cells stay missing."""
     if options.normalize == "range":
         ranks, scale = _by_range(grid.ranks, grid.scale, bool(options.minimize))
-        note = remark("scaled each row so that its best is 1 and its worst 0")
+        note = Message("scaled each row so that its best is 1 and its worst 0")
     else:
         ranks, scale = _by_rank(grid.ranks, bool(options.minimize))
-        note = remark("replaced each cell by its rank in its row, 1 the best")
+        note = Message("replaced each cell by its rank in its row, 1 the best")
     return replace(grid, ranks=ranks, scale=scale, raw=grid).noting(note)
 
 
@@ -84,7 +84,7 @@ def superlevel_sets(grid: Grid, options: Options) -> Grid:
                 name_of_set[above] = f"{name}>{spelled(grid.scale[rank])}"
     cells = np.frombuffer(b"".join(name_of_set), dtype=np.int8).reshape(len(name_of_set), width)
     ranks, scale = compacted(*ranked_ratios(cells))
-    note = remark(f"replaced {counted(count, 'function')} by their {len(name_of_set)} superlevel sets")
+    note = Message(f"replaced {counted(count, 'function')} by their {len(name_of_set)} superlevel sets")
     return Grid(
         ranks, scale, rows=tuple(name_of_set.values()), columns=grid.columns, notes=(*grid.notes, note)
     )

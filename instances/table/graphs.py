@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from banditdim.instances.arrays import Ints
-from banditdim.instances.cells import AnyGrid, Grid, SparseGrid, grid_of_ones
 from banditdim.instances.errors import InputError
-from banditdim.instances.incidence import Incidence
 from banditdim.instances.limits import check_sparse
-from banditdim.instances.messages import remark
+from banditdim.instances.messages import Message
 from banditdim.instances.names import check_distinct, names_of
 from banditdim.instances.numbers import spelled
 from banditdim.instances.options import GRAPH
-from banditdim.instances.scale import MISSING
+from banditdim.instances.table.cells import AnyGrid, Grid, SparseGrid, grid_of_ones
+from banditdim.instances.table.incidence import Incidence
+from banditdim.instances.table.scale import MISSING
 
 
 def neighbourhoods(starts: ArrayLike, ends: ArrayLike, count: int, names: tuple[str, ...] | None) -> AnyGrid:
@@ -73,7 +73,7 @@ def _of_adjacency(grid: AnyGrid) -> AnyGrid:
     backwards = np.sort(ends.astype(np.int64) * count + starts)
     if np.array_equal(forwards, backwards):
         return graph
-    return graph.noting(remark("read each edge as going both ways"))
+    return graph.noting(Message("read each edge as going both ways"))
 
 
 def _undirected(starts: Ints, ends: Ints, count: int, names: tuple[str, ...] | None) -> AnyGrid:

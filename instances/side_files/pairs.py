@@ -1,6 +1,7 @@
 """One value for each arm or function, such as a cost: lines of `name,value`, a JSON object or a mapping."""
 
 import json
+import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,13 +15,16 @@ from banditdim.instances.errors import InputError, unknown
 from banditdim.instances.names import composed
 from banditdim.instances.numbers import exact
 from banditdim.instances.options import Options
-from banditdim.instances.readers.collector import Collector
+from banditdim.instances.readers.collector import BadNumber, Collector
 from banditdim.instances.readers.delimited import separated
-from banditdim.instances.readers.lines import Body, Line
-from banditdim.instances.readers.raw_cells import is_empty, is_text, name_in
+from banditdim.instances.readers.lines import Body
+from banditdim.instances.readers.raw_cells import name_in, number_in
 from banditdim.instances.readers.text import decoded
-from banditdim.instances.scale import MISSING
-from banditdim.instances.wording import counted, listed, printable, quoted
+from banditdim.instances.side_files.two_columns import NamedCell, TwoColumns
+from banditdim.instances.table.scale import MISSING
+from banditdim.instances.wording import listed, printable, quoted
+
+_PLAIN_NUMBERS = "Write plain numbers, with no mark between the thousands."
 
 ValueT = TypeVar("ValueT", Fraction, str)
 
@@ -58,21 +62,16 @@ class Pairs:
         with self.naming(given):
             entries: list[Entry[str]]
             if self.is_text_file(given):
-                lines = self._lines(given, are_numbers=False)[1]
-                entries = [
-                    Entry(line.number, name_in(line.cells[0]), name_in(line.cells[1]) or None)
-                    for line in lines
-                ]
+                cells = self._cells(given, are_numbers=False)[1]
+                entries = [Entry(cell.line, cell.name, _label_in(cell.text)) for cell in cells]
             else:
-                entries = [
-                    Entry(None, str(name), name_in(value) or None) for name, value in self.items(given)
-                ]
+                entries = [Entry(None, str(name), _label_in(value)) for name, value in self.items(given)]
             return self.matched(entries)
 
     def entries_of_amounts(self, given: Any) -> list[Entry[Fraction]]:
         with self.naming(given):
             if self.is_text_file(given):
-                return self._amounts_in(*self._lines(given, are_numbers=True))
+                return self._amounts_in(*self._cells(given, are_numbers=True))
             items = self.items(given)
             return [
                 Entry(None, str(name), exact(value, f"the {self.noun} of {quoted(name)}"))
@@ -143,29 +142,38 @@ class Pairs:
             raise InputError(f'{self.noun}s in JSON are one object, such as {{"name": 2}}.')
         return pairs
 
-    def _lines(self, path: str | PathLike[str], are_numbers: bool) -> tuple[str, list[Line]]:
-        """The separator, and the lines below the header if there is one."""
+    def _cells(self, path: str | PathLike[str], are_numbers: bool) -> tuple[str, list[NamedCell]]:
+        """The separator, and the cells below the header if there is one."""
         with Path(path).open("rb") as stream, decoded(stream, self.encoding) as text:
-            separator, all_lines = separated(text)
+            separator, all_lines = separated(text, Options())
             lines = list(Body(all_lines).lines)
-        advice = f"Write one {self.kind} and its {self.noun} to a line."
-        if len(lines[0].cells) != 2:
-            raise InputError(f"line {lines[0].number} has {counted(len(lines[0].cells), 'cell')}. {advice}")
-        name, value = lines[0].cells
-        may_be_an_entry = not are_numbers and name_in(name) in (*self.names, *self.left_out)
-        if is_empty(name) or (is_text(value) and not may_be_an_entry):
-            del lines[0]
-        if not lines:
-            raise InputError(f"there are no {self.noun}s. {advice}")
-        return separator, lines
+        layout = TwoColumns(self.noun, self.kind, (*self.names, *self.left_out), are_numbers)
+        cells = layout.cells_in(lines)
+        if not cells:
+            raise InputError(f"there are no {self.noun}s. {layout.advice}")
+        return separator, cells
 
     @staticmethod
-    def _amounts_in(separator: str, lines: list[Line]) -> list[Entry[Fraction]]:
+    def _amounts_in(separator: str, cells: list[NamedCell]) -> list[Entry[Fraction]]:
+        def place(row: int, _: int) -> messages.Place:
+            return messages.line(cells[row].line)
+
         collector = Collector(Options(decimal_comma=separator == ";"))
-        collector.add([name_in(line.cells[1]) for line in lines], 0, [0])
-        ranks, scale = collector.finish(len(lines), [0], lambda row, _: messages.line(lines[row].number))
+        collector.add([cell.text for cell in cells], 0, [0])
+        try:
+            ranks, scale = collector.finish(len(cells), [0], place)
+        except BadNumber as error:  # Its advice names options of the table, which do not reach this file.
+            raise InputError(error.fault, " ", _PLAIN_NUMBERS) from None
+        if doubtful := collector.facts(place).point_before_three_digits:
+            raise InputError(
+                doubtful.place, f": {quoted(doubtful.text)} can be read in two ways. {_PLAIN_NUMBERS}"
+            )
         values = [None if rank == MISSING else scale[rank] for rank in ranks[:, 0]]
-        return [
-            Entry(line.number, name_in(line.cells[0]), value)
-            for line, value in zip(lines, values, strict=True)
-        ]
+        return [Entry(cell.line, cell.name, value) for cell, value in zip(cells, values, strict=True)]
+
+
+def _label_in(cell: object) -> str | None:
+    """A program that holds a column as doubles writes the fold 1 as 1.0."""
+    number = number_in(cell)
+    is_whole = isinstance(number, float) and math.isfinite(number) and number.is_integer()
+    return name_in(number if is_whole and "." in str(cell) else cell) or None

@@ -9,15 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from banditdim.instances.errors import InputError, unknown
-from banditdim.instances.gaps import is_cut_off
 from banditdim.instances.names import as_among
 from banditdim.instances.numbers import fraction_of, parse
 from banditdim.instances.options import Options
 from banditdim.instances.readers.delimited import separated
 from banditdim.instances.readers.lines import Line, filled
-from banditdim.instances.readers.pairs import Pairs
-from banditdim.instances.readers.raw_cells import is_empty, is_marker, is_text, name_in
+from banditdim.instances.readers.raw_cells import is_empty, is_marker, number_in, ungrouped
 from banditdim.instances.readers.text import decoded
+from banditdim.instances.shaping.gaps import is_cut_off
+from banditdim.instances.side_files.pairs import Pairs
+from banditdim.instances.side_files.two_columns import TwoColumns
 from banditdim.instances.wording import counted, quoted
 
 
@@ -53,26 +54,27 @@ class History:
 
     def _add_lines(self, path: Path) -> None:
         """No line is skipped as a title, since a run that failed looks like one."""
-        with path.open("rb") as stream, decoded(stream, self.options.encoding) as text:
-            separator, lines = separated(text, may_have_titles=False)
-            has_decimal_comma = separator == ";" or self.options.decimal_comma
-            header = ["arm", "reward"]
-            for place, line in enumerate(filled(lines)):
-                titles = [name_in(cell).lower() for cell in line.cells]
-                if place == 0 and "arm" in titles and "reward" in titles:
-                    header = titles
-                    continue
-                try:
-                    name, reward = _arm_and_reward(line, header)
-                    if place == 0 and self._is_header(name, reward):
-                        continue
-                    self._add_result(name, reward.replace(",", ".") if has_decimal_comma else reward)
-                except InputError as error:
-                    raise InputError(f"line {line.number}: ", error.message) from None
-
-    def _is_header(self, name: str, reward: str) -> bool:
-        is_an_arm = as_among(name, self._known) in self._known
-        return not is_an_arm and (not name or (is_text(reward) and not is_marker(reward)))
+        with path.open("rb") as stream, decoded(stream, self.options.encoding) as file:
+            separator, all_lines = separated(file, Options())
+            lines = list(filled(all_lines))
+        if not lines:
+            return
+        layout = TwoColumns("reward", "arm", self.arms, are_numbers=True)
+        # Excel may pad lines with empty cells.
+        width = max(2, max(place for place, cell in enumerate(lines[0].cells, 1) if not is_empty(cell)))
+        for line in lines:
+            if len(line.cells) < width or not all(map(is_empty, line.cells[width:])):
+                raise InputError(
+                    f"line {line.number} has {counted(len(line.cells), 'cell')}. {layout.advice}"
+                )
+        has_decimal_comma = separator == ";" or self.options.decimal_comma
+        for cell in layout.cells_in([Line(line.number, line.cells[:width]) for line in lines]):
+            text = ungrouped(cell.text, self.options.thousands)
+            number = number_in(text) if has_decimal_comma or "." in text else None
+            try:
+                self._add_result(cell.name, text if number is None else number)
+            except InputError as error:
+                raise InputError(f"line {cell.line}: ", error.message) from None
 
     def _add_result(self, name: str, reward: object) -> None:
         arm = self._new_arm(name)
@@ -101,13 +103,3 @@ def _items(given: Any) -> Iterator[tuple[object, object]]:
         if not isinstance(item, tuple | list) or len(item) != 2:
             raise InputError(f"seen maps each arm to its reward, but it holds {quoted(item)}.")
         yield item[0], item[1]
-
-
-def _arm_and_reward(line: Line, header: list[str]) -> tuple[str, str]:
-    if len(line.cells) < len(header) or not all(map(is_empty, line.cells[len(header) :])):
-        raise InputError(
-            f"the line has {counted(len(line.cells), 'cell')}, and not {len(header)}. "
-            "Write one arm and its reward to a line, with quotation marks around a name that has a comma. "
-            'Other columns need a header that names the two "arm" and "reward".'
-        )
-    return name_in(line.cells[header.index("arm")]), name_in(line.cells[header.index("reward")])

@@ -2,17 +2,15 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence, Set
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from banditdim.instances.arrays import Ints
-from banditdim.instances.names import composed
 from banditdim.instances.numbers import spelled
-from banditdim.instances.scale import MISSING, Scale, rank_type
+from banditdim.instances.table.scale import MISSING, Scale, rank_type
 
 MISSING_REPLY = "missing"
 
@@ -86,34 +84,3 @@ def at_resolution(ranks: Ints, scale: Scale, step: Fraction, minimize: bool) -> 
         texts.append(str(steps))
         start = end
     return LabelTable(code_of_rank[ranks], tuple(texts))
-
-
-def label_of(cell: object) -> str:
-    """Of a Python object. Equal objects of one type get the same text in every process."""
-    return _text_of(as_hashable(cell))
-
-
-def as_hashable(cell: Any) -> Hashable:
-    """Lists and arrays become tuples. NaN, which equals nothing, becomes None."""
-    if isinstance(cell, np.ndarray | np.generic):
-        cell = cell.tolist()
-    if isinstance(cell, tuple | list):
-        return tuple(map(as_hashable, cell))
-    if isinstance(cell, Set):
-        return frozenset(map(as_hashable, cell))
-    if isinstance(cell, float) and math.isnan(cell):
-        return None
-    hashable: Hashable = cell
-    return hashable
-
-
-def _text_of(cell: Hashable, is_inner: bool = False) -> str:
-    if isinstance(cell, tuple):
-        return f"({', '.join(_text_of(part, is_inner=True) for part in cell)})"
-    if isinstance(cell, frozenset):
-        return f"{{{', '.join(sorted(_text_of(part, is_inner=True) for part in cell))}}}"
-    if is_inner and (cell is None or isinstance(cell, str)):
-        return repr(cell)
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
-    return "" if cell is None else composed(str(cell))

@@ -1,16 +1,16 @@
 """What readers produce: cells in the user's own sign, either as a grid or as a list of runs."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Ints
-from banditdim.instances.incidence import Incidence
-from banditdim.instances.labels import LabelTable
-from banditdim.instances.messages import Note, Place
-from banditdim.instances.scale import Scale, ranked_ratios
+from banditdim.instances.messages import Message, Place
+from banditdim.instances.table.incidence import Incidence
+from banditdim.instances.table.labels import LabelTable
+from banditdim.instances.table.scale import Scale, ranked_ratios
 
 ZERO_AND_ONE = Scale(np.array([0.0, 1.0]))
 
@@ -19,19 +19,51 @@ def by_number(row: int, column: int) -> Place:
     return Place(f"row {row + 1}, column {column + 1}")
 
 
+@dataclass(frozen=True)
+class Example:
+    """A cell as it was written, and where it stands."""
+
+    text: str
+    place: Place
+
+
+@dataclass(frozen=True, kw_only=True)
+class SheetFacts:
+    """What a reader saw in a sheet besides the cells that it took. The review goes by this."""
+
+    other_columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """By heading: a wide table's skipped columns of text, or a long table's columns of few values."""
+
+    columns_before_names: tuple[str, ...] = ()
+    point_before_three_digits: Example | None = None
+    """Such as 1.600, where commas mark decimals and no cell shows that points do."""
+
+    units: Mapping[str, Example] = field(default_factory=dict)
+    split_number: Example | None = None
+    """Such as 1 600, of which only the 1 was read."""
+
+    spaced_labels: tuple[str, str] | None = None
+    """Two cells of a column that differ only in the spaces around them."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class _Named:
     """The names of a grid's rows and columns, if the source has any; and each column's cost, as written."""
 
     rows: tuple[str, ...] | None = None
     columns: tuple[str, ...] | None = None
-    notes: tuple[Note, ...] = ()
+    notes: tuple[Message, ...] = ()
     costs: tuple[str, ...] = ()
 
-    has_layout: bool = False
-    """Whether the source had columns to pick from, as a sheet has and an array has not."""
+    sheet: SheetFacts | None = None
+    """An array, a JSON table or a family has none."""
 
-    def noting(self, *notes: Note) -> Self:
+    has_doubles: bool = False
+    """Whether a cell was given as a double, and so may have a rounding error."""
+
+    is_symmetric_pattern: bool = False
+
+    def noting(self, *notes: Message) -> Self:
         return replace(self, notes=(*self.notes, *notes))
 
 
@@ -94,7 +126,8 @@ class SparseGrid(_Named):
 class Runs:
     """One cell to a line of the source, with the names of its function and its arm.
 
-    `score` is the column that the cells come from, if the source is an ASlib scenario.
+    The cells come from the column with the `heading`. Those that are `negated` had the other sign there.
+    An ASlib file has rules of its own for its direction and for runs that failed.
     """
 
     ranks: Ints
@@ -103,8 +136,12 @@ class Runs:
     arms: Sequence[str]
     cut_off: Bools
     place: Callable[[int], Place]
-    notes: tuple[Note, ...] = ()
-    score: str | None = None
+    heading: str
+    negated: Bools
+    sheet: SheetFacts
+    has_doubles: bool
+    notes: tuple[Message, ...] = ()
+    is_aslib: bool = False
 
 
 AnyGrid: TypeAlias = Grid | SparseGrid

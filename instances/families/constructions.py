@@ -7,14 +7,14 @@ from dataclasses import replace
 import numpy as np
 
 from banditdim.instances.arrays import Ints
-from banditdim.instances.cells import AnyGrid, Grid, grid_of_ones
 from banditdim.instances.errors import InputError, unknown
-from banditdim.instances.incidence import Incidence
-from banditdim.instances.labels import LabelTable, label_of
 from banditdim.instances.limits import check_size, check_sparse
-from banditdim.instances.names import check_distinct
+from banditdim.instances.names import check_distinct, label_of
 from banditdim.instances.numbers import cell_of
-from banditdim.instances.scale import MISSING, Scale, ranked_cells
+from banditdim.instances.table.cells import AnyGrid, Grid, grid_of_ones
+from banditdim.instances.table.incidence import Incidence
+from banditdim.instances.table.labels import LabelTable
+from banditdim.instances.table.scale import MISSING, Scale, ranked_cells
 from banditdim.instances.wording import listed
 
 

@@ -5,8 +5,8 @@ import json
 
 import numpy as np
 
-from banditdim.instances.cells import ZERO_AND_ONE, AnyGrid, Grid
 from banditdim.instances.limits import CELL_LIMIT
+from banditdim.instances.table.cells import ZERO_AND_ONE, AnyGrid, Grid
 
 _CELLS_AT_ONCE = 2**21
 

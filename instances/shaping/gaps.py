@@ -5,13 +5,11 @@ from fractions import Fraction
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Ints
-from banditdim.instances.messages import Message, Note, Option, Place, remark, warning
+from banditdim.instances.messages import Message, Place
 from banditdim.instances.numbers import spelled
-from banditdim.instances.options import MINIMIZE, MISSING_WORST, Options
-from banditdim.instances.scale import MISSING, Scale, with_value
+from banditdim.instances.options import WAYS_TO_ACCEPT_GAPS, Options
+from banditdim.instances.table.scale import MISSING, Scale, with_value
 from banditdim.instances.wording import counted
-
-WAYS_TO_ACCEPT_GAPS = Message(MISSING_WORST, " or ", Option("penalty"))
 
 
 def empty_cell(place: Place) -> Message:
@@ -21,7 +19,12 @@ def empty_cell(place: Place) -> Message:
 
 
 def cut_off(ranks: Ints, scale: Scale, options: Options) -> Ints:
-    """A cell that is equal to the cutoff, or worse, becomes missing."""
+    """A cell that marks a failed run becomes missing, as does one that is equal to the cutoff or worse."""
+    if options.failed is not None:
+        is_the_mark = (ranks >= scale.first_at_least(options.failed)) & (
+            ranks < scale.first_above(options.failed)
+        )
+        ranks = np.where(is_the_mark, MISSING, ranks)
     if options.cutoff is None:
         return ranks
     if options.minimize:
@@ -31,6 +34,8 @@ def cut_off(ranks: Ints, scale: Scale, options: Options) -> Ints:
 
 def is_cut_off(value: Fraction, options: Options) -> bool:
     """The same for a single new reward."""
+    if value == options.failed:
+        return True
     if options.cutoff is None:
         return False
     return value >= options.cutoff if options.minimize else value <= options.cutoff
@@ -43,7 +48,7 @@ def failures(ranks: Ints, is_unknown: Bools | None) -> Bools:
 
 def priced(
     ranks: Ints, scale: Scale, options: Options, noun: str, is_unknown: Bools | None = None
-) -> tuple[Ints, Scale, tuple[Note, ...]]:
+) -> tuple[Ints, Scale, tuple[Message, ...]]:
     """The penalty in place of each cell or run that failed."""
     penalty = options.penalty
     if penalty is None:
@@ -52,16 +57,6 @@ def priced(
     count = int(has_failed.sum())
     if count == 0:
         return ranks, scale, ()
-    notes = [remark(f"counted {counted(count, f'missing or cut-off {noun}')} as {spelled(penalty)}")]
-    finished = ranks[ranks != MISSING]
-    if len(finished) > 0:
-        median = scale[int(np.median(finished))]
-        is_better = penalty < median if options.minimize else penalty > median
-        if is_better:
-            notes.append(
-                warning(
-                    "the penalty is better than most rewards; check ", Option("penalty"), " and ", MINIMIZE
-                )
-            )
+    note = Message(f"counted {counted(count, f'missing or cut-off {noun}')} as {spelled(penalty)}")
     ranks, scale, rank_of_penalty = with_value(ranks, scale, penalty)
-    return np.where(has_failed, rank_of_penalty, ranks), scale, tuple(notes)
+    return np.where(has_failed, rank_of_penalty, ranks), scale, (note,)

@@ -13,12 +13,12 @@ from typing import Annotated, TypeVar
 import numpy as np
 
 from banditdim.instances.arrays import Ints, Whole
-from banditdim.instances.cells import AnyGrid, Grid, grid_of_ones
 from banditdim.instances.errors import InputError, unknown
-from banditdim.instances.incidence import Incidence
 from banditdim.instances.limits import check_size, check_sparse
 from banditdim.instances.numbers import exact, whole
-from banditdim.instances.scale import ranked_ratios
+from banditdim.instances.table.cells import AnyGrid, Grid, grid_of_ones
+from banditdim.instances.table.incidence import Incidence
+from banditdim.instances.table.scale import ranked_ratios
 
 Builder = TypeVar("Builder", bound=Callable[..., AnyGrid])
 

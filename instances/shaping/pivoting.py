@@ -8,23 +8,17 @@ from fractions import Fraction
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Ints
-from banditdim.instances.cells import Grid, Runs
 from banditdim.instances.errors import InputError
-from banditdim.instances.gaps import WAYS_TO_ACCEPT_GAPS, cut_off, empty_cell, priced
 from banditdim.instances.limits import check_size
-from banditdim.instances.messages import Message, Option, Place, remark, warning
+from banditdim.instances.messages import Message, Option, Place
 from banditdim.instances.names import distinct_names
 from banditdim.instances.numbers import Cell, cell_of
-from banditdim.instances.options import Options
-from banditdim.instances.scale import MISSING, Scale, ranked_cells
-from banditdim.instances.selecting import kept_names, names_where
+from banditdim.instances.options import WAYS_TO_ACCEPT_GAPS, Options
+from banditdim.instances.shaping.gaps import cut_off, empty_cell, priced
+from banditdim.instances.shaping.selecting import kept_names, names_where
+from banditdim.instances.table.cells import Grid, Runs
+from banditdim.instances.table.scale import MISSING, Scale, ranked_cells
 from banditdim.instances.wording import quoted
-
-_NO_SHARED_ARM = Message(
-    "no arm is shared by two functions, so ",
-    Option("long"),
-    " may name a column of run ids where the arms belong",
-)
 
 
 @dataclass(frozen=True)
@@ -65,10 +59,6 @@ class _Layout:
     def size(self) -> int:
         return len(self.functions) * len(self.arms)
 
-    @property
-    def shares_no_arm(self) -> bool:
-        return len(self.functions) > 1 and len(self.filled) == len(self.arms)
-
     def name_of(self, cell: int) -> str:
         row, column = divmod(cell, len(self.arms))
         return f"{quoted(self.functions[row])} on {quoted(self.arms[column])}"
@@ -101,8 +91,6 @@ def pivoted(runs: Runs, options: Options) -> Grid:
             is_priced &= ~is_unknown
     ranks, scale, about_runs = priced(ranks, runs.scale, options, "run")
     notes = [*runs.notes, *about_runs]
-    if layout.shares_no_arm:
-        notes.append(warning(_NO_SHARED_ARM))
 
     ranks = ranks[layout.cell_of_run.argsort(kind="stable")]
     if layout.counts.max() > 1:
@@ -113,7 +101,7 @@ def pivoted(runs: Runs, options: Options) -> Grid:
         groups = np.split(ranks, np.cumsum(layout.counts)[:-1])
         ranks, scale = ranked_cells([_aggregated(group.tolist(), scale, options) for group in groups])
         notes.append(
-            remark(f"joined up to {layout.counts.max()} runs to a cell by their {options.aggregate}")
+            Message(f"joined up to {layout.counts.max()} runs to a cell by their {options.aggregate}")
         )
     if len(layout.filled) < layout.size and not options.allows_gaps:
         raise _absent(layout)
@@ -148,10 +136,8 @@ def _repeated(place: Place, layout: _Layout, cell: int) -> InputError:
 
 def _absent(layout: _Layout) -> InputError:
     first_absent = int((layout.filled == np.arange(len(layout.filled))).sum())
-    cause = Message("In fact ", _NO_SHARED_ARM, ". ") if layout.shares_no_arm else ""
     return InputError(
         f"there is no run of {layout.name_of(first_absent)}. ",
-        cause,
         "Check how both are spelled in each line, add the run, or pass ",
         WAYS_TO_ACCEPT_GAPS,
         ".",

@@ -1,4 +1,4 @@
-"""One option's entry in the glossary."""
+"""What an option means, for both `--help` and the docstrings."""
 
 import re
 from dataclasses import dataclass
@@ -20,6 +20,8 @@ class Term:
     text: str
     default: str | None = None
     is_repeatable: bool = False
+    opposite: str | None = None
+    """The flag that says no, for a switch that is otherwise left open."""
 
     def for_command_line(self) -> str:
         def spelled(place: re.Match[str]) -> str:
