@@ -90,7 +90,12 @@ def _named(lines: Lines) -> Iterator[tuple[int, str]]:
 def _spreads(lines: Lines) -> Iterator[tuple[int, str]]:
     """Every second line is small beside the one before it, as its deviation would be."""
     cells = lines.cells
-    if len(cells) % 2 or cells.size < 16 or len(cells) < 4 or (cells % 1 == 0).all():
+    if (
+        len(cells) % 2
+        or cells.size < 16
+        or len(cells) < (4 if lines.noun == "column" else 8)
+        or (cells % 1 == 0).all()
+    ):
         return
     values, spreads = np.abs(cells[::2]), cells[1::2]
     known = ~np.isnan(values + spreads)
@@ -136,7 +141,7 @@ def _far_out(lines: Lines) -> Iterator[tuple[int, str]]:
     """One column may be so anywhere. A few lines at an end may be so together."""
     cells = lines.cells
     count = len(cells)
-    least_others = 2 if lines.noun == "column" else 4
+    least_others = 2 if lines.noun == "column" else 7  # Among fewer tasks, one may well have its own scale.
     if (lines.are_tasks and lines.options.normalize) or cells.shape[1] < 2:
         return
     if lines.noun == "column" and count > 3:
