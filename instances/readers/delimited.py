@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 from typing import BinaryIO
@@ -59,20 +60,22 @@ def separated(text: Iterable[str], options: Options) -> tuple[str, Iterator[Line
 
 
 def _sniffed(sample: list[str]) -> str:
-    """The sniffer wants the same count in each line, which titles and short rows would upset.
+    """The mark that all the lines share, or else the later ones, which lie below any title.
 
-    So it is shown the later lines, and of each only which marks it has outside quotation marks.
+    The sniffer wants the same count in each line, which a short row would upset. So it is shown only which
+    marks a line has outside quotation marks.
     """
     lines = [line.strip(" ") for line in re.split("[\r\n]", _QUOTED.sub("text", "".join(sample)))]
-    lines = [line for line in lines if line.strip()]
-    later_lines = lines[(len(lines) - 1) // 2 :]
-    marks = ("".join(mark for mark in _USUAL_SEPARATORS if mark in line) for line in later_lines)
+    marks = [
+        "x" + "".join(mark for mark in _USUAL_SEPARATORS if mark in line) for line in lines if line.strip()
+    ]
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_USUAL_SEPARATORS)
-    try:
-        return sniffer.sniff("\n".join(marks), _USUAL_SEPARATORS).delimiter
-    except csv.Error:  # There is one column.
-        return "\t"
+    later = marks[(len(marks) - 1) // 2 :]
+    for shown, candidates in ((marks, _USUAL_SEPARATORS.strip(" ")), (later, _USUAL_SEPARATORS)):
+        with suppress(csv.Error):
+            return sniffer.sniff("\n".join(shown), candidates).delimiter
+    return "\t"  # There is one column.
 
 
 def _lines(text: Iterable[str], separator: str, keeps_spaces: bool) -> Iterator[Line]:

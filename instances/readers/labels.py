@@ -40,7 +40,10 @@ def table_of(lines: Iterable[Line], options: Options) -> Grid:
     header = next((place for place, line in enumerate(start) if not _may_be_a_title(line)), 0)
     if len(start[header].contents()) <= 2:
         header = 0
-    return table_under(start[header].cells, chain(start[header + 1 :], rest), options)
+    grid = table_under(start[header].cells, chain(start[header + 1 :], rest), options)
+    return grid.noting(
+        *(messages.Message(f"skipped line {line.number} as a title") for line in start[:header])
+    )
 
 
 def _may_be_a_title(line: Line) -> bool:

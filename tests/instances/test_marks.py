@@ -29,7 +29,7 @@ def test_the_separator_is_found(read, text):
 
 
 def test_the_separator_can_be_named_and_a_result_that_did_not_store_it_still_checks(read):
-    text = "task,a,b,note\nu,1,0,x;y\nv,0,1,x;y;z\nw,1,1,x;y\n"
+    text = "Results\ntask,a,b,note\nu,1,0,x;y\nv,0,1,x;y;z\nw,1,1,x;y\n"
     with refused("--separator"):
         read(text)
     document = json.loads(b.portfolio(read(text, separator=","), certify=True).to_json())
