@@ -10,8 +10,8 @@ from banditdim.instances.function_class import ranked_table
 from banditdim.solver.figures import interval
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.evaluation import evaluate
-from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES
+from banditdim.solver.parameters import Parameters
 from banditdim.solver.search.budget import Budget
 from banditdim.solver.search.strategy import Strategy
 from benchmarks.suites import data_option
@@ -30,7 +30,7 @@ TECHNIQUES: dict[str, tuple[str | Path, str, Strategy]] = {
     ),
     "branching on packings": (FILES / "sets-300x60.hgr", "haystack", Strategy(packing_nodes=0)),
     "orbits in a cover": ("steiner:4", "zero-teaching", Strategy(symmetry_edges=0)),
-    "orbits in a tree": ("mastermind:2,12", "max-queries", Strategy(symmetry_edges=0)),
+    "orbits in a tree": ("mastermind:3,9", "max-queries", Strategy(symmetry_edges=0)),
     "orbits in a haystack": ("mastermind:3,4", "haystack", Strategy(symmetry_edges=0)),
     "machine code": (FILES / "many-hints-110x30.csv", "max-queries", Strategy(interpreted_steps=math.inf)),
 }

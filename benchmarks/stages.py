@@ -11,8 +11,8 @@ from banditdim.solver.batch.manifests import manifest_tasks
 from banditdim.solver.engines.cover.stages import QUICK_STAGES, SLOW_STAGES
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.evaluation import evaluate
-from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES
+from banditdim.solver.parameters import Parameters
 from banditdim.solver.results.result import Result
 from banditdim.solver.search.budget import Budget
 from banditdim.solver.search.strategy import Strategy

@@ -19,7 +19,7 @@ from banditdim.instances.messages import Option
 
 COEFFICIENT_LIMIT = 10_000_000
 
-State: TypeAlias = tuple[tuple[int, int], ...]
+DrawCounts: TypeAlias = tuple[tuple[int, int], ...]
 """Each kind of draw so far, in rising order, with its count. The draw d of arm x is of the kind 2x + d."""
 
 
@@ -44,10 +44,10 @@ class CountsProgram:
                 ".",
             )
 
-    def states(self) -> Iterator[State]:
+    def states(self) -> Iterator[DrawCounts]:
         """By their number of pulls."""
         kinds = range(2 * self.game.ones.shape[1])
-        level: list[State] = [()]
+        level: list[DrawCounts] = [()]
         yield from level
         for _ in range(self.horizon - 1):
             level = sorted({_changed(state, kind, 1) for state in level for kind in kinds})
@@ -78,13 +78,13 @@ class CountsProgram:
         return Model.from_zero(np.append(np.zeros(regret), 1), np.inf, constraints)
 
 
-def _changed(state: State, kind: int, change: int) -> State:
+def _changed(state: DrawCounts, kind: int, change: int) -> DrawCounts:
     counts = dict(state)
     counts[kind] = counts.get(kind, 0) + change
     return tuple(sorted((each, times) for each, times in counts.items() if times > 0))
 
 
-def _flow(state: State, place_of: dict[State, int], arms: int) -> Constraint:
+def _flow(state: DrawCounts, place_of: dict[DrawCounts, int], arms: int) -> Constraint:
     """The learner goes on from a state as often as it comes there. It starts once."""
     goes_on = place_of[state] * arms + np.arange(arms)
     comes = [place_of[_changed(state, kind, -1)] * arms + kind // 2 for kind, _ in state]

@@ -1,7 +1,6 @@
 """From a source to a table: its cells are read, reviewed, and shaped by the options."""
 
 import os
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +12,7 @@ from banditdim.instances.readers import arrays, objects
 from banditdim.instances.review.reviewing import reviewed, reviewed_after_joining
 from banditdim.instances.shaping.steps import revalued, selected
 from banditdim.instances.side_files.replies import GivenReplies
-from banditdim.instances.sources import cells_of, files_of, is_family
+from banditdim.instances.sources import Shipped, cells_of, files_of, is_family
 from banditdim.instances.table.cells import Cells, Grid, Runs
 from banditdim.instances.table.ranked import RankedTable
 from banditdim.instances.wording import printable
@@ -22,22 +21,21 @@ from banditdim.instances.wording import printable
 def load_named(
     source: str,
     options: Options,
-    contents: Sequence[bytes] = (),
+    shipped: Shipped | None = None,
     replies: object = None,
     is_stored: bool = False,
 ) -> RankedTable:
-    """`contents` stand in for the source's `files_of`. `replies` are for an object that holds them.
+    """`replies` are those that a Python object holds, since the options can only name a file.
 
     Options that a result has stored say everything, so nothing is added to them and nothing is reviewed.
     """
     given = None
     if options.replies is not None:
-        given = GivenReplies(options.replies, contents[-1] if contents else None)
-        contents = contents[:-1]
+        given = GivenReplies(options.replies, shipped.replies if shipped else None)
     elif replies is not None:
         given = GivenReplies(replies)
     try:
-        cells, options = cells_of(source, options if is_stored else _completed(options), contents)
+        cells, options = cells_of(source, options if is_stored else _completed(options), shipped)
         table = _table_of(cells, options, given, source, is_stored)
     except InputError as error:
         name = "standard input" if source == "-" else printable(source)
@@ -50,7 +48,7 @@ def load_named(
         table,
         source=source if holds_the_whole_table else None,
         files=files,
-        is_family=not contents and is_family(source),
+        is_family=not (shipped and shipped.own) and is_family(source),
     )
 
 

@@ -6,10 +6,8 @@ import sys
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_HALF_EVEN, Decimal, localcontext
 from fractions import Fraction
-from numbers import Rational
+from numbers import Rational, Real
 from typing import TypeAlias
-
-import numpy as np
 
 from banditdim.instances.errors import InputError
 from banditdim.instances.messages import Part
@@ -54,12 +52,14 @@ def parse(value: object) -> Cell | None:
         return _parse_text(value.strip().lower().replace("−", "-"))
     if value is None:
         return math.nan
-    if isinstance(value, float | bool | np.bool_):
+    if isinstance(value, float | bool):
         return float(value)
-    if isinstance(value, np.floating):
-        return float(str(value))
     if isinstance(value, Rational):
         return cell_of(Fraction(int(value.numerator), int(value.denominator)))
+    if isinstance(value, Real):  # A float32 prints the shortest decimal at its own precision.
+        return float(str(value))
+    if getattr(value, "shape", None) == () and getattr(value, "dtype", None) == "bool":  # NumPy's own.
+        return float(bool(value))
     if isinstance(value, Decimal):
         ordinary = value.is_finite() and abs(value.adjusted()) < 400
         return cell_of(Fraction(value)) if ordinary else float(value)

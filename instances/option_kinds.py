@@ -1,26 +1,17 @@
 """The kinds of value that reading options take, and how each is checked.
 
-The checks import what they need when they run, so that `--help` does not wait for NumPy.
+The checks of names import what they need when they run, so that `--help` does not wait for NumPy.
 """
 
 import os
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 from fractions import Fraction
 
+from banditdim.instances.declaring import Kind
 from banditdim.instances.errors import InputError, unknown
 from banditdim.instances.messages import Message, Option
+from banditdim.instances.numbers import exact, whole
 from banditdim.instances.wording import quoted
-
-
-@dataclass(frozen=True)
-class Kind:
-    """`parse` checks a value that a user gave. `type` is for a docstring, and `metavar` for `--help`."""
-
-    parse: Callable[[object, Option], object]
-    type: str
-    metavar: str | None
-    is_repeatable: bool = False
 
 
 def one_of(*choices: str, metavar: str = "HOW") -> Kind:
@@ -29,7 +20,7 @@ def one_of(*choices: str, metavar: str = "HOW") -> Kind:
             raise unknown(Message(option, " choice"), value, choices)
         return str(value)
 
-    return Kind(parse, "str", metavar)
+    return Kind("str", metavar, parse)
 
 
 def _switch(value: object, option: Option) -> bool:
@@ -60,22 +51,14 @@ def _names(value: object, option: Option) -> tuple[str, ...]:
     return names_of(value)
 
 
-def _number(value: object, option: Option) -> Fraction:
-    from banditdim.instances.numbers import exact
-
-    return exact(value, option)
-
-
 def _positive(value: object, option: Option) -> Fraction:
-    number = _number(value, option)
+    number = exact(value, option)
     if number <= 0:
         raise InputError(option, f" must be above 0, not {quoted(value)}.")
     return number
 
 
 def _digits(value: object, option: Option) -> int:
-    from banditdim.instances.numbers import whole
-
     return whole(value, option, least=1)
 
 
@@ -101,15 +84,15 @@ def _conditions(value: object, option: Option) -> tuple[str, ...]:
     return conditions
 
 
-SWITCH = Kind(_switch, "bool", None)
-NAME = Kind(_text, "str", "NAME")
-NAME_OR_NUMBER = Kind(_text, "str or int", "NAME")
-NAMES = Kind(_names, "str or list of str", "NAME", is_repeatable=True)
-PATTERNS = Kind(_names, "str or list of str", "PATTERN", is_repeatable=True)
-NUMBER = Kind(_number, "number", "X")
-STEP = Kind(_positive, "number", "R")
-DIGITS = Kind(_digits, "int", "N")
-LABEL = Kind(_label, "str", "LABEL")
-TABLE = Kind(_path, "path, data frame or array", "FILE")
-LONG_COLUMNS = Kind(_long_columns, "str or tuple of str", "FUNCTION,ARM[,REWARD]")
-CONDITIONS = Kind(_conditions, "str, list of str or mapping", "COLUMN=VALUE", is_repeatable=True)
+SWITCH = Kind("bool", None, _switch)
+NAME = Kind("str", "NAME", _text)
+NAME_OR_NUMBER = Kind("str or int", "NAME", _text)
+NAMES = Kind("str or list of str", "NAME", _names, is_repeatable=True)
+PATTERNS = Kind("str or list of str", "PATTERN", _names, is_repeatable=True)
+NUMBER = Kind("number", "X", exact)
+STEP = Kind("number", "R", _positive)
+DIGITS = Kind("int", "N", _digits)
+LABEL = Kind("str", "LABEL", _label)
+TABLE = Kind("path, data frame or array", "FILE", _path)
+LONG_COLUMNS = Kind("str or tuple of str", "FUNCTION,ARM[,REWARD]", _long_columns)
+CONDITIONS = Kind("str, list of str or mapping", "COLUMN=VALUE", _conditions, is_repeatable=True)

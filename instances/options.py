@@ -2,16 +2,14 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from fractions import Fraction
-from typing import Any, TypeVar
+from typing import Any
 
 from banditdim.instances import option_kinds as kinds
-from banditdim.instances.errors import InputError, unknown
+from banditdim.instances.declaring import declared, parsed, terms_of
+from banditdim.instances.errors import InputError
 from banditdim.instances.messages import Message, Option
-from banditdim.instances.term import Term
-
-T = TypeVar("T")
 
 SEPARATORS = {"tab": "\t", ";": ";", ",": ",", "space": " ", "|": "|"}
 THOUSANDS_MARKS = {",": ",", ".": ".", "'": "'’", "space": " \u00a0\u202f\u2009"}
@@ -54,14 +52,6 @@ _CONFLICTS = (
 )
 
 
-def _option(
-    default: T, group: str, kind: kinds.Kind, text: str, opposite: str | None = None, usual: str | None = None
-) -> T:
-    """In the `text`, `{}` stands for the option's own value, and `{name}` for another option."""
-    term = Term(group, kind.type, kind.metavar, text, usual, kind.is_repeatable, opposite)
-    return field(default=default, metadata={"term": term, "kind": kind})
-
-
 @dataclass(frozen=True)
 class Options:
     """How to read a table. None leaves a choice to the rules, which refuse what is ambiguous.
@@ -69,159 +59,150 @@ class Options:
     The options for treating the rewards do not go with `labels`.
     """
 
-    format: str | None = _option(
+    format: str | None = declared(
         None,
         _FILE,
         kinds.one_of(*FORMATS, metavar="NAME"),
         "Read the file in this format, such as csv, whatever its extension.",
     )
-    encoding: str | None = _option(
+    encoding: str | None = declared(
         None, _FILE, kinds.NAME, "Decode the file in this encoding, such as cp1252.", usual="UTF-8"
     )
-    separator: str | None = _option(
+    separator: str | None = declared(
         None,
         _FILE,
         kinds.one_of(*SEPARATORS, metavar="MARK"),
         'Split the lines at ",", ";", "|", "tab" or "space".',
     )
-    sheet: str | None = _option(
+    sheet: str | None = declared(
         None,
         _FILE,
         kinds.NAME_OR_NUMBER,
         "Read this sheet of a workbook, or the table or graph of this number.",
     )
-    as_is: bool = _option(
+    as_is: bool = declared(
         False,
         _FILE,
         kinds.SWITCH,
         "Take the sheet as it stands: ask nothing, leave out nothing, round nothing.",
     )
 
-    header: bool | None = _option(
+    header: bool | None = declared(
         None, _LAYOUT, kinds.SWITCH, "Say whether the first row names the arms.", opposite="--no-header"
     )
-    row_names: bool | None = _option(
+    row_names: bool | None = declared(
         None, _LAYOUT, kinds.SWITCH, "Say whether the first column names the rows.", opposite="--no-row-names"
     )
-    name_column: tuple[str, ...] = _option(
+    name_column: tuple[str, ...] = declared(
         (), _LAYOUT, kinds.NAMES, "Name the rows by this column. Several are joined by a slash."
     )
-    columns: tuple[str, ...] = _option(
+    columns: tuple[str, ...] = declared(
         (), _LAYOUT, kinds.PATTERNS, "Read only the columns that match this shell pattern."
     )
-    transpose: bool = _option(False, _LAYOUT, kinds.SWITCH, "Take the file's rows for the arms.")
-    long: tuple[str, ...] = _option(
+    transpose: bool = declared(False, _LAYOUT, kinds.SWITCH, "Take the file's rows for the arms.")
+    long: tuple[str, ...] = declared(
         (),
         _LAYOUT,
         kinds.LONG_COLUMNS,
         "Read one run from each line, with its row, arm and reward in these columns. "
         "With no column of rewards, each line is a 1. A+B joins two columns.",
     )
-    where: tuple[str, ...] = _option(
+    where: tuple[str, ...] = declared(
         (), _LAYOUT, kinds.CONDITIONS, "With {long}, read only the lines that match {}."
     )
-    graph: bool = _option(
+    graph: bool = declared(
         False, _LAYOUT, kinds.SWITCH, "Read the file as a list of edges or an adjacency matrix."
     )
-    exclude_function: tuple[str, ...] = _option((), _LAYOUT, kinds.NAMES, "Leave out this row.")
-    exclude_arm: tuple[str, ...] = _option((), _LAYOUT, kinds.NAMES, "Leave out this arm.")
+    exclude_function: tuple[str, ...] = declared((), _LAYOUT, kinds.NAMES, "Leave out this row.")
+    exclude_arm: tuple[str, ...] = declared((), _LAYOUT, kinds.NAMES, "Leave out this arm.")
 
-    minimize: bool | None = _option(
+    minimize: bool | None = declared(
         None,
         _VALUES,
         kinds.SWITCH,
         "Say whether lower is better, as for errors or times. Otherwise higher is better.",
         opposite="--maximize",
     )
-    minimize_where: tuple[str, ...] = _option(
+    minimize_where: tuple[str, ...] = declared(
         (), _VALUES, kinds.CONDITIONS, "With {long}, take lower as better on the lines that match {}."
     )
-    decimal_comma: bool = _option(
+    decimal_comma: bool = declared(
         False, _VALUES, kinds.SWITCH, "Take a comma for the decimal mark, and a point for grouping thousands."
     )
-    thousands: str | None = _option(
+    thousands: str | None = declared(
         None,
         _VALUES,
         kinds.one_of(*THOUSANDS_MARKS, metavar="MARK"),
         'Say that ",", ".", an apostrophe or a "space" groups thousands.',
     )
-    first_number: bool = _option(
+    first_number: bool = declared(
         False, _VALUES, kinds.SWITCH, "Take the first number in each cell, so that 0.91 ± 0.02 is 0.91."
     )
-    aggregate: str | None = _option(
+    aggregate: str | None = declared(
         None,
         _VALUES,
         kinds.one_of("mean", "median", "best", "worst"),
         "Combine repeated runs by their mean, median, best or worst.",
     )
-    missing: str | None = _option(
+    missing: str | None = declared(
         None,
         _VALUES,
         kinds.one_of("worst", "unknown"),
         'Accept empty cells. With "worst", each is a run that failed. '
         'With "unknown", it was never run; only suggest and adaptive-portfolio take that.',
     )
-    ok: tuple[str, ...] = _option(
+    ok: tuple[str, ...] = declared(
         (), _VALUES, kinds.CONDITIONS, "With {long}, count a run as failed unless its line matches {}."
     )
-    failed: Fraction | None = _option(
+    failed: Fraction | None = declared(
         None, _VALUES, kinds.NUMBER, "Count a run as failed if its reward is {}, such as -1."
     )
-    cutoff: Fraction | None = _option(
+    cutoff: Fraction | None = declared(
         None, _VALUES, kinds.NUMBER, "Count a run as failed if its reward is {} or worse."
     )
-    penalty: Fraction | None = _option(
+    penalty: Fraction | None = declared(
         None, _VALUES, kinds.NUMBER, "Give the reward {} to each run that is missing or has failed."
     )
-    round: int | None = _option(None, _VALUES, kinds.DIGITS, "Round each cell to {} significant digits.")
-    normalize: str | None = _option(
+    round: int | None = declared(None, _VALUES, kinds.DIGITS, "Round each cell to {} significant digits.")
+    normalize: str | None = declared(
         None,
         _VALUES,
         kinds.one_of("range", "rank"),
         'With "range", scale each row to run from 0 to 1. '
         'With "rank", replace each cell by its rank in its row.',
     )
-    superlevel: bool = _option(
+    superlevel: bool = declared(
         False, _VALUES, kinds.SWITCH, "Replace each row f by the 0/1 rows 1(f > c), for all c ≥ 0."
     )
 
-    resolution: Fraction | None = _option(
+    resolution: Fraction | None = declared(
         None, _REPLIES, kinds.STEP, "Let a pull show its reward only in steps of {}."
     )
-    replies: str | None = _option(
+    replies: str | None = declared(
         None, _REPLIES, kinds.TABLE, "Let a pull show the label in this second table instead of its reward."
     )
-    labels: bool = _option(
+    labels: bool = declared(
         False, _REPLIES, kinds.SWITCH, "Take the cells for the labels that pulls show. They may be any text."
     )
-    goal: str | None = _option(
+    goal: str | None = declared(
         None, _REPLIES, kinds.LABEL, "With {labels}, make the reward 1 on this label and 0 on the others."
     )
-    ignore_case: bool = _option(False, _REPLIES, kinds.SWITCH, "Compare labels without their case.")
+    ignore_case: bool = declared(False, _REPLIES, kinds.SWITCH, "Compare labels without their case.")
 
     @classmethod
     def of(cls, keywords: Mapping[str, object]) -> "Options":
         """Options from Python keywords, a manifest or a result file."""
-        options = cls._parsed(keywords)
+        options = cls(**parsed(cls, keywords, "reading option"))
         options._check(options.replies is not None)
         return options
-
-    @classmethod
-    def _parsed(cls, keywords: Mapping[str, object]) -> "Options":
-        given: dict[str, Any] = {}
-        for name, value in keywords.items():
-            if name not in READING:
-                raise unknown("reading option", name, READING)
-            if value is not None:
-                given[name] = _KINDS[name].parse(value, Option(name))
-        return cls(**given)
 
     @classmethod
     def with_replies(cls, keywords: Mapping[str, object]) -> tuple["Options", object]:
         """The options, and the `replies` as they were given. The options hold only a file's name."""
         replies = keywords.get("replies")
         is_file = isinstance(replies, str | os.PathLike)
-        options = cls._parsed(keywords if is_file else {**keywords, "replies": None})
+        own = keywords if is_file else {**keywords, "replies": None}
+        options = cls(**parsed(cls, own, "reading option"))
         options._check(replies is not None)
         return options, replies
 
@@ -296,5 +277,4 @@ class Options:
         return given
 
 
-READING: dict[str, Term] = {option.name: option.metadata["term"] for option in fields(Options)}
-_KINDS: dict[str, kinds.Kind] = {option.name: option.metadata["kind"] for option in fields(Options)}
+READING = terms_of(Options)

@@ -6,6 +6,7 @@ import math
 import os
 import sys
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
@@ -18,13 +19,25 @@ from banditdim.instances.table.cells import Cells, Runs
 from banditdim.instances.wording import printable
 
 
-def cells_of(source: str, options: Options, contents: Sequence[bytes]) -> tuple[Cells, Options]:
-    """The cells, and the options with what an ASlib description adds to them.
+@dataclass(frozen=True)
+class Shipped:
+    """The contents of a source's files, for a machine that does not have them."""
 
-    `contents` stand in for the source's own files, if those are on another machine.
-    """
-    # Only a scenario has two files and no format.
-    if is_scenario(source) or (len(contents) == 2 and format_of(source, options) != "arff"):
+    own: tuple[bytes, ...]
+    is_scenario: bool
+    replies: bytes | None
+
+    @classmethod
+    def of(cls, source: str, options: Options) -> "Shipped":
+        own = () if is_family(source) else tuple(map(_bytes_in, _own_files(source, options)))
+        replies = None if options.replies is None else _bytes_in(Path(options.replies))
+        return cls(own, is_scenario(source), replies)
+
+
+def cells_of(source: str, options: Options, shipped: Shipped | None) -> tuple[Cells, Options]:
+    """The cells, and the options with what an ASlib description adds to them."""
+    contents = () if shipped is None else shipped.own
+    if is_scenario(source) if shipped is None else shipped.is_scenario:
         return _scenario(source, options, contents)
     return _file(source, options, contents)
 

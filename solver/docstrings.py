@@ -13,6 +13,7 @@ from inspect import Parameter
 from typing import Any, Unpack, get_args, get_origin, get_type_hints
 
 from banditdim.instances.options import Options
+from banditdim.solver.decisions.request import Request
 from banditdim.solver.glossary import TERMS
 from banditdim.solver.measures.measure import Measure, Refused
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT
@@ -21,7 +22,7 @@ _SECTIONS = ("Parameters", "Returns", "Raises", "Notes", "References", "Examples
 _WIDTH = 88
 
 _DEFAULTS = {
-    **{name: value for name, value in vars(Options()).items() if value is False},
+    **{name: value for name, value in (vars(Options()) | vars(Request())).items() if value is False},
     "certify": False,
     "time_limit": DEFAULT_TIME_LIMIT,
 }

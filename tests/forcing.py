@@ -11,8 +11,8 @@ import banditdim
 from banditdim.instances.function_class import ranked_table
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.evaluation import evaluate
-from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES
+from banditdim.solver.parameters import Parameters
 from banditdim.solver.search.budget import Budget
 from banditdim.solver.search.strategy import Strategy
 
@@ -48,7 +48,7 @@ def hints(seed, rows, arms, share=0.3):
 
 
 def served_by_many(seed, rows, arms):
-    """Each row has several best arms, so that one last node serves many rows."""
+    """Each row has several best arms, so that one leaf serves many rows."""
     chance = np.random.RandomState(seed)
     table = chance.randint(2, size=(rows, arms)) + 2 * (chance.rand(rows, arms) < 0.12)
     table[np.arange(rows), chance.randint(arms, size=rows)] = 2

@@ -3,6 +3,7 @@
 import inspect
 import re
 from html.parser import HTMLParser
+from typing import get_type_hints
 
 import click
 import pytest
@@ -11,9 +12,10 @@ import banditdim as b
 from banditdim.instances.keywords import ReadingOptions
 from banditdim.instances.options import READING
 from banditdim.solver.cli.main import banditdim as commands
-from banditdim.solver.measures.parameters import PARAMETER_NAMES, Parameters
+from banditdim.solver.decisions.request import ChoosingOptions, Request
 from banditdim.solver.measures.registry import MEASURES
 from banditdim.solver.measures.signatures import MeasureParameters
+from banditdim.solver.parameters import PARAMETERS, Parameters
 
 FUNCTIONS = [name for name in b.__all__ if inspect.isfunction(getattr(b, name))]
 HOSTILE = "<script>$x$&"
@@ -21,7 +23,8 @@ HOSTILE = "<script>$x$&"
 
 def test_the_typed_keywords_are_those_that_are_read():
     assert set(ReadingOptions.__annotations__) == set(READING)
-    assert set(MeasureParameters.__annotations__) == set(PARAMETER_NAMES)
+    assert set(MeasureParameters.__annotations__) == set(PARAMETERS)
+    assert get_type_hints(ChoosingOptions) == get_type_hints(Request)
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)

@@ -8,16 +8,12 @@ import os
 import sys
 import threading
 import weakref
-from collections.abc import Callable
-from concurrent.futures import Future, wait
-from typing import Any
 
 import numpy as np
 
 from banditdim.instances.arrays import Ints
 from banditdim.instances.errors import SolverError
-from banditdim.solver.backends.child import POLL_SECONDS
-from banditdim.solver.backends.worker import Worker
+from banditdim.solver.backends.worker import Call, Worker
 from banditdim.solver.search.budget import Budget
 
 _this_thread = threading.local()
@@ -28,12 +24,11 @@ def automorphisms(edges: Ints, colours: Ints, first: int, budget: Budget) -> Int
     helper = getattr(_this_thread, "helper", None)
     if helper is None or helper.owner != os.getpid():  # A forked process cannot share its parent's.
         helper = _this_thread.helper = _Helper()
-    while not wait([helper.started], POLL_SECONDS).done:
+    while not helper.loading.has_ended():
         budget.check()  # A worker that is still starting is left to it, so that short limits get one too.
-
-    call = helper.submit(_search, edges, colours, first)
+    call = Call[None](helper.worker, _search, edges, colours, first)
     try:
-        while not wait([call], POLL_SECONDS).done:
+        while not call.has_ended():
             budget.check()
         generators: Ints = call.result()
     except BaseException as error:
@@ -50,22 +45,9 @@ class _Helper:
 
     def __init__(self) -> None:
         self.owner = os.getpid()
-        self._worker = Worker()
-        self.close = weakref.finalize(self, _close, self._worker, self.owner)
-        self.started = self.submit(_load)
-
-    def submit(self, function: Callable[..., Any], *arguments: object) -> Future[Any]:
-        future: Future[Any] = Future()
-        worker = self._worker
-
-        def call() -> None:
-            try:
-                future.set_result(worker.call(function, *arguments))
-            except Exception as error:
-                future.set_exception(error)
-
-        threading.Thread(target=call, daemon=True).start()
-        return future
+        self.worker = Worker()
+        self.close = weakref.finalize(self, _close, self.worker, self.owner)
+        self.loading = Call[None](self.worker, _load)
 
 
 def _close(worker: Worker, owner: int) -> None:

@@ -1,102 +1,95 @@
-"""Child processes that this program owns: each has a private folder, and neither outlives its use."""
+"""The one way to run another process. None outlives its use, or this process."""
 
 import os
-import pickle
 import signal
 import subprocess
-import threading
-import time
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from banditdim.solver.backends.processes import Guard, ending, private_folder, python_command, unwritable
-from banditdim.solver.search.budget import Budget
+from banditdim.instances.errors import SolverError
+from banditdim.instances.wording import printable
 
 POLL_SECONDS = 0.01
 GRACE_SECONDS = 0.4
-"""How long a process that is interrupted may take to write what it has."""
+"""How long a process that is interrupted may take to give what it has."""
+
+# `read` returns when the pipe closes, and the system closes it however this process ends.
+_GUARD = 'read -r _; kill -s KILL -- "$1"; [ -z "$2" ] || rm -rf -- "$2"'
+_HAS_SIGNALS = os.name == "posix"
 
 
 class Child:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.process: subprocess.Popen[bytes] | None = None
-        self._guard: Guard | None = None
+    """A process, and a guard: a shell that kills it and removes its `folder` if this process is killed first.
 
-    def start(self, command: Sequence[str]) -> None:
-        """Run the command in the folder. It names its files relatively, so spaces above do no harm."""
-        with (self.folder / "log").open("wb") as log:
-            self.process = subprocess.Popen(
-                command, cwd=self.folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log
+    One that `leads_a_group` is killed with all that it has started, and gets no signal from the terminal.
+    The `settings` are those of `subprocess.Popen`.
+    """
+
+    def __init__(
+        self, command: Sequence[str], folder: Path | None, leads_a_group: bool = False, **settings: Any
+    ) -> None:
+        self.process: subprocess.Popen[bytes] = subprocess.Popen(
+            command, start_new_session=leads_a_group, **settings
+        )
+        self._target = -self.process.pid if leads_a_group else self.process.pid
+        self._guard = None
+        if _HAS_SIGNALS:
+            self._guard = subprocess.Popen(
+                ["/bin/sh", "-c", _GUARD, "guard", str(self._target), str(folder or "")],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                cwd="/",
+                start_new_session=True,  # So that a signal to our own group spares it.
             )
-        self._guard = Guard(self.process, str(self.folder))
-
-    def end(self) -> None:
-        if self.process is not None:
-            self.process.kill()
-        if self._guard is not None:
-            self._guard.dismiss()
-        if self.process is not None:
-            self.process.wait()
-
-    def start_job(self, module: str, budget: Budget, *arguments: object) -> None:
-        """Run the generator `module.job(budget, *arguments)`; `latest` gives the last thing that it yielded.
-
-        The processes of one machine share their clock, so the child's imports count against the deadline.
-        """
-        deadline = time.monotonic() + budget.remaining
-        (self.folder / "job").write_bytes(pickle.dumps((module, deadline, arguments)))
-        self.start(python_command(__name__, "serve"))
 
     def interrupt(self) -> None:
-        """Ask the process to write what it has, and end."""
-        if self.process is not None and os.name == "posix":
+        """Ask it to give what it has."""
+        if _HAS_SIGNALS:
             self.process.send_signal(signal.SIGINT)
-        self.has_ended(GRACE_SECONDS)
 
-    def latest(self) -> Any:
-        with suppress(FileNotFoundError):
-            return pickle.loads((self.folder / "latest").read_bytes())
-
-    def has_ended(self, seconds: float = POLL_SECONDS) -> bool:
-        """Whether the process ends within that long."""
-        assert self.process is not None
+    def has_ended(self, seconds: float) -> bool:
+        """Whether it ends within that long."""
         with suppress(subprocess.TimeoutExpired):
             self.process.wait(seconds)
         return self.process.returncode is not None
 
-    @property
-    def log(self) -> str:
-        return (self.folder / "log").read_text(encoding="utf-8", errors="replace")
+    def end(self) -> None:
+        if _HAS_SIGNALS and self._target < 0:
+            with suppress(OSError):
+                os.kill(self._target, signal.SIGKILL)
+        self.process.kill()
+        if self._guard is not None:
+            self._guard.kill()
+            self._guard.communicate()
+            self._guard = None
+        with suppress(OSError), self.process:  # Leaving this closes the pipes, and waits.
+            pass
 
-    def failure(self) -> str | None:
-        """How the process failed, if it has."""
-        if self.process is None or not self.process.poll():
-            return None
-        last = self.log.strip().rpartition("\n")[2][-200:]
-        return ending(self.process.returncode) + (f" after printing {last!r}" if last else "")
+    @property
+    def ending(self) -> str:
+        """How it has ended, as the rest of a sentence."""
+        status = self.process.wait()
+        if status >= 0:
+            return f"ended with status {status}"
+        advice = ", perhaps because the memory ran out" if status == -9 else ""
+        return f"was killed by signal {-status}{advice}"
 
 
 @contextmanager
-def owned_child() -> Iterator[Child]:
-    with private_folder() as folder:
-        child = Child(Path(folder))
-        try:
-            yield child
-        except OSError as error:
-            raise unwritable(str(child.folder.parent), error) from None
-        finally:
-            child.end()
+def private_folder() -> Iterator[Path]:
+    try:
+        folder = tempfile.TemporaryDirectory(prefix="banditdim-", ignore_cleanup_errors=True)
+    except OSError as error:
+        raise unwritable(tempfile.tempdir or os.environ.get("TMPDIR", "of the system"), error) from None
+    with folder as name:
+        yield Path(name)
 
 
-def serve() -> None:
-    stop = threading.Event()
-    signal.signal(signal.SIGINT, lambda *_: stop.set())
-    module, deadline, arguments = pickle.loads(Path("job").read_bytes())
-    for message in import_module(module).job(Budget(deadline, stop), *arguments):
-        Path("next").write_bytes(pickle.dumps(message))
-        with suppress(PermissionError):  # Windows, while the parent reads; the next message will do.
-            Path("next").replace("latest")
+def unwritable(folder: str, error: OSError) -> SolverError:
+    return SolverError(
+        f"cannot write in the temporary folder {printable(folder)}: {error.strerror}. Set TMPDIR to another."
+    )

@@ -15,9 +15,6 @@ from banditdim.solver.search.budget import Budget, OutOfTime
 _MOST_TO_PRESOLVE = 10_000
 """Variables and constraints. Presolve cannot be interrupted."""
 
-QUICK_NONZEROS = 20_000
-"""An LP up to this size ends at once."""
-
 
 class Program:
     """A model held by HiGHS, which restarts from its last basis after a change."""
@@ -129,7 +126,8 @@ class Program:
                 event.interrupt()
 
         # A callback at each step would slow a small LP.
-        if not self._integers and not self._is_interior and self._highs.getNumNz() < QUICK_NONZEROS:
+        is_small = self._highs.getNumNz() < budget.strategy.quick_nonzeros
+        if is_small and not self._integers and not self._is_interior:
             self._highs.run()
             return
         highs = self._highs
@@ -152,9 +150,6 @@ class Program:
         return basic, tight
 
 
-def job(budget: Budget, model: Model, cutoff: float | None) -> Iterator[Solution]:
-    """Solve a model in a child process."""
-    try:
-        yield Program(model, cutoff).solve(budget, basis=True)
-    except OutOfTime:
-        yield Solution(Ending.STOPPED)
+def search(budget: Budget, model: Model, cutoff: float | None) -> Iterator[Solution]:
+    """For a worker."""
+    yield Program(model, cutoff).solve(budget, basis=True)

@@ -6,7 +6,7 @@ from typing import Any
 from banditdim.solver.search.budget import Budget
 
 
-def job(
+def search(
     budget: Budget, rows: list[list[int]], columns: int, known: int
 ) -> Iterator[tuple[int, list[int] | None]]:
     """Yield (lower bound, optimal cover or None). Stop once a known cover of that size is proved optimal."""

@@ -16,13 +16,13 @@ from typing import Any
 
 from banditdim.instances.errors import InputError, SolverError
 from banditdim.instances.messages import Option
-from banditdim.instances.sources import files_of
+from banditdim.instances.sources import Shipped
 from banditdim.instances.wording import printable
 from banditdim.solver.batch.journal import error_line
 from banditdim.solver.batch.tasks import Task
 from banditdim.solver.batch.workers import Lines, Submit, answer
 
-PATIENCE_SECONDS = 10
+WAITING_SECONDS = 10
 """How long to wait for the scheduler, or for a worker."""
 
 _FEWEST_SENT = 8
@@ -74,7 +74,7 @@ def _connected(address: str) -> Iterator[Any]:
             log.setLevel(logging.CRITICAL + 1)
         try:
             with warnings.catch_warnings(action="ignore"):
-                client = distributed.Client(address, timeout=PATIENCE_SECONDS, set_as_default=False)
+                client = distributed.Client(address, timeout=WAITING_SECONDS, set_as_default=False)
         except Exception as error:
             raise InputError(
                 Option("scheduler", printable(address)), f" cannot be reached: {printable(str(error))}"
@@ -91,13 +91,13 @@ def _connected(address: str) -> Iterator[Any]:
 
 def _worker_threads(client: Any, stop: threading.Event, fault: type[Exception]) -> int:
     """It waits a while for a worker to join, and gives 0 only after a stop."""
-    patience = time.monotonic() + PATIENCE_SECONDS
+    deadline = time.monotonic() + WAITING_SECONDS
     while not stop.is_set():
         if client.status != "running":
             raise ConnectionError
         if threads := sum(client.nthreads().values()):
             return int(threads)
-        if time.monotonic() > patience:
+        if time.monotonic() > deadline:
             raise fault(
                 "the cluster has no workers. Start one with `dask worker`, and run the command again."
             )
@@ -164,11 +164,11 @@ def _lines(client: Any, submit: Submit, tasks: Sequence[Task], stop: threading.E
         while waiting and len(running) < max(2 * threads, _FEWEST_SENT):
             task = waiting.pop()
             try:
-                contents = [path.read_bytes() for path in files_of(task.source, task.options)]
-            except OSError:
+                shipped = Shipped.of(task.source, task.options)
+            except InputError:
                 yield task, answer(task)  # It says why the file cannot be read here.
             else:
-                running[submit(answer, task, contents)] = task
+                running[submit(answer, task, shipped)] = task
         for future in wait(running, 0.1, FIRST_COMPLETED).done:
             task = running.pop(future)
             fault = future.cancelled() or future.exception()

@@ -16,8 +16,8 @@ from banditdim.instances.sources import is_family
 from banditdim.instances.wording import printable, quoted
 from banditdim.solver.batch.tasks import Task
 from banditdim.solver.measures.compute import asked_for
-from banditdim.solver.measures.parameters import WEIGHT_NAMES, names_a_file
 from banditdim.solver.measures.registry import check_taken, measure_named
+from banditdim.solver.parameters import WEIGHT_NAMES, names_a_file
 
 
 def manifest_tasks(path: Path, defaults: Mapping[str, Any]) -> Iterator[Task]:

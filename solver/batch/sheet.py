@@ -10,7 +10,7 @@ from banditdim.instances.files import Output
 from banditdim.instances.messages import Option
 from banditdim.instances.wording import printable
 from banditdim.solver.batch.journal import Document
-from banditdim.solver.measures.parameters import PARAMETER_NAMES
+from banditdim.solver.parameters import PARAMETERS
 from banditdim.solver.verify.schema.values import exact_number
 
 _FIGURES = ("status", "value", "lower", "upper", "seconds")
@@ -20,7 +20,7 @@ _FIRST_COLUMNS = (
     *("decimal", "witness_arms"),
 )
 """Every release has begun its table with these. Later parameters come at the end."""
-_LATER_PARAMETERS = tuple(name for name in PARAMETER_NAMES if name not in _FIRST_COLUMNS)
+_LATER_PARAMETERS = tuple(name for name in PARAMETERS if name not in _FIRST_COLUMNS)
 COLUMNS = (*_FIRST_COLUMNS, "error", *_LATER_PARAMETERS, "options")
 
 

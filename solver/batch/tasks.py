@@ -17,10 +17,11 @@ from banditdim.instances.options import READING, Options
 from banditdim.instances.sources import files_of
 from banditdim.instances.wording import quoted
 from banditdim.solver.measures.compute import named
-from banditdim.solver.measures.parameters import PARAMETER_NAMES, FunctionWeights, Parameters
+from banditdim.solver.parameters import PARAMETERS, FunctionWeights, Parameters
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, seconds_in
 
-_SETTINGS = ("measures", "time_limit", "solver", "certify", *PARAMETER_NAMES, *READING)
+_SETTINGS = ("measures", "time_limit", "solver", "certify", *PARAMETERS, *READING)
+_SPELLED_IN_KEY = ("epsilon", "relative", "delta", "gamma", "horizon", "reference", "prior")
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Task:
         solver = settings.get("solver")
         Budget.start(time_limit, solver)  # It refuses a bad limit or solver now, and not once for each task.
         options = Options.of({name: settings.get(name) for name in READING})
-        parameters = Parameters.of({name: settings.get(name) for name in PARAMETER_NAMES})
+        parameters = Parameters.of({name: settings.get(name) for name in PARAMETERS})
         certify = settings.get("certify", False)
         if not isinstance(certify, bool):
             raise InputError(f"certify must be true or false, not {quoted(certify)}.")
@@ -98,6 +99,9 @@ def _parameters_in_key(parameters: Parameters) -> list[str]:
         texts.append(f"Reference({_weights_in_key(parameters.reference)})")
     if parameters.prior is not None:
         texts.append(f"Prior({_weights_in_key(parameters.prior)})")
+    for name, value in vars(parameters).items():
+        if name not in _SPELLED_IN_KEY and value != getattr(Parameters(), name):
+            texts.append(f"{name}={_weights_in_key(value) if isinstance(value, FunctionWeights) else value}")
     return texts
 
 

@@ -11,8 +11,9 @@ from banditdim.instances.errors import InputError, SolverError
 from banditdim.instances.loading import load_named
 from banditdim.instances.messages import Option
 from banditdim.instances.numbers import whole
+from banditdim.instances.sources import Shipped
 from banditdim.instances.wording import printable
-from banditdim.solver.backends.processes import private_folder
+from banditdim.solver.backends.child import private_folder
 from banditdim.solver.backends.worker import Worker
 from banditdim.solver.batch.journal import error_line, line_of
 from banditdim.solver.batch.tasks import Task
@@ -32,13 +33,13 @@ def job_count(jobs: object, scheduler: str | None) -> int:
     return count
 
 
-def answer(task: Task, contents: Sequence[bytes] = (), stop: threading.Event | None = None) -> str:
+def answer(task: Task, shipped: Shipped | None = None, stop: threading.Event | None = None) -> str:
     """The line for one task. Whatever goes wrong, it is this task's fault alone.
 
     If a solver fails, the line has both the results and the error.
     """
     try:
-        table = load_named(task.source, task.options, contents)
+        table = load_named(task.source, task.options, shipped)
         computation = Computation(table, task.parameters, task.certify)
         selection = select(task.measures, table, task.parameters)
         results = computation.run(selection, lambda: Budget.start(task.time_limit, task.solver, stop))

@@ -6,8 +6,9 @@ from typing import Any, TypeVar
 import click
 
 from banditdim.instances.options import READING
-from banditdim.solver.glossary import TERMS
-from banditdim.solver.glossary.working import GROUPS, OWN
+from banditdim.solver.decisions.request import CHOOSING
+from banditdim.solver.glossary import GROUPS, OWN, TERMS
+from banditdim.solver.parameters import PARAMETERS
 
 F = TypeVar("F", bound=Callable[..., Any])
 Flags = dict[str, Any]
@@ -102,14 +103,7 @@ def _reading(name: str) -> Callable[[Any], Any]:
 reading = together(*map(_reading, READING))
 source = click.argument("source")
 measures = described("measures", "-m", "--measure")
-epsilon = described("epsilon")
-relative = described("relative")
-delta = described("delta")
-gamma = described("gamma")
-horizon = described("horizon")
-reference = described("reference")
-prior = described("prior")
-parameters = together(epsilon, relative, delta, gamma, horizon, reference, prior)
+parameters = together(*map(described, PARAMETERS))
 certify = described("certify")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, with exact numbers.")
 seed = described("seed", default="0")
@@ -117,10 +111,10 @@ plot = described("plot")
 scheduler = described("scheduler")
 workers = together(described("manifest"), described("jobs", default="1"), scheduler)
 choosing = together(
-    described("size"),
-    described("evaluate", cls=SeveralOption, multiple=True),
-    *map(described, ("objective", "coverage", "keep", "costs", "own_costs", "weights", "in_every_optimum")),
-    *map(described, ("folds", "repeats", "adaptive")),
+    *(
+        described(name, cls=SeveralOption, multiple=True) if name == "evaluate" else described(name)
+        for name in CHOOSING
+    ),
     seed,
 )
 

@@ -2,22 +2,22 @@
 
 import math
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, Unpack
 
 from banditdim.formulations.regrets import Regret
 from banditdim.instances.errors import InputError
 from banditdim.instances.function_class import ranked_table
-from banditdim.instances.keywords import Amounts, Names
 from banditdim.instances.messages import Message, Option
 from banditdim.instances.numbers import Number
 from banditdim.instances.table.ranked import RankedTable
 from banditdim.instances.wording import counted
 from banditdim.solver.decisions import baselines
-from banditdim.solver.decisions.conditions import Conditions, Folds, Objective, Request
+from banditdim.solver.decisions.conditions import Conditions, Objective
 from banditdim.solver.decisions.held_out import held_out
 from banditdim.solver.decisions.optimum import indispensable, optimum
+from banditdim.solver.decisions.request import ChoosingOptions, Request
 from banditdim.solver.decisions.results import Choice, are_proved
 from banditdim.solver.decisions.scoring import Scorer
 from banditdim.solver.decisions.splits import Splits
@@ -33,23 +33,12 @@ def choose(
     *,
     epsilon: Number | None = None,
     relative: Number | None = None,
-    size: int | None = None,
-    evaluate: Names | None = None,
-    objective: str | None = None,
-    coverage: Number | None = None,
-    keep: Names | None = None,
-    costs: Amounts | None = None,
-    own_costs: bool = False,
-    weights: Amounts | None = None,
-    folds: Folds | None = None,
-    repeats: int | None = None,
-    adaptive: bool = False,
-    in_every_optimum: bool = False,
     seed: int | None = 0,
     time_limit: Number | None = DEFAULT_TIME_LIMIT,
     solver: str | None = None,
     stop: threading.Event | None = None,
     progress: Progress | None = None,
+    **options: Unpack[ChoosingOptions],
 ) -> Choice:
     """Choose a few arms that do well on all the tasks in a table of results.
 
@@ -79,41 +68,30 @@ def choose(
     ('x2',)
     """
     loaded = ranked_table(table)
-    request = Request(
-        epsilon=epsilon,
-        relative=relative,
-        size=size,
-        evaluate=evaluate,
-        objective=objective,
-        coverage=coverage,
-        keep=keep,
-        costs=costs,
-        own_costs=own_costs,
-        weights=weights,
-        folds=folds,
-        repeats=repeats,
-        adaptive=adaptive,
-        in_every_optimum=in_every_optimum,
-        seed=seed,
-    )
+    request = Request.of(options)
     need_folds = request.given("adaptive", "repeats")
-    if need_folds and folds is None:
+    if need_folds and request.folds is None:
         raise InputError(
             Option(need_folds[0]), " is a part of the cross-validation. Pass ", Option("folds"), " too."
         )
-    if adaptive and size is None:
+    if request.adaptive and request.size is None:
         raise InputError(Option("adaptive", True), " needs the number of pulls. Pass ", Option("size"), ".")
     budget = Budget.start(time_limit, solver, stop).noting_failures()
-    choice = choice_of(loaded, request, budget, progress)
+    choice = choice_of(loaded, request, {"epsilon": epsilon, "relative": relative}, seed, budget, progress)
     budget.raise_failures(choice)
     return choice
 
 
 def choice_of(
-    table: RankedTable, request: Request, whole_budget: Budget, progress: Progress | None
+    table: RankedTable,
+    request: Request,
+    tolerance: Mapping[str, object],
+    seed: int | None,
+    whole_budget: Budget,
+    progress: Progress | None,
 ) -> Choice:
-    seed = seed_in(request.seed)
-    conditions = Conditions.of(table, request)
+    seed = seed_in(seed)
+    conditions = Conditions.of(table, request, tolerance)
     splits = None if request.folds is None else Splits.of(table, request.folds, request.repeats, seed)
     began = whole_budget.clock.now()
     budget = whole_budget if splits is None else whole_budget.share(1 / 3)

@@ -1,26 +1,25 @@
 """What a user asks of a portfolio, checked once."""
 
 import math
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from fractions import Fraction
-from typing import TypeAlias
 
 from banditdim.formulations.problems import PartialCover
 from banditdim.formulations.regrets import RegretTable
 from banditdim.instances.arrays import Bools, Ints
 from banditdim.instances.errors import InputError, unknown
-from banditdim.instances.keywords import Amounts, Names
+from banditdim.instances.keywords import Amounts
 from banditdim.instances.messages import Message, Option, joined
 from banditdim.instances.names import names_of
-from banditdim.instances.numbers import Number, Tolerance, exact, whole
+from banditdim.instances.numbers import Tolerance, exact, whole
 from banditdim.instances.side_files.pairs import Pairs
 from banditdim.instances.table.ranked import RankedTable
 from banditdim.instances.wording import counted, quoted
-from banditdim.solver.measures.parameters import Parameters
+from banditdim.solver.decisions.request import Request
 from banditdim.solver.measures.registry import measure_named
+from banditdim.solver.parameters import Parameters
 
 
 class Objective(StrEnum):
@@ -30,35 +29,6 @@ class Objective(StrEnum):
     COST = "cost"
     WORST = "epsilon"
     MEAN = "mean_regret"
-
-
-Folds: TypeAlias = int | str | os.PathLike[str] | Mapping[str, object]
-
-
-@dataclass(frozen=True)
-class Request:
-    """The options of `choose`, as they were given."""
-
-    epsilon: Number | None
-    relative: Number | None
-    size: int | None
-    evaluate: Names | None
-    objective: str | None
-    coverage: Number | None
-    keep: Names | None
-    costs: Amounts | None
-    own_costs: bool
-    weights: Amounts | None
-    folds: Folds | None
-    repeats: int | None
-    adaptive: bool
-    in_every_optimum: bool
-    seed: int | None
-
-    def given(self, *names: str) -> list[str]:
-        """Those of these options that were passed."""
-        values = {name: getattr(self, name) for name in names}
-        return [name for name, value in values.items() if value is not None and value is not False]
 
 
 @dataclass(frozen=True)
@@ -75,9 +45,10 @@ class Conditions:
     weights: tuple[Fraction, ...] | None = None
 
     @classmethod
-    def of(cls, table: RankedTable, request: Request) -> "Conditions":
-        _check_together(request)
-        parameters = Parameters.of({"epsilon": request.epsilon, "relative": request.relative})
+    def of(cls, table: RankedTable, request: Request, tolerance_given: Mapping[str, object]) -> "Conditions":
+        """`tolerance_given` may have an `epsilon` and a `relative`."""
+        _check_together(request, [name for name, value in tolerance_given.items() if value is not None])
+        parameters = Parameters.of(tolerance_given)
         measure_named("portfolio").check(table, parameters)
         coverage = _coverage(request)
         named = request.keep if request.evaluate is None else request.evaluate
@@ -128,8 +99,8 @@ class Conditions:
         return PartialCover(self.allowed(regrets), self.max_uncovered(regrets.count), self.keep, self.costs)
 
 
-def _check_together(request: Request) -> None:
-    questions = request.given("epsilon", "relative", "size", "evaluate")
+def _check_together(request: Request, tolerances: list[str]) -> None:
+    questions = [*tolerances, *request.given("size", "evaluate")]
     if not questions:
         ways = Message(Option("epsilon", "E"), ", ", Option("size", "K"), " or ", Option("evaluate", "ARM"))
         raise InputError("say what to choose: pass ", ways, ".")

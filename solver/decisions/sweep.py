@@ -2,14 +2,13 @@
 
 import itertools
 import math
-import os
 import threading
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, Unpack
 
 import numpy as np
 
@@ -31,16 +30,12 @@ from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.dispatch import named
 from banditdim.solver.measures.evaluation import evaluate, result_of
 from banditdim.solver.measures.measure import Measure, Refused
-from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES, check_taken, measure_named
+from banditdim.solver.measures.signatures import FixedParameters
+from banditdim.solver.parameters import AXES, Parameters
 from banditdim.solver.results.result import Result, instance_of
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, OutOfTime
 
-_GRIDS = {
-    "delta": "0 0.01 0.02 0.05 0.1 0.2 0.3 0.5 0.75",
-    "gamma": "0 0.05 0.1 0.2 0.5 1 2 5 10",
-    "horizon": "1 2 3 4 5 7 10 15 20",
-}
 _ROUND_EPSILONS = 8
 
 StepsDone: TypeAlias = Callable[[int, int], object]
@@ -52,17 +47,15 @@ def sweep(
     *,
     over: str = "epsilon",
     epsilon: Number | Iterable[Number] | None = None,
-    relative: Number | None = None,
     delta: Number | Iterable[Number] | None = None,
     gamma: Number | Iterable[Number] | None = None,
     horizon: int | Iterable[int] | None = None,
-    reference: str | os.PathLike[str] | Mapping[str, Number] | None = None,
-    prior: str | os.PathLike[str] | Mapping[str, Number] | None = None,
     certify: bool = False,
     time_limit: Number | None = DEFAULT_TIME_LIMIT,
     solver: str | None = None,
     stop: threading.Event | None = None,
     progress: StepsDone | None = None,
+    **others: Unpack[FixedParameters],
 ) -> Sweep:
     """Compute a measure at several values of one of its parameters.
 
@@ -110,7 +103,7 @@ def sweep(
             Option(name), " has several values. Give it one, or pass ", Option("over", name), "."
         )
     fixed = {name: own[0] for name, own in values.items() if own}
-    keywords = {"relative": relative, "reference": reference, "prior": prior, **fixed}
+    keywords = {**others, **fixed}
     parameters = Parameters.of(keywords)
     check_taken(keywords, [entry])
     loaded = ranked_table(table)
@@ -171,8 +164,8 @@ def _points(measure: Measure, contexts: list[Context], show: StepsDone) -> Itera
 
 
 def _usual_values(measure: Measure, over: str, table: RankedTable) -> list[Fraction]:
-    if over in _GRIDS:
-        return _values(over, _GRIDS[over].split())
+    if AXES[over].grid:
+        return _values(over, AXES[over].grid)
     epsilons = _round_epsilons(table)
     if Refused.ZERO_EPSILON in measure.refuses:
         return epsilons or [Fraction(1)]

@@ -15,6 +15,7 @@ from banditdim.solver.hunting.scope import Scope
 from banditdim.solver.kernels import orderly
 from banditdim.solver.kernels.running import Runner
 from banditdim.solver.search.budget import Budget, Effort
+from banditdim.solver.search.strategy import Strategy
 
 ROW_LIMIT = 2**16
 _MOST_IMAGES = 11_000_000
@@ -109,7 +110,9 @@ class Enumeration:
         scope = self._scope
         orders = math.factorial(_moved_arms(scope)) * (size if scope.swaps_labels else 1)
         measures = [
-            quick_steps(scope, each, size) if size <= most_quick_rows(scope, each) else MEASURE_STEPS
+            quick_steps(scope, each, size)
+            if size <= most_quick_rows(scope, each, Strategy())
+            else MEASURE_STEPS
             for each in scope.question.quantities
         ]
         return 8 * orders + sum(measures or [MEASURE_STEPS])

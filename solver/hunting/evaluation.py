@@ -80,7 +80,7 @@ class Evaluator:
         in_conditions = {each for condition in scope.question.conditions for each in condition.quantities}
         self._quantities = sorted(
             scope.question.quantities,
-            key=lambda each: (not most_quick_rows(scope, each), each not in in_conditions),
+            key=lambda each: (not most_quick_rows(scope, each, budget.strategy), each not in in_conditions),
         )
 
     def quick(self, quantity: Quantity, classes: Ints, sizes: Ints, threshold: int | None = None) -> Ints:
@@ -158,7 +158,7 @@ class Evaluator:
         """For each class and quantity, a numerator and a denominator."""
         fractions = np.zeros((len(classes), len(self._quantities), 2), np.int64)
         for column, quantity in enumerate(self._quantities):
-            if not most_quick_rows(self.scope, quantity):
+            if not most_quick_rows(self.scope, quantity, self.budget.strategy):
                 break
             firsts, kind_of = _kinds(sizes, fractions)
             is_open = [

@@ -78,9 +78,8 @@ class Growth:
         ceilings = self.ceilings
         if ceilings is None:
             ceilings = _ceilings(evaluator, np.unique(orbits[orders[0, : _some(scope, orbits, rng)]]), rng)
-        most_rows = min(
-            _MOST_ROWS, scope.functions, *(most_quick_rows(scope, each) or _MOST_ROWS for each, _ in ceilings)
-        )
+        quick_rows = (most_quick_rows(scope, each, evaluator.budget.strategy) for each, _ in ceilings)
+        most_rows = min(_MOST_ROWS, scope.functions, *(rows or _MOST_ROWS for rows in quick_rows))
         if not ceilings or rng.random() < 1 / 8:  # Some measures fall again on a class that is full.
             most_rows = min(most_rows, _some(scope, orbits, rng) * orbits.shape[1])
 

@@ -23,13 +23,13 @@ from banditdim.solver.conjecture.reals import Real
 from banditdim.solver.hunting import resuming
 from banditdim.solver.hunting.finding import Finding, HuntProgress, HuntRecord, HuntVerdict
 from banditdim.solver.hunting.records import Records, Scored
-from banditdim.solver.hunting.rounds import Rounds, State
+from banditdim.solver.hunting.rounds import Checkpoint, Rounds
 from banditdim.solver.hunting.scope import WHERE, Scope, Test, check_used, question_of
 from banditdim.solver.hunting.shrinking import shrink_the_best, smaller_counterexample
 from banditdim.solver.measures.compute import Computation
-from banditdim.solver.measures.parameters import UNIFORM, Parameters
 from banditdim.solver.measures.registry import MEASURES
 from banditdim.solver.measures.signatures import MeasureParameters
+from banditdim.solver.parameters import UNIFORM, Parameters
 from banditdim.solver.results.result import Result
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, seed_in
 
@@ -107,7 +107,9 @@ def hunt(
     scope = replace(scope, is_cyclic=symmetry is not None, test=claim if callable(claim) else None)
     seed = seed_in(seed)
     asked = _asked(scope, seed)
-    state = State(Records(question.is_maximum)) if resume is None else resuming.resumed(resume, scope, asked)
+    state = (
+        Checkpoint(Records(question.is_maximum)) if resume is None else resuming.resumed(resume, scope, asked)
+    )
     pool = _workers(scope, jobs, scheduler, stop or threading.Event())
 
     budget = Budget.start(time_limit, solver, stop).noting_failures()

@@ -91,7 +91,7 @@ class RandomSearch:
     def _by_merit(self, sources: Sequence[S], steps: int, by_group: bool = False) -> S:
         """A source's share of the work falls with the rank of its score, and while it is dry.
 
-        Small classes are soon exhausted, so a source of large ones gets more patience.
+        Small classes are soon exhausted, so a source of large ones gets more tries.
         """
         experiences = [self._known[source] for source in sources]
         scores = sorted({each.highest for each in experiences}, reverse=True)

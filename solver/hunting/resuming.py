@@ -18,7 +18,7 @@ from banditdim.solver.conjecture.reals import Real
 from banditdim.solver.hunting.evaluation import Tally
 from banditdim.solver.hunting.finding import Finding, checksum_of
 from banditdim.solver.hunting.records import Records, Scored
-from banditdim.solver.hunting.rounds import State
+from banditdim.solver.hunting.rounds import Checkpoint
 from banditdim.solver.hunting.scope import MAXIMIZE, WHERE, Scope
 from banditdim.solver.results.result import FORMAT
 from banditdim.solver.results.witness import plain
@@ -27,7 +27,7 @@ from banditdim.solver.verify.limits import BYTE_LIMIT
 _RESUME = Option("resume")
 
 
-def saved(state: State) -> dict[str, Any]:
+def saved(state: Checkpoint) -> dict[str, Any]:
     """A class is given by the numbers of its rows, as text, since JSON readers may round large numbers."""
 
     def of_tally(tally: Tally) -> dict[str, Any]:
@@ -47,7 +47,7 @@ def saved(state: State) -> dict[str, Any]:
     }
 
 
-def resumed(earlier: object, scope: Scope, asked: Mapping[str, Any]) -> State:
+def resumed(earlier: object, scope: Scope, asked: Mapping[str, Any]) -> Checkpoint:
     """`asked` has the keys of the JSON that state this hunt's question."""
     if scope.test is not None:
         raise InputError(_RESUME, " cannot tell whether a function is still the same claim. Give it as text.")
@@ -80,7 +80,7 @@ def _document_in(text: str) -> dict[str, Any]:
     return document
 
 
-def _state_in(document: dict[str, Any], scope: Scope, asked: Mapping[str, Any]) -> State:
+def _state_in(document: dict[str, Any], scope: Scope, asked: Mapping[str, Any]) -> Checkpoint:
     theirs = _question_in(document)
     for what, ours in _question_in(asked).items():
         if theirs.get(what) != ours:
@@ -100,7 +100,7 @@ def _state_in(document: dict[str, Any], scope: Scope, asked: Mapping[str, Any]) 
         records.offer(_scored(entry, scope))
     for entry in state["doubts"]:
         records.doubt(_scored(entry, scope))
-    return State(
+    return Checkpoint(
         records=records,
         listed=_tally(state["listed"]),
         random=_tally(state["random"]),

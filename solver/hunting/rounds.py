@@ -47,7 +47,7 @@ class _Outcome(NamedTuple):
 
 
 @dataclass
-class State:
+class Checkpoint:
     """All that a hunt has to keep, to go on later. It has listed every class of up to `finished` rows."""
 
     records: Records
@@ -84,7 +84,7 @@ class Rounds:
     def __init__(
         self,
         scope: Scope,
-        state: State,
+        state: Checkpoint,
         budget: Budget,
         seed: int,
         workers: Callable[[], AbstractContextManager[Submit]] | None,
@@ -106,9 +106,9 @@ class Rounds:
         self._affordable = round(min(budget.remaining, _LONGEST_ENUMERATION_SECONDS)) * _STEPS_A_SECOND
 
     @property
-    def state(self) -> State:
+    def state(self) -> Checkpoint:
         listed = self.enumeration
-        return State(
+        return Checkpoint(
             self.records,
             listed.tally,
             self.random.tally,

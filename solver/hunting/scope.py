@@ -21,8 +21,8 @@ from banditdim.solver.conjecture.formula import Expression, Quantity, Values, Vo
 from banditdim.solver.conjecture.question import Question
 from banditdim.solver.conjecture.reals import Real
 from banditdim.solver.hunting.records import Inputs
-from banditdim.solver.measures.parameters import WEIGHT_NAMES, Parameters
 from banditdim.solver.measures.registry import MEASURES, check_taken
+from banditdim.solver.parameters import WEIGHT_NAMES, Parameters
 
 Test = Callable[[FunctionClass], object]
 ROW_BITS = 60

@@ -51,7 +51,7 @@ def count_agreeing(codes: Ints, row: int, others: Ints, agreeing: Whole, first_a
 
 
 def split(codes: Ints, rows: Ints, splits: Splits) -> int:
-    """For at most `MOST_ROWS` rows. Return the work."""
+    """Fill in how each arm splits these rows, which are at most `MOST_ROWS`. Return the work."""
     arms = codes.shape[1]
     for arm in range(arms):
         splits.parts[arm] = 0

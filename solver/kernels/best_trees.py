@@ -102,7 +102,7 @@ def search(
     position: Position,
     steps: int,
 ) -> tuple[Outcome, int, Position]:
-    """At the end, `sets.lower[0]` is the answer."""
+    """Find the least loss of a tree by branch and bound. At the end it stands in `sets.lower[0]`."""
     root_pulls, width, depth, has_returned = position
     work = 0
     outcome = Outcome.PAUSED
@@ -143,7 +143,7 @@ def search(
 
 
 def _counts_before(root: Root, sets: Sets, count: int, depth: int) -> Counts:
-    """Those of a larger set, which also hold for the one at this depth."""
+    """The counts of a larger set, which also hold for the one at this depth."""
     if depth == 0:
         return Counts(root.served, count)
     return Counts(sets.served[depth - 1], sets.branches[depth - 1])

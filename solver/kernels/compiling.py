@@ -28,7 +28,7 @@ _lock = threading.Lock()
 
 
 def is_enabled() -> bool:
-    """It is not if the user has set NUMBA_DISABLE_JIT."""
+    """Whether numba compiles at all. The user may have set NUMBA_DISABLE_JIT."""
     return not numba.config.DISABLE_JIT
 
 

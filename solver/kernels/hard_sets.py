@@ -1,6 +1,6 @@
 """Hard sets, which the search for a tree learns from its failures.
 
-A set of rows is hard for p pulls if no tree with p pulls before its last nodes serves it. Then so is each set
+A set of rows is hard for p pulls if no tree with p pulls before its leaves serves it. Then so is each set
 that holds it. An arm *keeps* a set if all its rows give one reply and none is done. So such an arm cannot
 start a tree of p + 1 pulls for any larger set, and is struck out there.
 
@@ -189,7 +189,7 @@ def choose_without_common_good_arm(is_good: Bools, rows: Ints, chosen: Ints) -> 
 
 
 def _good_for(is_good: Bools, rows: Ints, arm: int) -> int:
-    """For how many of the first rows the arm is good."""
+    """The number of rows, from the first on, for which the arm is good."""
     good = 0
     while good < len(rows) and is_good[rows[good], arm]:
         good += 1

@@ -174,7 +174,7 @@ def _add(rows: Rows, columns: Columns, column: int, uncovered: int) -> tuple[int
 
 
 def _change_scores(rows: Rows, columns: Columns, row: int, change: int) -> int:
-    """For a row that has just been covered or uncovered. Return the work."""
+    """Update the columns of a row that has just been covered or uncovered. Return the work."""
     starts, members = rows.columns
     work = 0
     for j in range(starts[row], starts[row + 1]):

@@ -75,7 +75,7 @@ def loss_of_arm(game: Game, rows: Ints, arm: int) -> tuple[int, int]:
 
 
 def fill_costs(game: Game, costs: Whole, count: int, counts: Counts, pulls: int) -> None:
-    """For a part with so many pulls left."""
+    """Fill in the costs that bound the loss of a part with so many pulls left."""
     room = counts.served
     if not game.counts_pulls and not game.ends_at_good:  # Only the answers at the leaves serve rows.
         for _ in range(pulls):

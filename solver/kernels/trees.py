@@ -1,4 +1,4 @@
-"""Do `pulls` pulls and one last node suffice for a set of rows? Depth first, with a cache of bounds on sets.
+"""Whether `pulls` pulls and one leaf suffice for a set of rows: depth first, with a transposition table.
 
 Each depth sorts its stretch of one array of rows into the parts that its arm leaves. Each failure leaves a
 hard set, as `hard_sets.py` describes, which strikes out arms wherever it is met again.
@@ -23,7 +23,7 @@ class Verdict(IntEnum):
     OPEN = 0
     FITS = 1
     FAILS = 2
-    FAILS_WITHIN_WIDTH = 3
+    FAILS_WITHIN_BEAM = 3
     """No tree was found, but some arms were not tried."""
 
 
@@ -34,7 +34,7 @@ class Table(NamedTuple):
     """A random number for each row. A set's hash is their exclusive or."""
     ends_at_good: bool
     served: int
-    """The most rows that one last node serves."""
+    """The most rows that one leaf serves."""
 
 
 class Frames(NamedTuple):
@@ -51,26 +51,23 @@ class Frames(NamedTuple):
     tried: Ints
     last_squares: Ints
     is_cut: Bools
-    """Whether the width has kept an arm from being tried, here or below."""
+    """Whether the beam has kept an arm from being tried, here or below."""
     served: Ints
-    """No last node serves more of its rows."""
+    """No leaf serves more of its rows."""
 
 
-class Cache(NamedTuple):
-    """A hash table in which a new set takes the place of an old one.
-
-    The pulls needed lie within its bounds.
-    """
+class TranspositionTable(NamedTuple):
+    """Bounds on the pulls that sets of rows need. In a slot, a new set takes the place of the old one."""
 
     keys: Words
     hashes: Ints
     lower: Ints
     upper: Ints
     cut_pulls: Ints
-    cut_width: Ints
-    """With `cut_pulls`, the last search that failed within its width."""
+    cut_beam_width: Ints
+    """With `cut_pulls`, the last search that failed within its beam."""
     capacity: int
-    """After so many sets have been stored, the kernel returns FULL, to be given a larger cache."""
+    """After so many sets have been stored, the kernel returns FULL, to be given a larger table."""
 
 
 class Scratch(NamedTuple):
@@ -85,10 +82,10 @@ class Scratch(NamedTuple):
 
 class Position(NamedTuple):
     pulls: int
-    width: int
+    beam_width: int
     """How many arms a node may try."""
     depth: int
-    verdict: int
+    of_part: int
     """The `Verdict` of the part that the search has come back from; OPEN, if the set at this depth is new."""
     stored: int
 
@@ -96,54 +93,42 @@ class Position(NamedTuple):
 def fit(
     table: Table,
     frames: Frames,
-    cache: Cache,
+    transpositions: TranspositionTable,
     store: Store,
     strikes: Strikes,
     scratch: Scratch,
     position: Position,
     steps: int,
 ) -> tuple[Outcome, int, Position]:
-    """On success, `frames.arm[0]` is the first pull."""
-    root_pulls, width, depth, verdict, stored = position
+    """Search for a tree that fits the rows. On success, `frames.arm[0]` is its first pull."""
+    root_pulls, beam_width, depth, of_part, stored = position
     chosen = scratch.for_hard_sets.chosen
     work = 0
     outcome = Outcome.PAUSED
     while work < steps:
-        if stored > cache.capacity or hard_sets.is_full(store):
+        if stored > transpositions.capacity or hard_sets.is_full(store):
             outcome = Outcome.FULL
             break
         pulls = root_pulls - depth
         rows = frames.rows[frames.start[depth] : frames.end[depth]]
+        verdict = Verdict.OPEN
         hard_size = 0
-        is_decided = False
-        if verdict == Verdict.OPEN and depth > 0:
+        if of_part == Verdict.OPEN and depth > 0:
             verdict, hard_size, spent = _quick_verdict(
-                table, cache, scratch, rows, pulls, width, frames.served[depth - 1]
+                table, transpositions, scratch, rows, pulls, beam_width, frames.served[depth - 1]
             )
             work += spent
-            is_decided = verdict != Verdict.OPEN
 
-        if not is_decided:
-            if verdict == Verdict.OPEN:
+        if verdict == Verdict.OPEN:
+            if of_part == Verdict.OPEN:
                 work += _begin(table, frames, store, strikes, scratch, rows, depth, pulls)
-                if frames.served[depth] == len(rows) and hard_sets.struck_count(strikes, depth) == 0:
-                    frames.next_part[depth] = frames.end[depth]
-                    verdict = Verdict.FITS
-            elif verdict == Verdict.FAILS_WITHIN_WIDTH:
-                frames.is_cut[depth] = True
-
-            if verdict != Verdict.FITS:
-                if _take_next_arm(frames, strikes, depth, width):
-                    work += _sort_into_parts(table, scratch, rows, frames.arm[depth])
-                    verdict = Verdict.FITS  # So far.
-                else:
-                    verdict = Verdict.FAILS_WITHIN_WIDTH if frames.is_cut[depth] else Verdict.FAILS
-            if verdict == Verdict.FITS and _enter_next_part(table, frames, depth):
+            verdict, spent = _advance(table, frames, strikes, scratch, rows, depth, beam_width, of_part)
+            work += spent
+            if verdict == Verdict.OPEN:
                 depth += 1
-                verdict = Verdict.OPEN
+                of_part = Verdict.OPEN.value
                 continue
-
-            stored += _remember(table, cache, scratch.key, rows, pulls, width, verdict)
+            stored += _remember(table, transpositions, scratch.key, rows, pulls, beam_width, verdict)
             work += 30 + len(scratch.key) + len(rows)
             # If counting has ruled out some arms, it needs all the rows.
             if verdict == Verdict.FAILS and hard_sets.struck_count(strikes, depth) == table.codes.shape[1]:
@@ -154,17 +139,45 @@ def fit(
             work += hard_sets.add(table.codes, store, scratch.for_hard_sets.agreeing, hard, pulls)
             if depth > 0:
                 hard_sets.strike(store, strikes, depth - 1, store.size[0] - 1, frames.arm[depth - 1])
+        of_part = verdict.value
         if depth == 0:
             outcome = Outcome.FOUND if verdict == Verdict.FITS else Outcome.EXHAUSTED
             break
         depth -= 1
-    return outcome, work, Position(root_pulls, width, depth, int(verdict), stored)
+    return outcome, work, Position(root_pulls, beam_width, depth, of_part, stored)
+
+
+def _advance(
+    table: Table,
+    frames: Frames,
+    strikes: Strikes,
+    scratch: Scratch,
+    rows: Ints,
+    depth: int,
+    beam_width: int,
+    of_part: int,
+) -> tuple[Verdict, int]:
+    """Enter this arm's next part, or take the next arm if a part has failed. Return the verdict and the work.
+
+    The verdict is OPEN if a part has been entered.
+    """
+    is_new = of_part == Verdict.OPEN
+    if is_new and frames.served[depth] == len(rows) and hard_sets.struck_count(strikes, depth) == 0:
+        return Verdict.FITS, 0
+    if of_part == Verdict.FAILS_WITHIN_BEAM:
+        frames.is_cut[depth] = True
+    work = 0
+    if of_part != Verdict.FITS:
+        if not _take_next_arm(frames, strikes, depth, beam_width):
+            return (Verdict.FAILS_WITHIN_BEAM if frames.is_cut[depth] else Verdict.FAILS), 0
+        work = _sort_into_parts(table, scratch, rows, frames.arm[depth])
+    return (Verdict.OPEN if _enter_next_part(table, frames, depth) else Verdict.FITS), work
 
 
 def capacity(served: int, settled: int, replies: int, removed: Ints, pulls: int, count: int) -> int:
     """The most of `count` rows that a tree can hold. `removed` has the most that arms remove, falling.
 
-    A last node serves at most `served` rows, a pull ends the search of `settled`, and it has so many
+    A leaf serves at most `served` rows, a pull ends the search of `settled`, and it has so many
     `replies`. Follow each arm's commonest reply. What a pull removes must also fit in its other subtrees,
     which are small near the end; so the most is held if the arms that remove least come last.
     """
@@ -178,7 +191,13 @@ def capacity(served: int, settled: int, replies: int, removed: Ints, pulls: int,
 
 
 def _quick_verdict(
-    table: Table, cache: Cache, scratch: Scratch, rows: Ints, pulls: int, width: int, served: int
+    table: Table,
+    transpositions: TranspositionTable,
+    scratch: Scratch,
+    rows: Ints,
+    pulls: int,
+    beam_width: int,
+    served: int,
 ) -> tuple[Verdict, int, int]:
     """The verdict if it takes no search; the size of a smaller hard set, if one was chosen; and the work."""
     if len(rows) <= pulls + 1:  # Each pull can be rid of one row.
@@ -191,18 +210,18 @@ def _quick_verdict(
         return (Verdict.FAILS if hard_size > 0 else Verdict.FITS), hard_size, work
 
     work = 30 + len(scratch.key) + len(rows)
-    _, slot, is_there = _look_up(table, cache, scratch.key, rows)
+    _, slot, is_there = _look_up(table, transpositions, scratch.key, rows)
     if is_there:
-        if pulls < cache.lower[slot]:
+        if pulls < transpositions.lower[slot]:
             return Verdict.FAILS, 0, work
-        if pulls >= cache.upper[slot]:
+        if pulls >= transpositions.upper[slot]:
             return Verdict.FITS, 0, work
-        if pulls <= cache.cut_pulls[slot] and width <= cache.cut_width[slot]:
-            return Verdict.FAILS_WITHIN_WIDTH, 0, work
+        if pulls <= transpositions.cut_pulls[slot] and beam_width <= transpositions.cut_beam_width[slot]:
+            return Verdict.FAILS_WITHIN_BEAM, 0, work
     if pulls > 1 or served > 1:
         return Verdict.OPEN, 0, work
 
-    # A last node serves one row, so the last pull must tell all apart.
+    # A leaf serves one row, so the last pull must tell all apart.
     can_separate, spent = hard_sets.can_separate(table.codes, rows, own)
     if can_separate:
         return Verdict.FITS, 0, work + spent
@@ -217,38 +236,46 @@ def _put_in_key(key: Words, rows: Ints) -> None:
         key[row >> 6] |= bit(row)
 
 
-def _look_up(table: Table, cache: Cache, key: Words, rows: Ints) -> tuple[int, int, bool]:
+def _look_up(
+    table: Table, transpositions: TranspositionTable, key: Words, rows: Ints
+) -> tuple[int, int, bool]:
     """The hash of these rows, their slot, and whether it holds them. `key` gets their set."""
     _put_in_key(key, rows)
     hashed = 0
     for row in rows:
         hashed ^= table.salts[row]
-    slot = hashed % len(cache.hashes)
+    slot = hashed % len(transpositions.hashes)
     same = 0
-    while same < len(key) and key[same] == cache.keys[slot, same]:
+    while same < len(key) and key[same] == transpositions.keys[slot, same]:
         same += 1
     return hashed, slot, same == len(key)
 
 
 def _remember(
-    table: Table, cache: Cache, key: Words, rows: Ints, pulls: int, width: int, verdict: int
+    table: Table,
+    transpositions: TranspositionTable,
+    key: Words,
+    rows: Ints,
+    pulls: int,
+    beam_width: int,
+    verdict: int,
 ) -> int:
-    """Return how many sets that adds to the cache."""
-    hashed, slot, is_there = _look_up(table, cache, key, rows)
+    """Store the verdict on these rows, and return how many sets that adds to the table."""
+    hashed, slot, is_there = _look_up(table, transpositions, key, rows)
     if not is_there:
         for i in range(len(key)):
-            cache.keys[slot, i] = key[i]
-        cache.hashes[slot] = hashed
-        cache.lower[slot] = 0
-        cache.upper[slot] = len(rows)
-        cache.cut_pulls[slot] = 0
+            transpositions.keys[slot, i] = key[i]
+        transpositions.hashes[slot] = hashed
+        transpositions.lower[slot] = 0
+        transpositions.upper[slot] = len(rows)
+        transpositions.cut_pulls[slot] = 0
     if verdict == Verdict.FITS:
-        cache.upper[slot] = pulls
+        transpositions.upper[slot] = pulls
     elif verdict == Verdict.FAILS:
-        cache.lower[slot] = max(cache.lower[slot], pulls + 1)
+        transpositions.lower[slot] = max(transpositions.lower[slot], pulls + 1)
     else:
-        cache.cut_pulls[slot] = pulls
-        cache.cut_width[slot] = width
+        transpositions.cut_pulls[slot] = pulls
+        transpositions.cut_beam_width[slot] = beam_width
     return 0 if is_there else 1
 
 
@@ -285,7 +312,7 @@ def _begin(
 
 
 def _mark_counted_arms(frames: Frames, counted: Words) -> None:
-    """They are those that counting has kept off the first heap."""
+    """Mark the arms that counting has ruled out at the root, which are those that are not on its heap."""
     arms = frames.heap.shape[1]
     for arm in range(arms):
         counted[arm >> 6] |= bit(arm)
@@ -347,7 +374,7 @@ def _list_arms_with_room(
 
 
 def _most_served(table: Table, counts: Ints, rows: Ints) -> int:
-    """By one last node."""
+    """The most of these rows that a single leaf serves."""
     arms = table.codes.shape[1]
     for arm in range(arms):
         counts[arm] = 0
@@ -397,10 +424,10 @@ def _sift_down(heap: Ints, depth: int, size: int, place: int) -> None:
         place = child
 
 
-def _take_next_arm(frames: Frames, strikes: Strikes, depth: int, width: int) -> bool:
-    """Whether there was one."""
+def _take_next_arm(frames: Frames, strikes: Strikes, depth: int, beam_width: int) -> bool:
+    """Take the most even arm that is not struck out, and return whether there was one."""
     arms = frames.heap.shape[1]
-    is_narrow = width < arms
+    is_narrow = beam_width < arms
     while frames.heap_size[depth] > 0:
         squares, arm = divmod(frames.heap[depth, 0], arms)
         frames.heap_size[depth] -= 1
@@ -408,7 +435,7 @@ def _take_next_arm(frames: Frames, strikes: Strikes, depth: int, width: int) -> 
         _sift_down(frames.heap, depth, frames.heap_size[depth], 0)
         if hard_sets.is_struck(strikes, depth, arm):
             continue
-        if frames.tried[depth] == width:
+        if frames.tried[depth] == beam_width:
             frames.is_cut[depth] = True
             return False
         if is_narrow and squares == frames.last_squares[depth]:
@@ -458,7 +485,7 @@ def _sort_into_parts(table: Table, scratch: Scratch, rows: Ints, arm: int) -> in
 
 
 def _enter_next_part(table: Table, frames: Frames, depth: int) -> bool:
-    """Make it the set of the next depth, if a part is left."""
+    """Make the arm's next part the set of the next depth, and return whether one was left."""
     arm = frames.arm[depth]
     start = frames.next_part[depth]
     if start == frames.end[depth]:

@@ -17,8 +17,8 @@ from banditdim.instances.table.ranked import RankedTable
 from banditdim.solver.learners.noise import Noise
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.evaluation import evaluate
-from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import measure_named
+from banditdim.solver.parameters import Parameters
 from banditdim.solver.results.result import Result
 from banditdim.solver.search.budget import Budget
 

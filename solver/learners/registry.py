@@ -13,8 +13,8 @@ from banditdim.instances.wording import listed
 from banditdim.solver.learners import adapters, adaptive, fixed, horizon, level_sets, new_task
 from banditdim.solver.learners.noise import Noise
 from banditdim.solver.learners.plans import Allowance, Plan, Setting
-from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import measure_named
+from banditdim.solver.parameters import Parameters
 from banditdim.solver.search.budget import Budget
 
 DEFAULT_HORIZON = 1000

@@ -16,10 +16,10 @@ from banditdim.solver.measures import borrowing
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.evaluation import Progress, evaluate
 from banditdim.solver.measures.measure import Category, Measure
-from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES, check_taken, measure_named
 from banditdim.solver.measures.relations import implied_bounds
 from banditdim.solver.measures.signatures import MeasureParameters
+from banditdim.solver.parameters import Parameters
 from banditdim.solver.results.result import Result
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget
 

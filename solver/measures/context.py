@@ -1,5 +1,6 @@
 """What a measure is given."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -8,11 +9,12 @@ from functools import cached_property
 from banditdim.instances.numbers import Tolerance
 from banditdim.instances.table.ranked import RankedTable
 from banditdim.solver.measures.names import Names
-from banditdim.solver.measures.parameters import Parameters
+from banditdim.solver.parameters import Parameters
 from banditdim.solver.results.result import Proof, Result
 from banditdim.solver.results.witness import Tree
 from banditdim.solver.search.anytime import Value
 from banditdim.solver.search.budget import Budget
+from banditdim.solver.search.weights import Weights, weights_of
 from banditdim.solver.verify.schema.results import Side
 
 
@@ -61,6 +63,15 @@ class Context:
 
     def at_most(self, upper: Value) -> Value:
         return upper if self.known_upper is None else min(upper, self.known_upper)
+
+    @property
+    def prior(self) -> Weights | None:
+        """In whole numbers, on the functions."""
+        if self.parameters.prior is None:
+            return None
+        shares = self.parameters.prior.on(self.table)
+        unit = math.lcm(*(share.denominator for share in shares))
+        return weights_of(range(len(shares)), [int(share * unit) for share in shares])
 
     @property
     def tolerance(self) -> Tolerance:

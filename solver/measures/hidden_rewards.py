@@ -14,7 +14,7 @@ from banditdim.instances.wording import listed, quoted
 from banditdim.solver.engines.game.matrix import search_game
 from banditdim.solver.engines.game.random_answers import RandomAnswer
 from banditdim.solver.figures import figure
-from banditdim.solver.measures.parameters import Parameters
+from banditdim.solver.parameters import Parameters
 from banditdim.solver.search.anytime import solved
 from banditdim.solver.search.budget import Budget
 

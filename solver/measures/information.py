@@ -22,8 +22,8 @@ from banditdim.solver.measures.answers import NamedAnswer, NamedSearch
 from banditdim.solver.measures.classical import over_references
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.measure import OTHER_REPLIES, Category, Refused
-from banditdim.solver.measures.parameters import WORST
 from banditdim.solver.measures.registry import measure
+from banditdim.solver.parameters import WORST
 from banditdim.solver.results.evidence import (
     Allocations,
     Distributions,

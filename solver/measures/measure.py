@@ -16,7 +16,7 @@ from banditdim.instances.wording import quoted
 from banditdim.solver.measures.answers import NamedSearch
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.papers import Citation
-from banditdim.solver.measures.parameters import Parameters
+from banditdim.solver.parameters import Parameters
 
 Statement: TypeAlias = Callable[[Context], Problem | Levels | NamedSearch]
 """A measure states its problem. One that is no single problem gives its own search."""

@@ -19,9 +19,9 @@ from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.dispatch import named, solve
 from banditdim.solver.measures.hidden_rewards import why_no_random_answer, why_no_sure_answer
 from banditdim.solver.measures.measure import OTHER_REPLIES, Category, Refused
-from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import measure
 from banditdim.solver.measures.tree_games import naming_a_good_arm, random_depth
+from banditdim.solver.parameters import Parameters
 from banditdim.solver.results.evidence import FunctionSet
 from banditdim.solver.results.witness import Evidence
 from banditdim.solver.search.anytime import mapped

@@ -17,7 +17,7 @@ from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.evaluation import Progress, evaluate
 from banditdim.solver.measures.measure import Category, Measure, ModelStatement, Refused, Statement
 from banditdim.solver.measures.papers import Citation
-from banditdim.solver.measures.parameters import PARAMETER_NAMES, Parameters
+from banditdim.solver.parameters import PARAMETERS, Parameters
 from banditdim.solver.results.result import Result
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget
 
@@ -57,7 +57,7 @@ def check_taken(keywords: Mapping[str, object], asked: Iterable[Measure]) -> Non
     Their values would look like the answer to a question that they do not answer.
     """
     measures = {entry.name: entry for entry in asked}
-    for name in PARAMETER_NAMES:
+    for name in PARAMETERS:
         if keywords.get(name) is None or any(name in entry.takes for entry in measures.values()):
             continue
         fault = "no measure that is asked for takes "
@@ -76,7 +76,7 @@ def measure(
 ) -> Callable[[Statement], Callable[P, Result]]:
     """The `signature`, one of those in `signatures.py`, says which parameters the measure takes."""
     public = inspect.signature(signature).replace(return_annotation=Result)
-    takes = tuple(name for name in public.parameters if name in PARAMETER_NAMES)
+    takes = tuple(name for name in public.parameters if name in PARAMETERS)
 
     def register(statement: Statement) -> Callable[P, Result]:
         entry = Measure(statement.__name__.replace("_", "-"), category, meaning, takes, statement, **facts)

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from banditdim.instances.table.ranked import RankedTable
 from banditdim.solver.measures.context import ImpliedBound
-from banditdim.solver.measures.parameters import Parameters
+from banditdim.solver.parameters import Parameters
 from banditdim.solver.results.result import Result
 from banditdim.solver.verify.rules.links import LINKS, Condition, Link, side_in_links, value_in_links
 from banditdim.solver.verify.schema.results import SIDES, Side

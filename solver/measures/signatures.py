@@ -18,10 +18,19 @@ class LearnerParameters(TypedDict, total=False):
     gamma: Number | None
 
 
-class MeasureParameters(LearnerParameters, total=False):
-    horizon: int | None
+class FixedParameters(TypedDict, total=False):
+    """Those that a sweep cannot vary."""
+
+    relative: Number | None
     reference: Amounts | None
     prior: Amounts | None
+
+
+class MeasureParameters(FixedParameters, total=False):
+    epsilon: Number | None
+    delta: Number | None
+    gamma: Number | None
+    horizon: int | None
 
 
 class Limits(TypedDict, total=False):

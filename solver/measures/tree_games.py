@@ -89,7 +89,7 @@ def least_loss(context: Context, game: TreeGame, depth: int, extra: int = 0) -> 
     budget = context.budget
     count, arms = game.replies.shape
     longest = count if depth == ENDLESS else depth
-    prior = context.parameters.prior_on(context.table)
+    prior = context.prior
     haystack = None
     if prior is None:
         haystack, known_lower = _loss_on_a_haystack(context, game, longest)
@@ -145,7 +145,7 @@ def noisy_regret(context: Context) -> NamedSearch:
     game = noisy_game(context, counts_pulls=True)
     count, arms = game.ones.shape
     horizon = int(context.parameters.horizon)
-    given_prior = context.parameters.prior_on(context.table)
+    given_prior = context.prior
 
     def with_names(found: NoisyRegret) -> NamedAnswer:
         def evidence() -> Evidence:

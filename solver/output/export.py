@@ -22,9 +22,9 @@ from banditdim.instances.table.incidence import Incidence
 from banditdim.instances.table.ranked import RankedTable
 from banditdim.instances.wording import listed, quoted
 from banditdim.solver.measures.context import Context
-from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES, check_taken, measure_named
 from banditdim.solver.measures.signatures import MeasureParameters
+from banditdim.solver.parameters import Parameters
 from banditdim.solver.search.budget import Budget
 
 

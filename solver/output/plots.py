@@ -17,7 +17,7 @@ from banditdim.solver.decisions.results import Sweep
 from banditdim.solver.hunting.finding import Finding
 from banditdim.solver.learners.outcomes import Simulation, minimax_measure
 from banditdim.solver.output.findings import question_text
-from banditdim.solver.output.sweeps import SYMBOLS
+from banditdim.solver.parameters import AXES
 from banditdim.solver.results.result import Bounds
 
 INK = "#1f5fa8"
@@ -67,7 +67,7 @@ def records_figure(found: Finding) -> Figure:
 
 
 def sweep_figure(found: Sweep, title: str) -> Figure:
-    figure, axes = canvas(title, SYMBOLS[found.over], found.measure)
+    figure, axes = canvas(title, AXES[found.over].symbol, found.measure)
     places = np.array([_double(step.parameters[found.over]) for step in found.steps])
     lowers = np.array([_double(step.lower) for step in found.steps])
     uppers = np.array([_double(step.upper) for step in found.steps])

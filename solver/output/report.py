@@ -13,7 +13,6 @@ from typing import Any, Unpack
 from banditdim.formulations import core
 from banditdim.instances.files import Output, files_among
 from banditdim.instances.function_class import ranked_table
-from banditdim.instances.keywords import Amounts, Names
 from banditdim.instances.messages import Message
 from banditdim.instances.names import names_of
 from banditdim.instances.numbers import Number, rounded, spelled
@@ -21,16 +20,17 @@ from banditdim.instances.table.ranked import RankedTable
 from banditdim.instances.wording import printable, shortened
 from banditdim.solver import figures
 from banditdim.solver.decisions.choose import choice_of
-from banditdim.solver.decisions.conditions import Folds, Objective, Request
+from banditdim.solver.decisions.conditions import Objective
+from banditdim.solver.decisions.request import CHOOSING, ChoosingOptions, Request
 from banditdim.solver.decisions.results import Choice, Sweep
 from banditdim.solver.decisions.sweep import sweep
 from banditdim.solver.measures.compute import asked_for, compute, select
 from banditdim.solver.measures.evaluation import Progress
 from banditdim.solver.measures.measure import Category
-from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES, check_taken
 from banditdim.solver.measures.signatures import MeasureParameters
 from banditdim.solver.output import choices, text
+from banditdim.solver.parameters import Parameters
 from banditdim.solver.results.result import Result
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget
 
@@ -40,29 +40,21 @@ _MOST_CELLS_TO_ADAPT = 1_000_000
 _MOST_NODES = 80
 
 
+class ReportOptions(ChoosingOptions, MeasureParameters, total=False):
+    """Those of `choose`, and those of the measures."""
+
+
 def report(
     table: Any,
     path: str | os.PathLike[str],
     measures: str | Iterable[str] = (),
     *,
-    size: int | None = None,
-    evaluate: Names | None = None,
-    objective: str | None = None,
-    coverage: Number | None = None,
-    keep: Names | None = None,
-    costs: Amounts | None = None,
-    own_costs: bool = False,
-    weights: Amounts | None = None,
-    folds: Folds | None = None,
-    repeats: int | None = None,
-    adaptive: bool = False,
-    in_every_optimum: bool = False,
     seed: int | None = 0,
     time_limit: Number | None = DEFAULT_TIME_LIMIT,
     solver: str | None = None,
     stop: threading.Event | None = None,
     progress: Progress | None = None,
-    **parameters: Unpack[MeasureParameters],
+    **options: Unpack[ReportOptions],
 ) -> Path:
     """Write one self-contained HTML page about a table of results.
 
@@ -86,36 +78,21 @@ def report(
     pathlib.Path
         The file that was written.
     """
+    request = Request.of({name: value for name, value in options.items() if name in CHOOSING})
+    parameters = {name: value for name, value in options.items() if name not in CHOOSING}
     checked = Parameters.of(parameters)
     names = names_of(measures or ())
     # The page always has the portfolio, which takes the tolerance.
     check_taken(parameters, [*asked_for(names), MEASURES["portfolio"]])
     loaded = ranked_table(table)
-    reads = [*loaded.files, *checked.files, *files_among(costs, weights, folds)]
+    reads = [*loaded.files, *checked.files, *files_among(request.costs, request.weights, request.folds)]
     output = Output(path, (".html", ".htm"), reads, stop)
     loaded.check_has_rewards()
     selection = select(names, loaded, checked)
-    has_a_tolerance = size is None and evaluate is None
-    request = Request(
-        epsilon=checked.epsilon if has_a_tolerance else None,
-        relative=checked.relative if has_a_tolerance else None,
-        size=size,
-        evaluate=evaluate,
-        objective=objective,
-        coverage=coverage,
-        keep=keep,
-        costs=costs,
-        own_costs=own_costs,
-        weights=weights,
-        folds=folds,
-        repeats=repeats,
-        adaptive=adaptive,
-        in_every_optimum=in_every_optimum,
-        seed=seed,
-    )
-    choice = choice_of(
-        loaded, _with_held_out(request, loaded), Budget.start(time_limit, solver, stop), progress
-    )
+    has_a_tolerance = not request.given("size", "evaluate")
+    tolerance = vars(checked.tolerance) if has_a_tolerance else {}
+    budget = Budget.start(time_limit, solver, stop)
+    choice = choice_of(loaded, _with_held_out(request, loaded), tolerance, seed, budget, progress)
 
     wanted = {*_DRAWN, *(measure.name for measure in selection.measures)}
     limits: dict[str, Any] = {"time_limit": time_limit, "solver": solver, "stop": stop}

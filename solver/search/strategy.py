@@ -31,6 +31,9 @@ class Strategy:
     exact_model_nonzeros: int = 3_000_000
     """A larger model of costs or regrets would fill the memory long before it was solved."""
 
+    quick_nonzeros: int = 20_000
+    """An LP up to this size ends at once, so it needs neither a process of its own nor a way to stop it."""
+
     # Covers: the kinds of cover
 
     row_comparisons: int = 100_000_000
@@ -62,7 +65,7 @@ class Strategy:
     brief_local_search: int = 1_000_000
     """On every cover: interpreted, it costs about as much as a solver's start and root node."""
 
-    local_search_patience: int = 120
+    local_steps_per_nonzero: int = 120
     """The brief local search gives up after so many steps for each non-zero, unless it has been gaining."""
 
     long_local_search: int = 40_000_000
@@ -135,7 +138,7 @@ class Strategy:
     pricing_steps: int = 20_000_000
     """Branching that may leave rows gets about as long as an ILP solver needs, and then that takes over."""
 
-    guess_width: int = 8
+    guess_beam_width: int = 8
     """How many arms each node tries once greedy trees no longer help a game, before the best tree is sought.
 
     Working up to it through smaller widths takes longer, since their trees gain little.
@@ -160,27 +163,38 @@ class Strategy:
     packing_nodes: int = 1500
     """How long branching on the largest packing goes on, in LPs, before an ILP solver takes over."""
 
+    nodes_before_a_tree: int = 4
+    """Many searches for a haystack end sooner than a greedy tree could be built."""
+
     cells_before_a_tree: int = 2_000_000
     """Nodes × cells of a haystack's search: about a second. Then a good tree is sought, for its depth."""
 
     brief_tree_search: int = 200_000_000
     """How long that takes at most. A tree that exists is mostly found at once."""
 
-    first_width: int = 2
+    first_beam_width: int = 2
     """How many arms a node of a tree tries at first. A tree that exists is mostly among the first few."""
 
-    last_width: int = 32
+    last_beam_width: int = 32
     """Past this, all arms are tried. That costs little more, and only then does a failure prove anything."""
 
     adversary_cover_cells: int = 1_000_000
     """Up to here, a cover of what the commonest replies settle is worth trying as a bound on a tree."""
+
+    # Hunts
+    steps_on_few_arms: int = 50_000_000
+    steps_on_few_rows: int = 4_000_000
+    """Past these, an ordinary measure with its pruning is mostly quicker than those two kernels."""
+
+    few_haystack_rows: int = 19
+    """The kernel for few rows tries every subset of a haystack."""
 
     # Symmetry
 
     symmetry_edges: int = 2_000_000
     """The largest graph whose automorphisms are sought. Building it takes a second or two. 0 seeks none."""
 
-    symmetry_patience: int = 2
+    max_levels_without_symmetry: int = 2
     """After so many levels of branching with no symmetry, none is sought below. It seldom comes back."""
 
     symmetric_rows: int = 30

@@ -5,7 +5,7 @@ import json
 import banditdim as b
 from banditdim.instances.loading import load_named
 from banditdim.instances.options import Options
-from banditdim.instances.sources import files_of
+from banditdim.instances.sources import Shipped
 from tests.running import refused
 from tests.tables import cells, scenario
 
@@ -14,7 +14,7 @@ def test_run_times_are_par10_with_repetitions_averaged(tmp_path):
     table = b.load(folder := scenario(tmp_path))
     assert table.minimize and cells(table) == [[(2 + 100) / 2, 4], [100, 100], [1, 100]]
     assert b.verify(b.portfolio(table).to_json(), strict=False)
-    sent = [path.read_bytes() for path in files_of(str(folder), Options())]
+    sent = Shipped.of(str(folder), Options())
     assert load_named("elsewhere", Options(), sent).sha256 == table.sha256
 
 

@@ -7,7 +7,7 @@ import click
 
 from banditdim.solver.cli import options
 from banditdim.solver.cli.terminal import describe, live_bounds, outcome_of, read_table, show, stoppable
-from banditdim.solver.glossary.working import PORTFOLIO
+from banditdim.solver.decisions.request import PORTFOLIO
 
 
 @click.command(cls=options.Command, short_help="Choose a few arms that do well on all tasks.")

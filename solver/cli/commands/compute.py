@@ -26,13 +26,13 @@ def compute(
     """
     from banditdim.solver.figures import settings
     from banditdim.solver.measures.compute import Computation, asked_for, select
-    from banditdim.solver.measures.parameters import PARAMETER_NAMES, Parameters
     from banditdim.solver.measures.registry import check_taken
     from banditdim.solver.output import text
+    from banditdim.solver.parameters import PARAMETERS, Parameters
     from banditdim.solver.results.result import document, instance_of
     from banditdim.solver.search.budget import Budget
 
-    given = {name: flags.pop(name) for name in PARAMETER_NAMES}
+    given = {name: flags.pop(name) for name in PARAMETERS}
     parameters = Parameters.of(given)
     # A wrong name, parameter, limit or solver is refused before a large table is read.
     check_taken(given, asked_for(measures))

@@ -31,7 +31,9 @@ _NAMES = (
 @options.described("pulls")
 @options.described("noise")
 @click.option("--trace", is_flag=True, help="Show one run, pull by pull.")
-@options.together(options.epsilon, options.relative, options.delta, options.gamma, options.seed, options.plot)
+@options.together(
+    *map(options.described, ("epsilon", "relative", "delta", "gamma")), options.seed, options.plot
+)
 @options.together(options.limits("for each learner's solves"), options.as_json, options.reading)
 def simulate(source: str, plot: str | None, as_json: bool, **flags: Any) -> None:
     """Run learners against each function of SOURCE.

@@ -17,8 +17,9 @@ from banditdim.solver.cli.terminal import (
     show,
     stoppable,
 )
+from banditdim.solver.parameters import AXES, PARAMETERS, WEIGHT_NAMES
 
-_SWEPT = ("epsilon", "delta", "gamma", "horizon")
+_FIXED = [name for name in PARAMETERS if name not in AXES]
 
 
 def _values_of(name: str) -> Callable[[Any], Any]:
@@ -39,10 +40,10 @@ def _values_of(name: str) -> Callable[[Any], Any]:
     "--over",
     default="epsilon",
     metavar="NAME",
-    help="Vary epsilon, delta, gamma or horizon. The default is epsilon.",
+    help=f"Vary one of {', '.join(AXES)}. The default is epsilon.",
 )
-@options.together(*map(_values_of, _SWEPT))
-@options.together(options.relative, options.reference, options.prior, options.certify, options.plot)
+@options.together(*map(_values_of, AXES))
+@options.together(*map(options.described, _FIXED), options.certify, options.plot)
 @options.together(options.limits("in all"), options.as_json, options.reading)
 def sweep(source: str, plot: str | None, as_json: bool, **flags: Any) -> None:
     """Compute a measure of SOURCE at several values of a parameter.
@@ -56,7 +57,7 @@ def sweep(source: str, plot: str | None, as_json: bool, **flags: Any) -> None:
     from banditdim.solver.output.text import title
 
     table = read_table(source, flags)
-    for name in _SWEPT:
+    for name in AXES:
         flags[name] = options.split_at_commas(flags[name])
 
     def work(stop: threading.Event) -> Sweep:
@@ -64,7 +65,7 @@ def sweep(source: str, plot: str | None, as_json: bool, **flags: Any) -> None:
             return sweep(table, stop=stop, progress=progress, **flags)
 
     with stoppable() as stop:
-        picture = plot_file(plot, [*table.files, *files_among(flags["reference"], flags["prior"])], stop)
+        picture = plot_file(plot, [*table.files, *files_among(*(flags[name] for name in WEIGHT_NAMES))], stop)
         with outcome_of(lambda: work(stop)) as found:
             describe(table, as_json)
             show([found.to_json()] if as_json else sweep_lines(found))

@@ -58,7 +58,7 @@ class _Prices:
 
 def refute_subset(problem: Adversary, ratio: Fraction, budget: Budget) -> ProofStep:
     count = len(problem.good)
-    decisions = Decisions({}, (), budget.strategy.symmetry_patience)
+    decisions = Decisions({}, (), budget.strategy.max_levels_without_symmetry)
     root = _Subproblem(1, count, np.ones(count, bool), np.zeros(count, bool), decisions)
     return trampoline(_Prover(Replies(problem, budget), ratio, budget).refute(root))
 
@@ -100,7 +100,7 @@ class _Prover:
     ) -> Recursion[ProofStep]:
         decisions = node.decisions
         if not node.is_free.all():  # The symmetries know nothing of rows that are fixed.
-            decisions = replace(decisions, patience=0)
+            decisions = replace(decisions, max_levels=0)
         branches, group = self._replies.branches(decisions, arm, amounts, least_left)
         cases = []
         for branch in branches:

@@ -12,7 +12,7 @@ _CELLS = 30_000_000
 """For all the starts together. Adding a row passes over the table."""
 _MOST_STARTS = 12
 _ROWS_FOR_A_START = 5
-_PATIENCE = 8
+_ROWS_WITHOUT_GAIN = 8
 
 
 def greedy_sets(replies: Replies, budget: Budget) -> Iterator[Ints]:
@@ -25,7 +25,9 @@ def greedy_sets(replies: Replies, budget: Budget) -> Iterator[Ints]:
         growing = _GrowingSet(replies.places, rng)
         best_ratio = 1.0
         best_size = 1
-        while additions_left > 0 and len(growing.rows) < min(replies.count, 2 * best_size + _PATIENCE):
+        while additions_left > 0 and len(growing.rows) < min(
+            replies.count, 2 * best_size + _ROWS_WITHOUT_GAIN
+        ):
             budget.check()
             additions_left -= 1
             ratio = growing.add_a_row()

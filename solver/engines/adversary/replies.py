@@ -23,12 +23,12 @@ _LEFT_BY_DECISION = 2
 class Decisions:
     """The replies of some arms, and the pairs of an arm and a reply that are banned.
 
-    For `patience` more levels, symmetry is sought.
+    For `max_levels` more levels, symmetry is sought.
     """
 
     decided: dict[int, int]
     banned: tuple[tuple[int, int], ...]
-    patience: int
+    max_levels: int
 
 
 class Replies:
@@ -111,10 +111,12 @@ class Replies:
         If any arm of the orbit has a reply, so has this one. So the later branches ban it on all of them.
         """
         group = PermutationGroup.trivial(self.arms)
-        patience = 0
-        if decisions.patience > 0 and self._is_exact:
+        max_levels = 0
+        if decisions.max_levels > 0 and self._is_exact:
             group = symmetries(self._colours_after(decisions), self._budget)
-            patience = self._budget.strategy.symmetry_patience if group else decisions.patience - 1
+            max_levels = (
+                self._budget.strategy.max_levels_without_symmetry if group else decisions.max_levels - 1
+            )
         orbit = np.flatnonzero(group.orbits == group.orbits[arm]).tolist()
         has_orbit = len(orbit) > 1
 
@@ -128,7 +130,7 @@ class Replies:
             colour = self._colours[reply, arm]
             if colour in banned_here:
                 continue
-            branches.append(Decisions(decisions.decided | {arm: reply}, banned, patience))
+            branches.append(Decisions(decisions.decided | {arm: reply}, banned, max_levels))
             if has_orbit:
                 banned += tuple((other, int((self._colours[:, other] == colour).argmax())) for other in orbit)
         return branches, group if has_orbit else None

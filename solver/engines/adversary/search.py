@@ -12,7 +12,7 @@ from fractions import Fraction
 import numpy as np
 
 from banditdim.formulations.problems import Adversary, Decision, Goal
-from banditdim.instances.arrays import Floats, Ints
+from banditdim.instances.arrays import Bools, Floats, Ints
 from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.engines.adversary import packing
 from banditdim.solver.engines.adversary.greedy import greedy_sets
@@ -23,8 +23,6 @@ from banditdim.solver.engines.tree.search import search_tree, shallower_trees
 from banditdim.solver.search.anytime import Search, Value, last_answer
 from banditdim.solver.search.budget import Budget
 
-_NODES_BEFORE_A_TREE = 4
-"""Many searches end sooner than a greedy tree could be built."""
 _NODES_BETWEEN_BOUNDS = 20
 
 
@@ -62,10 +60,13 @@ def search_adversary(
         yield search.best
     # With exact replies, a tree's depth is a bound too.
     decision = Decision(Goal.PULL, problem.replies, problem.good)
-    nodes_before_a_good_tree = _NODES_BEFORE_A_TREE + budget.strategy.cells_before_a_tree // problem.good.size
+    strategy = budget.strategy
+    nodes_before_a_good_tree = (
+        strategy.nodes_before_a_tree + strategy.cells_before_a_tree // problem.good.size
+    )
     for nodes in search.run():
         yield search.best
-        if problem.lowest is None and nodes == _NODES_BEFORE_A_TREE:
+        if problem.lowest is None and nodes == strategy.nodes_before_a_tree:
             found = last_answer(search_tree(decision, budget, is_quick=True))
             yield search.take_depth(found.upper, found.tree)
         if problem.lowest is None and nodes == nodes_before_a_good_tree:
@@ -117,7 +118,11 @@ class _BranchAndBound:
 
     def run(self) -> Iterator[int]:
         """Yield the number of nodes, after each."""
-        stack = [_Subproblem(Decisions({}, (), self._budget.strategy.symmetry_patience), 1, self.best.upper)]
+        stack = [
+            _Subproblem(
+                Decisions({}, (), self._budget.strategy.max_levels_without_symmetry), 1, self.best.upper
+            )
+        ]
         nodes = 0
         while stack:
             self._budget.check()
@@ -133,6 +138,7 @@ class _BranchAndBound:
             yield nodes
 
     def _expand(self, node: _Subproblem) -> list[_Subproblem]:
+        """The subproblems that take the node's place. There are none once it is closed."""
         k = self._first_open_k(node)
         if k is None:
             return []
@@ -140,9 +146,16 @@ class _BranchAndBound:
         settles = self._replies.settles(node.decisions, least_left)
         shares, bound = packing.relaxation(settles, k, self._budget)
         node = _Subproblem(node.decisions, k, min(bound, node.bound))
-        if self._first_open_k(node) != k:
-            return [node]
+        is_ruled_out = self._first_open_k(node) != k
+        return (
+            _with_the_next_open_k(node) if is_ruled_out else self._branches(node, settles, shares, least_left)
+        )
 
+    def _branches(
+        self, node: _Subproblem, settles: Bools, shares: Floats, least_left: int
+    ) -> list[_Subproblem]:
+        """For a node whose LP leaves its least k open."""
+        k = node.least_k
         rows = packing.rounded(settles, k, shares)
         self.offer(rows)
         children = self._children(node, shares, least_left)
@@ -157,7 +170,7 @@ class _BranchAndBound:
         if len(rows) < self._needed(k):
             return [replace(node, least_k=k + 1)]
         children = self._children(node, np.bincount(rows, minlength=len(shares)) / k, least_left)
-        return [node] if children is None else children
+        return _with_the_next_open_k(node) if children is None else children
 
     def _children(self, node: _Subproblem, shares: Floats, least_left: int) -> list[_Subproblem] | None:
         """By the replies of an arm that the shares overload, the likeliest last.
@@ -169,3 +182,8 @@ class _BranchAndBound:
             return None
         branches, _ = self._replies.branches(node.decisions, arm, shares, least_left)
         return [replace(node, decisions=decisions) for decisions in reversed(branches)]
+
+
+def _with_the_next_open_k(node: _Subproblem) -> list[_Subproblem]:
+    """Its bound has fallen or the best set has grown, so expanding the same node again takes up a later k."""
+    return [node]

@@ -96,7 +96,9 @@ class _Prover:
 
     def prove(self, size: int) -> ProofStep | None:
         count, width = self._hits.shape
-        root = Subproblem(np.arange(count), np.arange(width), size, self._strategy.symmetry_patience)
+        root = Subproblem(
+            np.arange(count), np.arange(width), size, self._strategy.max_levels_without_symmetry
+        )
         return trampoline(self._refute(root))
 
     def _refute(self, node: Subproblem, is_reduced: bool = False) -> Recursion[ProofStep | None]:
@@ -204,7 +206,7 @@ class _Prover:
             self._reducing.reward()
         size = node.size - len(reduction.forced_columns)
         parts = [
-            Subproblem(node.rows[block.rows], node.columns[block.columns], size, node.patience)
+            Subproblem(node.rows[block.rows], node.columns[block.columns], size, node.max_levels)
             for block in reduction.blocks
         ]
         if size < 0:
@@ -238,7 +240,7 @@ class _Prover:
         if key not in self._solved:
             hits = self._hits.block(part.rows, part.columns)
             search = LocalSearch(hits, greedy_cover(hits, self._budget))
-            search.run(2 * self._strategy.local_search_patience * hits.nonzeros, 0, self._budget)
+            search.run(2 * self._strategy.local_steps_per_nonzero * hits.nonzeros, 0, self._budget)
             for size in range(search.size, 0, -1):
                 with suppress(FalseBound):
                     self._solved[key] = size, trampoline(self._refute(replace(part, size=size - 1)))
@@ -247,9 +249,11 @@ class _Prover:
 
     def _by_branching(self, node: Subproblem, hits: Incidence, bound: NodeBound) -> Recursion[ProofStep]:
         group = PermutationGroup.trivial(hits.width)
-        if node.patience > 0:
+        if node.max_levels > 0:
             group = symmetries(self._coloured(node, hits), self._budget)
-            node = replace(node, patience=self._strategy.symmetry_patience if group else node.patience - 1)
+            node = replace(
+                node, max_levels=self._strategy.max_levels_without_symmetry if group else node.max_levels - 1
+            )
 
         if group:
             orbit_sizes = np.bincount(group.orbits)[group.orbits]

@@ -51,7 +51,7 @@ class Component:
 
     @property
     def gap(self) -> int:
-        """From the LP's bound up to the best cover."""
+        """How far the best cover lies above the LP's bound."""
         return len(self.cover) - self.certified
 
     def offer(self, columns: list[int]) -> None:

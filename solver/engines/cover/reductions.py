@@ -41,7 +41,7 @@ class Reduction:
 
     @property
     def forcing_rows(self) -> Ints:
-        """Those that had one column left."""
+        """The rows that had one column left, and so forced it into the cover."""
         return self._takes[:, 1]
 
     @property

@@ -1,16 +1,17 @@
 """The linear relaxation of a cover."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
 from banditdim.formulations.models import covering, relaxed_cover_model
 from banditdim.instances.arrays import Floats, Ints
+from banditdim.instances.errors import SolverError
 from banditdim.instances.table.incidence import Incidence
-from banditdim.solver.backends.child import POLL_SECONDS, owned_child
+from banditdim.solver.backends.child import POLL_SECONDS
 from banditdim.solver.backends.highs import Program
+from banditdim.solver.backends.worker import search_in_a_worker
 from banditdim.solver.engines.cover.structure import is_large
 from banditdim.solver.search.budget import Budget, OutOfTime
 
@@ -67,19 +68,19 @@ def relaxation_in_child(
 
     `meanwhile` does a little other work, and says whether there was any.
     """
-    with owned_child() as child:
-        child.start_job(__name__, budget, hits)
+    with search_in_a_worker(_search, budget, hits) as call:
         wait = 0.0
-        while not child.has_ended(wait):
+        while not call.has_ended(wait):
             budget.check()
             wait = 0 if meanwhile() else POLL_SECONDS
-        relaxed: Relaxed | None = child.latest()
-        if relaxed is None:
-            budget.check()
-            budget.solver_failed(f"HiGHS {child.failure() or 'gave no solution'}.")
-    return relaxed
+        try:
+            call.result()
+        except SolverError as error:
+            budget.solver_failed("HiGHS failed. ", error.message)
+    if call.latest is None:
+        raise OutOfTime
+    return call.latest
 
 
-def job(budget: Budget, hits: Incidence) -> Iterator[Relaxed]:
-    with suppress(OutOfTime):
-        yield relaxation(hits, budget)
+def _search(budget: Budget, hits: Incidence) -> Iterator[Relaxed]:
+    yield relaxation(hits, budget)

@@ -70,13 +70,13 @@ def _relax(part: Component, _: float) -> Moves:
     yield
 
 
-def _search_locally(part: Component, steps: float, patience: float = math.inf) -> Moves:
-    """It gives up after `patience` steps for each non-zero, and four times the work of its last gain."""
+def _search_locally(part: Component, steps: float, steps_per_nonzero: float = math.inf) -> Moves:
+    """It gives up after `steps_per_nonzero`, and four times the work of its last gain."""
     if not part.is_open or 3 * part.hits.nonzeros > steps:  # Setting it up would cost more than that.
         return
     search = LocalSearch(part.hits, part.cover)
     while search.can_improve(part.target):
-        if search.work >= min(steps, patience * part.hits.nonzeros + 4 * search.found_at):
+        if search.work >= min(steps, steps_per_nonzero * part.hits.nonzeros + 4 * search.found_at):
             return
         search.run(int(steps) // _REPORTS + 1, part.target, part.budget)
         if search.size < len(part.cover):
@@ -85,7 +85,7 @@ def _search_locally(part: Component, steps: float, patience: float = math.inf) -
 
 
 def _search_briefly(part: Component, steps: float) -> Moves:
-    return _search_locally(part, steps, part.strategy.local_search_patience)
+    return _search_locally(part, steps, part.strategy.local_steps_per_nonzero)
 
 
 def _branch(part: Component, steps: float) -> Moves:

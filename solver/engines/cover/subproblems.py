@@ -19,12 +19,12 @@ _RELIABLE = 2
 
 @dataclass(frozen=True, eq=False)
 class Subproblem:
-    """No `size` of these columns cover these rows. `patience` counts the levels left to look for symmetry."""
+    """No `size` of these columns cover these rows. Symmetry is sought for `max_levels` more levels."""
 
     rows: Ints
     columns: Ints
     size: int
-    patience: int
+    max_levels: int
 
     def without(self, places: Ints) -> "Subproblem":
         return replace(self, columns=np.delete(self.columns, places))

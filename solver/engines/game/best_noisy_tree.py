@@ -19,8 +19,8 @@ from banditdim.solver.search.recursion import Recursion, trampoline
 from banditdim.solver.search.strategy import CALL
 from banditdim.solver.search.weights import Weights
 
-State: TypeAlias = tuple[int, ...]
-_Plan: TypeAlias = dict[tuple[State, int], tuple[int, Node]]
+Likelihoods: TypeAlias = tuple[int, ...]
+_Plan: TypeAlias = dict[tuple[Likelihoods, int], tuple[int, Node]]
 """For a state and the pulls left: the least loss, and a learner that has it."""
 
 _BYTES_OF_AN_ENTRY = 500
@@ -31,7 +31,7 @@ class _Draw(NamedTuple):
 
     shown: int
     factor: int
-    state: State
+    state: Likelihoods
 
 
 class NoisyTrees:
@@ -49,7 +49,7 @@ class NoisyTrees:
             budget.check()
             self._chances.append(((self._base - ones).tolist(), ones.tolist()))
             self._regrets.append(regrets.tolist())
-        self._useful_pulls: dict[State, dict[int, list[_Draw]]] = {}
+        self._useful_pulls: dict[Likelihoods, dict[int, list[_Draw]]] = {}
 
     def unit(self, depth: int) -> int:
         return int(self._game.regrets.denominator * self._base**depth)
@@ -109,7 +109,7 @@ class NoisyTrees:
         plan = self._planned(weights, depth, effort)
         return [(list(state), left, loss) for (state, left), (loss, _) in plan.items()]
 
-    def _draws(self, state: State, arm: int) -> list[_Draw]:
+    def _draws(self, state: Likelihoods, arm: int) -> list[_Draw]:
         draws = []
         for shown, chances in enumerate(self._chances[arm]):
             likelihoods = list(map(mul, state, chances))
@@ -118,7 +118,7 @@ class NoisyTrees:
                 draws.append(_Draw(shown, factor, tuple(each // factor for each in likelihoods)))
         return draws
 
-    def _pulls_from(self, state: State) -> dict[int, list[_Draw]]:
+    def _pulls_from(self, state: Likelihoods) -> dict[int, list[_Draw]]:
         """The arms that tell something. If pulls are free, one stands for all that tell the same."""
         if state not in self._useful_pulls:
             pulls = {}
@@ -132,7 +132,7 @@ class NoisyTrees:
             self._useful_pulls[state] = pulls
         return self._useful_pulls[state]
 
-    def _best_answer(self, state: State, losses: list[int]) -> int:
+    def _best_answer(self, state: Likelihoods, losses: list[int]) -> int:
         """Rows of no weight break ties, so that the learner serves them too."""
         least = min(losses)
         tied = [arm for arm, loss in enumerate(losses) if loss == least]
@@ -146,7 +146,7 @@ class NoisyTrees:
         last_unused = 1 if counts_pulls else 0  # What the last round shows comes too late.
         bytes_of_a_state = 150 + self.row_count * (32 + depth * self._base.bit_length() // 8)
 
-        def least(state: State, left: int) -> Recursion[tuple[int, Node]]:
+        def least(state: Likelihoods, left: int) -> Recursion[tuple[int, Node]]:
             effort.spend(CALL * self.row_count * arms)
             posterior = list(map(mul, state, prior))
             losses = [sum(map(mul, posterior, regrets)) for regrets in self._regrets]

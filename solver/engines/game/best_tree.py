@@ -108,7 +108,7 @@ class Trees:
         """A tree that loses less, if there is one among each node's first few arms."""
         weights = self._rough_weights(shares)
         limit = math.ceil(mean_loss * sum(weights) * self._game.regrets.denominator)
-        width = self._budget.strategy.guess_width
+        width = self._budget.strategy.guess_beam_width
         search = LossSearch(self._table, weights, self._pulls(depth), self._openings, width)
         if search.least_below(limit, Effort(math.inf, self._budget)) >= limit:
             return []

@@ -46,7 +46,7 @@ def bound_every_tree(trees: Trees, prior: Weights, depth: int, least: Fraction) 
 
 
 def bound_every_noisy_learner(problem: NoisyGame, prior: Weights, depth: int, budget: Budget) -> ProofStep:
-    """By the least loss in each state that the best one looks at."""
+    """A proof that lists the least loss in each state that the best learner looks at."""
     trees = NoisyTrees(problem, budget)
     total = sum(prior.values())
     entries = [

@@ -75,7 +75,7 @@ def search_best_tree(trees: Trees, prior: Weights, depth: int, budget: Budget) -
     yield bounds.best
     yield from bounds.raise_lower(prior, Fraction(0), unlimited)
     width = 1
-    while width < budget.strategy.last_width:
+    while width < budget.strategy.last_beam_width:
         width *= 2
         tree = trees.good_tree(prior, depth, width, unlimited)
         loss = mean_loss(tree)

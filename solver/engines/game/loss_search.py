@@ -61,7 +61,7 @@ class LossTable:
         )
 
     def most_lost(self, total_weight: int, pulls: int) -> int:
-        """By any tree that the search tries."""
+        """The most that any tree which the search tries can lose."""
         if not self.game.counts_pulls:
             return total_weight * self.worst
         return total_weight * self.worst * (self.count if pulls == ENDLESS else pulls)

@@ -103,13 +103,13 @@ class _Games:
         return np.asarray(np.minimum(self.sums(highs), UNIT - lows.sum() + self.sums(lows)))
 
     def strategies(self, shares: Floats) -> tuple[Floats, Floats]:
-        """On the arms and on the rows, nearly best, if the groups have these shares."""
+        """Nearly best distributions on the arms and on the rows, if the groups have these shares."""
         losses = self.rough_regrets + self.rough_bonus * np.sqrt(shares)[self.groups]
         values, duals = Program(game_model(-losses)).optimum(self._budget)
         return values[:-1], np.abs(duals[1:])
 
     def most_lost(self, arms: Weights, sums: Ints) -> Fraction:
-        """By a distribution on the arms, with each root rounded up."""
+        """The most that a distribution on the arms loses, with each root rounded up."""
         roots = [_root_rounded_up(total * (_ROOT_GRID**2 // UNIT)) for total in sums.tolist()]
         losses = self._losses(np.arange(self.count), np.array(list(arms)), roots)
         return self._mean((losses @ np.array(list(arms.values()), object)).max(), arms)

@@ -63,7 +63,7 @@ _OF_TABLE: WeakKeyDictionary[RankedTable, KnownTasks] = WeakKeyDictionary()
 
 
 def known_tasks(table: RankedTable) -> KnownTasks:
-    """They are kept for as long as the table is."""
+    """The table's tasks, with the models that are fitted to them. They are kept as long as the table is."""
     if table not in _OF_TABLE:
         _OF_TABLE[table] = KnownTasks(table)
     return _OF_TABLE[table]

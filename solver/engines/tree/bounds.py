@@ -23,7 +23,7 @@ def counting_bound(builder: Builder) -> int:
     removed = np.sort(count - splits.largest.astype(np.int64))[::-1].tolist()
 
     def has_room(pulls: int) -> bool:
-        """For the rows; and after some first pull, for its largest part."""
+        """Whether a tree has room for all the rows, and after some first pull for its largest part."""
         if capacity(served, settled, replies, removed, pulls, count) < count:
             return False
         return capacity(served, settled, replies, removed, pulls - 1, count) >= int(splits.largest.min())

@@ -40,7 +40,7 @@ def _against_fixed_replies(builder: Builder, pulls: int) -> ProofStep | None:
     problem = builder.problem
     codes = np.where(problem.good, SETTLED, builder.codes)
     settles = codes != commonest(codes, builder.budget)
-    # The last node serves one row that is identified, or else those of one more arm.
+    # The leaf serves one row that is identified, or else those of one more arm.
     size, max_uncovered = (pulls, 1) if problem.goal is Goal.IDENTIFY else (pulls + 1, 0)
     # If the replies tell nothing then the tree is a cover, which the search has ruled out already.
     if not np.array_equal(settles, problem.good) and not _has_no_cover(
@@ -53,7 +53,7 @@ def _against_fixed_replies(builder: Builder, pulls: int) -> ProofStep | None:
 
 
 def _has_no_cover(hits: Bools, size: int, max_uncovered: int, budget: Budget) -> bool:
-    """As far as the quick methods show."""
+    """Whether the quick methods show that there is no such cover."""
     if hits.size > budget.strategy.adversary_cover_cells:
         return False
     if max_uncovered == 0:

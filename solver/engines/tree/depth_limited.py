@@ -1,4 +1,4 @@
-"""The kernel that fits a set of rows under a given depth, with its arrays and its cache."""
+"""The kernel that fits a set of rows under a given depth, with its arrays and its transposition table."""
 
 import sys
 from typing import NamedTuple
@@ -54,28 +54,30 @@ class DepthLimited:
         self._scratch = _empty_scratch(count, arms, self._depths, highest_code)
         self._used_at_root: list[HardSet] = []
 
-        # The cache and the store share the memory. While one grows, its old arrays are held too.
+        # The transposition table and the store share the memory. One that grows holds its old arrays too.
         room = builder.budget.strategy.cache_bytes * 2 // 5
         self._most_slots = max(2, room // (8 * words_for(count) + _BYTES_BESIDE_A_KEY))
         self._most_sets = max(2, room // (8 * words_for(arms) + 4 * _ROWS_OF_A_SET + 12))
-        self._cache = self._empty_cache(_FIRST_SLOTS)
+        self._transpositions = self._empty_transpositions(_FIRST_SLOTS)
         self._store = self._empty_store(_FIRST_SLOTS)
         self._runner = self._runner_from(kernel.Position(0, 0, 0, kernel.Verdict.OPEN.value, 0), stride=1)
 
     @property
     def was_cut(self) -> bool:
-        """Whether the last failure may be due to its width."""
-        return self._runner.position.verdict == kernel.Verdict.FAILS_WITHIN_WIDTH
+        """Whether the last failure may be due to the beam."""
+        return self._runner.position.of_part == kernel.Verdict.FAILS_WITHIN_BEAM
 
-    def first_pull(self, rows: Ints, pulls: int, width: int, effort: Effort) -> int | None:
-        """The root of a tree with so many pulls before its last nodes, each among the `width` most even."""
+    def first_pull(self, rows: Ints, pulls: int, beam_width: int, effort: Effort) -> int | None:
+        """The root of a tree with so many pulls before its leaves, each among the `beam_width` most even."""
         self._used_at_root = []
         self._strikes.root_size[0] = 0
         self._strikes.root_counted[:] = 0
         self._frames.rows[: len(rows)] = rows
         self._frames.end[0] = len(rows)
         stored = self._runner.position.stored
-        self._runner.position = kernel.Position(int(pulls), int(width), 0, kernel.Verdict.OPEN.value, stored)
+        self._runner.position = kernel.Position(
+            int(pulls), int(beam_width), 0, kernel.Verdict.OPEN.value, stored
+        )
         self._runner.stride = 2 * len(rows) * self._arms
         while (outcome := self._runner.run(effort)) is Outcome.FULL:
             self._make_room()
@@ -94,13 +96,13 @@ class DepthLimited:
         return self._used_at_root
 
     def _runner_from(self, position: kernel.Position, stride: int) -> Runner[kernel.Position]:
-        data = (self._table, self._frames, self._cache, self._store, self._strikes, self._scratch)
+        data = (self._table, self._frames, self._transpositions, self._store, self._strikes, self._scratch)
         return Runner(kernel.fit, data, position, stride, variant=self._table.codes.dtype)
 
     def _make_room(self) -> None:
         position = self._runner.position
-        if position.stored > self._cache.capacity:
-            position = position._replace(stored=self._grow_cache())
+        if position.stored > self._transpositions.capacity:
+            position = position._replace(stored=self._grow_transpositions())
         if hard_sets.is_full(self._store):
             self._grow_store()
         self._runner = self._runner_from(position, self._runner.stride)
@@ -125,27 +127,27 @@ class DepthLimited:
             for new_array, old_array in zip(self._store, old, strict=True):
                 new_array[: len(old_array)] = old_array
 
-    def _empty_cache(self, slots: int) -> kernel.Cache:
+    def _empty_transpositions(self, slots: int) -> kernel.TranspositionTable:
         slots = min(slots, self._most_slots)
-        return kernel.Cache(
+        return kernel.TranspositionTable(
             keys=np.zeros((slots, words_for(self._count)), np.uint64),
             hashes=np.zeros(slots, np.int64),
             lower=np.zeros(slots, np.int32),
             upper=np.zeros(slots, np.int32),
             cut_pulls=np.zeros(slots, np.int32),
-            cut_width=np.zeros(slots, np.int32),
+            cut_beam_width=np.zeros(slots, np.int32),
             capacity=slots // 2 if slots < self._most_slots else sys.maxsize,
         )
 
-    def _grow_cache(self) -> int:
+    def _grow_transpositions(self) -> int:
         """Return how many sets it then holds."""
-        old = self._cache
-        new = self._empty_cache(_GROWTH * len(old.hashes))
+        old = self._transpositions
+        new = self._empty_transpositions(_GROWTH * len(old.hashes))
         used = np.flatnonzero(old.keys.any(axis=1))
         slots, firsts = np.unique(old.hashes[used] % len(new.hashes), return_index=True)
         for new_array, old_array in zip(new[:-1], old[:-1], strict=True):
             new_array[slots] = old_array[used[firsts]]
-        self._cache = new
+        self._transpositions = new
         return len(slots)
 
 

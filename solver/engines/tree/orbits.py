@@ -40,7 +40,7 @@ class TreeSearch:
         self.kernel = DepthLimited(builder, deepest)
         self._strategy = builder.budget.strategy
         self._all_arms = builder.arm_count
-        self._width_for: dict[int, int] = {}
+        self._beam_width_for: dict[int, int] = {}
         self._orbits: dict[bytes, ArmOrbits] = {}
         self._left_by: dict[bytes, tuple[ArmOrbits, int]] = {}
         self._known: dict[tuple[bytes, int], int | None] = {}
@@ -56,29 +56,32 @@ class TreeSearch:
         if pulls < 1 or end is not None:
             return end if pulls >= 0 else None
         while True:
-            width = self._width_for.setdefault(pulls, self._strategy.first_width)
-            arm = self._first_pull(builder.rows, pulls, width, effort)
+            beam_width = self._beam_width_for.setdefault(pulls, self._strategy.first_beam_width)
+            arm = self._first_pull(builder.rows, pulls, beam_width, effort)
             if arm is not None:
-                return self._built(arm, pulls, width)
-            if width >= self._all_arms or not self.kernel.was_cut:
+                return self._built(arm, pulls, beam_width)
+            if beam_width >= self._all_arms or not self.kernel.was_cut:
                 return None
-            self._width_for[pulls] = self._wider(width)
+            self._beam_width_for[pulls] = self._wider(beam_width)
 
-    def _wider(self, width: int) -> int:
-        if 2 * _WIDENING * width >= self._all_arms or _WIDENING * width > self._strategy.last_width:
+    def _wider(self, beam_width: int) -> int:
+        if (
+            2 * _WIDENING * beam_width >= self._all_arms
+            or _WIDENING * beam_width > self._strategy.last_beam_width
+        ):
             return self._all_arms
-        if width > self._strategy.first_width and self.orbits(self.builder.rows).group:
+        if beam_width > self._strategy.first_beam_width and self.orbits(self.builder.rows).group:
             return self._all_arms  # Only the full search uses the symmetries.
-        return _WIDENING * width
+        return _WIDENING * beam_width
 
-    def _built(self, root: int, pulls: int, width: int) -> Node:
-        """The search keeps no trees, so it is asked again at each node. Its cache makes that quick."""
+    def _built(self, root: int, pulls: int, beam_width: int) -> Node:
+        """The search keeps no trees, so it is asked again at each node, and mostly knows the answer."""
         effort = Effort(math.inf, self.builder.budget)
 
         def rule(rows: Ints, made: int, _: int) -> int:
             if made == 0:
                 return root
-            for tried in (min(width, self._strategy.first_width), width, self._all_arms):
+            for tried in (min(beam_width, self._strategy.first_beam_width), beam_width, self._all_arms):
                 arm = self._first_pull(rows, pulls - made, tried, effort)
                 if arm is not None:
                     return arm
@@ -86,13 +89,13 @@ class TreeSearch:
 
         return self.builder.built(rule)
 
-    def _first_pull(self, rows: Ints, pulls: int, width: int, effort: Effort) -> int | None:
-        if width < self._all_arms:
-            return self.kernel.first_pull(rows, pulls, width, effort)
+    def _first_pull(self, rows: Ints, pulls: int, beam_width: int, effort: Effort) -> int | None:
+        if beam_width < self._all_arms:
+            return self.kernel.first_pull(rows, pulls, beam_width, effort)
         return trampoline(self.fit(rows, pulls, effort))
 
     def fit(self, rows: Ints, pulls: int, effort: Effort) -> Recursion[int | None]:
-        """The first arm of a tree with so many pulls before its last nodes, or None.
+        """The first arm of a tree with so many pulls before its leaves, or None.
 
         Any, if one node will do.
         """

@@ -121,7 +121,7 @@ def _settled_by_commonest_replies(problem: Decision, budget: Budget) -> Bools:
 def _as_a_cover(
     builder: Builder, best: TreeAnswer, enough: Value, is_quick: bool
 ) -> Generator[TreeAnswer, None, TreeAnswer]:
-    """For a table on which an arm that is not good always gives one reply."""
+    """Solve it as a cover, which it is if an arm that is not good always gives one reply."""
     unpulled = _unpulled(builder.problem)
     good = Incidence(builder.problem.good)
     with closing(

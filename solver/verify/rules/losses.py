@@ -21,11 +21,11 @@ from banditdim.solver.verify.rules.counting import Counts, places_in_parts
 from banditdim.solver.verify.rules.symmetries import colours, orbits
 from banditdim.solver.verify.schema import steps
 
-State: TypeAlias = tuple[int, ...]
+Knowledge: TypeAlias = tuple[int, ...]
 Total: TypeAlias = Fraction | int
 """A loss times its row's prior, summed over the rows of a state, and times `Play.denominator`."""
 
-Evaluation: TypeAlias = Callable[[State, int | None], Total]
+Evaluation: TypeAlias = Callable[[Knowledge, int | None], Total]
 """A lower bound on the loss from a state, with so many pulls left or, for None, any number."""
 
 
@@ -52,21 +52,21 @@ class Play(ABC):
     ends_at_a_good_pull: bool = False
 
     @abstractmethod
-    def start(self) -> State: ...
+    def start(self) -> Knowledge: ...
 
     @abstractmethod
-    def state_of(self, numbers: Sequence[int]) -> State:
+    def state_of(self, numbers: Sequence[int]) -> Knowledge:
         """The state that an entry of a proof names."""
 
     @abstractmethod
-    def totals(self, state: State) -> Whole:
+    def totals(self, state: Knowledge) -> Whole:
         """For each arm, its `Total` loss in the state."""
 
     @abstractmethod
-    def outcomes(self, state: State, arm: int) -> list[tuple[Fraction | int, State]]:
+    def outcomes(self, state: Knowledge, arm: int) -> list[tuple[Fraction | int, Knowledge]]:
         """The states that may follow a pull, each after the factor by which its loss counts."""
 
-    def outlook(self, state: State, pulls: int | None) -> "Outlook":
+    def outlook(self, state: Knowledge, pulls: int | None) -> "Outlook":
         """By default, only that no loss is negative."""
         return Outlook(0, np.zeros(self.losses.shape[1], np.int64), lambda after, pulls_after: 0)
 
@@ -83,19 +83,19 @@ class NoiselessPlay(Play):
 
     replies: Ints
 
-    def start(self) -> State:
+    def start(self) -> Knowledge:
         return tuple(row for row, weight in enumerate(self.prior) if weight > 0)
 
-    def state_of(self, numbers: Sequence[int]) -> State:
+    def state_of(self, numbers: Sequence[int]) -> Knowledge:
         check_indices(numbers, len(self.prior), "row")
         return tuple(sorted(set(numbers)))
 
-    def totals(self, state: State) -> Whole:
+    def totals(self, state: Knowledge) -> Whole:
         if not state:
             return np.zeros(self.losses.shape[1], object)
         return np.asarray(self._weights[list(state)] @ self.losses[list(state)])
 
-    def outcomes(self, state: State, arm: int) -> list[tuple[Fraction | int, State]]:
+    def outcomes(self, state: Knowledge, arm: int) -> list[tuple[Fraction | int, Knowledge]]:
         rows = list(state)
         parts = defaultdict(list)
         for row, reply, loss in zip(
@@ -105,7 +105,7 @@ class NoiselessPlay(Play):
                 parts[reply].append(row)
         return [(1, tuple(part)) for part in parts.values()]
 
-    def outlook(self, state: State, pulls: int | None) -> Outlook:
+    def outlook(self, state: Knowledge, pulls: int | None) -> Outlook:
         if not state:
             return super().outlook(state, pulls)
         rows = sorted(state, key=lambda row: -self.prior[row])
@@ -123,7 +123,7 @@ class NoiselessPlay(Play):
             ends_at_a_good_pull=self.ends_at_a_good_pull,
         )
 
-        def evaluate(after: State, pulls_after: int | None) -> Total:
+        def evaluate(after: Knowledge, pulls_after: int | None) -> Total:
             return counts.bound([self.prior[row] for row in after], pulls_after)
 
         # The last item is for the place −1, of a row that has left the game.
@@ -162,20 +162,20 @@ class NoisyPlay(Play):
 
     chances: Whole
 
-    def start(self) -> State:
+    def start(self) -> Knowledge:
         return (1,) * len(self.prior)
 
-    def state_of(self, numbers: Sequence[int]) -> State:
+    def state_of(self, numbers: Sequence[int]) -> Knowledge:
         check_same_length(numbers, self.prior, "a state and the rows")
         return tuple(numbers)
 
-    def totals(self, state: State) -> Whole:
+    def totals(self, state: Knowledge) -> Whole:
         weights = np.array(state, object) * np.array(self.prior, object)
         return np.asarray(weights @ self.losses)
 
-    def outcomes(self, state: State, arm: int) -> list[tuple[Fraction | int, State]]:
+    def outcomes(self, state: Knowledge, arm: int) -> list[tuple[Fraction | int, Knowledge]]:
         """A loss is in proportion to the likelihoods, so a common factor can be taken out of them."""
-        outcomes: list[tuple[Fraction | int, State]] = []
+        outcomes: list[tuple[Fraction | int, Knowledge]] = []
         for chances in (self.denominator - self.chances[:, arm], self.chances[:, arm]):
             likelihoods = np.array(state, object) * chances
             factor = math.gcd(*likelihoods)
@@ -210,7 +210,7 @@ class Option:
 
 
 def options(
-    play: Play, state: State, pulls: int | None, evaluate: Evaluation, arms: Iterable[int] | None = None
+    play: Play, state: Knowledge, pulls: int | None, evaluate: Evaluation, arms: Iterable[int] | None = None
 ) -> Iterator[Option]:
     """The options of which a best tree takes one, each with a lower bound on its loss.
 
@@ -237,7 +237,7 @@ def options(
         yield Option(arm, is_final=False, total=total)
 
 
-def least_total(play: Play, state: State, pulls: int | None, evaluate: Evaluation) -> Total:
+def least_total(play: Play, state: Knowledge, pulls: int | None, evaluate: Evaluation) -> Total:
     return min(option.total for option in options(play, state, pulls, evaluate))
 
 
@@ -245,7 +245,7 @@ def by_all_trees(play: Play) -> Evaluation:
     """The least loss itself. `limits.can_list_trees` says when that takes little time."""
 
     @cache
-    def evaluate(state: State, pulls: int | None) -> Total:
+    def evaluate(state: Knowledge, pulls: int | None) -> Total:
         return least_total(play, state, pulls, evaluate)
 
     return evaluate
@@ -260,7 +260,7 @@ class KnownBounds:
     """Lower bounds on some states."""
 
     def __init__(self) -> None:
-        self.totals: dict[tuple[State, int | None], Total] = {}
+        self.totals: dict[tuple[Knowledge, int | None], Total] = {}
 
     def at_start(self, claim: Loss) -> Total:
         """If every pull counts, more rounds lose no less. So an entry for fewer is a bound too."""
@@ -273,7 +273,7 @@ class KnownBounds:
     def beyond(self, outlook: Outlook) -> Evaluation:
         """For the states that may follow one with this outlook."""
 
-        def evaluate(state: State, pulls: int | None) -> Total:
+        def evaluate(state: Knowledge, pulls: int | None) -> Total:
             return max(self.totals.get((state, pulls), 0), outlook.evaluate(state, pulls))
 
         return evaluate

@@ -132,7 +132,7 @@ def count(claim: NoTree, step: steps.Count) -> list[NoTree]:
     if claim.pulls < 0:
         return []
     served = served_by_a_last_node(claim)
-    require(served < len(claim.rows), "one last node serves all the rows")
+    require(served < len(claim.rows), "one leaf serves all the rows")
     if claim.pulls == 0:
         return []
 

@@ -70,7 +70,7 @@ def test_a_cluster_needs_no_shared_files_and_survives_losing_a_worker(tmp_path, 
 def test_a_cluster_without_workers_or_with_another_banditdim_is_refused(run, cluster, monkeypatch):
     words = f"batch needle:2 -o out.jsonl --scheduler {cluster.address}"
     with monkeypatch.context() as patch:
-        patch.setattr(ours, "PATIENCE_SECONDS", 1)
+        patch.setattr(ours, "WAITING_SECONDS", 1)
         assert run(words).refuses("no workers")
     (other := cluster.folder / "other/banditdim-0.0.1.dist-info").mkdir(parents=True)
     (other / "METADATA").write_text("Metadata-Version: 2.1\nName: banditdim\nVersion: 0.0.1\n")

@@ -27,7 +27,7 @@ STRATEGIES = {
     "compiled": Strategy(interpreted_steps=0),
     "interpreted": Strategy(interpreted_steps=math.inf),
     "tiny cache": Strategy(interpreted_steps=0, cache_bytes=400),
-    "narrow": Strategy(interpreted_steps=0, first_width=1, first_effort=2000, adversary_cover_cells=0),
+    "narrow": Strategy(interpreted_steps=0, first_beam_width=1, first_effort=2000, adversary_cover_cells=0),
 }
 
 
@@ -114,7 +114,7 @@ def test_the_hard_sets_are_the_proof(name):
 def test_a_part_inherits_the_symmetries_that_fix_its_pull(family):
     truth = reference.max_queries(ranked_table(b.load(family)).ranks.tolist())
     with reaching("symmetry.PermutationGroup.stabiliser"):
-        assert_finds(truth, "max-queries", family, Strategy(before_symmetry=0, first_width=10**6))
+        assert_finds(truth, "max-queries", family, Strategy(before_symmetry=0, first_beam_width=10**6))
 
 
 def test_a_good_tree_bounds_the_haystack():

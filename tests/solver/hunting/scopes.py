@@ -1,5 +1,5 @@
 from banditdim.solver.hunting.scope import Scope, question_of
-from banditdim.solver.measures.parameters import Parameters
+from banditdim.solver.parameters import Parameters
 
 
 def scope_of(claim, arms, values=(0, 1), **parameters):

@@ -80,7 +80,7 @@ def assert_quick_values_are_true(scope, steps, classes, sizes):
             assert evaluator.stay_within(quantity, limit, classes, sizes).tolist() == expected
 
 
-@pytest.mark.parametrize("name", quick_values._ON_BITS | quick_values._ON_ROWS)
+@pytest.mark.parametrize("name", quick_values._FOR_FEW_ARMS | quick_values._FOR_FEW_ROWS)
 @pytest.mark.parametrize("steps", [0, float("inf")], ids=["compiled", "interpreted"])
 def test_the_quick_values_of_0_1_classes_are_those_of_the_ordinary_measures(name, steps):
     chance = random.Random(steps)
@@ -91,7 +91,7 @@ def test_the_quick_values_of_0_1_classes_are_those_of_the_ordinary_measures(name
         assert_quick_values_are_true(scope_of(f"{name} >= 0", arms), steps, classes, sizes)
 
 
-@pytest.mark.parametrize("name", sorted(quick_values._ON_ROWS.keys() - {"maximin-volume"}))
+@pytest.mark.parametrize("name", sorted(quick_values._FOR_FEW_ROWS.keys() - {"maximin-volume"}))
 @given(st.integers(0, 2**32), epsilons, st.sampled_from([0, Fraction(1, 2)]), st.sampled_from([0, math.inf]))
 def test_the_quick_values_of_other_classes_are_too(name, seed, epsilon, relative, steps):
     chance = random.Random(seed)

@@ -10,9 +10,9 @@ from hypothesis import given
 import banditdim as b
 from banditdim.instances.function_class import ranked_table
 from banditdim.solver.measures.compute import Computation
-from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES
 from banditdim.solver.measures.relations import links_on
+from banditdim.solver.parameters import Parameters
 from banditdim.solver.search.budget import Budget
 from banditdim.solver.verify.rules.links import LINKS, Condition, side_in_links, value_in_links
 from tests import reference

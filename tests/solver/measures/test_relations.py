@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 import banditdim as b
 from banditdim.instances.function_class import ranked_table
 from banditdim.solver.measures.compute import Computation
-from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES
+from banditdim.solver.parameters import Parameters
 from banditdim.solver.search.budget import Budget
 from tests import reference
 from tests.tables import BITS, TENTHS, deltas, epsilons, tables

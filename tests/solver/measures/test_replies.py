@@ -12,9 +12,9 @@ import banditdim as b
 from banditdim.instances.function_class import ranked_table
 from banditdim.solver.measures.compute import Computation
 from banditdim.solver.measures.measure import Refused
-from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.measures.registry import MEASURES
 from banditdim.solver.measures.relations import links_on
+from banditdim.solver.parameters import Parameters
 from banditdim.solver.search.budget import Budget
 from banditdim.solver.search.strategy import Strategy
 from tests import reference

@@ -12,8 +12,8 @@ import pytest
 
 import banditdim as b
 from banditdim.instances.wording import shortened
-from banditdim.solver.measures.parameters import Parameters
 from banditdim.solver.output.report import _agreeing
+from banditdim.solver.parameters import Parameters
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 ODD_NAMES = ["<script>document.title='x'</script>", "<img src=x>", '$\\frac{$ {{ 7*7 }} & "', "w" * 390]

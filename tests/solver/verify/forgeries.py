@@ -300,7 +300,7 @@ def of_cover_proofs():
 
 
 def of_tree_proofs():
-    yield "one last node", forged(PATH, "max-queries", 2, {"arms": arms(1, 3)}, step("count"))
+    yield "one leaf", forged(PATH, "max-queries", 2, {"arms": arms(1, 3)}, step("count"))
     yield "an arm has no reply", forged(SIGNPOST, "max-queries", 3, {"arms": arms(2, 3, 4)}, step("count"))
     needles = partial(forged, FOUR, "max-queries", 4, {"arms": arms(1, 2, 3, 4)}, is_false=False)
     signpost = partial(forged, SIGNPOST, "max-queries", 3, {"arms": arms(2, 3, 4)})

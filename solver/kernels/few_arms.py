@@ -1,6 +1,6 @@
 """Values alone, for 0/1 classes on few arms. A row is the bits of a number, and so is a set of arms.
 
-Each measure returns its value and its work. Past its `patience` it gives up, and the value means nothing.
+Each measure returns its value and its work. Past its `work_limit` it gives up, and the value means nothing.
 """
 
 from enum import IntEnum
@@ -34,7 +34,7 @@ class Question(NamedTuple):
     arms: int
     threshold: int
     """Unless it is UNKNOWN, vc and star say only whether they are above it."""
-    patience: int
+    work_limit: int
 
 
 class Classes(NamedTuple):
@@ -62,14 +62,14 @@ class Scratch(NamedTuple):
 def evaluate(
     question: Question, classes: Classes, arm_sets: ArmSets, scratch: Scratch, place: int, steps: int
 ) -> tuple[Outcome, int, int]:
-    """Give each class its value; or UNKNOWN, if it outlasts the patience."""
+    """Give each class its value; or UNKNOWN, if it passes the work limit."""
     work = 0
     while place < len(classes.sizes) and work < steps:
         size = classes.sizes[place]
         for i in range(size):
             scratch.rows[i] = classes.rows[place, i]
         value, spent = _value(question, scratch.rows[:size], arm_sets, scratch)
-        classes.values[place] = value if spent <= question.patience else UNKNOWN
+        classes.values[place] = value if spent <= question.work_limit else UNKNOWN
         work += 10 + spent
         place += 1
     outcome = Outcome.PAUSED if place < len(classes.sizes) else Outcome.EXHAUSTED
@@ -102,7 +102,7 @@ def _cover(question: Question, rows: Ints, sets: Ints) -> tuple[int, int]:
         while covered < len(rows) and (rows[covered] == 0 or rows[covered] & sets[place]):
             covered += 1
         work += 2 + covered
-        if covered == len(rows) or work > question.patience:
+        if covered == len(rows) or work > question.work_limit:
             return popcount(sets[place]), work
     return question.arms, work
 
@@ -152,7 +152,7 @@ def _largest_set(question: Question, rows: Ints, arm_sets: ArmSets, counts: Ints
                 largest = size
             _clear_patterns(rows, arms, counts)
             work += 2 * len(rows)
-            if largest == size or work > question.patience:
+            if largest == size or work > question.work_limit:
                 break
         if largest < size:
             break
@@ -172,13 +172,13 @@ def _teaching(question: Question, rows: Ints, arm_sets: ArmSets, scratch: Scratc
         targets[i] = i if is_extended else rows[i]
     size = -1
     work = 0
-    while untaught > 0 and work <= question.patience:
+    while untaught > 0 and work <= question.work_limit:
         size += 1
         start = arm_sets.starts[size]
         end = arm_sets.starts[size + 1]
         place = start
         sets_to_try = end - start
-        while untaught > 0 and sets_to_try > 0 and work <= question.patience:
+        while untaught > 0 and sets_to_try > 0 and work <= question.work_limit:
             arms = arm_sets.sets[place]
             before = untaught
             rivals = targets[:before] if is_recursive else rows
@@ -208,7 +208,7 @@ def _eluder(question: Question, rows: Ints, is_reached: Ints) -> tuple[int, int]
     longest = 0
     work = 0
     for centre in rows:
-        if longest == question.arms or work > question.patience:
+        if longest == question.arms or work > question.work_limit:
             break
         is_reached[0] = 1
         work += 1 << question.arms
@@ -229,7 +229,7 @@ def _eluder(question: Question, rows: Ints, is_reached: Ints) -> tuple[int, int]
 
 
 def _disagreement(question: Question, rows: Ints, disputed_at: Ints) -> tuple[int, int]:
-    """In parts of UNIT."""
+    """The disagreement coefficient times `UNIT`, and the work."""
     largest = 0
     for centre in rows:
         for radius in range(question.arms + 1):

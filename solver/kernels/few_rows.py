@@ -1,7 +1,7 @@
 """The bandit measures of classes with few rows, whatever their values. A set of rows is the bits of a number.
 
 A row is a number with a digit for each arm, the rank of its reward there. Each measure returns a fraction and
-its work. Past its `patience` it gives up, and the fraction means nothing.
+its work. Past its `work_limit` it gives up, and the fraction means nothing.
 """
 
 from enum import IntEnum
@@ -38,7 +38,7 @@ class Question(NamedTuple):
     by_levels: bool
     arms: int
     floors: Ints
-    patience: int
+    work_limit: int
 
 
 class Classes(NamedTuple):
@@ -95,7 +95,7 @@ def evaluate(
         _find_sets(question, classes, place, scratch.sets)
         numerator, denominator, spent = _value(question, size, scratch)
         classes.numerators[place] = numerator
-        classes.denominators[place] = denominator if spent <= question.patience else 0
+        classes.denominators[place] = denominator if spent <= question.work_limit else 0
         work += 8 * question.arms * (size + len(question.floors)) + spent
         place += 1
     outcome = Outcome.PAUSED if place < len(classes.sizes) else Outcome.EXHAUSTED
@@ -165,8 +165,8 @@ def _haystack(question: Question, size: int, sets: Sets) -> tuple[int, int, int]
     best_size = 1
     best_settled = 1
     work = 0
-    if 1 << size > question.patience:
-        return 0, 1, question.patience + 1
+    if 1 << size > question.work_limit:
+        return 0, 1, question.work_limit + 1
     for rows in range((1 << size) - 1, 0, -1):
         count = popcount(rows)
         settled = 1
@@ -181,7 +181,7 @@ def _haystack(question: Question, size: int, sets: Sets) -> tuple[int, int, int]
         if count * best_settled > best_size * settled:
             best_size = count
             best_settled = settled
-        if work > question.patience:
+        if work > question.work_limit:
             break
     return best_size, best_settled, work
 
@@ -199,7 +199,7 @@ def _is_done(question: Question, rows: int, sets: Sets) -> bool:
 def _least_depth(question: Question, rows: int, depth: int, work: int, scratch: Scratch) -> tuple[int, int]:
     """The least from this depth up, and the work with that so far."""
     scratch.cache.era[0] += 1
-    while work <= question.patience:
+    while work <= question.work_limit:
         fits, spent = _fits(question, rows, depth, scratch)
         work += spent
         if fits:
@@ -228,7 +228,7 @@ def _fits(question: Question, all_rows: int, depth: int, scratch: Scratch) -> tu
     stack.rows[pulls] = all_rows
     stack.arm[pulls] = -1
     work = 0
-    while work <= question.patience:
+    while work <= question.work_limit:
         work += 8
         rows = stack.rows[pulls]
         arm = stack.arm[pulls]
@@ -273,7 +273,7 @@ def _volume(question: Question, size: int, scratch: Scratch) -> tuple[int, int, 
 
     It is the simplex method in whole numbers, by Bland's rule. The tableau has a line for each arm and then
     the objective, and a column for each row and then the right side. `variables` names the columns' and then
-    the lines'.
+    the lines'. `backends/exact.py` has the same method for numbers of any size, which no kernel can hold.
     """
     tableau = scratch.tableau
     variables = scratch.variables
@@ -287,7 +287,7 @@ def _volume(question: Question, size: int, scratch: Scratch) -> tuple[int, int, 
 
     divisor = 1
     work = 0
-    while work <= question.patience:
+    while work <= question.work_limit:
         entering = -1
         for column in range(size):
             if tableau[arms, column] < 0 and (entering < 0 or variables[column] < variables[entering]):
