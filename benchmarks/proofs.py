@@ -40,7 +40,7 @@ def main(data: Path | None, time_limit: float) -> None:
                     outcomes.append(bool(banditdim.verify(text, table, strict=True)))
                     checked = f"{time.monotonic() - began:.2f}" if outcomes[-1] else "missed"
                     size = (
-                        sum(map(length_of, result.refutations.values())),
+                        sum(map(length_of, result._steps.values())),
                         len(json.dumps(result.refutations)) // 1000,
                     )
                     times = f"{plain.seconds:.2f} | {result.seconds:.2f} | {checked}"

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from banditdim.formulations import core
-from banditdim.formulations.problems import Adversary, Cover, Regrets
+from banditdim.formulations.problems import Adversary, Cover, NoisyGame, Regrets
 from banditdim.instances.arrays import Ints
 from banditdim.instances.numbers import Tolerance
 from banditdim.instances.table.incidence import Incidence
@@ -35,6 +35,16 @@ def regrets(table: RankedTable, checkpoint: Checkpoint) -> Regrets:
         checkpoint()
         numerators[row] = whole[top] - whole[table.ranks[row]]
     return Regrets(numerators, denominator)
+
+
+def noisy_game(table: RankedTable, checkpoint: Checkpoint, counts_pulls: bool) -> NoisyGame:
+    """Each reward is the chance that a pull shows 1."""
+    losses = regrets(table, checkpoint)
+    chances = []
+    for rank in range(len(table.scale)):
+        checkpoint()
+        chances.append(int(table.shown(rank) * losses.denominator))
+    return NoisyGame(np.array(chances, object)[table.ranks], losses.denominator, losses, counts_pulls)
 
 
 def _lowest_within(table: RankedTable, distance: Fraction, checkpoint: Checkpoint) -> Ints:

@@ -4,14 +4,18 @@ from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from fractions import Fraction
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol
 
 from banditdim.instances.arrays import Bools, Ints, Whole
 from banditdim.instances.table.incidence import Incidence
 
 
+class Problem:
+    """What a measure states. Each type has one adapter, which hands it to an engine."""
+
+
 @dataclass(frozen=True, eq=False)
-class OnRows:
+class OnRows(Problem):
     """`rows` says which of the table's rows a problem has, if not all."""
 
     rows: Ints | None = field(default=None, kw_only=True)
@@ -140,14 +144,25 @@ class Decision(OnRows):
         return depth - 1 if self.goal is Goal.PULL else depth
 
 
-Problem: TypeAlias = Cover | Game | SetGame | Adversary | Decision
+@dataclass(frozen=True)
+class MixtureGame(Problem):
+    """The loss against a mixture of rows. It lies between those of two games, with roots rounded each way."""
+
+    games: Callable[[], tuple[Game, Game]]
 
 
 @dataclass(frozen=True)
-class Levels:
-    """The largest value over the levels. `at` gives the problem for the rank of one."""
+class Net(Problem):
+    """A cover whose columns are functions. It takes time to state, so an answer comes before it."""
 
-    at: Callable[[int], Problem]
+    cover: Callable[[], Cover]
+
+
+@dataclass(frozen=True)
+class BlurredAdversary(Problem):
+    """An adversary whose replies overlap. It takes time to state, so an answer comes before it."""
+
+    adversary: Callable[[], Adversary]
 
 
 class Subset(Protocol):
@@ -165,3 +180,25 @@ class Subset(Protocol):
 
     def room(self, state: Any, arms: Sequence[int]) -> int:
         """No more than this many of the arms can be added."""
+
+
+@dataclass(frozen=True)
+class LargestSubset(Problem):
+    subset: Subset
+
+
+@dataclass(frozen=True)
+class MistakeTree(Problem):
+    """The deepest complete tree in which some row follows each path. An arm has two `sides`, as bitsets."""
+
+    sides: list[tuple[int, int]]
+
+
+@dataclass(frozen=True)
+class Specification(Problem):
+    """Over all vectors of labels, the most arms that are needed to leave at most one row agreeing.
+
+    A tree that meets `identification` does that for any vector, by the path that the vector takes.
+    """
+
+    identification: Decision

@@ -10,5 +10,7 @@ def html_of(value: object) -> str | None:
 
 
 class Displayed:
+    __slots__ = ()
+
     def _repr_html_(self) -> str | None:
         return html_of(self)

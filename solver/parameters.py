@@ -15,6 +15,7 @@ from banditdim.instances.messages import Option, Part
 from banditdim.instances.numbers import Tolerance, exact, whole
 from banditdim.instances.options import READING
 from banditdim.instances.wording import printable, quoted
+from banditdim.solver.documents.values import PARAMETER_DIGIT_LIMIT
 
 if TYPE_CHECKING:
     from banditdim.instances.side_files.pairs import Entry
@@ -92,15 +93,22 @@ class Axis:
     grid: tuple[str, ...] = ()
 
 
-def _not_negative(given: object, option: Option) -> Fraction:
+def _number(given: object, option: Option) -> Fraction:
     number = exact(given, option)
+    if max(abs(number.numerator), number.denominator) >= 10**PARAMETER_DIGIT_LIMIT:
+        raise InputError(option, f" is past the limit of {PARAMETER_DIGIT_LIMIT:,} digits.")
+    return number
+
+
+def _not_negative(given: object, option: Option) -> Fraction:
+    number = _number(given, option)
     if number < 0:
         raise InputError(option, f" must be 0 or more, not {quoted(given)}.")
     return number
 
 
 def _below_one(given: object, option: Option) -> Fraction:
-    number = exact(given, option)
+    number = _number(given, option)
     if not 0 <= number < 1:
         raise InputError(option, f" must be 0 or more and below 1, not {quoted(given)}.")
     return number

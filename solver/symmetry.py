@@ -79,14 +79,16 @@ class PermutationGroup:
             pool[place] = pool[place][pool[(place + shift) % size]]
         return pool[:_RANDOM_MEMBERS]
 
-    def cycles(self, names: Ints) -> list[list[list[int]]]:
+    def cycles(self, names: Ints) -> tuple[tuple[tuple[int, ...], ...], ...]:
         """For a proof: a few symmetries with the same orbits, each as its cycles of names."""
         kept = PermutationGroup.trivial(self.generators.shape[1])
         for images in (*self._random_products(), *self.generators):
             joins_orbits = (kept.orbits[images] != kept.orbits).any()
             if joins_orbits:
                 kept = PermutationGroup(np.vstack([kept.generators, images]))
-        return [[names[cycle].tolist() for cycle in _cycles_of(images)] for images in kept.generators]
+        return tuple(
+            tuple(tuple(names[cycle].tolist()) for cycle in _cycles_of(images)) for images in kept.generators
+        )
 
     def _random_products(self) -> list[Ints]:
         """A product of many generators moves much at once, so a few of them mostly give all the orbits."""

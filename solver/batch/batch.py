@@ -19,11 +19,11 @@ from banditdim.solver.batch.journal import Document, Journal
 from banditdim.solver.batch.manifests import manifest_tasks
 from banditdim.solver.batch.sources import sources_in
 from banditdim.solver.batch.tasks import Task
+from banditdim.solver.documents.values import exact_number
 from banditdim.solver.figures import interval
 from banditdim.solver.measures.compute import asked_for
 from banditdim.solver.measures.registry import check_taken
 from banditdim.solver.measures.signatures import Limits, MeasureParameters
-from banditdim.solver.verify.schema.values import exact_number
 
 
 class Settings(MeasureParameters, Limits, ReadingOptions, total=False):

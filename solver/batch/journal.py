@@ -6,36 +6,38 @@ A line with results leaves the file only when a later line supersedes it.
 import json
 import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
+
+import msgspec
 
 from banditdim.instances.errors import InputError
 from banditdim.instances.files import Output
 from banditdim.instances.messages import Option
 from banditdim.instances.readers.json_table import check_format
 from banditdim.solver.batch.tasks import Task
-from banditdim.solver.results.result import FORMAT
-from banditdim.solver.verify.schema.values import exact_number
+from banditdim.solver.documents.kinds import FORMAT, BatchTask, Failure, Results, Source
+from banditdim.solver.documents.values import exact_number, json_text
 
 Document = dict[str, Any]
 
 _OPENING = f'{{"format": {FORMAT}, "batch": {{'.encode()
 
 
-def line_of(task: Task, body: Mapping[str, Any]) -> str:
-    """`batch` records what was asked, so that a later run can tell whether the line still answers it."""
-    limit = None if task.time_limit == math.inf else task.time_limit
-    asked: Document = {"task": task.key, "file": task.fingerprint, "time_limit": limit}
-    if task.certify:
-        asked["certify"] = True
-    return json.dumps({"format": FORMAT, "batch": asked, **body})
+def line_of(task: Task, results: Results) -> str:
+    return json_text(msgspec.structs.replace(results, batch=_asked(task)))
 
 
 def error_line(task: Task, message: str) -> str:
-    return line_of(
-        task, {"instance": {"source": task.source, "options": task.options.to_dict()}, "error": message}
-    )
+    source = Source(source=task.source, options=task.options.to_dict())
+    return json_text(Failure(format=FORMAT, batch=_asked(task), instance=source, error=message))
+
+
+def _asked(task: Task) -> BatchTask:
+    """By this, a later run can tell whether the line still answers its task."""
+    limit = None if task.time_limit == math.inf else task.time_limit
+    return BatchTask(task=task.key, file=task.fingerprint, time_limit=limit, certify=task.certify)
 
 
 def summary_of(line: str | bytes) -> Document:

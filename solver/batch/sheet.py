@@ -10,8 +10,8 @@ from banditdim.instances.files import Output
 from banditdim.instances.messages import Option
 from banditdim.instances.wording import printable
 from banditdim.solver.batch.journal import Document
+from banditdim.solver.documents.values import exact_number
 from banditdim.solver.parameters import PARAMETERS
-from banditdim.solver.verify.schema.values import exact_number
 
 _FIGURES = ("status", "value", "lower", "upper", "seconds")
 _FIRST_COLUMNS = (

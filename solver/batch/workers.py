@@ -7,6 +7,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
+from msgspec.structs import replace
+
 from banditdim.instances.errors import InputError, SolverError
 from banditdim.instances.loading import load_named
 from banditdim.instances.messages import Option
@@ -43,10 +45,9 @@ def answer(task: Task, shipped: Shipped | None = None, stop: threading.Event | N
         computation = Computation(table, task.parameters, task.certify)
         selection = select(task.measures, table, task.parameters)
         results = computation.run(selection, lambda: Budget.start(task.time_limit, task.solver, stop))
-        body = document(instance_of(table), results) | {"notes": table.notes}
-        if computation.failures:
-            body["error"] = computation.failure.for_command_line()
-        return line_of(task, body)
+        failure = computation.failure.for_command_line() if computation.failures else None
+        found = document(instance_of(table), results)
+        return line_of(task, replace(found, notes=tuple(table.notes), error=failure))
     except (InputError, SolverError) as error:
         return error_line(task, error.message.for_command_line())
     except Exception as error:

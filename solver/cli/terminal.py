@@ -1,6 +1,5 @@
 """What a command does around its work: reading the table, live progress, and signals."""
 
-import json
 import signal
 import sys
 import threading
@@ -33,10 +32,6 @@ def show(lines: Iterable[str]) -> None:
     except OSError as error:
         sys.stdout = None  # Python would try again as it exits.
         raise InputError(f"cannot write to standard output: {error.strerror}.") from None
-
-
-def show_json(document: Any) -> None:
-    show([json.dumps(document)])
 
 
 def read_table(source: str, flags: Flags) -> "RankedTable":

@@ -7,7 +7,8 @@ import numpy as np
 
 from banditdim.formulations.regrets import RegretTable
 from banditdim.instances.arrays import Floats, Ints
-from banditdim.solver.decisions.conditions import Conditions, Objective
+from banditdim.solver.decisions.conditions import Conditions
+from banditdim.solver.documents.choices import Objective
 from banditdim.solver.engines.portfolio.least_mean import without_worst
 from banditdim.solver.engines.portfolio.partial_cover import greedy_order
 from banditdim.solver.search.budget import Budget, OutOfTime

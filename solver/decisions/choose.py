@@ -14,13 +14,15 @@ from banditdim.instances.numbers import Number
 from banditdim.instances.table.ranked import RankedTable
 from banditdim.instances.wording import counted
 from banditdim.solver.decisions import baselines
-from banditdim.solver.decisions.conditions import Conditions, Objective
+from banditdim.solver.decisions.conditions import Conditions
 from banditdim.solver.decisions.held_out import held_out
 from banditdim.solver.decisions.optimum import indispensable, optimum
 from banditdim.solver.decisions.request import ChoosingOptions, Request
 from banditdim.solver.decisions.results import Choice, are_proved
 from banditdim.solver.decisions.scoring import Scorer
 from banditdim.solver.decisions.splits import Splits
+from banditdim.solver.documents.choices import Objective
+from banditdim.solver.documents.values import fields_of
 from banditdim.solver.measures.evaluation import Progress
 from banditdim.solver.results.result import Bounds, instance_of
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, seed_in
@@ -124,7 +126,7 @@ def choice_of(
         needed, undecided = indispensable(regrets, conditions, found, budget.within(seconds))
 
     return Choice(
-        **vars(scorer.score(columns)),
+        **fields_of(scorer.score(columns)),
         least=least,
         tie_break=tie_break,
         conditions=scorer.settings(),

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import StrEnum
 from fractions import Fraction
 
 from banditdim.formulations.problems import PartialCover
@@ -18,17 +17,9 @@ from banditdim.instances.side_files.pairs import Pairs
 from banditdim.instances.table.ranked import RankedTable
 from banditdim.instances.wording import counted, quoted
 from banditdim.solver.decisions.request import Request
+from banditdim.solver.documents.choices import Objective
 from banditdim.solver.measures.registry import measure_named
 from banditdim.solver.parameters import Parameters
-
-
-class Objective(StrEnum):
-    """What is minimized. The values are the keys of those figures in the output."""
-
-    SIZE = "size"
-    COST = "cost"
-    WORST = "epsilon"
-    MEAN = "mean_regret"
 
 
 @dataclass(frozen=True)

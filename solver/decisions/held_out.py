@@ -12,13 +12,12 @@ from banditdim.instances.arrays import Bools, Ints
 from banditdim.instances.table.scale import MISSING
 from banditdim.solver.decisions import baselines
 from banditdim.solver.decisions.optimum import optimum
-from banditdim.solver.decisions.results import Difference, Fold, HeldOut, HeldOutScore, are_proved, finite
+from banditdim.solver.decisions.results import are_proved, finite
 from banditdim.solver.decisions.scoring import Scorer, gap_closed
 from banditdim.solver.decisions.splits import Splits
-from banditdim.solver.results.result import Status
+from banditdim.solver.documents.choices import CURVE_PULLS, Difference, Fold, HeldOut, HeldOutScore
+from banditdim.solver.documents.results import Status
 from banditdim.solver.search.budget import Budget
-
-_CURVE_PULLS = 64
 
 
 class _Method(Enum):
@@ -187,7 +186,7 @@ class _Scores:
         # A coverage lets each method go its own worst tasks, and those with no value are the first of them.
         is_scored = self.is_common | (scorer.conditions.coverage < 1)
         tasks = self.tasks[is_scored]
-        pulled_ranks = self._regrets.ranks[tasks[:, None], pulls[is_scored, :_CURVE_PULLS]]
+        pulled_ranks = self._regrets.ranks[tasks[:, None], pulls[is_scored, :CURVE_PULLS]]
         best_so_far = np.maximum.accumulate(pulled_ranks, axis=1).T
         return HeldOutScore(
             epsilon=finite(scorer.counted(best_ranks[is_scored], tasks).worst) if len(tasks) else None,
@@ -221,4 +220,8 @@ class _Scores:
         error = math.inf
         if observations > 1:
             error = float(magnitude) * math.sqrt((residuals**2).sum() * observations / (observations - 1))
-        return Difference(mean, error if error < math.inf else None, abs(mean) <= 2 * error)
+        return Difference(
+            mean=mean,
+            standard_error=error if error < math.inf else None,
+            is_within_noise=bool(abs(mean) <= 2 * error),
+        )

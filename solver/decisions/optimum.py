@@ -11,7 +11,8 @@ import numpy as np
 
 from banditdim.formulations.problems import PartialCover
 from banditdim.formulations.regrets import Regret, RegretTable
-from banditdim.solver.decisions.conditions import Conditions, Objective
+from banditdim.solver.decisions.conditions import Conditions
+from banditdim.solver.documents.choices import Objective
 from banditdim.solver.engines.portfolio.least_mean import MeanAnswer, search_least_mean
 from banditdim.solver.engines.portfolio.least_worst import WorstRegretCurve
 from banditdim.solver.engines.portfolio.partial_cover import affordable, search_partial_cover

@@ -1,141 +1,42 @@
 """What `choose` and `sweep` return. A regret of None stands for a task on which the arms have no value."""
 
-import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
+
+from msgspec import UNSET
+from msgspec.structs import replace
 
 from banditdim.formulations.regrets import Regret
 from banditdim.instances.display import Displayed
 from banditdim.instances.numbers import rounded
 from banditdim.instances.wording import counted
-from banditdim.solver.results.result import FORMAT, Result, Status, entry_of
-from banditdim.solver.results.witness import plain
+from banditdim.solver.documents import kinds
+from banditdim.solver.documents.choices import Conditions, HeldOut, Least, Objective, Score, Served, Tried
+from banditdim.solver.documents.results import Status
+from banditdim.solver.documents.values import fields_of, json_text
+from banditdim.solver.results.result import Result, entry_of
 
 
 def finite(regret: Regret) -> Fraction | None:
     return regret if isinstance(regret, Fraction) else None
 
 
-@dataclass(frozen=True)
-class Figures:
-    """How some arms do. Over several splits, a count is their mean.
-
-    `epsilon` is the worst regret. `covered` counts the tasks with a good arm, if a tolerance was given, and
-    `solved` those on which some arm finished. `score` is the mean of the best cell, and `gap_closed` its
-    share of the way from the arm with the best mean to the virtual best.
-    """
-
-    epsilon: Fraction | None
-    mean_regret: Fraction | None
-    covered: int | Fraction | None
-    score: Fraction | None
-    solved: int | Fraction
-    gap_closed: Fraction | None
+def bounds_on(objective: Objective, lower: Regret, upper: Fraction | int | None) -> Least:
+    return Least(
+        objective=objective,
+        status=Status.OPTIMAL if lower == upper else Status.BOUNDED,
+        lower=Fraction(lower),
+        upper=None if upper is None else Fraction(upper),
+    )
 
 
-@dataclass(frozen=True)
-class Score(Figures):
-    arms: tuple[str, ...]
-    size: int
-    cost: Fraction | None
-
-
-@dataclass(frozen=True)
-class ObjectiveBounds:
-    """Proved bounds on the least value of one of the figures. The chosen arms attain `upper`."""
-
-    objective: str
-    status: Status
-    lower: Fraction
-    upper: Fraction | None
-
-    @classmethod
-    def of(cls, objective: str, lower: Regret, upper: Fraction | int | None) -> "ObjectiveBounds":
-        status = Status.OPTIMAL if lower == upper else Status.BOUNDED
-        return cls(objective, status, Fraction(lower), None if upper is None else Fraction(upper))
-
-
-def are_proved(*bounds: ObjectiveBounds | None) -> bool:
+def are_proved(*bounds: Least | None) -> bool:
     return all(each.status is Status.OPTIMAL for each in bounds if each is not None)
 
 
-@dataclass(frozen=True)
-class Served:
-    function: str
-    arm: str | None
-    regret: Fraction | None
-
-
-@dataclass(frozen=True)
-class Tried:
-    """An arm, and the mean regret once it and those before it have been tried."""
-
-    arm: str
-    mean_regret: Fraction | None
-
-
-@dataclass(frozen=True)
-class Fold:
-    """The arms that were chosen without seeing these functions.
-
-    `order` has `arms` as they would be tried, and `adaptive_arms` has the pulls for each function.
-    """
-
-    functions: tuple[str, ...]
-    arms: tuple[str, ...]
-    greedy_arms: tuple[str, ...] | None
-    status: Status
-    split: int
-    order: tuple[str, ...]
-    mean_greedy_arms: tuple[str, ...] | None
-    single_best_arm: str
-    adaptive_arms: tuple[tuple[str, ...], ...] | None
-
-
-@dataclass(frozen=True)
-class Difference:
-    """Mean regret less that of the mean-greedy portfolio, on the same tasks. Noise is two standard errors."""
-
-    mean: Fraction
-    standard_error: float | None
-    is_within_noise: bool
-
-
-@dataclass(frozen=True)
-class HeldOutScore(Figures):
-    """One way of choosing, on tasks that it had not seen. `curve` has the mean regret after each pull."""
-
-    unsolved: int | Fraction
-    difference: Difference | None
-    curve: tuple[Fraction | None, ...]
-
-
-@dataclass(frozen=True)
-class HeldOut:
-    """Each task scored by the arms that were chosen without its fold.
-
-    `not_reached` numbers, from 1, the folds that there was no time for. Their tasks are in no figure. Those
-    that are `left_out` had no value under some portfolio, and so are only in the counts.
-    """
-
-    seed: int
-    chosen: HeldOutScore
-    greedy: HeldOutScore | None
-    folds: tuple[Fold, ...]
-    not_reached: tuple[int, ...]
-    mean_greedy: HeldOutScore | None
-    single_best: HeldOutScore
-    adaptive: HeldOutScore | None
-    virtual_best: Fraction | None
-    repeats: int
-    is_random: bool
-    left_out: tuple[str, ...]
-
-
-@dataclass(frozen=True, repr=False)
-class Choice(Score, Displayed):
+class Choice(Score, Displayed, frozen=True, kw_only=True, eq=False):
     """What `choose` returns. A regret is None if the arms have no value on a task that counts.
 
     Attributes
@@ -176,8 +77,8 @@ class Choice(Score, Displayed):
         The time that it took.
     """
 
-    least: ObjectiveBounds | None
-    tie_break: ObjectiveBounds | None
+    least: Least | None
+    tie_break: Least | None
     conditions: Mapping[str, Any]
     tasks: tuple[Served, ...]
     let_go: tuple[str, ...]
@@ -190,8 +91,8 @@ class Choice(Score, Displayed):
     mean_single_best: Score
     virtual_best: Fraction
     order: tuple[Tried, ...]
-    seconds: float = field(compare=False)
-    _instance: Mapping[str, Any] = field(compare=False)
+    seconds: float
+    _instance: kinds.Instance
 
     @property
     def is_optimal(self) -> bool:
@@ -205,14 +106,19 @@ class Choice(Score, Displayed):
 
     def to_json(self) -> str:
         """The document that `choose --json` prints."""
-        # A table may have very many tasks, and this is quicker than `plain`.
-        tasks = [
-            {"function": task.function, "arm": task.arm, "regret": plain(task.regret)} for task in self.tasks
-        ]
-        body = plain(replace(self, tasks=())) | {"tasks": tasks}
-        least = body.pop("least") or dict.fromkeys(("objective", "status", "lower", "upper"))
-        head = {"format": FORMAT, "instance": self._instance, "arms": self.arms, "size": self.size}
-        return json.dumps(head | least | body | {"scope": self.scope, "seconds": round(self.seconds, 3)})
+        parts = fields_of(self)
+        least = parts.pop("least")
+        parts |= dict.fromkeys(Least.__struct_fields__) if least is None else fields_of(least)
+        parts["instance"] = parts.pop("_instance")
+        parts["conditions"] = Conditions(**self.conditions)
+        parts["seconds"] = round(self.seconds, 3)
+        return json_text(kinds.Choice(format=kinds.FORMAT, scope=self.scope, **parts))
+
+    def __eq__(self, other: object) -> bool:
+        """The time that it took is no part of a choice."""
+        return isinstance(other, Choice) and fields_of(self) | {"seconds": 0} == fields_of(other) | {
+            "seconds": 0
+        }
 
     def __repr__(self) -> str:
         worst = "unbounded" if self.epsilon is None else rounded(self.epsilon)
@@ -253,7 +159,7 @@ class Sweep(Displayed):
     steps: tuple[SweepStep, ...]
     is_curve: bool
     seconds: float = field(compare=False)
-    _instance: Mapping[str, Any] = field(compare=False)
+    _instance: kinds.Instance = field(compare=False)
     over: str = "epsilon"
 
     @property
@@ -262,22 +168,21 @@ class Sweep(Displayed):
 
     def to_json(self) -> str:
         """The document that `sweep --json` prints."""
-        starts = [plain(step.parameters[self.over]) for step in self.steps]
-        steps = []
-        for step, start, end in zip(self.steps, starts, [*starts[1:], None], strict=True):
-            extent = {self.over: start, "until": end} if self.is_curve else {self.over: start}
-            steps.append(extent | entry_of(step))
-        return json.dumps(
-            {
-                "format": FORMAT,
-                "instance": self._instance,
-                "measure": self.measure,
-                "over": self.over,
-                "is_curve": self.is_curve,
-                "steps": steps,
-                "seconds": round(self.seconds, 3),
-            }
+        starts = [step.parameters[self.over] for step in self.steps]
+        steps = tuple(
+            replace(entry_of(step), **{self.over: start}, until=end if self.is_curve else UNSET)
+            for step, start, end in zip(self.steps, starts, [*starts[1:], None], strict=True)
         )
+        document = kinds.Sweep(
+            format=kinds.FORMAT,
+            instance=self._instance,
+            measure=self.measure,
+            over=self.over,
+            is_curve=self.is_curve,
+            steps=steps,
+            seconds=round(self.seconds, 3),
+        )
+        return json_text(document)
 
     def __repr__(self) -> str:
         standing = "optimal" if self.is_optimal else "bounded"

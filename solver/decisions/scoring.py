@@ -14,9 +14,11 @@ from banditdim.instances.numbers import Tolerance
 from banditdim.instances.table.ranked import RankedTable
 from banditdim.instances.table.scale import MISSING
 from banditdim.solver.decisions import baselines
-from banditdim.solver.decisions.conditions import Conditions, Objective
+from banditdim.solver.decisions.conditions import Conditions
 from banditdim.solver.decisions.optimum import Optimum
-from banditdim.solver.decisions.results import Figures, ObjectiveBounds, Score, Served, Tried, finite
+from banditdim.solver.decisions.results import bounds_on, finite
+from banditdim.solver.documents.choices import Figures, Least, Objective, Score, Served, Tried
+from banditdim.solver.documents.values import fields_of
 from banditdim.solver.search.budget import Budget
 
 
@@ -125,7 +127,7 @@ class Scorer:
             self._figures[key] = self._figures_of(columns)
         costs = self.conditions.costs
         cost = None if costs is None else self.conditions.cost_unit * sum(costs[column] for column in columns)
-        return Score(**vars(self._figures[key]), arms=self.arms(columns), size=len(columns), cost=cost)
+        return Score(**fields_of(self._figures[key]), arms=self.arms(columns), size=len(columns), cost=cost)
 
     def let_go(self, columns: Sequence[int]) -> Ints:
         """The tasks with no good arm; or with no tolerance, those past the worst regret that counts."""
@@ -141,18 +143,18 @@ class Scorer:
         ordered = baselines.in_order(self.regrets, columns, budget)
         best_so_far = np.maximum.accumulate(self.regrets.ranks[:, ordered], axis=1).T
         turns = zip(self.arms(ordered), best_so_far, strict=True)
-        return tuple(Tried(arm, self.mean(ranks, self.regrets.tasks)) for arm, ranks in turns)
+        return tuple(Tried(arm=arm, mean_regret=self.mean(ranks, self.regrets.tasks)) for arm, ranks in turns)
 
-    def bounds(self, found: Optimum | None) -> tuple[ObjectiveBounds | None, ObjectiveBounds | None]:
+    def bounds(self, found: Optimum | None) -> tuple[Least | None, Least | None]:
         """On the objective, and on the tie-break."""
         objective = self.conditions.objective
         if found is None or objective is None:
             return None, None
         score = self.score(found.columns)
-        least = ObjectiveBounds.of(objective, found.lower, getattr(score, objective))
+        least = bounds_on(objective, found.lower, getattr(score, objective))
         if found.mean is None or objective is Objective.MEAN:
             return least, None
-        return least, ObjectiveBounds.of(Objective.MEAN, found.mean.lower, score.mean_regret)
+        return least, bounds_on(Objective.MEAN, found.mean.lower, score.mean_regret)
 
     def served(self, columns: Sequence[int]) -> tuple[Served, ...]:
         best_places = self.regrets.ranks[:, list(columns)].argmax(axis=1)
@@ -160,7 +162,7 @@ class Scorer:
         distinct, places = self.regrets.each(self.regrets.best(columns), self.regrets.tasks)
         regrets = [finite(regret) for regret in distinct]
         return tuple(
-            Served(task, None if regrets[place] is None else arm, regrets[place])
+            Served(function=task, arm=None if regrets[place] is None else arm, regret=regrets[place])
             for task, arm, place in zip(self.table.tasks, serving, places.tolist(), strict=True)
         )
 

@@ -1,6 +1,5 @@
 """The next arms to try on a new task, from the results so far."""
 
-import json
 import math
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
@@ -18,8 +17,9 @@ from banditdim.instances.numbers import Number, rounded, whole
 from banditdim.instances.side_files.history import History
 from banditdim.instances.table.ranked import RankedTable
 from banditdim.instances.wording import counted, listed, quoted
-from banditdim.solver.results.result import FORMAT, instance_of
-from banditdim.solver.results.witness import plain
+from banditdim.solver.documents.kinds import FORMAT, Instance
+from banditdim.solver.documents.values import json_text
+from banditdim.solver.results.result import instance_of
 
 if TYPE_CHECKING:
     from banditdim.solver.engines.new_task.known_tasks import KnownTasks
@@ -50,13 +50,13 @@ class Suggestion(Displayed):
     best_reward: Fraction | None
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
-    _instance: Mapping[str, Any] = field(compare=False)
+    _instance: Instance = field(compare=False)
 
     def to_json(self) -> str:
         """The document that `suggest --json` prints."""
         names = ("arms", "best", "best_reward", "notes", "warnings")
-        entries = {name: plain(getattr(self, name)) for name in names}
-        return json.dumps({"format": FORMAT, "instance": self._instance, **entries})
+        entries = {name: getattr(self, name) for name in names}
+        return json_text({"format": FORMAT, "instance": self._instance, **entries})
 
     def __repr__(self) -> str:
         advice = f"try {listed(self.arms)}" if self.arms else "nothing is left to try"

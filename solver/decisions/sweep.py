@@ -26,8 +26,8 @@ from banditdim.solver.engines.cover.greedy import greedy_cover
 from banditdim.solver.engines.cover.packing import Packing
 from banditdim.solver.engines.cover.search import CoverAnswer
 from banditdim.solver.engines.portfolio.least_worst import WorstRegretCurve
+from banditdim.solver.measures.adapters import covers
 from banditdim.solver.measures.context import Context
-from banditdim.solver.measures.dispatch import named
 from banditdim.solver.measures.evaluation import evaluate, result_of
 from banditdim.solver.measures.measure import Measure, Refused
 from banditdim.solver.measures.registry import MEASURES, check_taken, measure_named
@@ -218,7 +218,7 @@ def _curve(measure: Measure, context: Context, show: StepsDone) -> Iterator[Resu
         # Weights that bound a cover at one ε bound it at every smaller one.
         proof = curve.at[lower - 1].proof if lower > 1 else None
         packing = Packing({0: 1}) if proof is None else proof.packing
-        answer = named(
+        answer = covers.named(
             context, CoverAnswer(curve.at[upper].columns, lower, packing), partial(just_below, end)
         )
         yield result_of(measure, answer, _at(context, "epsilon", epsilon), seconds=0)

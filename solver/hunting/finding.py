@@ -7,13 +7,16 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
+import msgspec
+
 from banditdim.instances.display import Displayed
 from banditdim.instances.function_class import FunctionClass, ranked_table
 from banditdim.instances.wording import counted
 from banditdim.instances.writers import json_table
+from banditdim.solver.documents import kinds
+from banditdim.solver.documents.values import decode_number, plain
 from banditdim.solver.figures import figure
-from banditdim.solver.results.result import FORMAT, Result, document, instance_of
-from banditdim.solver.results.witness import plain
+from banditdim.solver.results.result import Result, entry_of, instance_of
 
 HuntVerdict: TypeAlias = Literal["refuted", "holds", "optimal", "open"]
 
@@ -91,7 +94,7 @@ class Finding(HuntProgress, Displayed):
     notes: tuple[str, ...]
     seconds: float = field(compare=False)
     _is_up_to_symmetry: bool = field(compare=False)
-    _state: Mapping[str, Any] = field(compare=False)
+    _state: kinds.HuntState = field(compare=False)
 
     @property
     def functions(self) -> int | None:
@@ -104,25 +107,41 @@ class Finding(HuntProgress, Displayed):
 
     def to_json(self) -> str:
         """The document that `hunt --json` prints, and that `verify` and `--resume` read."""
-        names = ["claim", "verdict", "classes", "settled", "undefined", "undecided", "functions", "smallest"]
-        if self.maximize is not None:
-            names += ["maximize", "best", "is_best_exact"]
-        names += [name for name in ("conditions", "notes") if getattr(self, name)]
-        found: dict[str, Any] = {"format": FORMAT}
-        found |= {name: plain(getattr(self, name)) for name in names}
-        found["range"] = self.range
         table = self.counterexample or self.closest
-        if table is not None:
-            found["counterexample" if self.counterexample else "closest"] = json_table(ranked_table(table))
-            found |= document(instance_of(ranked_table(table)), self.results.values())
-        if self.maximize is not None:
-            found["records"] = [
-                {**vars(each), "value": plain(each.value), "table": json_table(ranked_table(each.table))}
-                for each in self.records
-            ]
-        found["resume"] = self._state
-        found["checksum"] = checksum_of(found)
-        return json.dumps(found | {"seconds": round(self.seconds, 3)})
+        records = tuple(
+            kinds.HuntRecord(
+                functions=each.functions, value=each.value, is_exact=each.is_exact, table=_held(each.table)
+            )
+            for each in self.records
+        )
+        document = kinds.Hunt(
+            format=kinds.FORMAT,
+            claim=self.claim,
+            maximize=self.maximize,
+            conditions=self.conditions,
+            verdict=self.verdict,
+            best=self.best,
+            is_best_exact=self.is_best_exact,
+            records=None if self.maximize is None else records,
+            notes=self.notes,
+            resume=self._state,
+            range=msgspec.convert(self.range, kinds.HuntRange, dec_hook=decode_number),
+            classes=self.classes,
+            settled=self.settled,
+            undefined=self.undefined,
+            undecided=self.undecided,
+            functions=self.functions,
+            smallest=self.smallest,
+            counterexample=_held(self.counterexample) if self.counterexample else None,
+            closest=_held(self.closest) if self.closest else None,
+            instance=instance_of(ranked_table(table)) if table else None,
+            results=tuple(map(entry_of, self.results.values())),
+            seconds=round(self.seconds, 3),
+        )
+        found = plain(document)
+        if self.maximize is not None:  # A reader may count on these keys, even if no class had a value.
+            found |= {"best": plain(self.best), "is_best_exact": self.is_best_exact}
+        return json.dumps(found | {"checksum": checksum_of(found)})
 
     def __repr__(self) -> str:
         outcome: str = self.verdict
@@ -131,6 +150,10 @@ class Finding(HuntProgress, Displayed):
         if self.best is not None:
             outcome = f"{figure(self.best)}, {outcome}"
         return f"<Finding: {self.claim or self.maximize}: {outcome}, after {self.classes:,} classes>"
+
+
+def _held(table: FunctionClass) -> kinds.HuntTable:
+    return kinds.HuntTable(**json_table(ranked_table(table)))
 
 
 def checksum_of(found: Mapping[str, Any]) -> str:

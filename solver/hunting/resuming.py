@@ -15,36 +15,35 @@ from banditdim.instances.wording import printable, quoted
 from banditdim.solver.conjecture.claim import Standing
 from banditdim.solver.conjecture.question import Question
 from banditdim.solver.conjecture.reals import Real
+from banditdim.solver.documents.kinds import FORMAT, HuntState, SavedClass, SavedTally
 from banditdim.solver.hunting.evaluation import Tally
 from banditdim.solver.hunting.finding import Finding, checksum_of
 from banditdim.solver.hunting.records import Records, Scored
 from banditdim.solver.hunting.rounds import Checkpoint
 from banditdim.solver.hunting.scope import MAXIMIZE, WHERE, Scope
-from banditdim.solver.results.result import FORMAT
-from banditdim.solver.results.witness import plain
 from banditdim.solver.verify.limits import BYTE_LIMIT
 
 _RESUME = Option("resume")
 
 
-def saved(state: Checkpoint) -> dict[str, Any]:
+def saved(state: Checkpoint) -> HuntState:
     """A class is given by the numbers of its rows, as text, since JSON readers may round large numbers."""
 
-    def of_tally(tally: Tally) -> dict[str, Any]:
+    def of_tally(tally: Tally) -> SavedTally:
         counts = {str(standing): count for standing, count in sorted(tally.counts.items()) if count}
-        return {"counts": counts, "broken": " ".join(map(str, tally.broken))}
+        return SavedTally(counts=counts, broken=" ".join(map(str, tally.broken)))
 
-    def of_scored(scored: Scored) -> dict[str, Any]:
-        return {"rows": " ".join(map(str, scored.rows)), "inputs": plain(scored.inputs)}
+    def of_scored(scored: Scored) -> SavedClass:
+        return SavedClass(rows=" ".join(map(str, scored.rows)), inputs=scored.inputs)
 
-    return {
-        "listed": of_tally(state.listed),
-        "random": of_tally(state.random),
-        "finished": state.finished,
-        "jobs": state.jobs_made,
-        "records": [of_scored(each) for _, each in sorted(state.records.by_size.items())],
-        "doubts": [of_scored(each) for each in state.records.doubts.values()],
-    }
+    return HuntState(
+        listed=of_tally(state.listed),
+        random=of_tally(state.random),
+        finished=state.finished,
+        jobs=state.jobs_made,
+        records=tuple(of_scored(each) for _, each in sorted(state.records.by_size.items())),
+        doubts=tuple(of_scored(each) for each in state.records.doubts.values()),
+    )
 
 
 def resumed(earlier: object, scope: Scope, asked: Mapping[str, Any]) -> Checkpoint:

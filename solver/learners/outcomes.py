@@ -1,6 +1,5 @@
 """What `simulate` returns. Counts and regrets of answers are exact; intervals and curves are doubles."""
 
-import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -9,9 +8,9 @@ from typing import Any
 
 from banditdim.instances.display import Displayed
 from banditdim.instances.wording import listed
+from banditdim.solver.documents.kinds import FORMAT, Instance
+from banditdim.solver.documents.values import json_text
 from banditdim.solver.learners.plans import Guarantee, LowerBound
-from banditdim.solver.results.result import FORMAT
-from banditdim.solver.results.witness import plain
 
 
 @dataclass(frozen=True)
@@ -91,11 +90,12 @@ class Simulation(Displayed):
     settings: Mapping[str, Any]
     learners: tuple[Outcome, ...]
     minimax_regret: Fraction | None
-    _instance: Mapping[str, Any] = field(compare=False)
+    _instance: Instance = field(compare=False)
 
     def to_json(self) -> str:
         """The document that `simulate --json` prints."""
-        return json.dumps({"format": FORMAT, "instance": self._instance} | plain(self))
+        entries = {name: getattr(self, name) for name in ("settings", "learners", "minimax_regret")}
+        return json_text({"format": FORMAT, "instance": self._instance, **entries})
 
     def __repr__(self) -> str:
         return f"<Simulation: {listed([outcome.learner for outcome in self.learners])}>"

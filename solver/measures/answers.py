@@ -3,13 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
+from banditdim.solver.documents.values import Record
 from banditdim.solver.results.proofs import ProofStep
-from banditdim.solver.results.witness import Evidence
 from banditdim.solver.search.anytime import Search, Value
 
 Prover: TypeAlias = Callable[[Fraction], ProofStep | None]
+
+ProblemT = TypeVar("ProblemT")
+Restated: TypeAlias = Callable[[], ProblemT] | None
+"""Gives a part's problem again. Without it, a witness leaves out what only the lower bound needs."""
 
 
 @dataclass(frozen=True)
@@ -21,7 +25,7 @@ class NamedAnswer:
 
     lower: Value
     upper: Value
-    evidence: Callable[[], Evidence] = Evidence
+    witness: Callable[[], Record]
     prove_lower: Prover | None = None
     prove_upper: Prover | None = None
     notes: tuple[str, ...] = ()

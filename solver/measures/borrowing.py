@@ -4,17 +4,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from banditdim.instances.table.ranked import RankedTable
+from banditdim.solver.documents.results import SIDES, WITNESSES, Proof, Side
+from banditdim.solver.documents.values import Record, fields_of
 from banditdim.solver.figures import figure
-from banditdim.solver.measures.answers import NamedAnswer
 from banditdim.solver.measures.certifying import NoteOnProof, certified
 from banditdim.solver.measures.context import Context, ImpliedBound
 from banditdim.solver.measures.evaluation import evaluate
 from banditdim.solver.measures.measure import Measure
 from banditdim.solver.measures.relations import is_tighter
-from banditdim.solver.results.result import Proof, Result
+from banditdim.solver.results.result import Result
 from banditdim.solver.results.witness import Tree
 from banditdim.solver.verify.measures import DEFINITIONS
-from banditdim.solver.verify.schema.results import SIDES, Side
 
 
 def is_witnessed(measure: Measure, side: Side) -> bool:
@@ -47,8 +47,17 @@ def with_better_witness(measure: Measure, result: Result, context: Context) -> R
     again = evaluate(measure, at_once)
     if again.upper >= result.upper or again.proof["upper"] is not Proof.CERTIFICATE:
         return result
-    witness = again.witness.with_lower_bound_of(result.witness)
-    return replace(result, upper=again.upper, witness=witness)
+    return replace(result, upper=again.upper, _witness=_joined(measure, result, again))
+
+
+def _joined(measure: Measure, for_lower: Result, for_upper: Result) -> Record:
+    """The witness of one result for the lower bound, with that of the other for the upper."""
+    # Of many levels, the one at the top shows the lower bound and the list shows the upper.
+    has_levels = "levels" in for_upper.witness
+    upper_keys = ("levels", "fallback_arms") if has_levels else ("arms", "tree", "trees", "symmetries")
+    lower_parts = {key: part for key, part in fields_of(for_lower._witness).items() if key not in upper_keys}
+    upper_parts = {key: part for key, part in fields_of(for_upper._witness).items() if key in upper_keys}
+    return WITNESSES[measure.name](**lower_parts, **upper_parts)
 
 
 def with_implied_bounds(measure: Measure, result: Result, context: Context) -> Result:
@@ -68,7 +77,7 @@ def with_implied_bounds(measure: Measure, result: Result, context: Context) -> R
         tightest = (max if side == "lower" else min)(offers, key=lambda implied: implied.bound)
         borrowing = _with_bound(result, tightest, is_witnessed(measure, side))
         if context.certify or needs_a_proof:
-            borrowing = certified(borrowing, NamedAnswer(result.lower, result.upper), context, [side])
+            borrowing = certified(borrowing, None, context, [side])
         if borrowing.proof[side] is Proof.CERTIFICATE or not needs_a_proof:
             best = _with_side_of(best, borrowing, side)
     return best
@@ -90,7 +99,7 @@ def _with_bound(result: Result, implied: ImpliedBound, is_beyond_witness: bool) 
         lower=implied.bound if side == "lower" else result.lower,
         upper=implied.bound if side == "upper" else result.upper,
         proof={**result.proof, side: Proof.SEARCH},
-        refutations={other: steps for other, steps in result.refutations.items() if other != side},
+        _steps={other: steps for other, steps in result._steps.items() if other != side},
         notes=tuple(notes),
     )
 
@@ -98,15 +107,15 @@ def _with_bound(result: Result, implied: ImpliedBound, is_beyond_witness: bool) 
 def _with_side_of(result: Result, other: Result, side: Side) -> Result:
     """The result, with the other's bound, proof and notes on one side."""
     kept_notes = [note for note in result.notes if not (isinstance(note, NoteOnProof) and note.side == side)]
-    refutations = {own: steps for own, steps in result.refutations.items() if own != side}
-    if side in other.refutations:
-        refutations[side] = other.refutations[side]
+    steps = {own: proof for own, proof in result._steps.items() if own != side}
+    if side in other._steps:
+        steps[side] = other._steps[side]
     return replace(
         result,
         lower=other.lower if side == "lower" else result.lower,
         upper=other.upper if side == "upper" else result.upper,
         proof={**result.proof, side: other.proof[side]},
-        refutations=refutations,
+        _steps=steps,
         notes=(*kept_notes, *other.notes),
         seconds=max(result.seconds, other.seconds),
     )

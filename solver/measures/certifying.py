@@ -2,34 +2,38 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from banditdim.instances.errors import SolverError
+from banditdim.solver.documents.kinds import Results
+from banditdim.solver.documents.results import SIDES, Proof, Side
+from banditdim.solver.documents.steps import Step
 from banditdim.solver.figures import figure
 from banditdim.solver.measures.answers import NamedAnswer
 from banditdim.solver.measures.context import Context
 from banditdim.solver.results.proofs import ProofTooLong, flattened, length_of, relation_step
-from banditdim.solver.results.result import Proof, Result, entry_of
+from banditdim.solver.results.result import Result, entry_of
 from banditdim.solver.search.budget import OutOfTime
 from banditdim.solver.verify import parsing
 from banditdim.solver.verify.context import Watch
 from banditdim.solver.verify.faults import Rejected
 from banditdim.solver.verify.limits import STEP_LIMIT
 from banditdim.solver.verify.results import check_result
-from banditdim.solver.verify.schema.documents import Results
 from banditdim.solver.verify.table import Table
 
 
 class NoteOnProof(str):
     """Says why the bound on one side has no proof."""
 
-    side: str
+    side: Side
 
 
 def certified(
-    result: Result, answer: NamedAnswer, context: Context, sides: Sequence[str] = ("lower", "upper")
+    result: Result, answer: NamedAnswer | None, context: Context, sides: Sequence[Side] = SIDES
 ) -> Result:
-    """A proof counts once the checker has accepted it, so a fault in making it cannot give a false label."""
+    """A proof counts once the checker has accepted it, so a fault in making it cannot give a false label.
+
+    Without an `answer`, only the results that lent a bound can prove it.
+    """
     began = context.budget.clock.now()
     for side in sides:
         if result.proof[side] is Proof.SEARCH:
@@ -37,7 +41,7 @@ def certified(
     return replace(result, seconds=result.seconds + context.budget.clock.now() - began)
 
 
-def _with_proof(result: Result, side: str, answer: NamedAnswer, context: Context) -> Result:
+def _with_proof(result: Result, side: Side, answer: NamedAnswer | None, context: Context) -> Result:
     try:
         steps = _steps(result, side, answer, context)
         if steps is None:
@@ -50,20 +54,24 @@ def _with_proof(result: Result, side: str, answer: NamedAnswer, context: Context
     except (ProofTooLong, parsing.PastLimit):
         return _with_note(result, side, "its proof is too long")
     proof = {**result.proof, side: Proof.CERTIFICATE}
-    return replace(result, proof=proof, refutations={**result.refutations, side: steps})
+    return replace(result, proof=proof, _steps={**result._steps, side: steps})
 
 
-def _with_note(result: Result, side: str, why: str) -> Result:
+def _with_note(result: Result, side: Side, why: str) -> Result:
     note = NoteOnProof(f"the {side} bound {figure(getattr(result, side))} rests on search: {why}")
     note.side = side
     return replace(result, notes=(*result.notes, note))
 
 
-def _steps(result: Result, side: str, answer: NamedAnswer, context: Context) -> list[dict[str, Any]] | None:
+def _steps(
+    result: Result, side: Side, answer: NamedAnswer | None, context: Context
+) -> tuple[Step, ...] | None:
     bound = getattr(result, side)
     for implied in context.implied:
         if implied.side == side and implied.bound == bound and implied.has_a_proof:
             return flattened(relation_step(implied.chain, entry_of(implied.lender), implied.lent_side))
+    if answer is None:
+        return None
     prove = answer.prove_lower if side == "lower" else answer.prove_upper
     # An answer below the bound may speak of the wrong part. One above it can be proved at any true bound.
     if prove is None or (side == "lower" and answer.lower != bound):
@@ -72,8 +80,8 @@ def _steps(result: Result, side: str, answer: NamedAnswer, context: Context) -> 
     return flattened(prove(bound))
 
 
-def _check(result: Result, side: str, steps: list[dict[str, Any]], context: Context) -> None:
-    alone = replace(result, proof=dict.fromkeys(result.proof, Proof.SEARCH), refutations={side: steps})
+def _check(result: Result, side: Side, steps: tuple[Step, ...], context: Context) -> None:
+    alone = replace(result, proof=dict.fromkeys(result.proof, Proof.SEARCH), _steps={side: steps})
     failure = f"The proof of {result.measure} failed its check"
     try:
         (parsed,) = parsing.parse(alone.to_json().encode(), Results).results

@@ -7,15 +7,16 @@ from fractions import Fraction
 from functools import cached_property
 
 from banditdim.instances.numbers import Tolerance
+from banditdim.instances.table.incidence import Incidence
 from banditdim.instances.table.ranked import RankedTable
+from banditdim.solver.documents.results import Proof, Side
 from banditdim.solver.measures.names import Names
 from banditdim.solver.parameters import Parameters
-from banditdim.solver.results.result import Proof, Result
+from banditdim.solver.results.result import Result
 from banditdim.solver.results.witness import Tree
 from banditdim.solver.search.anytime import Value
 from banditdim.solver.search.budget import Budget
 from banditdim.solver.search.weights import Weights, weights_of
-from banditdim.solver.verify.schema.results import Side
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,10 @@ class Context:
 
     def at_most(self, upper: Value) -> Value:
         return upper if self.known_upper is None else min(upper, self.known_upper)
+
+    def known_cover(self, hits: Incidence) -> Sequence[int]:
+        """The smallest of the `covers` that does for these rows, or none."""
+        return min((arms for arms in self.covers if hits.is_covered_by(arms)), key=len, default=())
 
     @property
     def prior(self) -> Weights | None:

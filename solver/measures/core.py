@@ -1,7 +1,10 @@
 """The core measures."""
 
 from banditdim.formulations import core
-from banditdim.formulations.problems import Adversary, Cover, Game, Levels
+from banditdim.formulations.maxima import (
+    Levels,
+)
+from banditdim.formulations.problems import Adversary, Cover, Game
 from banditdim.solver.measures import papers, signatures
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.measure import Category
@@ -70,7 +73,7 @@ def level_set_teaching(context: Context) -> Levels:
         hits = core.level_hits(context.table, context.tolerance, level)
         return Cover(hits, rows=core.rows_at(context.table, level))
 
-    return Levels(at)
+    return Levels(Cover, at)
 
 
 @measure(

@@ -1,17 +1,17 @@
 """Running one measure, and turning its last answer into a result."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from typing import TypeAlias
 
+from banditdim.solver.documents.results import Proof
 from banditdim.solver.measures.answers import NamedAnswer
 from banditdim.solver.measures.certifying import certified
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.dispatch import solve
 from banditdim.solver.measures.measure import Measure
-from banditdim.solver.results.result import Bounds, Proof, Result, instance_of
-from banditdim.solver.results.witness import Witness
+from banditdim.solver.results.result import Bounds, Result, instance_of
 from banditdim.solver.search.anytime import last_answer
 
 Progress: TypeAlias = Callable[[Bounds], object]
@@ -34,9 +34,7 @@ def evaluate(measure: Measure, context: Context, progress: Progress | None = Non
             progress(bounds)
 
     own = replace(context, table=context.table.of_replies) if measure.is_of_replies else context
-    stated = measure.statement(own)
-    search = stated if isinstance(stated, Generator) else solve(own, stated)
-    answer = last_answer(search, show)
+    answer = last_answer(solve(own, measure.statement(own)), show)
     result = result_of(measure, answer, context, seconds=budget.clock.now() - began)
     if budget.failures:
         budget.raise_failures(replace(result, notes=(*result.notes, "a solver failed before the end")))
@@ -62,7 +60,7 @@ def result_of(measure: Measure, answer: NamedAnswer, context: Context, seconds: 
             "lower": Proof.CERTIFICATE if is_lower_shown else Proof.SEARCH,
             "upper": Proof.CERTIFICATE if is_upper_shown else Proof.SEARCH,
         },
-        witness=Witness(answer.evidence()),
+        _witness=answer.witness(),
         seconds=seconds,
         _instance=instance_of(context.table),
         notes=answer.notes,

@@ -6,13 +6,13 @@ from fractions import Fraction
 import numpy as np
 
 from banditdim.formulations import core, distances
+from banditdim.formulations.learners import RandomAnswer
 from banditdim.formulations.problems import Game
 from banditdim.instances.arrays import Ints
 from banditdim.instances.messages import Message, Option
 from banditdim.instances.table.ranked import RankedTable
 from banditdim.instances.wording import listed, quoted
 from banditdim.solver.engines.game.matrix import search_game
-from banditdim.solver.engines.game.random_answers import RandomAnswer
 from banditdim.solver.figures import figure
 from banditdim.solver.parameters import Parameters
 from banditdim.solver.search.anytime import solved

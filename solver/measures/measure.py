@@ -6,20 +6,18 @@ from enum import StrEnum
 from typing import TypeAlias
 
 from banditdim.formulations.counts import CountsProgram
-from banditdim.formulations.problems import Cover, Game, Levels, Problem
+from banditdim.formulations.problems import Cover, Game, Problem
 from banditdim.instances.errors import InputError
 from banditdim.instances.limits import CELL_LIMIT
 from banditdim.instances.messages import Message, Option
 from banditdim.instances.options import LABELS
 from banditdim.instances.table.ranked import PASS_A_GOAL, RankedTable
 from banditdim.instances.wording import quoted
-from banditdim.solver.measures.answers import NamedSearch
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.papers import Citation
 from banditdim.solver.parameters import Parameters
 
-Statement: TypeAlias = Callable[[Context], Problem | Levels | NamedSearch]
-"""A measure states its problem. One that is no single problem gives its own search."""
+Statement: TypeAlias = Callable[[Context], Problem]
 
 ModelStatement: TypeAlias = Callable[[Context], Cover | Game | CountsProgram]
 

@@ -6,14 +6,18 @@ from functools import cache
 
 import numpy as np
 
-from banditdim.formulations.problems import Goal
+from banditdim.formulations.problems import Goal, OnRows
 from banditdim.instances.table.ranked import RankedTable
+from banditdim.solver.documents import witnesses
+from banditdim.solver.documents.values import Shares, fields_of
 from banditdim.solver.engines.tree.nodes import Node, pull
-from banditdim.solver.results.evidence import Part, Shares
-from banditdim.solver.results.witness import Evidence, Tree
+from banditdim.solver.results.witness import Tree
 from banditdim.solver.search.recursion import Recursion, trampoline
 from banditdim.solver.search.weights import Weights, shares_of
 from banditdim.solver.symmetry import PermutationGroup
+
+_NESTING = 100
+"""JSON readers refuse deep nesting, so a tree is cut into pieces of this depth."""
 
 
 @dataclass(frozen=True)
@@ -26,9 +30,6 @@ class Names:
     def functions(self, rows: Iterable[int]) -> tuple[str, ...]:
         return tuple(self.table.functions[row] for row in rows)
 
-    def around(self, row: int, evidence: Evidence | None = None) -> Part:
-        return Part(function=self.table.functions[row], evidence=evidence)
-
     def arm_weights(self, weights: Weights) -> Shares:
         return dict(zip(self.arms(weights), shares_of(weights.values()), strict=True))
 
@@ -36,28 +37,41 @@ class Names:
         """They sum to 1, or else are in the `unit`."""
         return dict(zip(self.functions(weights), shares_of(weights.values(), unit), strict=True))
 
-    def permutations(self, group: PermutationGroup) -> tuple[tuple[tuple[str, ...], ...], ...]:
+    def weights_on_rows(self, problem: OnRows, weights: Weights, unit: int | None = None) -> Shares:
+        """The same, for weights on the problem's own rows."""
+        rows = problem.table_rows(np.array(list(weights), np.intp)).tolist()
+        return self.function_weights(dict(zip(rows, weights.values(), strict=True)), unit)
+
+    def permutations(self, group: PermutationGroup | None) -> witnesses.NamedSymmetries:
         """A few with the group's orbits on the arms, each as its cycles."""
+        if not group:
+            return ()
         permutations = group.cycles(np.arange(len(self.table.arms)))
         return tuple(tuple(self.arms(cycle) for cycle in cycles) for cycles in permutations)
 
-    def tree(self, root: Node, goal: Goal, label: Callable[[int, int], str] | None = None) -> Tree:
+    def tree(self, root: Node, goal: Goal, label: Callable[[int, int], str] | None = None) -> witnesses.Root:
         """`label` gives the text of a branch from its arm and its number, if that is not a reply's code."""
         table = self.table
         reply = cache(table.reply)
+        subtrees: list[witnesses.Node] = []
 
-        def named(node: Node) -> Recursion[Tree]:
+        def named(node: Node, pulls_above: int) -> Recursion[witnesses.Node]:
             if node.depth == 0 and goal is Goal.IDENTIFY:
-                return Tree(function=table.functions[node.choice])
+                return witnesses.Node(function=table.functions[node.choice])
             if node.depth == 0:
-                return Tree(answer=table.arms[node.choice])
+                return witnesses.Node(answer=table.arms[node.choice])
             replies = {}
             for code in sorted(node.children, reverse=table.minimize and not table.has_labels):
                 text = reply(code) if label is None else label(node.choice, code)
-                replies[text] = yield named(node.children[code])
-            return Tree(table.arms[node.choice], replies)
+                replies[text] = yield named(node.children[code], pulls_above + 1)
+            pulled = witnesses.Node(arm=table.arms[node.choice], replies=replies)
+            if pulls_above == 0 or pulls_above % _NESTING > 0:
+                return pulled
+            subtrees.append(pulled)
+            return witnesses.Node(subtree=len(subtrees) - 1)
 
-        return trampoline(named(root))
+        top = trampoline(named(root, 0))
+        return witnesses.Root(**fields_of(top), subtrees=tuple(subtrees))
 
     def numbered(self, root: Tree) -> Node:
         """The way back, for the pulls of a tree. Its leaves name nothing."""

@@ -1,30 +1,32 @@
 """The randomized and adaptive measures."""
 
 import math
-from dataclasses import replace
-from fractions import Fraction
 from functools import partial
 
 from banditdim.formulations import core, distances
-from banditdim.formulations.problems import Cover, Decision, Goal, Levels, SetGame
+from banditdim.formulations.learners import (
+    RandomDepth,
+)
+from banditdim.formulations.maxima import (
+    Levels,
+)
+from banditdim.formulations.problems import (
+    BlurredAdversary,
+    Decision,
+    Goal,
+    Net,
+    SetGame,
+    TreeGame,
+)
 from banditdim.instances.limits import CELL_LIMIT
 from banditdim.instances.messages import Message
 from banditdim.instances.table.ranked import RankedTable
-from banditdim.solver.engines.adversary.search import AdversaryAnswer
-from banditdim.solver.engines.cover.packing import Packing
-from banditdim.solver.engines.cover.search import CoverAnswer, search_cover
 from banditdim.solver.measures import papers, signatures
-from banditdim.solver.measures.answers import NamedAnswer, NamedSearch
 from banditdim.solver.measures.context import Context
-from banditdim.solver.measures.dispatch import named, solve
-from banditdim.solver.measures.hidden_rewards import why_no_random_answer, why_no_sure_answer
+from banditdim.solver.measures.hidden_rewards import random_answers, why_no_random_answer, why_no_sure_answer
 from banditdim.solver.measures.measure import OTHER_REPLIES, Category, Refused
 from banditdim.solver.measures.registry import measure
-from banditdim.solver.measures.tree_games import naming_a_good_arm, random_depth
 from banditdim.solver.parameters import Parameters
-from banditdim.solver.results.evidence import FunctionSet
-from banditdim.solver.results.witness import Evidence
-from banditdim.solver.search.anytime import mapped
 
 
 @measure(
@@ -64,7 +66,7 @@ def randomized_level_set_teaching(context: Context) -> Levels:
         reaches = core.reaches(context.table, context.tolerance, level)
         return SetGame(reaches, 1 - context.parameters.delta, rows=core.rows_at(context.table, level))
 
-    return Levels(at)
+    return Levels(SetGame, at)
 
 
 @measure(
@@ -104,7 +106,7 @@ def adaptive_level_set_teaching(context: Context) -> Levels:
         reaches = core.reaches(context.table, context.tolerance, level)
         return Decision(Goal.PULL, context.table.replies[rows], reaches, rows=rows)
 
-    return Levels(at)
+    return Levels(Decision, at)
 
 
 @measure(
@@ -134,7 +136,7 @@ def query_complexity(context: Context) -> Decision:
     refuses=(Refused.MISSING, Refused.RELATIVE, Refused.RESOLUTION),
     obstacle=why_no_random_answer,
 )
-def randomized_query_complexity(context: Context) -> NamedSearch:
+def randomized_query_complexity(context: Context) -> RandomDepth:
     """The fewest pulls of a randomized learner whose answer has expected regret at most ε on each function.
 
     Examples
@@ -142,7 +144,20 @@ def randomized_query_complexity(context: Context) -> NamedSearch:
     >>> randomized_query_complexity("needle:4", epsilon=0.25).value
     Fraction(2, 1)
     """
-    return random_depth(context, naming_a_good_arm(context))
+    return naming_a_good_arm(context)
+
+
+def naming_a_good_arm(context: Context) -> RandomDepth:
+    """The answer may have an expected regret of ε."""
+    table = context.table
+    epsilon = context.parameters.epsilon
+    return RandomDepth(
+        sure=core.naming(table, context.tolerance),
+        allowed=epsilon,
+        game=lambda: TreeGame(table.replies, distances.regrets(table, context.budget.check)),
+        sets=core.random_ones(table, 1 - epsilon) if table.is_binary and table.shows_rewards else None,
+        random_answers=list(random_answers(table, context.parameters)),
+    )
 
 
 @measure(
@@ -153,7 +168,7 @@ def randomized_query_complexity(context: Context) -> NamedSearch:
     refuses=(Refused.MISSING, Refused.RELATIVE, *OTHER_REPLIES),
     is_maximum=True,
 )
-def upper_haystack(context: Context) -> NamedSearch:
+def upper_haystack(context: Context) -> BlurredAdversary:
     """The haystack dimension when a good arm must be exactly best, and replies are accurate only to ε.
 
     Examples
@@ -161,11 +176,8 @@ def upper_haystack(context: Context) -> NamedSearch:
     >>> upper_haystack("signpost:4", epsilon=0.25).value
     Fraction(4, 1)
     """
-    table = context.table
-    problem = partial(distances.upper_haystack, table, context.parameters.epsilon, context.budget.check)
-    # Stating the problem takes time, so a first answer comes before it.
-    yield named(context, AdversaryAnswer((0,), Fraction(1), Fraction(min(table.ranks.shape))), problem)
-    yield from solve(context, problem())
+    epsilon = context.parameters.epsilon
+    return BlurredAdversary(partial(distances.upper_haystack, context.table, epsilon, context.budget.check))
 
 
 def _why_too_many_pairs(table: RankedTable, _: Parameters) -> Message | None:
@@ -176,10 +188,6 @@ def _why_too_many_pairs(table: RankedTable, _: Parameters) -> Message | None:
     )
 
 
-def _nearness(context: Context) -> Cover:
-    return distances.covering_number(context.table, context.parameters.epsilon, context.budget.check)
-
-
 @measure(
     Category.QUERIES,
     "fewest functions that are within ε of all the others",
@@ -187,10 +195,10 @@ def _nearness(context: Context) -> Cover:
     source=papers.AKS.at("It treats a large class through such a cover"),
     refuses=(Refused.MISSING, Refused.RELATIVE, *OTHER_REPLIES),
     obstacle=_why_too_many_pairs,
-    model=_nearness,
+    model=True,
     ignores_labels=True,
 )
-def covering_number(context: Context) -> NamedSearch:
+def covering_number(context: Context) -> Net:
     """The fewest functions such that each function is within ε of one of them on every arm.
 
     Examples
@@ -198,16 +206,6 @@ def covering_number(context: Context) -> NamedSearch:
     >>> covering_number([[0.1, 0], [0.2, 0], [0.3, 0]], epsilon=0.1).witness.functions
     ('f2',)
     """
-
-    def with_names(found: CoverAnswer) -> NamedAnswer:
-        def evidence() -> Evidence:
-            weights = context.names.function_weights(found.packing.weights, unit=found.packing.load)
-            return FunctionSet(context.names.functions(found.columns), weights)
-
-        return replace(named(context, found, partial(_nearness, context)), evidence=evidence)
-
-    # Stating the problem takes time, so a first answer comes before it.
-    rows = tuple(range(len(context.table.functions)))
-    far_apart = rows if context.parameters.epsilon == 0 else rows[:1]
-    yield with_names(CoverAnswer(rows, len(far_apart), Packing(dict.fromkeys(far_apart, 1))))
-    yield from mapped(search_cover(_nearness(context).hits, context.budget), with_names)
+    return Net(
+        partial(distances.covering_number, context.table, context.parameters.epsilon, context.budget.check)
+    )

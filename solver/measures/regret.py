@@ -1,35 +1,28 @@
 """Randomized learners and their regret, as games over trees."""
 
 from fractions import Fraction
-
-import numpy as np
+from functools import partial
 
 from banditdim.formulations import core, distances
 from banditdim.formulations.counts import CountsProgram
-from banditdim.formulations.problems import ENDLESS, Cover, Decision, Goal, Regrets, TreeGame
-from banditdim.instances.arrays import Bools
-from banditdim.instances.table.incidence import Incidence
-from banditdim.solver.engines.game.over_trees import RandomDepth
-from banditdim.solver.measures import papers, signatures
-from banditdim.solver.measures.answers import NamedAnswer, NamedSearch
-from banditdim.solver.measures.context import Context
-from banditdim.solver.measures.dispatch import search
-from banditdim.solver.measures.measure import OTHER_REPLIES, Category, Refused
-from banditdim.solver.measures.registry import measure
-from banditdim.solver.measures.tree_games import (
-    least_loss,
-    naming_a_good_arm,
-    noisy_depth,
-    noisy_game,
-    noisy_regret,
-    random_depth,
+from banditdim.formulations.learners import (
+    ExpectedPulls,
+    NoisyDepth,
+    NoisyTotalRegret,
+    RandomDepth,
+    TotalRegret,
+    misses,
 )
-from banditdim.solver.results.evidence import ArmSet
-from banditdim.solver.search.anytime import first_answer
-
-
-def _misses(good: Bools) -> Regrets:
-    return Regrets((~good).view(np.int8), 1)
+from banditdim.formulations.problems import (
+    Decision,
+    Goal,
+    TreeGame,
+)
+from banditdim.solver.measures import papers, signatures
+from banditdim.solver.measures.context import Context
+from banditdim.solver.measures.measure import OTHER_REPLIES, Category, Refused
+from banditdim.solver.measures.queries import naming_a_good_arm
+from banditdim.solver.measures.registry import measure
 
 
 @measure(
@@ -38,7 +31,7 @@ def _misses(good: Bools) -> Regrets:
     signatures.tolerance_and_prior,
     source=papers.AKS.at("The MAX problem, randomized"),
 )
-def expected_max_queries(context: Context) -> NamedSearch:
+def expected_max_queries(context: Context) -> ExpectedPulls:
     """The fewest pulls that a randomized learner expects on its worst function, up to a good one.
 
     With a `prior`, it is the mean under that prior instead.
@@ -50,13 +43,7 @@ def expected_max_queries(context: Context) -> NamedSearch:
     >>> expected_max_queries("staircase:3", prior="uniform").value
     Fraction(5, 3)
     """
-    good = core.good(context.table, context.tolerance)
-    cover = first_answer(search(context, Cover(Incidence(good)))).columns
-    yield NamedAnswer(1, len(cover), lambda: ArmSet(context.names.arms(cover)))
-    game = TreeGame(context.table.replies, _misses(good), counts_pulls=True, ends_at_good=True)
-    for pulls in least_loss(context, game, ENDLESS, extra=1):  # The misses, and then the good pull.
-        if pulls.upper <= len(cover):
-            yield pulls
+    return ExpectedPulls(context.table.replies, core.good(context.table, context.tolerance))
 
 
 @measure(
@@ -65,7 +52,7 @@ def expected_max_queries(context: Context) -> NamedSearch:
     signatures.tolerance_and_delta,
     source=papers.AKS.at("The MAX problem, randomized"),
 )
-def randomized_max_queries(context: Context) -> NamedSearch:
+def randomized_max_queries(context: Context) -> RandomDepth:
     """The fewest pulls, 1 or more, among which a randomized learner has a good arm with probability 1 − δ.
 
     Examples
@@ -79,14 +66,12 @@ def randomized_max_queries(context: Context) -> NamedSearch:
     # Then a pull tells nothing until it has found a good arm.
     is_plain = table.is_binary and not table.has_missing and not table.has_labels
     is_blind = is_plain and context.tolerance.floor(Fraction(1)) > 0
-    problem = RandomDepth(
+    return RandomDepth(
         sure=Decision(Goal.PULL, table.replies, good),
         allowed=delta,
-        game=lambda: TreeGame(table.replies, _misses(good), ends_at_good=True),
+        game=lambda: TreeGame(table.replies, misses(good), ends_at_good=True),
         sets=core.random_ones(table, 1 - delta) if is_blind else None,
-        budget=context.budget,
     )
-    return random_depth(context, problem)
 
 
 @measure(
@@ -96,7 +81,7 @@ def randomized_max_queries(context: Context) -> NamedSearch:
     source=papers.AKS.at("The MAB problem"),
     refuses=(Refused.MISSING, Refused.RESOLUTION),
 )
-def minimax_regret(context: Context) -> NamedSearch:
+def minimax_regret(context: Context) -> TotalRegret:
     """The least, over randomized learners, of the largest regret that they expect in `horizon` pulls.
 
     With a `prior`, it is the mean under that prior instead.
@@ -109,18 +94,20 @@ def minimax_regret(context: Context) -> NamedSearch:
     return _regret_without_noise(context)
 
 
-def _regret_without_noise(context: Context) -> NamedSearch:
+def _regret_without_noise(context: Context) -> TotalRegret:
     table = context.table
-    horizon = int(context.parameters.horizon)
-    yield NamedAnswer(0, horizon * table.span)
-    game = TreeGame(table.replies, distances.regrets(table, context.budget.check), counts_pulls=True)
-    yield from least_loss(context, game, horizon)
+
+    def game() -> TreeGame:
+        return TreeGame(table.replies, distances.regrets(table, context.budget.check), counts_pulls=True)
+
+    return TotalRegret(game, int(context.parameters.horizon))
 
 
 def _counts_program(context: Context) -> CountsProgram:
     prior = context.parameters.prior
     shares = None if prior is None else [float(share) for share in prior.on(context.table)]
-    return CountsProgram(noisy_game(context, counts_pulls=True), int(context.parameters.horizon), shares)
+    game = distances.noisy_game(context.table, context.budget.check, counts_pulls=True)
+    return CountsProgram(game, int(context.parameters.horizon), shares)
 
 
 @measure(
@@ -132,7 +119,7 @@ def _counts_program(context: Context) -> CountsProgram:
     is_slow=True,
     model=_counts_program,
 )
-def noisy_minimax_regret(context: Context) -> NamedSearch:
+def noisy_minimax_regret(context: Context) -> TotalRegret | NoisyTotalRegret:
     """The least worst expected regret in `horizon` pulls, when a reward is the chance of seeing a 1.
 
     With a `prior`, it is the mean under that prior instead.
@@ -143,10 +130,9 @@ def noisy_minimax_regret(context: Context) -> NamedSearch:
     Fraction(32, 45)
     """
     if context.table.is_binary:  # Then the draws are sure.
-        yield from _regret_without_noise(context)
-    else:
-        yield NamedAnswer(0, context.parameters.horizon * context.table.span)
-        yield from noisy_regret(context)
+        return _regret_without_noise(context)
+    game = partial(distances.noisy_game, context.table, context.budget.check, counts_pulls=True)
+    return NoisyTotalRegret(game, int(context.parameters.horizon))
 
 
 @measure(
@@ -157,7 +143,7 @@ def noisy_minimax_regret(context: Context) -> NamedSearch:
     refuses=(Refused.MISSING, Refused.RELATIVE, *OTHER_REPLIES, Refused.IMPROPER, Refused.ZERO_EPSILON),
     is_slow=True,
 )
-def noisy_query_complexity(context: Context) -> NamedSearch:
+def noisy_query_complexity(context: Context) -> RandomDepth | NoisyDepth:
     """The fewest pulls for expected regret ε on each function, when a reward is the chance of seeing a 1.
 
     Examples
@@ -166,5 +152,6 @@ def noisy_query_complexity(context: Context) -> NamedSearch:
     Fraction(3, 1)
     """
     if context.table.is_binary:  # Then the draws are sure.
-        return random_depth(context, naming_a_good_arm(context))
-    return noisy_depth(context)
+        return naming_a_good_arm(context)
+    game = partial(distances.noisy_game, context.table, context.budget.check, counts_pulls=False)
+    return NoisyDepth(game, context.parameters.epsilon)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from banditdim.instances.table.ranked import RankedTable
+from banditdim.solver.documents.results import SIDES, Side
 from banditdim.solver.measures.context import ImpliedBound
 from banditdim.solver.parameters import Parameters
 from banditdim.solver.results.result import Result
 from banditdim.solver.verify.rules.links import LINKS, Condition, Link, side_in_links, value_in_links
-from banditdim.solver.verify.schema.results import SIDES, Side
 
 
 @dataclass(frozen=True)

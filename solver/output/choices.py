@@ -8,22 +8,24 @@ from fractions import Fraction
 from heapq import nlargest
 from typing import TypeAlias
 
+from msgspec import UNSET, UnsetType
+
 from banditdim.instances.numbers import rounded
 from banditdim.instances.wording import counted, shortened
-from banditdim.solver.decisions.conditions import Objective
-from banditdim.solver.decisions.results import (
-    Choice,
+from banditdim.solver.decisions.results import Choice
+from banditdim.solver.documents.choices import (
     Difference,
     Figures,
     HeldOut,
     HeldOutScore,
-    ObjectiveBounds,
+    Least,
+    Objective,
     Score,
     Served,
 )
+from banditdim.solver.documents.results import Status
 from banditdim.solver.output.tables import table_text
 from banditdim.solver.output.text import item_lines, name
-from banditdim.solver.results.result import Status
 
 Table: TypeAlias = tuple[list[str], list[list[str]]]
 """A header, and rows."""
@@ -40,9 +42,9 @@ def amount(value: Fraction | None) -> str:
     return "no value" if value is None else rounded(value, up=True, as_ratio=False)
 
 
-def mean_text(value: Fraction | float | None, digits: int = 3) -> str:
+def mean_text(value: Fraction | float | UnsetType | None, digits: int = 3) -> str:
     """So many significant digits, but never fewer than the whole part has."""
-    if value is None:
+    if value is None or value is UNSET:
         return "no value"
     whole = abs(int(value))
     whole_digits = len(str(whole)) if whole < 10**9 else 0
@@ -50,7 +52,7 @@ def mean_text(value: Fraction | float | None, digits: int = 3) -> str:
     return format(near, "f" if abs(near.adjusted()) < 9 else "g")
 
 
-def _standing(least: ObjectiveBounds, among: str = "") -> str:
+def _standing(least: Least, among: str = "") -> str:
     subject = f"The {_WORDS[least.objective]}"
     if least.status is Status.OPTIMAL:
         return f"  {subject} is proved minimal{among}."
@@ -152,7 +154,8 @@ def _figures(each: Figures) -> dict[str, str]:
     if each.covered is not None:
         cells["tasks covered"] = mean_text(each.covered)
     cells["score"] = mean_text(each.score, _SCORE_DIGITS)
-    cells["gap closed"] = "–" if each.gap_closed is None else f"{mean_text(round(100 * each.gap_closed, 1))}%"
+    gap = each.gap_closed
+    cells["gap closed"] = f"{mean_text(round(100 * gap, 1))}%" if isinstance(gap, Fraction) else "–"
     return cells
 
 
@@ -183,7 +186,7 @@ def _baselines(choice: Choice) -> dict[str, Score]:
 
 
 def comparison(choice: Choice) -> Table:
-    has_failures = choice.mean_single_best.solved < len(choice.tasks)
+    has_failures = choice.mean_single_best.solved != len(choice.tasks)
     rows = {}
     for title, score in {"these arms": choice, **_baselines(choice)}.items():
         row = {"arms": str(score.size)}

@@ -16,12 +16,12 @@ from banditdim.instances.wording import counted
 from banditdim.solver.batch.batch import Settings, answers_to, files_read, tasks_of
 from banditdim.solver.batch.journal import Document
 from banditdim.solver.batch.sheet import as_text
+from banditdim.solver.documents.values import exact_number
 from banditdim.solver.figures import figures
 from banditdim.solver.measures.registry import MEASURES
 from banditdim.solver.output.markup import latex, markdown
 from banditdim.solver.output.text import short_names
 from banditdim.solver.results.result import Bounds
-from banditdim.solver.verify.schema.values import exact_number
 
 _OPENINGS = (rb"\begin{tabular}", b"\x89PNG", b"%PDF", b"<?xml")
 """How a LaTeX table and each kind of plot begin."""

@@ -11,15 +11,15 @@ from banditdim.instances.errors import InputError, unknown
 from banditdim.instances.files import Output
 from banditdim.instances.messages import Option
 from banditdim.instances.wording import listed, shortened
+from banditdim.solver.documents import witnesses
+from banditdim.solver.documents.kinds import Hunt, Results, Sweep
+from banditdim.solver.documents.results import AnyResult
 from banditdim.solver.figures import figure
 from banditdim.solver.output.markup import dot, latex
 from banditdim.solver.output.text import reply_text
 from banditdim.solver.verify import parsing
 from banditdim.solver.verify.documents import Checkable, text_of
 from banditdim.solver.verify.faults import Rejected, check_index, given
-from banditdim.solver.verify.schema import witnesses
-from banditdim.solver.verify.schema.documents import Hunt, Results, Sweep
-from banditdim.solver.verify.schema.results import AnyResult
 
 _LIMITS = {".dot": 20_000, ".tex": 400}
 SUFFIXES = tuple(_LIMITS)
@@ -166,8 +166,7 @@ def _children(learner: _Learner, point: _Point) -> list[tuple[str, _Point]]:
         return list((point.replies or {}).items())
     if point.next is None:
         return []
-    places = {"0": point.next.after_zero, "1": point.next.after_one}
-    return [(draw, learner.shared_at(place)) for draw, place in places.items() if place is not None]
+    return [(draw, learner.shared_at(place)) for draw, place in sorted(point.next.items())]
 
 
 def _dot(nodes: list[_Node]) -> Iterator[str]:

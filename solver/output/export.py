@@ -11,8 +11,9 @@ import numpy as np
 
 from banditdim.formulations import core
 from banditdim.formulations.counts import CountsProgram
+from banditdim.formulations.maxima import Levels
 from banditdim.formulations.models import as_pulp, cover_model, game_model
-from banditdim.formulations.problems import Cover, Game, Levels
+from banditdim.formulations.problems import Cover, Game, Net
 from banditdim.instances.errors import InputError
 from banditdim.instances.files import Output
 from banditdim.instances.function_class import ranked_table
@@ -72,6 +73,8 @@ def export(
         problem = problem.at(_rank(loaded, level))
     elif level is not None:
         raise InputError(f"{entry.name} has no levels. Leave out ", Option("level"), ".")
+    if isinstance(problem, Net):
+        problem = problem.cover()
     assert isinstance(problem, Cover | Game | CountsProgram)
 
     variables = {f"x{place}": name for place, name in enumerate(_meanings(problem, loaded), 1)}

@@ -21,6 +21,7 @@ from banditdim.solver.output.comparison import Comparison, plain_cell
 from banditdim.solver.output.findings import finding_lines
 from banditdim.solver.output.simulations import simulation_lines
 from banditdim.solver.output.sweeps import step_table
+from banditdim.solver.output.witnesses import result_lines
 from banditdim.solver.results.result import Result
 from banditdim.solver.verify.verdict import Verdict
 
@@ -82,7 +83,7 @@ def _cell(table: RankedTable, row: str, arm: str) -> str:
 
 @html_of.register
 def _result(result: Result) -> str:
-    value, meaning, *witness = text.result_lines(result)
+    value, meaning, *witness = result_lines(result)
     lines = [line.removeprefix("  ") for line in witness]
     return _block(
         f"<p>{_element('b', value)}<br>{escape(meaning.strip())}</p>",

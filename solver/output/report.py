@@ -20,10 +20,10 @@ from banditdim.instances.table.ranked import RankedTable
 from banditdim.instances.wording import printable, shortened
 from banditdim.solver import figures
 from banditdim.solver.decisions.choose import choice_of
-from banditdim.solver.decisions.conditions import Objective
 from banditdim.solver.decisions.request import CHOOSING, ChoosingOptions, Request
 from banditdim.solver.decisions.results import Choice, Sweep
 from banditdim.solver.decisions.sweep import sweep
+from banditdim.solver.documents.choices import Objective
 from banditdim.solver.measures.compute import asked_for, compute, select
 from banditdim.solver.measures.evaluation import Progress
 from banditdim.solver.measures.measure import Category

@@ -12,24 +12,17 @@ from banditdim.instances.numbers import rounded, spelled
 from banditdim.instances.sources import is_family
 from banditdim.instances.table.ranked import RankedTable
 from banditdim.instances.wording import counted, printable, shortened
-from banditdim.solver.figures import figure, interval, settings
-from banditdim.solver.measures.registry import MEASURES
-from banditdim.solver.results.result import Proof, Result, has_labels
-from banditdim.solver.results.witness import Tree, Witness
+from banditdim.solver.documents.results import Proof
+from banditdim.solver.figures import interval
+from banditdim.solver.results.result import Result
+from banditdim.solver.results.witness import Tree
 
 _FRACTION = re.compile(r"-?\d{1,4000}(?:/[1-9]\d{0,4000})?")
 _ITEMS = 12
 _END_NAMES = 3
 _NODES = 40
-_TREES = 3
 _WIDTH = 100
 _SEE_REPLIES = ("haystack", "max-queries", "adaptive-level-set-teaching")
-_LISTS = {
-    "allocations": "function",
-    "levels": "level",
-    "teaching_sets": "teaching set",
-    "references": "reference",
-}
 
 
 def heading(table: RankedTable, rows: str) -> str:
@@ -100,13 +93,6 @@ def value_line(result: Result) -> str:
     return f"{result.measure} {sign} {interval(result.lower, result.upper)} ({standing(result)})"
 
 
-def result_lines(result: Result) -> Iterator[str]:
-    yield value_line(result)
-    own = settings(result.parameters)
-    yield f"  {MEASURES[result.measure].meaning}" + (f", at {own}" if own else "")
-    yield from (f"  {line}" for line in _witness_lines(result.witness, has_labels(result)))
-
-
 def advice(table: RankedTable, results: Sequence[Result]) -> Iterator[str]:
     """Notes on values that could mislead, or could be improved."""
     low = [result.measure for result in results if result.measure in _SEE_REPLIES and result.upper <= 2]
@@ -135,58 +121,6 @@ def item_lines(title: str, items: Sequence[str], most: int = _ITEMS) -> Iterator
 
 def name(text: str) -> str:
     return shortened(text, _WIDTH)
-
-
-def _witness_lines(witness: Witness, are_labels: bool) -> Iterator[str]:
-    for key, part in witness.items():
-        if key == "level":
-            yield f"hardest level: {rounded(part, 12)}"
-        elif key in ("function", "radius"):
-            yield f"{key}: {name(str(part))}"
-        elif key in ("arms", "functions", "fallback_arms") and part:
-            yield from item_lines(key.replace("_", " "), [name(each) for each in part])
-        elif key == "arm_weights":
-            heaviest = sorted(part.items(), key=lambda pair: -pair[1])
-            yield from item_lines(
-                "pull with probability", [f"{figure(p)} {name(arm)}" for arm, p in heaviest]
-            )
-        elif key == "reference":
-            heaviest = sorted(part.items(), key=lambda pair: -pair[1])
-            yield from item_lines(
-                "worst reference found", [f"{rounded(p, 4)} {name(f)}" for f, p in heaviest]
-            )
-        elif key == "answer":
-            yield f"answer: {name(part)}"
-        elif key == "pulls":
-            yield from item_lines(key, [f"{figure(amount)} of {name(arm)}" for arm, amount in part.items()])
-        elif key == "pulls_of_each_arm":
-            yield f"pull each arm {part} times, and name the best mean"
-        elif key == "learners":
-            yield f"a mixture of {counted(len(part), 'learner')} (--json has them)"
-        elif key == "labels":
-            yield from item_lines(key, [f"{name(arm)}={label_text(label)}" for arm, label in part.items()])
-        elif key == "sets":
-            sets = [f"{figure(draw.weight)} {_set_text(draw.arms)}" for draw in part]
-            yield from item_lines("draw with probability", sets, 6)
-        elif key == "tree":
-            yield from tree_lines(part, are_labels)
-        elif key == "trees":
-            for draw in part[:_TREES]:
-                yield f"with probability {figure(draw.weight)}:"
-                yield from (f"  {line}" for line in tree_lines(draw.tree, are_labels, 12))
-            if len(part) > _TREES:
-                yield f"… and {counted(len(part) - _TREES, 'more tree')} (--json has all)"
-        elif key == "symmetries":
-            yield (
-                "each tree is then relabelled at random, by the group of "
-                f"{counted(len(part), 'permutation')} of the arms (--json)"
-            )
-        elif key in _LISTS and len(part) > 1:
-            yield f"(--json has the witness for each of {counted(len(part), _LISTS[key])})"
-
-
-def _set_text(arms: Sequence[str]) -> str:
-    return "{" + name(", ".join(shortened(arm, 30) for arm in arms)) + "}"
 
 
 def is_small(tree: Tree, nodes: int = _NODES) -> bool:

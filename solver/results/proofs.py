@@ -1,19 +1,28 @@
 """The steps of a proof, as the searches write them. docs/proofs.md defines the rules."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from banditdim.instances.errors import SolverError
-from banditdim.solver.results.result import Proof
+from banditdim.solver.documents.results import (
+    NO_REFUTATIONS,
+    AnyResult,
+    Proof,
+    Proofs,
+    Refutations,
+    Relation,
+    Side,
+)
+from banditdim.solver.documents.steps import Count, Step
 
 
 @dataclass(frozen=True, eq=False, repr=False, slots=True)
 class ProofStep:
-    """A rule, its arguments, and the proofs of the claims that it leaves. None stands for a plain count."""
+    """A rule with its arguments, and the proofs of the claims that it leaves. None is a plain count."""
 
-    rule: str
-    arguments: Mapping[str, Any] = field(default_factory=dict)
+    rule: Step
     cases: Sequence["ProofStep | None"] = ()
 
 
@@ -26,11 +35,11 @@ class ProofTooLong(Exception):
     """The search has had to forget what the proof would list."""
 
 
-def flattened(root: ProofStep | None) -> list[dict[str, Any]]:
-    """The steps as JSON, each after those that it refers to. One that is shared stands once."""
+def flattened(root: ProofStep | None) -> tuple[Step, ...]:
+    """The steps, each after those that it refers to. One that is shared stands once."""
     places: dict[ProofStep | None, int | None] = {None: None}
-    steps: list[dict[str, Any]] = []
-    waiting = [root or ProofStep("count")]
+    steps: list[Step] = []
+    waiting = [root or ProofStep(Count())]
     while waiting:
         step = waiting[-1]
         unplaced = [case for case in step.cases if case is not None and case not in places]
@@ -40,20 +49,23 @@ def flattened(root: ProofStep | None) -> list[dict[str, Any]]:
         waiting.pop()
         if step not in places:
             places[step] = len(steps)
-            steps.append({"rule": step.rule, **step.arguments})
-            if step.cases:
-                steps[-1]["cases"] = [places[case] for case in step.cases]
-    return steps
+            steps.append(replace(step.rule, cases=tuple(places[case] for case in step.cases)))
+    return tuple(steps)
 
 
-def length_of(steps: Sequence[Mapping[str, Any]]) -> int:
-    return len(steps) + sum(len(step.get("cases", ())) for step in steps)
+def length_of(steps: Sequence[Step]) -> int:
+    return len(steps) + sum(len(step.cases) for step in steps)
 
 
-def relation_step(chain: Sequence[str], entry: Mapping[str, Any], side: str) -> ProofStep:
-    """A bound by a chain of relations to another result, of whose `entry` only this side's proof is kept."""
-    result = {key: part for key, part in entry.items() if key not in ("seconds", "notes", "refutations")}
-    result["proof"] = {"lower": Proof.SEARCH, "upper": Proof.SEARCH, side: Proof.CERTIFICATE}
-    if side in entry.get("refutations", {}):
-        result["refutations"] = {side: entry["refutations"][side]}
-    return ProofStep("relation", {"chain": list(chain), "result": result})
+def relation_step(chain: Sequence[str], lender: AnyResult, side: Side) -> ProofStep:
+    """A bound by a chain of relations to another result, of which only this side's proof is kept."""
+    if side == "lower":
+        proof = Proofs(lower=Proof.CERTIFICATE, upper=Proof.SEARCH)
+        refutations = Refutations(lower=lender.refutations.lower)
+    else:
+        proof = Proofs(lower=Proof.SEARCH, upper=Proof.CERTIFICATE)
+        refutations = Refutations(upper=lender.refutations.upper)
+    if lender.steps_for(side) is None:
+        refutations = NO_REFUTATIONS
+    result = replace(lender, proof=proof, refutations=refutations, notes=(), seconds=None)
+    return ProofStep(Relation(chain=tuple(chain), result=result))

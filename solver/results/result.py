@@ -1,30 +1,20 @@
 """What a measure returns, and the JSON document that holds it."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
 from fractions import Fraction
 from typing import Any
 
 from banditdim.instances.display import Displayed
 from banditdim.instances.table.ranked import RankedTable
+from banditdim.solver.documents import kinds, results
+from banditdim.solver.documents.kinds import Instance
+from banditdim.solver.documents.results import Proof, Side, Status
+from banditdim.solver.documents.steps import Step
+from banditdim.solver.documents.values import Record, json_text
 from banditdim.solver.figures import interval, setting
-from banditdim.solver.results.witness import Witness, plain
-
-FORMAT = 1
-
-
-class Status(StrEnum):
-    OPTIMAL = "optimal"
-    BOUNDED = "bounded"
-
-
-class Proof(StrEnum):
-    """A certificate can be checked by `verify`; a search has to be trusted, or run again."""
-
-    CERTIFICATE = "certificate"
-    SEARCH = "search"
+from banditdim.solver.results.witness import Witness
 
 
 @dataclass(frozen=True)
@@ -35,7 +25,7 @@ class Bounds:
     lower: Fraction
     upper: Fraction
 
-    def bound(self, side: str) -> Fraction:
+    def bound(self, side: Side) -> Fraction:
         """The "lower" or the "upper" one."""
         return self.lower if side == "lower" else self.upper
 
@@ -84,16 +74,24 @@ class Result(Bounds, Displayed):
     """
 
     parameters: Mapping[str, Any]
-    proof: Mapping[str, Proof]
-    witness: Witness
+    proof: Mapping[Side, Proof]
     seconds: float = field(compare=False)
-    _instance: Mapping[str, Any] = field(compare=False)
-    refutations: Mapping[str, Sequence[Mapping[str, Any]]] = field(default_factory=dict)
+    _witness: Record
+    _instance: Instance = field(compare=False)
+    _steps: Mapping[Side, tuple[Step, ...]] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+
+    @property
+    def witness(self) -> Witness:
+        return Witness(self._witness)
+
+    @property
+    def refutations(self) -> dict[str, list[dict[str, Any]]]:
+        return {side: json.loads(json_text(steps)) for side, steps in self._steps.items()}
 
     def to_json(self) -> str:
         """The document that `compute --json` prints for this measure, and `verify` reads."""
-        return json.dumps(document(self._instance, [self]))
+        return json_text(document(self._instance, [self]))
 
     def __repr__(self) -> str:
         settings = ", ".join(f"{name}={setting(value)}" for name, value in self.parameters.items() if value)
@@ -102,34 +100,35 @@ class Result(Bounds, Displayed):
         return f"<Result: {name} {sign}{interval(self.lower, self.upper)}, {self.status}>"
 
 
-def instance_of(table: RankedTable) -> dict[str, Any]:
+def instance_of(table: RankedTable) -> Instance:
     labels = table.labels_as_read
-    return {
-        "source": table.source,
-        "functions": len(table.tasks),
-        "distinct_functions": len(table.functions),
-        "arms": len(table.arms),
-        **({} if labels is None else {"labels": len(labels.texts)}),
-        "sha256": table.sha256,
-        "options": table.options.to_dict(),
-    }
+    return Instance(
+        source=table.source,
+        functions=len(table.tasks),
+        distinct_functions=len(table.functions),
+        arms=len(table.arms),
+        labels=0 if labels is None else len(labels.texts),
+        sha256=table.sha256,
+        options=table.options.to_dict(),
+    )
 
 
-def has_labels(result: Result) -> bool:
-    """Whether the branches of its trees are labels, and not numbers."""
-    return "labels" in result._instance
+def entry_of(result: Result) -> results.AnyResult:
+    """The result as a document holds it."""
+    steps: dict[Any, Any] = dict(result._steps)
+    return results.RESULTS[result.measure](
+        parameters=results.Parameters(**result.parameters),
+        status=result.status,
+        value=result.value,
+        lower=result.lower,
+        upper=result.upper,
+        proof=results.Proofs(lower=result.proof["lower"], upper=result.proof["upper"]),
+        witness=result._witness,
+        refutations=results.Refutations(**steps) if steps else results.NO_REFUTATIONS,
+        notes=tuple(map(str, result.notes)),
+        seconds=round(result.seconds, 3),
+    )
 
 
-def entry_of(result: Result) -> dict[str, Any]:
-    names = ("measure", "parameters", "status", "value", "lower", "upper", "proof", "witness")
-    entry = {name: plain(getattr(result, name)) for name in names}
-    if result.refutations:
-        entry["refutations"] = dict(result.refutations)
-    if result.notes:
-        entry["notes"] = list(result.notes)
-    entry["seconds"] = round(result.seconds, 3)
-    return entry
-
-
-def document(instance: Mapping[str, Any], results: Iterable[Result]) -> dict[str, Any]:
-    return {"format": FORMAT, "instance": instance, "results": [entry_of(result) for result in results]}
+def document(instance: Instance, found: Iterable[Result]) -> kinds.Results:
+    return kinds.Results(format=kinds.FORMAT, instance=instance, results=tuple(map(entry_of, found)))

@@ -1,25 +1,44 @@
-"""The evidence for a result, in the user's names."""
+"""A witness as users see it. These are views of the types in `solver/documents/witnesses.py`."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, is_dataclass
-from decimal import Decimal
-from fractions import Fraction
+from dataclasses import dataclass
 from typing import Any
 
 from banditdim.instances.wording import counted, listed
+from banditdim.solver.documents.values import Record, fields_of
+from banditdim.solver.documents.witnesses import Node, Root
 
-_NESTING = 100
-"""JSON readers refuse deep nesting, so a tree is cut into pieces of this depth."""
 
-
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, repr=False)
 class Tree:
     """A decision tree. A node pulls `arm` and goes on by its reply; a leaf names an arm or a function."""
 
-    arm: str | None = None
-    replies: Mapping[str, "Tree"] = field(default_factory=dict)
-    answer: str | None = None
-    function: str | None = None
+    _node: Node
+    _subtrees: tuple[Node, ...]
+
+    @classmethod
+    def of(cls, root: Node) -> "Tree":
+        return cls(root, root.subtrees if isinstance(root, Root) else ())
+
+    @property
+    def arm(self) -> str | None:
+        return self._node.arm
+
+    @property
+    def answer(self) -> str | None:
+        return self._node.answer
+
+    @property
+    def function(self) -> str | None:
+        return self._node.function
+
+    @property
+    def replies(self) -> dict[str, "Tree"]:
+        trees = {}
+        for reply, child in (self._node.replies or {}).items():
+            node = child if child.subtree is None else self._subtrees[child.subtree]
+            trees[reply] = Tree(node, self._subtrees)
+        return trees
 
     def walk(self) -> Iterator[tuple[int, str | None, "Tree"]]:
         """Each node, depth first, after the number of pulls above it and the reply that leads to it."""
@@ -41,70 +60,38 @@ class Tree:
         graph = networkx.DiGraph()
         path: list[int] = []
         for number, (above, reply, node) in enumerate(self.walk()):
-            graph.add_node(number, **node._label())
+            names = {"arm": node.arm, "answer": node.answer, "function": node.function}
+            graph.add_node(number, **{key: name for key, name in names.items() if name is not None})
             path[above:] = [number]
             if above:
                 graph.add_edge(path[above - 1], number, reply=reply)
         return graph
 
-    def _label(self) -> dict[str, Any]:
-        names = {"arm": self.arm, "answer": self.answer, "function": self.function}
-        return {key: name for key, name in names.items() if name is not None}
-
-    def _plain(self) -> dict[str, Any]:
-        pieces: list[dict[str, Any]] = []
-        path: list[dict[str, Any]] = []
-        for above, reply, node in self.walk():
-            entry = node._label()
-            if node.arm is not None:
-                entry["replies"] = {}
-            path[above:] = [entry]
-            if above and above % _NESTING == 0:
-                pieces.append(entry)
-                entry = {"subtree": len(pieces) - 1}
-            if above:
-                path[above - 1]["replies"][reply] = entry
-        root = path[0]
-        if pieces:
-            root["subtrees"] = pieces
-        return root
+    def __hash__(self) -> int:
+        return hash((self.arm, self.answer, self.function))
 
     def __repr__(self) -> str:
         return f"<Tree: depth {self.depth}, {counted(sum(1 for _ in self.walk()), 'node')}>"
 
 
-@dataclass(frozen=True)
-class Evidence:
-    """A witness of one kind; `evidence.py` has them. A field that is itself evidence adds its own keys."""
-
-
 class Witness(Mapping[str, Any]):
-    """Evidence as users see it: a read-only mapping whose keys are also attributes, as in `witness.arms`."""
+    """A read-only mapping whose keys are also attributes, as in `witness.arms`."""
 
     __slots__ = ("_parts",)
 
-    def __init__(self, evidence: Evidence) -> None:
-        self._parts: dict[str, Any] = {}
-        for key, part in vars(evidence).items():
-            if isinstance(part, Evidence):
-                self._parts |= Witness(part)._parts
-            elif isinstance(part, tuple) and part and isinstance(part[0], Evidence):
-                self._parts[key] = tuple(map(Witness, part))
-            elif part is not None:
-                self._parts[key] = part
-
-    def with_lower_bound_of(self, other: "Witness") -> "Witness":
-        """The same, but with the other's evidence for the lower bound."""
-        merged = Witness(Evidence())
-        # Of many levels, the one at the top shows the lower bound and the list shows the upper.
-        for_upper = ("levels", "fallback_arms") if "levels" in self else ("arms", "tree")
-        merged._parts = {key: part for key, part in other._parts.items() if key not in for_upper}
-        merged._parts |= {key: part for key, part in self._parts.items() if key in for_upper}
-        return merged
+    def __init__(self, record: Record) -> None:
+        names = record.__struct_fields__
+        defaults = dict(zip(reversed(names), reversed(record.__struct_defaults__), strict=False))
+        parts = fields_of(record)
+        self._parts = {
+            key: part for key, part in parts.items() if key not in defaults or part != defaults[key]
+        }
 
     def __getitem__(self, key: str) -> Any:
-        part = self._parts[key]
-        return dict(part) if isinstance(part, dict) else part
+        return _view_of(self._parts[key])
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._parts
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._parts)
@@ -129,18 +116,9 @@ class Witness(Mapping[str, Any]):
         return f"Witness({', '.join(f'{key}={brief(part)}' for key, part in self.items())})"
 
 
-def plain(value: Any) -> Any:
-    """The value as JSON holds it. Fractions become exact strings."""
-    if value is None or isinstance(value, str):
-        return value
-    if type(value) is Fraction:
-        # Decimal spells integers of any length; str refuses the longest.
-        numerator = str(Decimal(value.numerator))
-        return numerator if value.denominator == 1 else f"{numerator}/{Decimal(value.denominator)!s}"
-    if isinstance(value, Tree):
-        return value._plain()
-    if is_dataclass(value):
-        return {key: plain(part) for key, part in vars(value).items() if not key.startswith("_")}
-    if isinstance(value, Mapping):
-        return {key: plain(part) for key, part in value.items()}
-    return [plain(part) for part in value] if isinstance(value, tuple | list) else value
+def _view_of(part: Any) -> Any:
+    if isinstance(part, Node):
+        return Tree.of(part)
+    if isinstance(part, tuple) and part and isinstance(part[0], Record):
+        return tuple(map(Witness, part))
+    return dict(part) if isinstance(part, dict) else part

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
+from banditdim.solver.documents.results import AnyResult, Side
 from banditdim.solver.verify.faults import given, require
 from banditdim.solver.verify.incidence import Incidence
 from banditdim.solver.verify.rules.following import Checkpoint, Claim, Trace, follow
 from banditdim.solver.verify.rules.losses import Loss
-from banditdim.solver.verify.schema.results import AnyResult, Side
 from banditdim.solver.verify.table import Table
 
 

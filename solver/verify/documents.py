@@ -7,6 +7,7 @@ from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 from banditdim.instances.errors import InputError
 from banditdim.instances.table.ranked import RankedTable
+from banditdim.solver.documents.kinds import Choice, Document, Failure, Hunt, Instance, Results, Sweep
 from banditdim.solver.verify import hunts, instances, parsing
 from banditdim.solver.verify.choices.portfolio import check_choice
 from banditdim.solver.verify.context import Watch
@@ -14,7 +15,6 @@ from banditdim.solver.verify.explaining.bounds import TOLD_STEPS
 from banditdim.solver.verify.faults import Rejected
 from banditdim.solver.verify.instances import Given
 from banditdim.solver.verify.results import check_result
-from banditdim.solver.verify.schema.documents import Choice, Document, Failure, Hunt, Instance, Results, Sweep
 from banditdim.solver.verify.sweeps import check_sweep
 from banditdim.solver.verify.table import Table
 from banditdim.solver.verify.verdict import Check, Section, Verdict

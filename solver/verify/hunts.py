@@ -13,13 +13,13 @@ from banditdim.solver.conjecture.claim import Conjecture, Standing
 from banditdim.solver.conjecture.formula import Expression, Quantity, Vocabulary
 from banditdim.solver.conjecture.question import Outlook, Question, proved_value
 from banditdim.solver.conjecture.reals import Real
+from banditdim.solver.documents.kinds import Hunt
+from banditdim.solver.documents.results import SIDES, AnyResult
 from banditdim.solver.figures import figure, interval
 from banditdim.solver.verify.context import Watch
 from banditdim.solver.verify.faults import Rejected, given, require
 from banditdim.solver.verify.measures import DEFINITIONS
 from banditdim.solver.verify.results import check_result
-from banditdim.solver.verify.schema.documents import Hunt
-from banditdim.solver.verify.schema.results import SIDES, AnyResult
 from banditdim.solver.verify.table import Table
 from banditdim.solver.verify.verdict import Check
 

@@ -15,8 +15,8 @@ from banditdim.instances.readers.formats import format_of
 from banditdim.instances.sources import is_scenario
 from banditdim.instances.table.ranked import RankedTable
 from banditdim.instances.wording import counted, printable, quoted
+from banditdim.solver.documents.kinds import HuntTable, Instance
 from banditdim.solver.verify.faults import require
-from banditdim.solver.verify.schema.documents import HuntTable, Instance
 from banditdim.solver.verify.table import Table
 
 _NAME_IT = Message("name it with ", Option("table", flag="--instance"), ".")

@@ -8,20 +8,11 @@ BYTE_LIMIT = 10**9
 CONTAINER_LIMIT = 10_000_000
 """The most lists and objects in one document. Each costs far more memory than its two brackets."""
 
-DIGIT_LIMIT = 100_000
-"""The most characters in one number. The time to read a number grows with their square."""
-
-PARAMETER_DIGIT_LIMIT = 4_000
-"""The most digits above or below the line in a parameter, which the verdict prints in full."""
-
 STEP_LIMIT = 5_000_000
 """The most steps and cases in one proof, and the most clauses in its counters."""
 
 RELATION_LIMIT = 32
 """The most results that borrow a bound from one another in turn."""
-
-WEIGHT_LIMIT = 2**32
-"""A weight in a step is below this, so no sum over a table overflows 64 bits."""
 
 WORK_LIMIT = 50_000
 """The most passes over the table with which a definition is evaluated, by listing all its cases."""

@@ -1,26 +1,34 @@
-"""From JSON text to typed documents. All that follows may rely on the types in `schema`."""
+"""From JSON text to typed documents. All that follows may rely on the types in `solver/documents`.
+
+No one reader does all that is needed, so the text is passed over several times:
+
+1. msgspec skims the file, and builds next to nothing. That gives each document's kind, and where it ends.
+2. msgspec reads a document by its type. It stops at the first wrong one, before junk has filled the memory.
+3. Python's reader notices a repeated key, which msgspec does not. It also keeps a file's name that is not
+   UTF-8. So what this one has read becomes the document.
+"""
 
 import json
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar
 
 import msgspec
 
 from banditdim.instances.errors import InputError, unknown
+from banditdim.instances.options import Options
 from banditdim.instances.readers.json_table import check_format
 from banditdim.instances.wording import shortened
+from banditdim.solver.documents.kinds import FORMAT, Choice, Document, Failure, Hunt, Results, Source, Sweep
+from banditdim.solver.documents.results import WITNESSES
+from banditdim.solver.documents.values import decode_number
 from banditdim.solver.verify.faults import Rejected
 from banditdim.solver.verify.limits import BYTE_LIMIT, CONTAINER_LIMIT
-from banditdim.solver.verify.schema.documents import FORMAT, Choice, Document, Failure, Hunt, Results, Sweep
-from banditdim.solver.verify.schema.results import AnyResult
-from banditdim.solver.verify.schema.values import decode_number
 
 DocumentT = TypeVar("DocumentT", bound=Document)
 
-_MEASURES = [kind.__struct_config__.tag for kind in get_args(AnyResult)]
 _NOT_A_RESULT = 'this is not a result: it needs "format", "instance" and "results", as from compute --json.'
 _NOT_SPACE = re.compile(rb"\S")
 
@@ -82,8 +90,8 @@ def _kind_of(outline: _Outline) -> type[Document]:
     """The first key that fits decides. The schema of that kind then rejects the keys of the others."""
     check_format(outline.format, FORMAT)
     for entry in outline.results or outline.steps or ():
-        if entry.measure not in _MEASURES:
-            raise unknown("measure", entry.measure, _MEASURES)
+        if entry.measure not in WITNESSES:
+            raise unknown("measure", entry.measure, WITNESSES)
     if outline.verdict:
         return Hunt
     if outline.results is not None:
@@ -102,14 +110,23 @@ def parse(text: bytes, kind: type[DocumentT]) -> DocumentT:
     if text.count(b"[") + text.count(b"{") > CONTAINER_LIMIT:
         raise PastLimit(f"a document is past the limit of {CONTAINER_LIMIT:,} lists and objects.")
     try:
-        # msgspec's reader stops at the first wrong type, before junk has filled the memory. But it does not
-        # notice a repeated key, and Python's does. So what passes is read by Python's, and then converted.
         msgspec.json.decode(_without_surrogates(text), type=kind, dec_hook=decode_number)
-        return msgspec.convert(_loaded(text), kind, dec_hook=decode_number)
+        document = msgspec.convert(_loaded(text), kind, dec_hook=decode_number)
     except msgspec.DecodeError as error:
         raise Rejected(f"it is not in the documented form: {_worded(error)}") from None
     except RecursionError:
         raise PastLimit("the result is nested too deeply.") from None
+    if document.instance is not None:
+        _check_options(document.instance)
+    return document
+
+
+def _check_options(source: Source) -> None:
+    """The reader knows the options, and refuses any other."""
+    try:
+        Options.of(source.options)
+    except InputError as error:
+        raise Rejected(f"it is not in the documented form: {_worded(error)}, at `$.instance`") from None
 
 
 def _without_surrogates(data: bytes) -> bytes:

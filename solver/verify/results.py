@@ -8,6 +8,7 @@ from typing import Any
 from banditdim.instances.errors import InputError
 from banditdim.instances.numbers import spelled
 from banditdim.instances.wording import listed
+from banditdim.solver.documents.results import SIDES, AnyResult, Relation, Side
 from banditdim.solver.figures import figure, interval, settings
 from banditdim.solver.verify.context import Bound, Context, Proved, Watch
 from banditdim.solver.verify.explaining.bounds import explanation
@@ -15,7 +16,6 @@ from banditdim.solver.verify.faults import Rejected, require
 from banditdim.solver.verify.limits import RELATION_LIMIT
 from banditdim.solver.verify.measures import DEFINITIONS, Definition
 from banditdim.solver.verify.rules import relations
-from banditdim.solver.verify.schema.results import SIDES, AnyResult, Relation, Side
 from banditdim.solver.verify.table import Table
 from banditdim.solver.verify.verdict import Check
 from banditdim.solver.verify.witnesses.covers import listed_shares
@@ -116,7 +116,7 @@ def _check_consistent(result: AnyResult) -> None:
     require(result.value == (result.lower if is_optimal else None), "the value does not fit the bounds")
 
 
-def _check_applies(definition: Definition[Any], result: AnyResult, table: Table) -> None:
+def _check_applies(definition: Definition, result: AnyResult, table: Table) -> None:
     """The measure has to be defined at these parameters, and on this table."""
     names = result.parameters.names()
     require(

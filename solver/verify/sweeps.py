@@ -6,12 +6,12 @@ from fractions import Fraction
 from msgspec import UNSET, structs
 
 from banditdim.instances.numbers import spelled
+from banditdim.solver.documents.kinds import Sweep
+from banditdim.solver.documents.results import AnyResult
+from banditdim.solver.documents.witnesses import Cover
 from banditdim.solver.verify.context import Context, Proved, Watch
 from banditdim.solver.verify.faults import Rejected, given, require
 from banditdim.solver.verify.results import check_result
-from banditdim.solver.verify.schema.documents import Sweep
-from banditdim.solver.verify.schema.results import AnyResult
-from banditdim.solver.verify.schema.witnesses import Cover
 from banditdim.solver.verify.table import Table
 from banditdim.solver.verify.verdict import Check
 from banditdim.solver.verify.witnesses import covers

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from banditdim.instances.display import Displayed
 from banditdim.instances.messages import Message, Option
 from banditdim.instances.wording import printable
-from banditdim.solver.verify.schema.results import SIDES, Side
+from banditdim.solver.documents.results import SIDES, Side
 
 
 @dataclass(frozen=True)

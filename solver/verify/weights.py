@@ -8,9 +8,9 @@ from fractions import Fraction
 import numpy as np
 
 from banditdim.instances.arrays import Ints, Whole
+from banditdim.solver.documents.values import Shares
 from banditdim.solver.verify.faults import Rejected, require
 from banditdim.solver.verify.incidence import Incidence
-from banditdim.solver.verify.schema.values import Shares
 from banditdim.solver.verify.table import Table
 
 

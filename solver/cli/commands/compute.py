@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from banditdim.solver.cli import options
-from banditdim.solver.cli.terminal import describe, live_bounds, note, read_table, show, show_json, stoppable
+from banditdim.solver.cli.terminal import describe, live_bounds, note, read_table, show, stoppable
 
 
 @click.command(cls=options.Command, short_help="Compute measures of a table.")
@@ -24,10 +24,12 @@ def compute(
 
     Each row is a reward function, and each column is an arm. `banditdim measures` lists the measures.
     """
+    from banditdim.solver.documents.values import json_text
     from banditdim.solver.figures import settings
     from banditdim.solver.measures.compute import Computation, asked_for, select
     from banditdim.solver.measures.registry import check_taken
     from banditdim.solver.output import text
+    from banditdim.solver.output.witnesses import result_lines
     from banditdim.solver.parameters import PARAMETERS, Parameters
     from banditdim.solver.results.result import document, instance_of
     from banditdim.solver.search.budget import Budget
@@ -51,16 +53,16 @@ def compute(
                 computation.add(measure, budget, progress)
             # A later measure may still tighten an open result, so that one waits, with those after it.
             if is_listed and all(result.is_optimal for result in done):
-                show(["", *text.result_lines(done[-1])])
+                show(["", *result_lines(done[-1])])
                 shown += 1
             if stop.is_set():
                 break
         computation.tighten(lambda: Budget.start(time_limit, solver, stop))
         if as_json:
-            show_json(document(instance_of(table), done))
+            show([json_text(document(instance_of(table), done))])
         elif is_listed:
             for result in done[shown:]:
-                show(["", *text.result_lines(result)])
+                show(["", *result_lines(result)])
         else:
             from banditdim.solver.output.tables import results_table
 

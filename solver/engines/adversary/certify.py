@@ -10,6 +10,8 @@ from banditdim.formulations.problems import Adversary
 from banditdim.instances.arrays import Bools, Floats, Ints
 from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.backends.highs import Program
+from banditdim.solver.documents import steps
+from banditdim.solver.documents.values import Words
 from banditdim.solver.engines.adversary.replies import Decisions, Replies
 from banditdim.solver.results.proofs import FalseBound, ProofStep
 from banditdim.solver.search.budget import Budget
@@ -50,10 +52,12 @@ class _Prices:
         """How many of the first values of k they rule out."""
         return int(np.append(self.slacks >= 0, True).argmax())
 
-    @property
-    def arguments(self) -> dict[str, object]:
+    def rule(self, drop: Words | None = None, take: Words | None = None) -> steps.ArmWeights:
         arms = np.flatnonzero(self.prices)
-        return {"unit": self.unit, "arms": arms.tolist(), "weights": self.prices[arms].tolist()}
+        weights = tuple(self.prices[arms].tolist())
+        return steps.ArmWeights(
+            unit=self.unit, arms=tuple(arms.tolist()), weights=weights, drop=drop, take=take
+        )
 
 
 def refute_subset(problem: Adversary, ratio: Fraction, budget: Budget) -> ProofStep:
@@ -79,12 +83,12 @@ class _Prover:
         amounts, duals = self._relaxation(node, settles)
         prices = self._best_prices(node, settles, duals)
         if prices.closed > 0:
-            step = ProofStep("weights", prices.arguments)
+            step = ProofStep(prices.rule())
             last = k + prices.closed - 1
             if last == node.most_k:
                 return step
             rest = yield self.refute(replace(node, least_k=last + 1))
-            return ProofStep("range", {"at": last}, [step, rest])
+            return ProofStep(steps.Range(at=last), [step, rest])
 
         arm = self._replies.overloaded(amounts / k, node.decisions.decided, least_left)
         if arm is not None:
@@ -92,7 +96,7 @@ class _Prover:
         if k < node.most_k:
             at_k = yield self.refute(replace(node, most_k=k))
             above_k = yield self.refute(replace(node, least_k=k + 1))
-            return ProofStep("range", {"at": k}, [at_k, above_k])
+            return ProofStep(steps.Range(at=k), [at_k, above_k])
         return (yield from self._by_rows(node, settles, amounts, prices))
 
     def _by_replies(
@@ -105,10 +109,9 @@ class _Prover:
         cases = []
         for branch in branches:
             cases.append((yield self.refute(replace(node, decisions=branch))))
-        arguments = {"arm": arm, "replies": [branch.decided[arm] for branch in branches]}
-        if group:
-            arguments["symmetries"] = group.cycles(np.arange(self._replies.arms))
-        return ProofStep("replies", arguments, cases)
+        replies = tuple(branch.decided[arm] for branch in branches)
+        symmetries = group.cycles(np.arange(self._replies.arms)) if group else None
+        return ProofStep(steps.Replies(arm=arm, replies=replies, symmetries=symmetries), cases)
 
     def _by_rows(
         self, node: _Subproblem, settles: Bools, amounts: Floats, prices: _Prices
@@ -125,11 +128,12 @@ class _Prover:
         is_row = np.arange(len(doubts)) == row
         with_row = yield self.refute(replace(node, taken=node.taken | is_row))
         without_row = yield self.refute(replace(node, allowed=node.allowed & ~is_row))
-        step = ProofStep("branch", {"row": row}, [with_row, without_row])
+        step = ProofStep(steps.BranchOnRow(row=row), [with_row, without_row])
         if not dropped.any() and not taken.any():
             return step
-        fixed = {"drop": np.flatnonzero(dropped).tolist(), "take": np.flatnonzero(taken).tolist()}
-        return ProofStep("weights", prices.arguments | fixed, [step])
+        drop = tuple(np.flatnonzero(dropped).tolist())
+        take = tuple(np.flatnonzero(taken).tolist())
+        return ProofStep(prices.rule(drop, take), [step])
 
     def _relaxation(self, node: _Subproblem, settles: Bools) -> tuple[Floats, Floats]:
         """Amounts of the rows, and prices of the arms. While only rows are fixed, one LP goes on."""

@@ -14,6 +14,8 @@ import numpy as np
 from banditdim.instances.arrays import Ints, Whole
 from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.backends.cores import proof_of_no_cover
+from banditdim.solver.documents import steps
+from banditdim.solver.documents.values import Words
 from banditdim.solver.engines.cover import structure
 from banditdim.solver.engines.cover.branching import Branching
 from banditdim.solver.engines.cover.greedy import greedy_cover
@@ -129,7 +131,7 @@ class _Prover:
         if duals.sum() > node.size:
             for _, weights in roundings(duals, FINE):
                 if self._shortfall(node, hits.loads(weights), weights, node.size) > 0:
-                    return ProofStep("weights", self._listed(node, weights // np.gcd.reduce(weights)))
+                    return ProofStep(self._weights_rule(node, weights // np.gcd.reduce(weights)))
 
         if node.size <= strategy.counted_size and bound.value < strategy.weak_relaxation * (node.size + 1):
             with suppress(Undecided):
@@ -141,8 +143,8 @@ class _Prover:
         is_useless = loads < math.ceil(self._shortfall(node, loads, weights, node.size - 1))
         if is_useless.mean() > strategy.dropped_share:
             rest = yield self._refute(node.without(np.flatnonzero(is_useless)))
-            arguments = self._listed(node, weights) | {"drop": node.columns[is_useless].tolist()}
-            return ProofStep("weights", arguments, [rest])
+            drop = tuple(node.columns[is_useless].tolist())
+            return ProofStep(self._weights_rule(node, weights, drop), [rest])
 
         rounded = np.flatnonzero(bound.amounts > 0.5)
         if len(rounded) <= node.size and hits.is_covered_by(rounded):
@@ -164,12 +166,10 @@ class _Prover:
         heaviest = np.sort(loads)[::-1][:columns]
         return needed - int(heaviest.sum())
 
-    def _listed(self, node: Subproblem, weights: Ints) -> dict[str, object]:
+    def _weights_rule(self, node: Subproblem, weights: Ints, drop: Words | None = None) -> steps.RowWeights:
         is_weighted = weights > 0
-        return {
-            "rows": self._names[node.rows[is_weighted]].tolist(),
-            "weights": weights[is_weighted].tolist(),
-        }
+        rows = tuple(self._names[node.rows[is_weighted]].tolist())
+        return steps.RowWeights(rows=rows, weights=tuple(weights[is_weighted].tolist()), drop=drop)
 
     def _by_counting(self, node: Subproblem, hits: Incidence, most_branches: float) -> ProofStep | None:
         if hits.is_sparse and node.size > self._strategy.counted_size:
@@ -198,7 +198,9 @@ class _Prover:
         proof = proof_of_no_cover(clauses, self._hits.width, node.size, conflicts, self._budget)
         if proof is None:
             raise FalseBound
-        return ProofStep("cores", {"cores": proof.cores, "clauses": proof.clauses})
+        return ProofStep(
+            steps.Cores(cores=tuple(map(tuple, proof.cores)), clauses=tuple(map(tuple, proof.clauses)))
+        )
 
     def _by_reducing(self, node: Subproblem, hits: Incidence) -> Recursion[ProofStep | None]:
         reduction = reduce(hits, self._budget)
@@ -218,7 +220,7 @@ class _Prover:
         else:
             step = yield from self._by_splitting(parts, size)
         moves = reduction.for_a_proof(self._names[node.rows], node.columns)
-        return ProofStep("reduce", {"moves": moves}, [step]) if moves else step
+        return ProofStep(steps.Reduce(moves=moves), [step]) if moves else step
 
     def _by_splitting(self, parts: list[Subproblem], size: int) -> Recursion[ProofStep]:
         """The smaller parts are solved, and the largest has to make up the rest."""
@@ -231,8 +233,8 @@ class _Prover:
         rest = max(0, size + 1 - sum(sizes))
         sizes.append(rest)
         cases.append((yield self._refute(replace(parts[-1], size=rest - 1), is_reduced=True)))
-        groups = [self._names[part.rows].tolist() for part in parts]
-        return ProofStep("split", {"groups": groups, "sizes": sizes}, cases)
+        groups = tuple(tuple(self._names[part.rows].tolist()) for part in parts)
+        return ProofStep(steps.Split(groups=groups, sizes=tuple(sizes)), cases)
 
     def _least(self, part: Subproblem) -> tuple[int, ProofStep | None]:
         """The size of a part's least cover, and its proof. Equal parts share it."""
@@ -260,20 +262,25 @@ class _Prover:
             place = int((orbit_sizes * hits.column_sizes).argmax())
         else:
             place = self._pseudo_costs.best_place(node, hits, bound)
-        arguments: dict[str, object] = {"column": int(node.columns[place])}
         # If any column of the orbit is taken, then by symmetry this one may be. So too if any is left out.
         taken = left_out = np.array([place])
+        is_left_out = bool(group) and 2 * node.size > len(
+            node.columns
+        )  # The few that are left out tell more.
         if group:
-            arguments["symmetries"] = group.cycles(node.columns)
             orbit = np.flatnonzero(group.orbits == place)
-            if 2 * node.size > len(node.columns):  # The few columns that are left out tell more.
+            if is_left_out:
                 taken = orbit
-                arguments["is_left_out"] = True
             else:
                 left_out = orbit
         if_taken = yield self._refute(node.taking(hits, taken))
         if_left_out = yield self._refute(node.without(left_out))
-        return ProofStep("branch", arguments, [if_taken, if_left_out])
+        rule = steps.BranchOnColumn(
+            column=int(node.columns[place]),
+            symmetries=group.cycles(node.columns) if group else (),
+            is_left_out=is_left_out,
+        )
+        return ProofStep(rule, [if_taken, if_left_out])
 
     def _coloured(self, node: Subproblem, hits: Incidence) -> Whole:
         """A symmetry may swap only rows of equal weight."""
@@ -291,8 +298,8 @@ def _counting_steps(depths: list[int], columns: list[int]) -> ProofStep | None:
         if depth not in children_at:
             return None
         children = children_at.pop(depth)[::-1]
-        own_columns = [column for column, _ in children]
-        return ProofStep("count", {"columns": own_columns}, [case for _, case in children])
+        own_columns = tuple(column for column, _ in children)
+        return ProofStep(steps.Count(columns=own_columns), [case for _, case in children])
 
     for depth, column in zip(reversed(depths), reversed(columns), strict=True):
         case = finish(depth + 1)

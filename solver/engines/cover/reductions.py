@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from banditdim.instances.arrays import Ints
 from banditdim.instances.table.incidence import Incidence
+from banditdim.solver.documents.steps import DropColumn, DropRow, Move, TakeColumn
 from banditdim.solver.kernels import reductions as kernel
 from banditdim.solver.kernels.running import Runner
 from banditdim.solver.search.budget import Budget, Effort
@@ -48,19 +48,19 @@ class Reduction:
     def forced_columns(self) -> Ints:
         return self._takes[:, 2]
 
-    def for_a_proof(self, rows: Ints, columns: Ints) -> list[list[Any]]:
+    def for_a_proof(self, rows: Ints, columns: Ints) -> tuple[Move, ...]:
         """The moves of a `reduce` step, with these numbers for the rows and the columns."""
         row_of = rows.tolist()
         column_of = columns.tolist()
-        moves: list[list[Any]] = []
+        moves: list[Move] = []
         for kind, gone, reason in self.moves.tolist():
             if kind == kernel.DROP_ROW:
-                moves.append(["row", row_of[gone]])
+                moves.append(DropRow(row_of[gone]))
             elif kind == kernel.DROP_COLUMN:
-                moves.append(["column", column_of[gone], column_of[reason]])
+                moves.append(DropColumn(column_of[gone], column_of[reason]))
             else:
-                moves.append(["take", row_of[gone], column_of[reason]])
-        return moves
+                moves.append(TakeColumn(row_of[gone], column_of[reason]))
+        return tuple(moves)
 
 
 def reduce(hits: Incidence, budget: Budget) -> Reduction:

@@ -7,6 +7,7 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 
 from banditdim.instances.arrays import Ints
+from banditdim.solver.documents import steps
 from banditdim.solver.results.proofs import ProofStep
 from banditdim.solver.search.anytime import Answer, Largest, Search, Value, largest
 from banditdim.solver.search.budget import Budget
@@ -53,7 +54,5 @@ def for_each_row(
     """One proof for each orbit of these rows."""
     group = symmetries(cells[rows].T, budget)
     firsts = rows[np.unique(group.orbits)].tolist()
-    arguments: dict[str, object] = {"rows": firsts}
-    if group:
-        arguments["symmetries"] = group.cycles(rows)
-    return ProofStep("each", arguments, [refute(row) for row in firsts])
+    rule = steps.Each(rows=tuple(firsts), symmetries=group.cycles(rows) if group else ())
+    return ProofStep(rule, [refute(row) for row in firsts])

@@ -8,6 +8,7 @@ import numpy as np
 
 from banditdim.instances.arrays import Bools, Ints
 from banditdim.solver.backends.sat import Choices
+from banditdim.solver.documents import steps
 from banditdim.solver.engines.cover.branching import Branching
 from banditdim.solver.engines.tree.partitions import commonest, reply_codes
 from banditdim.solver.results.proofs import FalseBound, ProofStep
@@ -73,7 +74,7 @@ def specify_all(ranks: Ints, size: int, budget: Budget) -> ProofStep:
     hard vector, and leaves out a branch that plays no part.
     """
     if len(ranks) == 1:
-        return ProofStep("count")
+        return ProofStep(steps.Count())
     labels_of = [np.unique(column) for column in ranks.T]
 
     def prove(vector: Ints, decided: list[int]) -> Recursion[tuple[ProofStep, set[int]]]:
@@ -82,7 +83,7 @@ def specify_all(ranks: Ints, size: int, budget: Budget) -> ProofStep:
         places = _specifying(ranks[:, decided] != vector[decided], size, budget)
         if places is not None:
             arms = [decided[place] for place in places]
-            return ProofStep("count", {"arms": arms}), set(arms)
+            return ProofStep(steps.Count(arms=tuple(arms))), set(arms)
 
         hard = _hard_completion(ranks, vector, decided)
         specifying = _specifying(ranks != hard, size, budget)
@@ -98,7 +99,7 @@ def specify_all(ranks: Ints, size: int, budget: Budget) -> ProofStep:
                 return step, own
             cases.append(step)
             used |= own
-        return ProofStep("label", {"arm": arm}, cases), used - {arm}
+        return ProofStep(steps.Label(arm=arm), cases), used - {arm}
 
     step, _ = trampoline(prove(ranks[0], []))
     return step

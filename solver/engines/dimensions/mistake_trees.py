@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from banditdim.formulations.bitsets import everything, first
+from banditdim.solver.documents import steps
 from banditdim.solver.engines.tree.nodes import Node, pull
 from banditdim.solver.results.proofs import FalseBound, ProofStep
 from banditdim.solver.search.anytime import Search
@@ -94,4 +95,4 @@ class _DepthFirst:
                 return pull(arm, children)
         if not refuted or not self._is_proving:
             return None
-        return ProofStep("count", {"arms": refuted, "labels": labels}, cases)
+        return ProofStep(steps.Count(arms=tuple(refuted), labels=tuple(labels)), cases)

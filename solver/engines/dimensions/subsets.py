@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 from banditdim.formulations.problems import Subset
+from banditdim.solver.documents import steps
 from banditdim.solver.results.proofs import FalseBound, ProofStep
 from banditdim.solver.search.anytime import Search, Value
 from banditdim.solver.search.budget import Budget
@@ -79,7 +80,7 @@ class _BranchAndBound:
         cases = yield from branch(state, usable)
         if not cases or not self._is_proving:
             return None
-        return ProofStep("count", {"arms": list(cases)}, list(cases.values()))
+        return ProofStep(steps.Count(arms=tuple(cases)), list(cases.values()))
 
     def _child(self, arm: int, state: Hashable, offered: Sequence[int]) -> Recursion[ProofStep | None]:
         self._taken.append(arm)

@@ -30,6 +30,12 @@ _PRIOR_UNIT = 55440
 """It has many divisors, so that a prior of small fractions stays exact."""
 
 
+def with_chances(draws: Draws[C]) -> list[tuple[C, Fraction]]:
+    """Whole weights become chances."""
+    total = sum(weight for _, weight in draws)
+    return [(drawn, Fraction(weight, total)) for drawn, weight in draws]
+
+
 @dataclass(frozen=True)
 class Mixture(Generic[C]):
     """A distribution that meets the target at size `upper`, and a prior against which `lower` − 1 cannot."""

@@ -1,19 +1,20 @@
 """The least depth at which a random decision tree has a small expected loss on every row."""
 
 import math
-from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Generator
+from dataclasses import replace
 from fractions import Fraction
-from functools import cache, cached_property, partial
+from functools import cache, partial
 
 import numpy as np
 
-from banditdim.formulations.problems import Decision, Goal, NoisyGame, SetGame, TreeGame
+from banditdim.formulations.learners import RandomDepth
+from banditdim.formulations.problems import Decision, Goal, NoisyGame, SetGame
 from banditdim.solver.engines.game.best_noisy_tree import NoisyTrees
 from banditdim.solver.engines.game.best_tree import Trees
 from banditdim.solver.engines.game.column_generation import Mixture, Pricing, TargetTest
 from banditdim.solver.engines.game.over_sets import Arms, search_set_game
-from banditdim.solver.engines.game.random_answers import RandomAnswer, answering_at_random
+from banditdim.solver.engines.game.random_answers import answering_at_random
 from banditdim.solver.engines.tree.nodes import Node, pull
 from banditdim.solver.engines.tree.search import TreeAnswer, search_tree
 from banditdim.solver.search.anytime import Search, last_answer, least
@@ -23,37 +24,9 @@ from banditdim.solver.search.weights import Weights, renumbered
 _MOST_NODES_IN_A_WITNESS = 100_000
 
 
-@dataclass(frozen=True, eq=False)
-class RandomDepth:
-    """The least depth of a random tree that loses no more than is `allowed` in the `game`.
-
-    `sure` is the problem of a learner that takes no chances. A 0/1 table also gives its game of `sets`.
-    If replies hide the rewards, that problem may have no solution. There are then `random_answers`.
-    """
-
-    sure: Decision
-    allowed: Fraction
-    game: Callable[[], TreeGame]
-    sets: SetGame | None
-    budget: Budget
-    random_answers: Sequence[RandomAnswer] = ()
-
-    @cached_property
-    def trees(self) -> Trees:
-        return Trees(self.game(), self.budget)
-
-    @property
-    def least_depth(self) -> int:
-        return 1 if self.sure.goal is Goal.PULL else 0
-
-    @property
-    def unpulled(self) -> int:
-        """How many arms of a set a tree need not pull: the last, if it is enough to name it."""
-        return 1 - self.least_depth
-
-
-def _by_sure_trees(problem: RandomDepth) -> Generator[TreeAnswer | Mixture[Node], None, Mixture[Node]]:
-    budget = problem.budget
+def _by_sure_trees(
+    problem: RandomDepth, budget: Budget
+) -> Generator[TreeAnswer | Mixture[Node], None, Mixture[Node]]:
     may_lose = problem.allowed > 0
 
     def as_mixture(found: TreeAnswer, tree: Node) -> Mixture[Node]:
@@ -74,15 +47,17 @@ def _by_sure_trees(problem: RandomDepth) -> Generator[TreeAnswer | Mixture[Node]
     return best
 
 
-def search_tree_game(problem: RandomDepth) -> Search[TreeAnswer | Mixture[Node]]:
-    budget = problem.budget
+def search_tree_game(
+    problem: RandomDepth, pricing: Callable[[], Trees], budget: Budget
+) -> Search[TreeAnswer | Mixture[Node]]:
+    """`pricing` gives the search for the best tree in the game, which a proof can then use again."""
     if problem.random_answers:
         # There is no simpler witness, so this first one is built whatever the time.
         draws = answering_at_random(problem.sure, problem.random_answers, Budget())
         best = Mixture(0, draws[0][0].depth, draws, {})
         yield best
     else:
-        best = yield from _by_sure_trees(problem)
+        best = yield from _by_sure_trees(problem, budget)
     if problem.sets is not None and problem.allowed < 1:
         for sets in search_set_game(problem.sets, budget):
             best = _with_sets(problem, problem.sets, best, sets)
@@ -90,7 +65,7 @@ def search_tree_game(problem: RandomDepth) -> Search[TreeAnswer | Mixture[Node]]
 
     if best.lower >= best.upper:
         return
-    trees = problem.trees
+    trees = pricing()
 
     @cache
     def test_of(depth: int) -> TargetTest[Node]:

@@ -3,27 +3,17 @@
 import math
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
 import numpy as np
 
+from banditdim.formulations.learners import RandomAnswer
 from banditdim.formulations.problems import Decision, Goal
-from banditdim.instances.arrays import Ints
 from banditdim.solver.engines.game.column_generation import Draws
 from banditdim.solver.engines.tree.builder import Builder
 from banditdim.solver.engines.tree.nodes import Node, pull
 from banditdim.solver.search.budget import Budget
 from banditdim.solver.search.recursion import Recursion, trampoline
-from banditdim.solver.search.weights import Weights
-
-
-@dataclass(frozen=True, eq=False)
-class RandomAnswer:
-    """Rows that no arm tells apart, and a distribution on the arms that does for all of them."""
-
-    rows: Ints
-    arms: Weights
 
 
 def answering_at_random(sure: Decision, answers: Sequence[RandomAnswer], budget: Budget) -> Draws[Node]:

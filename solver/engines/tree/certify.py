@@ -8,6 +8,7 @@ import numpy as np
 from banditdim.formulations.problems import Decision, Goal
 from banditdim.instances.arrays import Bools, Ints
 from banditdim.instances.table.incidence import Incidence
+from banditdim.solver.documents import steps
 from banditdim.solver.engines.cover.branching import Branching
 from banditdim.solver.engines.cover.certify import refute_cover
 from banditdim.solver.engines.cover.search import search_cover
@@ -49,7 +50,7 @@ def _against_fixed_replies(builder: Builder, pulls: int) -> ProofStep | None:
         return None
     names = problem.table_rows(builder.rows)
     case = refute_cover(Incidence(settles), size, builder.budget, names, max_uncovered=max_uncovered)
-    return ProofStep("adversary", {"replies": names[settles.argmin(axis=0)].tolist()}, [case])
+    return ProofStep(steps.Adversary(replies=tuple(names[settles.argmin(axis=0)].tolist())), [case])
 
 
 def _has_no_cover(hits: Bools, size: int, max_uncovered: int, budget: Budget) -> bool:
@@ -78,9 +79,9 @@ class _ArmByArm:
 
     def refute(self, rows: Ints, pulls: int, may_be_symmetric: bool) -> Recursion[ProofStep | None]:
         if pulls == 1 and self._search.kernel.served == 1:
-            return ProofStep("count")  # It is a step of its own, so that it is checked only once.
+            return ProofStep(steps.Count())  # It is a step of its own, so that it is checked only once.
         hard = None
-        arguments: dict[str, object] = {}
+        symmetries = None
         if may_be_symmetric:
             with suppress(Undecided):
                 hard = self._by_kernel(rows, pulls, self._search.trial_steps(rows))
@@ -89,7 +90,7 @@ class _ArmByArm:
                 may_be_symmetric = bool(orbits.group)
                 if orbits.group:
                     hard = yield from self._by_orbits(rows, pulls, orbits)
-                    arguments["symmetries"] = orbits.group.cycles(orbits.distinct)
+                    symmetries = orbits.group.cycles(orbits.distinct)
         if hard is None:
             hard = self._by_kernel(rows, pulls, math.inf)
 
@@ -105,13 +106,14 @@ class _ArmByArm:
             cases.append(self._shown.get(key))
 
         table_rows = self._builder.problem.table_rows
-        if parts:
-            arguments["arms"] = [each.arm for each in parts]
-            arguments["replies"] = table_rows(np.array([each.rows[0] for each in parts])).tolist()
-        if smaller:
-            arguments["sets"] = [table_rows(each.rows).tolist() for each in smaller]
-        is_plain = "symmetries" in arguments or not hard
-        return ProofStep("count" if is_plain else "hard-sets", arguments, cases)
+        arms = tuple(each.arm for each in parts)
+        replies = tuple(int(table_rows(each.rows)[0]) for each in parts)
+        if symmetries is not None or not hard:
+            return ProofStep(
+                steps.Count(arms=arms or None, replies=replies or None, symmetries=symmetries), cases
+            )
+        sets = tuple(tuple(table_rows(each.rows).tolist()) for each in smaller)
+        return ProofStep(steps.HardSets(arms=arms, replies=replies, sets=sets), cases)
 
     def _is_whole_part(self, rows: Ints, hard: HardSet) -> bool:
         if hard.arm == NONE:
@@ -120,10 +122,10 @@ class _ArmByArm:
         is_in_part = codes[rows, hard.arm] == codes[hard.rows[0], hard.arm]
         return bool(is_in_part.sum() == len(hard.rows))
 
-    def _by_kernel(self, rows: Ints, pulls: int, steps: float) -> list[HardSet]:
+    def _by_kernel(self, rows: Ints, pulls: int, max_steps: float) -> list[HardSet]:
         kernel = self._search.kernel
         if (
-            kernel.first_pull(rows, pulls, self._builder.arm_count, Effort(steps, self._builder.budget))
+            kernel.first_pull(rows, pulls, self._builder.arm_count, Effort(max_steps, self._builder.budget))
             is not None
         ):
             raise FalseBound

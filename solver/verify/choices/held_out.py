@@ -6,10 +6,10 @@ from fractions import Fraction
 from itertools import compress
 from typing import Literal, TypeAlias
 
+from banditdim.solver.documents.choices import Fold, HeldOut, HeldOutScore
+from banditdim.solver.documents.values import Names
 from banditdim.solver.verify.choices.scoring import Outcome, Scorer, Value, check_figure
 from banditdim.solver.verify.faults import check_same_length, given, require
-from banditdim.solver.verify.schema.choices import Fold, HeldOut, HeldOutScore
-from banditdim.solver.verify.schema.values import Names
 
 Method: TypeAlias = Literal["chosen", "greedy", "mean_greedy", "single_best", "adaptive"]
 

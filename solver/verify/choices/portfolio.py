@@ -5,13 +5,13 @@ from fractions import Fraction
 
 from banditdim.instances.errors import InputError
 from banditdim.instances.wording import counted, listed
+from banditdim.solver.documents.choices import CURVE_PULLS, Conditions, Least, Objective, Score
+from banditdim.solver.documents.kinds import Choice
+from banditdim.solver.documents.results import Side
 from banditdim.solver.figures import figure, interval
 from banditdim.solver.verify.choices.held_out import check_held_out
 from banditdim.solver.verify.choices.scoring import Outcome, Scorer, Value, amounts_for, check_figure, stated
 from banditdim.solver.verify.faults import Rejected, given, require
-from banditdim.solver.verify.schema.choices import CURVE_PULLS, Conditions, Least, Objective, Score
-from banditdim.solver.verify.schema.documents import Choice
-from banditdim.solver.verify.schema.results import Side
 from banditdim.solver.verify.table import Table
 from banditdim.solver.verify.verdict import Check
 from banditdim.solver.verify.witnesses.covers import listed_shares
@@ -112,11 +112,11 @@ def _check_question(choice: Choice) -> None:
     conditions = choice.conditions
     fitting: tuple[Objective | None, ...]
     if conditions.size is not None:
-        fitting = ("epsilon", "mean_regret", None)
+        fitting = (Objective.WORST, Objective.MEAN, None)
     elif conditions.costs is not None:
-        fitting = ("cost",)
+        fitting = (Objective.COST,)
     else:
-        fitting = ("size", "cost")  # The first release did not write the costs.
+        fitting = (Objective.SIZE, Objective.COST)  # The first release did not write the costs.
     require(choice.objective in fitting, "the objective does not fit the conditions")
     if choice.objective is None:
         claims = (choice.status, choice.lower, choice.upper, choice.tie_break, choice.held_out)

@@ -9,10 +9,10 @@ from typing import TypeAlias
 import numpy as np
 from msgspec import UNSET, UnsetType
 
+from banditdim.solver.documents.choices import Conditions, Figures
+from banditdim.solver.documents.values import Names, Shares
 from banditdim.solver.figures import figure
 from banditdim.solver.verify.faults import Rejected, require
-from banditdim.solver.verify.schema.choices import Conditions, Figures
-from banditdim.solver.verify.schema.values import Names, Shares
 from banditdim.solver.verify.table import MISSING, Table
 
 Value: TypeAlias = Fraction | float
@@ -27,7 +27,7 @@ class Outcome:
     has_finished: bool
 
 
-def stated(claimed: Fraction | None) -> Value:
+def stated(claimed: int | Fraction | None) -> Value:
     return math.inf if claimed is None else claimed
 
 
@@ -35,7 +35,7 @@ def in_words(value: Value) -> str:
     return "no value" if value == math.inf else figure(Fraction(value))
 
 
-def check_figure(name: str, claimed: Fraction | UnsetType | None, true: Value) -> None:
+def check_figure(name: str, claimed: int | Fraction | UnsetType | None, true: Value) -> None:
     """A figure that an earlier release did not write is `UNSET`, and claims nothing."""
     if claimed is not UNSET:
         require(stated(claimed) == true, f'a figure is not that of its arms: "{name}" is {in_words(true)}')

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
+from banditdim.solver.documents.results import AnyResult, Side
+from banditdim.solver.documents.steps import Step
 from banditdim.solver.figures import figure
 from banditdim.solver.verify.context import Bound
 from banditdim.solver.verify.explaining import covers, dimensions, haystacks, losses, trees
@@ -11,8 +13,6 @@ from banditdim.solver.verify.rules.following import Case, Claim, Trace
 from banditdim.solver.verify.rules.haystacks import NoSubset
 from banditdim.solver.verify.rules.losses import Loss
 from banditdim.solver.verify.rules.trees import NoTree
-from banditdim.solver.verify.schema.results import AnyResult, Side
-from banditdim.solver.verify.schema.steps import Step
 from banditdim.solver.verify.table import Table
 
 TOLD_STEPS = 100

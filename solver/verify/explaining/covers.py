@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 from banditdim.instances.wording import counted
+from banditdim.solver.documents import steps
 from banditdim.solver.figures import figure
 from banditdim.solver.verify.explaining.names import Namer, bracketed, sum_of
 from banditdim.solver.verify.rules import bitsets, covers
 from banditdim.solver.verify.rules.covers import Loads, NoCover
-from banditdim.solver.verify.schema import steps
 
 
 def _columns(namer: Namer, claim: NoCover, columns: Iterable[int]) -> str:

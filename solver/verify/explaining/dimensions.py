@@ -6,6 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 from banditdim.instances.wording import counted
+from banditdim.solver.documents import steps
 from banditdim.solver.figures import figure
 from banditdim.solver.verify.explaining.names import Namer, bracketed
 from banditdim.solver.verify.rules import dimensions
@@ -18,7 +19,6 @@ from banditdim.solver.verify.rules.dimensions import (
     NoWiderDispute,
     Specified,
 )
-from banditdim.solver.verify.schema import steps
 
 Claim: TypeAlias = (
     EachRow | NoShatteredSet | NoStar | NoEluderSequence | NoMistakeTree | Specified | NoWiderDispute

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from banditdim.solver.documents import steps
 from banditdim.solver.figures import figure
 from banditdim.solver.verify.explaining.names import Namer, bracketed
 from banditdim.solver.verify.rules import haystacks
 from banditdim.solver.verify.rules.haystacks import NoSubset
-from banditdim.solver.verify.schema import steps
 
 
 def claim(namer: Namer, claim: NoSubset) -> str:

@@ -5,11 +5,11 @@ from dataclasses import replace
 from fractions import Fraction
 
 from banditdim.instances.wording import counted
+from banditdim.solver.documents import steps
 from banditdim.solver.figures import figure
 from banditdim.solver.verify.explaining.names import Namer, bracketed
 from banditdim.solver.verify.rules import losses
 from banditdim.solver.verify.rules.losses import Evaluation, Loss, Option
-from banditdim.solver.verify.schema import steps
 
 _TOLD_OPTIONS = 12
 

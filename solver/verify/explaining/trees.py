@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from banditdim.instances.wording import counted
+from banditdim.solver.documents import steps
 from banditdim.solver.verify.explaining.names import Namer, bracketed
 from banditdim.solver.verify.rules import trees
 from banditdim.solver.verify.rules.trees import LastNode, NoTree
-from banditdim.solver.verify.schema import steps
 
 _AIMS = {
     LastNode.PULLS_A_GOOD_ARM: "pulls a good arm for",

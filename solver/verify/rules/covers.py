@@ -11,12 +11,12 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Ints
+from banditdim.solver.documents import steps
 from banditdim.solver.verify.faults import Rejected, check_index, check_indices, check_same_length, require
 from banditdim.solver.verify.incidence import Incidence
 from banditdim.solver.verify.rules import bitsets
 from banditdim.solver.verify.rules.clauses import Clauses
 from banditdim.solver.verify.rules.symmetries import orbit_of, orbits
-from banditdim.solver.verify.schema import steps
 
 _CACHED_SETS = 20_000
 

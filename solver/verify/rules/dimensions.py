@@ -11,11 +11,11 @@ from typing import Never, TypeAlias
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Ints
+from banditdim.solver.documents import steps
 from banditdim.solver.verify.faults import Rejected, check_index, check_indices, check_same_length, require
 from banditdim.solver.verify.rules import bitsets
 from banditdim.solver.verify.rules.covers import NoCover
 from banditdim.solver.verify.rules.symmetries import orbits
-from banditdim.solver.verify.schema import steps
 
 Sides: TypeAlias = Sequence[tuple[int, int]]
 """For each arm, two sets of rows: its 0s and its 1s, or those that agree with a centre and the others."""

@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from banditdim.solver.documents import steps
+from banditdim.solver.documents.steps import Count, Step
 from banditdim.solver.verify.faults import Rejected, require
 from banditdim.solver.verify.limits import STEP_LIMIT
 from banditdim.solver.verify.rules import covers, dimensions, haystacks, losses, trees
-from banditdim.solver.verify.schema import steps
-from banditdim.solver.verify.schema.steps import Count, Step
 
 Claim: TypeAlias = (
     covers.NoCover

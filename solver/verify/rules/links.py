@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from fractions import Fraction
 
-from banditdim.solver.verify.schema.results import Side
+from banditdim.solver.documents.results import Side
 
 VOLUME = "level-set-volume"
 """In a link, this name stands for the reciprocal of the volume."""

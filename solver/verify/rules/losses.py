@@ -16,10 +16,10 @@ from typing import Never, TypeAlias
 import numpy as np
 
 from banditdim.instances.arrays import Ints, Whole
+from banditdim.solver.documents import steps
 from banditdim.solver.verify.faults import Rejected, check_indices, check_same_length, require
 from banditdim.solver.verify.rules.counting import Counts, places_in_parts
 from banditdim.solver.verify.rules.symmetries import colours, orbits
-from banditdim.solver.verify.schema import steps
 
 Knowledge: TypeAlias = tuple[int, ...]
 Total: TypeAlias = Fraction | int

@@ -3,10 +3,10 @@
 from fractions import Fraction
 from itertools import pairwise
 
+from banditdim.solver.documents.results import AnyResult, Relation, Side
 from banditdim.solver.figures import figure
 from banditdim.solver.verify.faults import Rejected, require
 from banditdim.solver.verify.rules.links import LINKS, VOLUME, Condition, Link, side_in_links, value_in_links
-from banditdim.solver.verify.schema.results import AnyResult, Relation, Side
 from banditdim.solver.verify.table import Table
 
 _LINK_BETWEEN = {(link.smaller, link.larger): link for link in LINKS}

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Ints, Whole
+from banditdim.solver.documents.steps import Cycle, Symmetries
 from banditdim.solver.verify.faults import Rejected, require
-from banditdim.solver.verify.schema.steps import Cycle, Symmetries
 
 
 def orbits(cells: Ints | Bools, names: Sequence[int], symmetries: Symmetries) -> dict[int, int]:

@@ -7,11 +7,11 @@ from functools import lru_cache
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Ints
+from banditdim.solver.documents import steps
 from banditdim.solver.verify.faults import check_indices, check_same_length, require
 from banditdim.solver.verify.incidence import Dense
 from banditdim.solver.verify.rules.covers import Matrix, NoCover
 from banditdim.solver.verify.rules.symmetries import orbits
-from banditdim.solver.verify.schema import steps
 
 DONE = 0
 """The part of a row for which the game is over once the arm is pulled."""

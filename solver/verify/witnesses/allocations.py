@@ -15,13 +15,14 @@ import numpy as np
 
 from banditdim.instances.arrays import Bools, Whole
 from banditdim.instances.wording import quoted
+from banditdim.solver.documents import witnesses
 from banditdim.solver.figures import figure
 from banditdim.solver.verify.context import NOT_NEGATIVE, Bound, Context, Proved, highest, lowest
 from banditdim.solver.verify.faults import Rejected, require
-from banditdim.solver.verify.schema import witnesses
 from banditdim.solver.verify.table import Table
 from banditdim.solver.verify.weights import distribution, on_arms, on_functions
 from banditdim.solver.verify.witnesses.covers import listed_shares
+from banditdim.solver.verify.witnesses.parts import hardest_part
 
 RivalsByAnswer: TypeAlias = dict[str | None, Bools]
 """For each answer that a function may give, its rivals. Where no answer is asked for, the one key is None."""
@@ -69,7 +70,7 @@ def _allocations(problem: _Problem, witness: witnesses.Allocations, dearest_pull
     table = problem.table
     upper_of_row = [_by_pulling_all(table, dearest_pull)] * table.count
     allocations = list(witness.allocations)
-    hardest = witness.hardest()
+    hardest = hardest_part(witness, witnesses.Allocation, "function")
     if hardest is not None:
         allocations.append(hardest)
     for allocation in allocations:

@@ -11,14 +11,14 @@ import numpy as np
 from banditdim.instances.arrays import Bools, Ints
 from banditdim.instances.limits import check_size
 from banditdim.instances.wording import counted, listed
+from banditdim.solver.documents import witnesses
+from banditdim.solver.documents.values import Names, Shares
 from banditdim.solver.figures import figure
 from banditdim.solver.verify import limits
 from banditdim.solver.verify.context import NOT_NEGATIVE, Bound, Context, Proved, highest
 from banditdim.solver.verify.faults import require
 from banditdim.solver.verify.incidence import Dense, Incidence
 from banditdim.solver.verify.rules.covers import Matrix, NoCover
-from banditdim.solver.verify.schema import witnesses
-from banditdim.solver.verify.schema.values import Names, Shares
 from banditdim.solver.verify.table import Table
 from banditdim.solver.verify.weights import (
     Weights,

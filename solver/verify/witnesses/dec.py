@@ -12,14 +12,15 @@ from typing import NamedTuple
 import numpy as np
 
 from banditdim.instances.arrays import Ints, Whole
+from banditdim.solver.documents import witnesses
+from banditdim.solver.documents.values import Shares
 from banditdim.solver.figures import figure
 from banditdim.solver.verify.context import Bound, Context, Proved, highest, lowest
 from banditdim.solver.verify.faults import Rejected, given, require
-from banditdim.solver.verify.schema import witnesses
-from banditdim.solver.verify.schema.values import Shares
 from banditdim.solver.verify.table import Table
 from banditdim.solver.verify.weights import Weights, distribution, on_arms, on_functions, weights_of
 from banditdim.solver.verify.witnesses.covers import listed_shares
+from banditdim.solver.verify.witnesses.parts import hardest_part
 
 Losses = Callable[[Ints, Ints], Whole]
 """The losses in some rows and columns, as numerators over one denominator."""
@@ -66,7 +67,7 @@ def _over_references(context: Context, witness: witnesses.GamesByReference, dist
     lower = Bound(0, "no pull tells the reference from itself, and no regret is negative")
     upper_of_row = [_span(table)] * table.count
     games = list(witness.references)
-    if hardest := witness.hardest():
+    if hardest := hardest_part(witness, witnesses.GameAtReference, "function"):
         games.append(hardest)
     if not games:
         return Proved(lower, _span(table))

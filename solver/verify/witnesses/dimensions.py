@@ -8,6 +8,8 @@ import numpy as np
 
 from banditdim.instances.arrays import Bools, Ints
 from banditdim.instances.wording import counted, listed, quoted
+from banditdim.solver.documents import witnesses
+from banditdim.solver.documents.values import Names
 from banditdim.solver.figures import figure
 from banditdim.solver.verify import limits
 from banditdim.solver.verify.context import NOT_NEGATIVE, Bound, Context, Proved, highest, lowest
@@ -16,11 +18,10 @@ from banditdim.solver.verify.incidence import Dense
 from banditdim.solver.verify.rules import bitsets
 from banditdim.solver.verify.rules import dimensions as rules
 from banditdim.solver.verify.rules.covers import Matrix, NoCover
-from banditdim.solver.verify.schema import witnesses
-from banditdim.solver.verify.schema.values import Names
 from banditdim.solver.verify.table import MISSING, Table
 from banditdim.solver.verify.witnesses import covers, trees
 from banditdim.solver.verify.witnesses.covers import Demand
+from banditdim.solver.verify.witnesses.parts import hardest_part
 
 
 def _zeros_and_ones(table: Table) -> tuple[Bools, Bools]:
@@ -91,7 +92,7 @@ def teaching(context: Context, witness: witnesses.TeachingSets) -> Proved:
     upper_of_row = [evident] * table.count
     lower = NOT_NEGATIVE
     parts = [(part, context.without_steps()) for part in witness.teaching_sets]
-    if hardest := witness.hardest():
+    if hardest := hardest_part(witness, witnesses.TeachingSet, "function"):
         parts.append((hardest, context))
     for part, its_context in parts:
         row = table.row(part.function)

@@ -4,10 +4,10 @@ from fractions import Fraction
 
 from banditdim.instances.arrays import Bools, Ints
 from banditdim.instances.wording import counted, listed
+from banditdim.solver.documents import witnesses
+from banditdim.solver.documents.values import Names
 from banditdim.solver.verify.context import Bound, Context, Proved
 from banditdim.solver.verify.rules.haystacks import Haystack, NoSubset
-from banditdim.solver.verify.schema import witnesses
-from banditdim.solver.verify.schema.values import Names
 from banditdim.solver.verify.table import Table
 
 

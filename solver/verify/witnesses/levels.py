@@ -6,27 +6,31 @@ from typing import TypeVar
 
 import numpy as np
 
+from banditdim.solver.documents import witnesses
+from banditdim.solver.documents.values import Names
 from banditdim.solver.figures import figure
 from banditdim.solver.verify.context import NOT_NEGATIVE, UNBOUNDED, Context, Proved, highest, lowest
 from banditdim.solver.verify.faults import Rejected
-from banditdim.solver.verify.schema import witnesses
-from banditdim.solver.verify.schema.values import Names
 from banditdim.solver.verify.witnesses import covers, trees
 from banditdim.solver.verify.witnesses.covers import Demand
+from banditdim.solver.verify.witnesses.parts import hardest_part
 
 PartT = TypeVar("PartT", witnesses.CoverAtLevel, witnesses.RandomSetsAtLevel, witnesses.TreeAtLevel)
 
 
 def level_set_teaching(context: Context, witness: witnesses.CoversByLevel) -> Proved:
-    return _over_levels(context, covers.cover, witness.levels, witness.hardest(), witness.fallback_arms)
+    hardest = hardest_part(witness, witnesses.CoverAtLevel, "level")
+    return _over_levels(context, covers.cover, witness.levels, hardest, witness.fallback_arms)
 
 
 def randomized_level_set_teaching(context: Context, witness: witnesses.RandomSetsByLevel) -> Proved:
-    return _over_levels(context, covers.random_sets, witness.levels, witness.hardest(), witness.fallback_arms)
+    hardest = hardest_part(witness, witnesses.RandomSetsAtLevel, "level")
+    return _over_levels(context, covers.random_sets, witness.levels, hardest, witness.fallback_arms)
 
 
 def adaptive_level_set_teaching(context: Context, witness: witnesses.TreesByLevel) -> Proved:
-    return _over_levels(context, trees.pulling_tree, witness.levels, witness.hardest(), witness.fallback_arms)
+    hardest = hardest_part(witness, witnesses.TreeAtLevel, "level")
+    return _over_levels(context, trees.pulling_tree, witness.levels, hardest, witness.fallback_arms)
 
 
 def _over_levels(

@@ -7,12 +7,12 @@ from fractions import Fraction
 import numpy as np
 
 from banditdim.instances.arrays import Bools, Whole
+from banditdim.solver.documents import witnesses
 from banditdim.solver.figures import figure
 from banditdim.solver.verify import limits
 from banditdim.solver.verify.context import UNBOUNDED, Bound, Context, Proved, highest
 from banditdim.solver.verify.faults import check_index, given, require
 from banditdim.solver.verify.rules.losses import Loss, NoisyPlay
-from banditdim.solver.verify.schema import witnesses
 from banditdim.solver.verify.table import Table
 from banditdim.solver.verify.weights import prior_of
 from banditdim.solver.verify.witnesses import random_trees
@@ -134,7 +134,7 @@ def _start_of(table: Table, play: NoisyPlay, states: Sequence[witnesses.State]) 
 
 def _after_pull(play: NoisyPlay, arm: int, places: witnesses.NextStates, earlier: list[_Future]) -> _Future:
     chance_of_one = play.chances[:, arm]
-    draws = [(play.denominator - chance_of_one, places.after_zero), (chance_of_one, places.after_one)]
+    draws = [(play.denominator - chance_of_one, places.get("0")), (chance_of_one, places.get("1"))]
     branches = []
     is_complete = np.ones(len(chance_of_one), bool)
     for chances, place in draws:

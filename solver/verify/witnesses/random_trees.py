@@ -14,6 +14,9 @@ import numpy as np
 
 from banditdim.instances.arrays import Bools, Ints, Whole
 from banditdim.instances.wording import counted
+from banditdim.solver.documents import witnesses
+from banditdim.solver.documents.values import Names, Shares
+from banditdim.solver.documents.witnesses import DrawnTree, NamedSymmetries, Root
 from banditdim.solver.figures import figure
 from banditdim.solver.verify import limits
 from banditdim.solver.verify.context import NOT_NEGATIVE, Bound, Context, Proved, highest
@@ -22,9 +25,6 @@ from banditdim.solver.verify.rules.following import Claim
 from banditdim.solver.verify.rules.losses import Loss, NoiselessPlay, Play, by_all_trees, by_counting
 from banditdim.solver.verify.rules.symmetries import colours, orbits_of_rows
 from banditdim.solver.verify.rules.trees import LastNode
-from banditdim.solver.verify.schema import witnesses
-from banditdim.solver.verify.schema.values import Names, Shares
-from banditdim.solver.verify.schema.witnesses import DrawnTree, NamedSymmetries, Root
 from banditdim.solver.verify.table import Table
 from banditdim.solver.verify.weights import chances_of, distribution, on_functions, prior_of, support_of
 from banditdim.solver.verify.witnesses import covers, haystacks, trees

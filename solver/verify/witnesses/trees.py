@@ -9,12 +9,12 @@ import numpy as np
 
 from banditdim.instances.arrays import Bools, Ints
 from banditdim.instances.wording import counted, listed, quoted
+from banditdim.solver.documents import witnesses
+from banditdim.solver.documents.values import Names
+from banditdim.solver.documents.witnesses import Node, Root
 from banditdim.solver.verify.context import NOT_NEGATIVE, Bound, Context, Proved, highest
 from banditdim.solver.verify.faults import Rejected, check_index, given, require
 from banditdim.solver.verify.rules.trees import Game, LastNode, NoTree
-from banditdim.solver.verify.schema import witnesses
-from banditdim.solver.verify.schema.values import Names
-from banditdim.solver.verify.schema.witnesses import Node, Root
 from banditdim.solver.verify.table import Table
 from banditdim.solver.verify.witnesses import covers
 from banditdim.solver.verify.witnesses.covers import Demand

@@ -72,7 +72,7 @@ def test_mixture_dec_encloses_its_definition_within_a_billionth(rows, gamma, dat
 @pytest.mark.parametrize("name", ["expected-max-queries", "randomized-max-queries", "minimax-regret"])
 @pytest.mark.parametrize("seed", range(3))
 def test_with_no_listing_the_values_are_proved(name, seed, monkeypatch):
-    monkeypatch.setattr("banditdim.solver.measures.tree_games.can_list_trees", lambda *_: False)
+    monkeypatch.setattr("banditdim.solver.measures.adapters.tree_games.can_list_trees", lambda *_: False)
     rows = [[*map(Fraction, row)] for row in hints(seed, 6, 4)]
     given = {
         "minimax-regret": {"horizon": 4},

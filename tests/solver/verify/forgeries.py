@@ -6,8 +6,8 @@ from functools import partial
 
 import banditdim as b
 from banditdim.instances.function_class import ranked_table
+from banditdim.solver.documents.values import plain
 from banditdim.solver.measures.registry import MEASURES
-from banditdim.solver.results.proofs import ProofStep, flattened
 from banditdim.solver.results.result import instance_of
 
 PATH = [[1, 1, 0], [0, 1, 1]]
@@ -28,7 +28,22 @@ class Forgery:
 
 
 def step(rule, *cases, **arguments):
-    return ProofStep(rule, arguments, cases)
+    return {"rule": rule, **arguments, **({"cases": cases} if cases else {})}
+
+
+def flattened(root):
+    """The steps of a proof, each after its cases. One that is shared stands once."""
+    steps, places = [], {}
+
+    def place_of(step):
+        if step is not None and id(step) not in places:
+            cases = [place_of(case) for case in step.get("cases", ())]
+            places[id(step)] = len(steps)
+            steps.append(step | {"cases": cases} if cases else step)
+        return places.get(id(step))
+
+    place_of(root)
+    return steps
 
 
 def entry(measure, bounds, witness, proof=None, side=None, **parameters):
@@ -56,7 +71,7 @@ def forged(rows, *claim, is_false=True, options=None, **settings):
     table = b.load(rows, **options or {})
     document = {
         "format": 1,
-        "instance": instance_of(ranked_table(table)),
+        "instance": plain(instance_of(ranked_table(table))),
         "results": [entry(*claim, **settings)],
     }
     return Forgery(document, table, is_false)

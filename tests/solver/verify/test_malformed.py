@@ -12,6 +12,7 @@ import pytest
 
 import banditdim as b
 from banditdim.solver import verify as package
+from banditdim.solver.documents.values import DIGIT_LIMIT
 from banditdim.solver.verify import faults, limits
 from tests.solver.verify.forgeries import (
     BIT,
@@ -34,6 +35,7 @@ FOLDER = Path(package.__file__).parent
 
 def of_schema():
     result = partial(changed, b.zero_teaching("steiner:2", certify=True), "steiner:2")
+    yield "at `$.instance`", result("instance.options", {"colour": True})
     yield "Expected `object`, got `array`, at `$.results[0].refutations`", result("results.0.refutations", [])
     yield (
         "Expected `array`, got `object`, at `$.results[0].witness.arms`",
@@ -44,7 +46,7 @@ def of_schema():
     yield "belongs to a step of a sweep", result("results.0.until", None)
     yield "exact number in quotes, at `$.results[0].lower`", result("results.0.lower", 5)
     yield "not an exact number", result("results.0.lower", "5e0")
-    yield "limit of 100,000 characters", result("results.0.lower", "1" * (limits.DIGIT_LIMIT + 1))
+    yield "limit of 100,000 characters", result("results.0.lower", "1" * (DIGIT_LIMIT + 1))
     yield "limit of 4,000 digits", result("results.0.parameters.epsilon", "1" * 5000)
     yield "got `bool`", result("results.0.refutations.lower.0.columns", [True])
     yield "at `$.results[0].proof.lower`", result("results.0.proof.lower", "faith")

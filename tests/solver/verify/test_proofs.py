@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import banditdim as b
 from banditdim.instances.function_class import ranked_table
+from banditdim.solver.documents.values import plain
 from banditdim.solver.measures.registry import MEASURES
 from banditdim.solver.results.result import instance_of
 from banditdim.solver.search.strategy import Strategy
@@ -44,7 +45,7 @@ def test_a_true_proof_fails_on_a_table_with_another_value(name, data, seed, stra
         for _ in range(chance.choice([1, 1, 2])):
             chance.choice(other)[chance.randrange(len(rows[0]))] = chance.choice(palette)
         table = b.load(other)
-        document = json.loads(result.to_json()) | {"instance": instance_of(ranked_table(table))}
+        document = json.loads(result.to_json()) | {"instance": plain(instance_of(ranked_table(table)))}
         if b.verify(document, table, strict=True):
             slack = 1e-11 if name == "mixture-dec" else 0
             assert result.lower - slack <= truth_of(name, other, **given) <= result.upper + slack

@@ -1,5 +1,6 @@
 """No rule takes true cases to a false claim. Steps are drawn at random, and claims decided by brute force."""
 
+import inspect
 import random
 from contextlib import suppress
 from fractions import Fraction
@@ -8,13 +9,16 @@ from functools import cache
 import numpy as np
 import pytest
 
+from banditdim.solver.documents import steps
+from banditdim.solver.documents.results import WITNESSES
+from banditdim.solver.measures.registry import MEASURES
 from banditdim.solver.verify.faults import Rejected
+from banditdim.solver.verify.measures import DEFINITIONS
 from banditdim.solver.verify.rules import losses as loss_rules
 from banditdim.solver.verify.rules.following import apply_rule
 from banditdim.solver.verify.rules.haystacks import Haystack, NoSubset
 from banditdim.solver.verify.rules.losses import Loss, NoiselessPlay
 from banditdim.solver.verify.rules.trees import Game, LastNode, NoTree
-from banditdim.solver.verify.schema import steps
 from tests import reference
 
 
@@ -136,3 +140,9 @@ def test_no_haystack_step_loses_a_set(window):
             taken += (is_taken := accepted(claim, step, has_no_subset))
             assert not is_taken or has_no_subset(claim)
     assert taken > 50
+
+
+@pytest.mark.parametrize("measure", MEASURES)
+def test_each_measure_is_checked_on_the_type_of_witness_that_its_document_holds(measure):
+    *_, witness = inspect.signature(DEFINITIONS[measure].check).parameters.values()
+    assert witness.annotation is WITNESSES[measure]

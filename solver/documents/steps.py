@@ -5,7 +5,7 @@ from typing import Annotated, TypeAlias
 
 import msgspec
 
-from banditdim.solver.verify.schema.values import NOT_EMPTY, Natural, Record, Word, Words
+from banditdim.solver.documents.values import NOT_EMPTY, Natural, Record, Word, Words
 
 Cycle: TypeAlias = Annotated[Words, NOT_EMPTY]
 Symmetries: TypeAlias = tuple[tuple[Cycle, ...], ...]
@@ -63,8 +63,11 @@ class TakeColumn(_Move, frozen=True, tag="take"):
     column: Word
 
 
+Move: TypeAlias = DropRow | DropColumn | TakeColumn
+
+
 class Reduce(Step, frozen=True, kw_only=True, tag="reduce"):
-    moves: tuple[DropRow | DropColumn | TakeColumn, ...]
+    moves: tuple[Move, ...]
 
 
 class Split(Step, frozen=True, kw_only=True, tag="split"):

@@ -4,21 +4,30 @@ A figure is null where the arms have no value on a task. `UNSET` marks a key tha
 write.
 """
 
+from enum import StrEnum
 from fractions import Fraction
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, TypeAlias
 
 import msgspec
 from msgspec import UNSET, UnsetType
 
-from banditdim.solver.verify.schema.results import Status
-from banditdim.solver.verify.schema.values import NOT_EMPTY, Names, Natural, Record, Shares, Tally
+from banditdim.solver.documents.results import Status
+from banditdim.solver.documents.values import NOT_EMPTY, Names, Natural, Record, Shares, Tally
 
-Objective: TypeAlias = Literal["size", "cost", "epsilon", "mean_regret"]
 Arms: TypeAlias = Annotated[Names, NOT_EMPTY]
 Positive: TypeAlias = Annotated[int, msgspec.Meta(ge=1)]
 
 CURVE_PULLS = 64
-"""The regret after each pull is checked for so many pulls."""
+"""The regret after each pull is given for so many pulls."""
+
+
+class Objective(StrEnum):
+    """What is minimized. The values are the keys of those figures."""
+
+    SIZE = "size"
+    COST = "cost"
+    WORST = "epsilon"
+    MEAN = "mean_regret"
 
 
 class Conditions(Record, frozen=True, kw_only=True):
@@ -44,7 +53,14 @@ class Conditions(Record, frozen=True, kw_only=True):
             raise ValueError("A tolerance, a cost or a weight is negative")
 
 
-class Figures(Record, frozen=True, kw_only=True):
+class Figures(Record, frozen=True, kw_only=True, omit_defaults=False):
+    """How some arms do. Over several splits, a count is their mean.
+
+    `epsilon` is the worst regret. `covered` counts the tasks with a good arm, if a tolerance was given, and
+    `solved` those on which some arm finished. `score` is the mean of the best cell, and `gap_closed` its
+    share of the way from the arm with the best mean to the virtual best.
+    """
+
     epsilon: Fraction | None
     mean_regret: Fraction | None
     covered: Tally | None
@@ -60,7 +76,7 @@ class Score(Figures, frozen=True, kw_only=True):
 
 
 class Least(Record, frozen=True, kw_only=True):
-    """Bounds on the least value of one of the figures."""
+    """Bounds on the least value of one of the figures. The chosen arms attain `upper`."""
 
     objective: Objective
     status: Status
@@ -75,11 +91,18 @@ class Served(Record, frozen=True, kw_only=True):
 
 
 class Tried(Record, frozen=True, kw_only=True):
+    """An arm, and the mean regret once it and those before it have been tried."""
+
     arm: str
     mean_regret: Fraction | None
 
 
-class Fold(Record, frozen=True, kw_only=True):
+class Fold(Record, frozen=True, kw_only=True, omit_defaults=False):
+    """The arms that were chosen without seeing these functions.
+
+    `order` has `arms` as they would be tried, and `adaptive_arms` has the pulls for each function.
+    """
+
     functions: Annotated[Names, NOT_EMPTY]
     arms: Arms
     greedy_arms: Arms | None
@@ -92,18 +115,28 @@ class Fold(Record, frozen=True, kw_only=True):
 
 
 class Difference(Record, frozen=True, kw_only=True):
+    """Mean regret less that of the mean-greedy portfolio, on the same tasks. Noise is two standard errors."""
+
     mean: Fraction
     standard_error: float | None
     is_within_noise: bool
 
 
 class HeldOutScore(Figures, frozen=True, kw_only=True):
+    """One way of choosing, on tasks that it had not seen. `curve` has the mean regret after each pull."""
+
     unsolved: Tally | UnsetType = UNSET
     difference: Difference | None = None
     curve: Annotated[tuple[Fraction | None, ...], msgspec.Meta(max_length=CURVE_PULLS)] = ()
 
 
-class HeldOut(Record, frozen=True, kw_only=True):
+class HeldOut(Record, frozen=True, kw_only=True, omit_defaults=False):
+    """Each task scored by the arms that were chosen without its fold.
+
+    `not_reached` numbers, from 1, the folds that there was no time for. Their tasks are in no figure. Those
+    that are `left_out` had no value under some portfolio, and so are only in the counts.
+    """
+
     seed: int
     folds: Annotated[tuple[Fold, ...], NOT_EMPTY]
     chosen: HeldOutScore

@@ -2,12 +2,9 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Annotated, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
-import msgspec
-
-from banditdim.solver.verify.faults import given
-from banditdim.solver.verify.schema.values import NOT_EMPTY, Names, Natural, Record, Shares
+from banditdim.solver.documents.values import NOT_EMPTY, Names, Natural, Record, Shares
 
 _NO_HARDEST = "stands at the top of a witness that names no hardest part"
 
@@ -119,14 +116,14 @@ class ExpectedPullTrees(RandomTrees, frozen=True, kw_only=True):
     functions: Annotated[Names, NOT_EMPTY] | None = None
 
 
-class NextStates(Record, frozen=True, kw_only=True):
-    """For each draw, the place of the state that follows it."""
-
-    after_zero: Natural | None = msgspec.field(name="0", default=None)
-    after_one: Natural | None = msgspec.field(name="1", default=None)
+Draw: TypeAlias = Literal["0", "1"]
+NextStates: TypeAlias = Mapping[Draw, Natural]
+"""For each draw, the place of the state that follows it."""
 
 
 class State(Record, frozen=True, kw_only=True):
+    """A pull, or an answer."""
+
     arm: str | None = None
     next: NextStates | None = None
     answer: str | None = None
@@ -137,6 +134,8 @@ class State(Record, frozen=True, kw_only=True):
 
 
 class DrawnLearner(Record, frozen=True, kw_only=True):
+    """It starts in the last state."""
+
     states: Annotated[tuple[State, ...], NOT_EMPTY]
     weight: Fraction
 
@@ -158,6 +157,7 @@ class NoisyRegretLearners(RegretTrees, frozen=True, kw_only=True):
 
 
 # A witness for each level. The hardest level's keys also stand at the top.
+# `fallback_arms` serve the levels that there was no time to list.
 
 
 class CoverAtLevel(Cover, frozen=True, kw_only=True):
@@ -183,12 +183,6 @@ class CoversByLevel(Record, frozen=True, kw_only=True):
         if self.level is None:
             self.check_absent(("arms", "function_weights"), _NO_HARDEST)
 
-    def hardest(self) -> CoverAtLevel | None:
-        if self.level is None:
-            return None
-        arms = given(self.arms, "arms")
-        return CoverAtLevel(level=self.level, arms=arms, function_weights=self.function_weights)
-
 
 class RandomSetsByLevel(Record, frozen=True, kw_only=True):
     levels: tuple[RandomSetsAtLevel, ...]
@@ -200,12 +194,6 @@ class RandomSetsByLevel(Record, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if self.level is None:
             self.check_absent(("sets", "function_weights"), _NO_HARDEST)
-
-    def hardest(self) -> RandomSetsAtLevel | None:
-        if self.level is None:
-            return None
-        sets = given(self.sets, "sets")
-        return RandomSetsAtLevel(level=self.level, sets=sets, function_weights=self.function_weights)
 
 
 class TreesByLevel(Record, frozen=True, kw_only=True):
@@ -220,11 +208,6 @@ class TreesByLevel(Record, frozen=True, kw_only=True):
             self.check_absent(("tree", "arms"), _NO_HARDEST)
         else:
             self.check_one_of("tree", "arms")
-
-    def hardest(self) -> TreeAtLevel | None:
-        if self.level is None:
-            return None
-        return TreeAtLevel(level=self.level, tree=self.tree, arms=self.arms)
 
 
 # The classical dimensions
@@ -253,12 +236,6 @@ class TeachingSets(Record, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if self.function is None:
             self.check_absent(("arms", "function_weights"), _NO_HARDEST)
-
-    def hardest(self) -> TeachingSet | None:
-        if self.function is None:
-            return None
-        arms = given(self.arms, "arms")
-        return TeachingSet(function=self.function, arms=arms, function_weights=self.function_weights)
 
 
 class TeachingPlan(FunctionSet, frozen=True, kw_only=True):
@@ -298,15 +275,6 @@ class GamesByReference(Record, frozen=True, kw_only=True):
         if self.function is None:
             self.check_absent(("arm_weights", "function_weights"), _NO_HARDEST)
 
-    def hardest(self) -> GameAtReference | None:
-        if self.function is None:
-            return None
-        return GameAtReference(
-            function=self.function,
-            arm_weights=given(self.arm_weights, "arm_weights"),
-            function_weights=self.function_weights,
-        )
-
 
 class ReferenceBox(Record, frozen=True, kw_only=True):
     """It is split where the `function` has the weight `cut`, or else it has `arm_weights`."""
@@ -330,6 +298,8 @@ class MixtureGame(Record, frozen=True, kw_only=True):
 
 
 class Allocation(Record, frozen=True, kw_only=True):
+    """`value` is the least cost for this function, if there was time to find it."""
+
     function: str
     pulls: Shares
     answer: str | None = None
@@ -352,9 +322,3 @@ class Allocations(Record, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if self.function is None:
             self.check_absent(("pulls", "answer", "value", "rivals"), _NO_HARDEST)
-
-    def hardest(self) -> Allocation | None:
-        if self.function is None:
-            return None
-        pulls = given(self.pulls, "pulls")
-        return Allocation(function=self.function, pulls=pulls, answer=self.answer, value=self.value)

@@ -2,27 +2,29 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
+import msgspec
 from msgspec import UNSET, UnsetType
 
-from banditdim.instances.options import Options
-from banditdim.solver.verify.schema import choices
-from banditdim.solver.verify.schema.results import SWEPT, AnyResult, Numbers, Status
-from banditdim.solver.verify.schema.values import NOT_EMPTY, Names, Natural, Record
+from banditdim.solver.documents import choices
+from banditdim.solver.documents.results import SWEPT, AnyResult, Numbers, Status
+from banditdim.solver.documents.values import NOT_EMPTY, Names, Natural, Record
 
 FORMAT = 1
-"""The newest version that this schema describes."""
+"""The newest version that these types describe."""
+
+
+def _no_options() -> dict[str, Any]:
+    """To msgspec this is no known default, so `options` is written even if there are none."""
+    return {}
 
 
 class Source(Record, frozen=True, kw_only=True):
-    """Where a table was read from, and how. The reader knows the options, and refuses any other."""
+    """Where a table was read from, and how."""
 
     source: str | None
-    options: Mapping[str, bool | int | str | Names | None] = {}
-
-    def __post_init__(self) -> None:
-        Options.of(self.options)
+    options: Mapping[str, bool | int | str | Names | None] = msgspec.field(default_factory=_no_options)
 
 
 class Instance(Source, frozen=True, kw_only=True):
@@ -49,9 +51,9 @@ class Results(Record, frozen=True, kw_only=True):
     """
 
     format: int
+    batch: BatchTask | None = None
     instance: Instance
     results: tuple[AnyResult, ...]
-    batch: BatchTask | None = None
     notes: Names = ()
     error: str | None = None
 
@@ -64,21 +66,23 @@ class Failure(Record, frozen=True, kw_only=True):
     """A line of a batch that has no result."""
 
     format: int
+    batch: BatchTask | None = None
     instance: Source
     error: str
-    batch: BatchTask | None = None
 
 
-class Sweep(Record, frozen=True, kw_only=True):
+class Sweep(Record, frozen=True, kw_only=True, omit_defaults=False):
     format: int
     instance: Instance
     measure: str
-    over: Literal["epsilon", "delta", "gamma", "horizon"] = "epsilon"
+    over: str = "epsilon"
     is_curve: bool
     steps: Annotated[tuple[AnyResult, ...], NOT_EMPTY]
     seconds: float | None = None
 
     def __post_init__(self) -> None:
+        if self.over not in SWEPT:
+            raise ValueError(f"`over` is none of {', '.join(SWEPT)}")
         if self.is_curve and self.over != "epsilon":
             raise ValueError("A curve is over epsilon")
         others = tuple(name for name in SWEPT if name != self.over)

@@ -1,15 +1,24 @@
 """The simplest parts of a document: names and numbers."""
 
+import json
 import re
 from collections.abc import Mapping
 from decimal import Decimal
 from fractions import Fraction
-from typing import Annotated, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 import msgspec
 
 from banditdim.instances.wording import quoted
-from banditdim.solver.verify.limits import DIGIT_LIMIT, WEIGHT_LIMIT
+
+DIGIT_LIMIT = 100_000
+"""The most characters in one number. The time to read a number grows with their square."""
+
+PARAMETER_DIGIT_LIMIT = 4_000
+"""The most digits above or below the line in a parameter, which the verdict prints in full."""
+
+WEIGHT_LIMIT = 2**32
+"""A weight in a step is below this, so no sum over a table overflows 64 bits."""
 
 Names: TypeAlias = tuple[str, ...]
 Shares: TypeAlias = Mapping[str, Fraction]
@@ -25,8 +34,8 @@ NOT_EMPTY = msgspec.Meta(min_length=1)
 _NUMBER = re.compile(r"(?P<numerator>-?\d+(?:\.\d+)?)(?:/(?P<denominator>0*[1-9]\d*))?", re.ASCII)
 
 
-class Record(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """A JSON object with the declared keys and no others.
+class Record(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A JSON object with the declared keys and no others. A key that has its default is not written.
 
     A `ValueError` in `__post_init__` rejects the object too, and msgspec adds its path.
     """
@@ -42,8 +51,12 @@ class Record(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
                 raise ValueError(f"`{key}` {why}")
 
 
-class Tally(Fraction):
-    """A count of tasks: a JSON integer or, for the mean over several splits, an exact number."""
+if TYPE_CHECKING:
+    Tally: TypeAlias = int | Fraction
+else:  # msgspec takes no union with a type that it does not know.
+
+    class Tally(Fraction):
+        """A count of tasks: a JSON integer or, for the mean over several splits, an exact number."""
 
 
 def exact_number(text: object) -> Fraction:
@@ -61,10 +74,39 @@ def exact_number(text: object) -> Fraction:
     return numerator / denominator
 
 
-def decode_number(kind: type, value: object) -> Fraction:
+def decode_number(kind: Any, value: object) -> Any:
     """msgspec calls this for the two types that it does not know, `Fraction` and `Tally`."""
-    if kind is not Tally:
+    if kind is Fraction:
         return exact_number(value)
-    if type(value) is int:
-        return Tally(value)
-    return Tally(exact_number(value))
+    return kind(value if type(value) is int else exact_number(value))
+
+
+def exact_text(number: Fraction) -> str:
+    """What `exact_number` reads."""
+    # Decimal spells integers of any length, where str refuses the longest.
+    numerator = str(Decimal(number.numerator))
+    return numerator if number.denominator == 1 else f"{numerator}/{Decimal(number.denominator)!s}"
+
+
+def plain(value: object) -> Any:
+    """The value in JSON's own types."""
+    return msgspec.to_builtins(value, enc_hook=_encoded)
+
+
+def _encoded(value: object) -> str | float:
+    """msgspec knows no fractions, and no subclasses of its own types, such as NumPy's."""
+    if isinstance(value, Fraction):
+        return exact_text(value)
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, float):
+        return float(value)
+    raise TypeError(f"JSON has no form for {value!r}")
+
+
+def json_text(value: object) -> str:
+    return json.dumps(plain(value))
+
+
+def fields_of(record: Record) -> dict[str, Any]:
+    return msgspec.structs.asdict(record)
