@@ -90,6 +90,17 @@ class PermutationGroup:
             tuple(tuple(names[cycle].tolist()) for cycle in _cycles_of(images)) for images in kept.generators
         )
 
+    def carrying(self, column: int) -> tuple[tuple[tuple[int, ...], ...], ...]:
+        """For a proof: a few symmetries that give the column its whole orbit, each as its cycles."""
+        size = np.count_nonzero(self.orbits == self.orbits[column])
+        kept = PermutationGroup.trivial(self.generators.shape[1])
+        for images in (*self._random_products(), *self.generators):
+            if np.count_nonzero(kept.orbits == kept.orbits[column]) == size:
+                break
+            if (kept.orbits[images] != kept.orbits).any():
+                kept = PermutationGroup(np.vstack([kept.generators, images]))
+        return tuple(tuple(map(tuple, _cycles_of(images))) for images in kept.generators)
+
     def _random_products(self) -> list[Ints]:
         """A product of many generators moves much at once, so a few of them mostly give all the orbits."""
         if len(self.generators) <= 3:

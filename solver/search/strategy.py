@@ -160,6 +160,27 @@ class Strategy:
 
     # Haystacks and trees
 
+    small_haystack: int = 16
+    """Below this value, the search on decided arms is used.
+
+    Above, too many arms are tight. 0 turns it off.
+    """
+
+    arms_in_a_small_lp: int = 63
+    """Its LP holds a set of arms in one word."""
+
+    full_lps_at_first: int = 100_000_000
+    """Before it, the search on all arms gets so many steps.
+
+    That settles small tables without loading numba.
+    """
+
+    full_lp_share: float = 1 / 10
+    """From then on, that search gets this share of the other's steps, in case it is the better one."""
+
+    greedy_haystack_cells: int = 4_000_000
+    """On a larger table, greedy sets take seconds, and have time for only a few rows."""
+
     packing_nodes: int = 1500
     """How long branching on the largest packing goes on, in LPs, before an ILP solver takes over."""
 

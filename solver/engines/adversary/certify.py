@@ -1,4 +1,7 @@
-"""A proof that no set of rows has a larger ratio. It follows the search, with whole weights at each leaf."""
+"""A proof that no set has a larger ratio.
+
+It follows the search on all arms, with whole weights at each leaf.
+"""
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -60,7 +63,7 @@ class _Prices:
         )
 
 
-def refute_subset(problem: Adversary, ratio: Fraction, budget: Budget) -> ProofStep:
+def refute_on_all_arms(problem: Adversary, ratio: Fraction, budget: Budget) -> ProofStep:
     count = len(problem.good)
     decisions = Decisions({}, (), budget.strategy.max_levels_without_symmetry)
     root = _Subproblem(1, count, np.ones(count, bool), np.zeros(count, bool), decisions)

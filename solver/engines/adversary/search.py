@@ -1,47 +1,31 @@
 """The adversary engine: the set of rows that no pull settles quickly.
 
-A set has k(G) ≤ k exactly if each arm has a reply that settles at most k of its rows. So the search
-branches on replies, and a packing LP bounds |G| / k at each node.
+A set has k(G) ≤ k exactly if each arm has a reply that settles at most k of its rows. So both searches branch
+on replies, and bound |G| by a packing LP. They differ in which arms are its constraints.
 """
 
-import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 
-from banditdim.formulations.problems import Adversary, Decision, Goal
-from banditdim.instances.arrays import Bools, Floats, Ints
+from banditdim.formulations.problems import Adversary
 from banditdim.instances.table.incidence import Incidence
-from banditdim.solver.engines.adversary import packing
-from banditdim.solver.engines.adversary.greedy import greedy_sets
-from banditdim.solver.engines.adversary.replies import Decisions, Replies
+from banditdim.solver.engines.adversary.all_arms import search_all_arms
+from banditdim.solver.engines.adversary.certify import refute_on_all_arms
+from banditdim.solver.engines.adversary.incumbent import AdversaryAnswer, Incumbent
+from banditdim.solver.engines.adversary.ladder import descend, refute_on_decided_arms
 from banditdim.solver.engines.cover.greedy import greedy_cover
-from banditdim.solver.engines.tree.nodes import Node
-from banditdim.solver.engines.tree.search import search_tree, shallower_trees
-from banditdim.solver.search.anytime import Search, Value, last_answer
-from banditdim.solver.search.budget import Budget
+from banditdim.solver.results.proofs import ProofStep
+from banditdim.solver.search.anytime import Search, Value
+from banditdim.solver.search.budget import Budget, Undecided
+from banditdim.solver.search.strategy import CALL
 
-_NODES_BETWEEN_BOUNDS = 20
-
-
-@dataclass(frozen=True)
-class AdversaryAnswer:
-    rows: tuple[int, ...]
-    lower: Fraction
-    upper: Fraction
-    tree: Node | None = None
-    """One that pulls a good arm, if its depth gave the upper bound."""
-
-
-@dataclass(frozen=True)
-class _Subproblem:
-    """Smaller k than `least_k` are done with, and `bound` holds for the rest."""
-
-    decisions: Decisions
-    least_k: int
-    bound: Fraction
+_STEPS_OF_A_FULL_LP = 2000 * CALL
+_STEPS_FOR_A_CELL = 200
+"""About what a node of the search on all arms costs: so much, and so much more for each cell."""
 
 
 def search_adversary(
@@ -50,140 +34,55 @@ def search_adversary(
     upper: Value = len(greedy_cover(Incidence(problem.good), budget))
     if known_upper is not None:
         upper = min(upper, known_upper)
-    first = AdversaryAnswer((0,), Fraction(1), Fraction(upper))
-    yield first
-    replies = Replies(problem, budget)
-    search = _BranchAndBound(replies, first, budget)
-    yield search.best
-    for rows in greedy_sets(replies, budget):
-        search.offer(rows)
-        yield search.best
-    # With exact replies, a tree's depth is a bound too.
-    decision = Decision(Goal.PULL, problem.replies, problem.good)
+    incumbent = Incumbent(AdversaryAnswer((0,), Fraction(1), Fraction(upper)))
+    yield incumbent.best
+    for _ in _both_searches(problem, incumbent, budget):
+        yield incumbent.best
+    yield incumbent.best
+
+
+def _both_searches(problem: Adversary, incumbent: Incumbent, budget: Budget) -> Iterator[object]:
+    """The search on all arms begins. If the table suits the other, that then gets most of the steps."""
     strategy = budget.strategy
-    nodes_before_a_good_tree = (
-        strategy.nodes_before_a_tree + strategy.cells_before_a_tree // problem.good.size
-    )
-    for nodes in search.run():
-        yield search.best
-        if problem.lowest is None and nodes == strategy.nodes_before_a_tree:
-            found = last_answer(search_tree(decision, budget, is_quick=True))
-            yield search.take_depth(found.upper, found.tree)
-        if problem.lowest is None and nodes == nodes_before_a_good_tree:
-            for tree in shallower_trees(decision, math.floor(search.best.upper) + 1, budget):
-                yield search.take_depth(tree.depth, tree)
+    on_all_arms = search_all_arms(problem, incumbent, budget)
+    if problem.good.size <= strategy.greedy_haystack_cells:
+        while not next(on_all_arms):
+            yield None
+    else:
+        _offer_a_pair(problem, incumbent)
+    yield None
+
+    steps_of_a_node = _STEPS_OF_A_FULL_LP + _STEPS_FOR_A_CELL * problem.good.size
+    for _ in zip(range(strategy.full_lps_at_first // steps_of_a_node), on_all_arms, strict=False):
+        yield None
+    if incumbent.best.lower < strategy.small_haystack and _has_telling_replies(problem):
+        incumbent.best = replace(incumbent.best, is_by_decided_arms=True)
+        full_lps = 0
+        for steps in descend(problem, incumbent, budget):
+            yield None
+            while (full_lps + 1) * steps_of_a_node <= steps * strategy.full_lp_share:
+                full_lps += 1
+                yield next(on_all_arms, None)
+        yield None
+    yield from on_all_arms
 
 
-class _BranchAndBound:
-    def __init__(self, replies: Replies, best: AdversaryAnswer, budget: Budget) -> None:
-        self.best = best
-        self._replies = replies
-        self._budget = budget
-        # The rows that a pull does not settle share one reply. So |G| is at most k and this many more.
-        self._most_unsettled = int(replies.most_left(np.arange(replies.count)).min())
-        self._lower_upper_to(Fraction(self._most_unsettled + 1))
-
-    def _lower_upper_to(self, upper: Fraction) -> None:
-        self.best = replace(self.best, upper=max(self.best.lower, min(self.best.upper, upper)))
-
-    def take_depth(self, depth: int, tree: Node | None) -> AdversaryAnswer:
-        if depth <= self.best.upper:
-            self.best = replace(self.best, upper=Fraction(depth), tree=tree)
-        return self.best
-
-    def offer(self, rows: Ints) -> None:
-        if len(rows) == 0:
-            return
-        ratio = Fraction(len(rows), self._replies.most_settled(rows))
-        if ratio > self.best.lower:
-            self.best = replace(self.best, rows=tuple(sorted(rows.tolist())), lower=ratio)
-
-    def _needed(self, k: int) -> int:
-        """The fewest rows that beat the best."""
-        return self.best.lower.numerator * k // self.best.lower.denominator + 1
-
-    def _open_sizes(self, least_k: int, bound: Fraction) -> Iterator[tuple[int, int]]:
-        """Each k that could beat the best, with the most rows that it could have."""
-        bound = min(bound, self.best.upper)
-        for k in range(least_k, self._replies.count):
-            room = min(self._replies.count, self._most_unsettled + k)
-            if self._needed(k) > room:
-                return
-            most = min(room, bound.numerator * k // bound.denominator)
-            if most >= self._needed(k):
-                yield k, most
-
-    def _first_open_k(self, node: _Subproblem) -> int | None:
-        return next((k for k, _ in self._open_sizes(node.least_k, node.bound)), None)
-
-    def run(self) -> Iterator[int]:
-        """Yield the number of nodes, after each."""
-        stack = [
-            _Subproblem(
-                Decisions({}, (), self._budget.strategy.max_levels_without_symmetry), 1, self.best.upper
-            )
-        ]
-        nodes = 0
-        while stack:
-            self._budget.check()
-            stack += self._expand(stack.pop())
-            nodes += 1
-            if not stack:
-                self._lower_upper_to(self.best.lower)
-            elif nodes < _NODES_BETWEEN_BOUNDS or nodes % _NODES_BETWEEN_BOUNDS == 0:
-                sizes = self._open_sizes(
-                    min(node.least_k for node in stack), max(node.bound for node in stack)
-                )
-                self._lower_upper_to(max((Fraction(most, k) for k, most in sizes), default=self.best.lower))
-            yield nodes
-
-    def _expand(self, node: _Subproblem) -> list[_Subproblem]:
-        """The subproblems that take the node's place. There are none once it is closed."""
-        k = self._first_open_k(node)
-        if k is None:
-            return []
-        least_left = self._needed(k) - k
-        settles = self._replies.settles(node.decisions, least_left)
-        shares, bound = packing.relaxation(settles, k, self._budget)
-        node = _Subproblem(node.decisions, k, min(bound, node.bound))
-        is_ruled_out = self._first_open_k(node) != k
-        return (
-            _with_the_next_open_k(node) if is_ruled_out else self._branches(node, settles, shares, least_left)
-        )
-
-    def _branches(
-        self, node: _Subproblem, settles: Bools, shares: Floats, least_left: int
-    ) -> list[_Subproblem]:
-        """For a node whose LP leaves its least k open."""
-        k = node.least_k
-        rows = packing.rounded(settles, k, shares)
-        self.offer(rows)
-        children = self._children(node, shares, least_left)
-        if children is not None:
-            return children
-
-        # The LP's point gives no arm to branch on. A packing that is large enough does, or is a better set.
-        may_be_larger = len(rows) < math.floor(node.bound * k)
-        if may_be_larger and (len(rows) < self._needed(k) or self._replies.most_settled(rows) <= k):
-            rows = packing.largest(settles, k, self._needed(k), self._budget)
-            self.offer(rows)
-        if len(rows) < self._needed(k):
-            return [replace(node, least_k=k + 1)]
-        children = self._children(node, np.bincount(rows, minlength=len(shares)) / k, least_left)
-        return _with_the_next_open_k(node) if children is None else children
-
-    def _children(self, node: _Subproblem, shares: Floats, least_left: int) -> list[_Subproblem] | None:
-        """By the replies of an arm that the shares overload, the likeliest last.
-
-        None if there is no such arm.
-        """
-        arm = self._replies.overloaded(shares, node.decisions.decided, least_left)
-        if arm is None:
-            return None
-        branches, _ = self._replies.branches(node.decisions, arm, shares, least_left)
-        return [replace(node, decisions=decisions) for decisions in reversed(branches)]
+def _offer_a_pair(problem: Adversary, incumbent: Incumbent) -> None:
+    """If two rows share no good arm, then each arm has a reply that leaves one of them."""
+    others = np.flatnonzero(~problem.good[:, problem.good[0]].any(axis=1))
+    if len(others) > 0:
+        incumbent.offer(np.array([0, others[0]]), Fraction(2))
 
 
-def _with_the_next_open_k(node: _Subproblem) -> list[_Subproblem]:
-    """Its bound has fallen or the best set has grown, so expanding the same node again takes up a later k."""
-    return [node]
+def _has_telling_replies(problem: Adversary) -> bool:
+    """Whether some arm has two. If none has, as on a 0/1 table, the full LP needs no branch on a reply."""
+    first_reply = problem.replies[problem.good.argmin(axis=0), np.arange(problem.good.shape[1])]
+    return bool(((problem.replies != first_reply) & ~problem.good).any())
+
+
+def refute_subset(problem: Adversary, found: AdversaryAnswer, ratio: Fraction, budget: Budget) -> ProofStep:
+    """A proof that no set has a larger ratio, by the search that `found` the bound."""
+    if found.is_by_decided_arms:
+        with suppress(Undecided):
+            return refute_on_decided_arms(problem, ratio, budget)
+    return refute_on_all_arms(problem, ratio, budget)

@@ -10,8 +10,8 @@ from banditdim.formulations.problems import (
 )
 from banditdim.solver.documents import witnesses
 from banditdim.solver.documents.results import RESULTS, Parameters, Proof, Proofs, Status
-from banditdim.solver.engines.adversary.certify import refute_subset
-from banditdim.solver.engines.adversary.search import AdversaryAnswer, search_adversary
+from banditdim.solver.engines.adversary.incumbent import AdversaryAnswer
+from banditdim.solver.engines.adversary.search import refute_subset, search_adversary
 from banditdim.solver.engines.tree.nodes import Node
 from banditdim.solver.measures.answers import NamedAnswer, NamedSearch
 from banditdim.solver.measures.context import Context
@@ -37,7 +37,7 @@ def _named(context: Context, found: AdversaryAnswer, restated: Callable[[], Adve
     def prove(bound: Fraction) -> ProofStep:
         if found.tree is not None and found.tree.depth <= bound:
             return _by_max_queries(context, found.tree)
-        return refute_subset(restated(), bound, context.budget)
+        return refute_subset(restated(), found, bound, context.budget)
 
     return NamedAnswer(found.lower, found.upper, witness, prove_upper=prove)
 

@@ -22,7 +22,8 @@ from banditdim.formulations.problems import (
 from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.documents import witnesses
 from banditdim.solver.documents.values import Record
-from banditdim.solver.engines.adversary.search import AdversaryAnswer, search_adversary
+from banditdim.solver.engines.adversary.incumbent import AdversaryAnswer
+from banditdim.solver.engines.adversary.search import search_adversary
 from banditdim.solver.engines.game.best_tree import Trees
 from banditdim.solver.engines.game.certify import (
     bound_every_tree,

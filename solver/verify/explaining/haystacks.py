@@ -19,9 +19,10 @@ def claim(namer: Namer, claim: NoSubset) -> str:
     if claim.taken:
         text += f", if G holds {namer.row_set(claim.taken)}"
     if claim.decided:
-        text += f", where {bracketed([namer.reply(arm, giver) for arm, giver in claim.decided])}"
+        text += f", where {bracketed([namer.reply(arm, giver) for arm, giver in claim.decided.items()])}"
     if claim.banned:
-        bans = [f"{namer.arm(arm)} {namer.table.reply(rank)}" for arm, rank in sorted(claim.banned)]
+        pairs = {(arm, rank) for arms, rank in claim.banned for arm in arms}
+        bans = [f"{namer.arm(arm)} {namer.table.reply(rank)}" for arm, rank in sorted(pairs)]
         text += f", without the replies {bracketed(bans)}"
     return text
 
@@ -76,11 +77,12 @@ def _replies(namer: Namer, claim: NoSubset, step: steps.Replies) -> Iterator[str
     least = f"{figure(claim.needed(claim.least))} − {claim.least} = {figure(claim.least_left())}"
     yield f"A reply for G leaves at least {least} functions."
     if not step.replies:
-        most = int(claim.table.left_count[~claim.is_banned(step.arm), step.arm].max(initial=0))
+        most = int(claim.table.replies_to(step.arm).left_count[~claim.is_banned(step.arm)].max(initial=0))
         yield f"But each reply to {namer.arm(step.arm)} leaves at most {most} < {figure(claim.least_left())}."
         return
     cases = bracketed([namer.reply(step.arm, giver) for giver in step.replies])
     yield f"Each such reply leaves no function that one of these does not, and each is a case: {cases}."
     orbit = haystacks.banning_orbit(claim, step)
     if len(orbit) > 1:
-        yield f"Checked symmetries make {namer.arms(orbit)} alike, so later cases ban a reply on them all."
+        arms = namer.arms(sorted(orbit))
+        yield f"Checked symmetries make {arms} alike, so later cases ban a reply on them all."

@@ -4,9 +4,10 @@ A reply *leaves* the rows that give it and for which the arm is not good. It *se
 the ratio |G|/k, where k is the least number such that each arm has a reply that settles at most k of G.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -15,6 +16,22 @@ from banditdim.solver.documents import steps
 from banditdim.solver.verify.faults import Rejected, check_index, check_indices, check_same_length, require
 from banditdim.solver.verify.rules import bitsets
 from banditdim.solver.verify.rules.symmetries import orbit_of, orbits
+
+_REMEMBERED_CELLS = 5_000_000
+
+
+@dataclass(frozen=True)
+class Replies:
+    """Of one arm. The reply of a row leaves the sorted `rows` from that row's `starts` up to its `ends`."""
+
+    rows: Ints
+    starts: Ints
+    ends: Ints
+    left_count: Ints
+    """How many that is, or 0 if the arm is good for the row."""
+
+    def left_by(self, giver: int) -> Ints:
+        return self.rows[self.starts[giver] : self.ends[giver]]
 
 
 class Haystack:
@@ -29,32 +46,32 @@ class Haystack:
         self.lowest = lowest
         self.count: int = good.shape[0]
         self.width: int = good.shape[1]
-        # For each cell: how many rows its own reply leaves, and the most that any reply does which leaves it.
-        self.left_count = np.zeros(good.shape, np.int32)
-        self.largest_company = np.zeros(good.shape, np.int32)
-        for arm in range(self.width):
-            self._count_replies(arm)
+        # A proof speaks of the same few arms again and again.
+        self.replies_to = lru_cache(_REMEMBERED_CELLS // self.count + 1)(self._replies_to)
 
-    def _count_replies(self, arm: int) -> None:
+    def _replies_to(self, arm: int) -> Replies:
         """With the rows in order of their values, what a reply leaves is a slice."""
-        rows = np.flatnonzero(~self.good[:, arm])
-        rows = rows[self.values[rows, arm].argsort()]
-        ascending = self.values[rows, arm]
-        starts = ascending.searchsorted(self.lowest[rows, arm])
-        ends = ascending.searchsorted(ascending, "right")
-        self.left_count[rows, arm] = ends - starts
-        slices = set(zip(starts.tolist(), ends.tolist(), strict=True))
-        for start, end in sorted(slices, key=lambda each: each[1] - each[0]):  # The longest is written last.
-            self.largest_company[rows[start:end], arm] = end - start
-
-    def left_by(self, arm: int, giver: int) -> Bools:
         values = self.values[:, arm]
-        fits = (self.lowest[giver, arm] <= values) & (values <= values[giver])
-        return np.asarray(fits & ~self.good[:, arm])
+        rows = np.flatnonzero(~self.good[:, arm])
+        rows = rows[values[rows].argsort(kind="stable")]
+        ascending = values[rows]
+        starts = ascending.searchsorted(self.lowest[:, arm])
+        ends = ascending.searchsorted(values, "right")
+        return Replies(rows, starts, ends, np.where(self.good[:, arm], 0, ends - starts))
+
+    @cached_property
+    def is_exact(self) -> bool:
+        return np.array_equal(self.lowest, self.values)
+
+    @cached_property
+    def codes(self) -> Ints:
+        """0 for a good cell, and otherwise 3 or more for its value."""
+        shifted = self.values.astype(np.min_scalar_type(-int(self.values.max()) - 5)) + 4
+        return np.where(self.good, 0, shifted)
 
     def surely_settled(self) -> int:
         """k for the set of all the rows: what the best arm settles under its worst reply."""
-        return self.count - int(self.left_count.max(axis=0).min())
+        return self.count - min(int(self.replies_to(arm).left_count.max()) for arm in range(self.width))
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +80,7 @@ class NoSubset:
     reply that settles at most k.
 
     G holds the `taken` rows, and only `allowed` ones. For an arm that is `decided`, with a row, the reply is
-    that row's. For any other it is none that is `banned`, which has pairs of an arm and a value.
+    that row's. For any other it is none that is `banned`, which has pairs of some arms and a value.
     """
 
     table: Haystack = field(repr=False)
@@ -72,8 +89,8 @@ class NoSubset:
     most: int
     allowed: int
     taken: int = 0
-    decided: tuple[tuple[int, int], ...] = ()
-    banned: frozenset[tuple[int, int]] = frozenset()
+    decided: Mapping[int, int] = field(default_factory=dict)
+    banned: tuple[tuple[frozenset[int], int], ...] = ()
 
     @classmethod
     def at_start(cls, table: Haystack, ratio: Fraction) -> "NoSubset":
@@ -90,7 +107,7 @@ class NoSubset:
 
     def is_banned(self, arm: int) -> Bools:
         """For each row, whether its reply to the arm is banned."""
-        values = [value for other, value in self.banned if other == arm]
+        values = [value for arms, value in self.banned if arm in arms]
         return np.isin(self.table.values[:, arm], values)
 
     def fixing(self, take: Iterable[int] = (), drop: Iterable[int] = ()) -> "NoSubset":
@@ -139,29 +156,39 @@ def weights(claim: NoSubset, step: steps.ArmWeights) -> list[NoSubset]:
 
 def account_of(claim: NoSubset, step: steps.ArmWeights) -> Account:
     count = claim.table.count
-    charges = _sure_to_settle(claim, step.arms) @ np.array(step.weights, np.int64)
-    gains = np.where(bitsets.marks_of(claim.allowed, count), step.unit - charges, 0)
-    is_counted = bitsets.marks_of(claim.taken, count) | (gains > 0)
-    total = sum(gains[is_counted].tolist())
     weight = sum(step.weights)
+    # Charge every row for every arm, and give it back where the arm may leave the row.
+    gains = np.full(count, step.unit - weight, np.int64)
+    for arm, own_weight in zip(step.arms, step.weights, strict=True):
+        gains[_may_be_left(claim, arm)] += own_weight
+    counted = np.maximum(gains, 0)
+    if claim.taken or claim.allowed.bit_count() < count:
+        gains[~bitsets.marks_of(claim.allowed, count)] = 0
+        counted = np.where(bitsets.marks_of(claim.taken, count), gains, np.maximum(gains, 0))
+    total = sum(counted[counted != 0].tolist())
 
     def slack_at(k: int) -> int:
-        return int(k * weight + total - step.unit * claim.needed(k))
+        return k * weight + total - step.unit * claim.needed(k)
 
-    k = max(range(claim.least, claim.most + 1), key=slack_at)
+    # Each time that k rises by the ratio's denominator, the slack changes by the same amount. So it is
+    # largest among the first or the last so many values.
+    ks = range(claim.least, claim.most + 1)
+    period = claim.ratio.denominator
+    k = max((*ks[:period], *ks[-period:]), key=slack_at)
     return Account(gains, total, k, slack_at(k))
 
 
-def _sure_to_settle(claim: NoSubset, arms: tuple[int, ...]) -> Bools:
-    """For each row and each of the arms, whether every reply that the arm may have for G settles the row."""
-    settles: Bools = claim.table.largest_company[:, list(arms)] < claim.least_left()
-    giver_of = dict(claim.decided)
-    for place, arm in enumerate(arms):
-        if arm in giver_of:
-            settles[:, place] = ~claim.table.left_by(arm, giver_of[arm])
-        elif claim.banned:  # Replies are then exact, so only a row's own reply leaves it.
-            settles[:, place] |= claim.is_banned(arm)
-    return settles
+def _may_be_left(claim: NoSubset, arm: int) -> Ints:
+    """The rows that some reply leaves which the arm may have for G. It is sure to settle all others."""
+    replies: Replies = claim.table.replies_to(arm)
+    if arm in claim.decided:
+        return replies.left_by(claim.decided[arm])
+    usable = usable_replies(claim, arm)
+    # A sorted row is in a slice if more slices have begun by then than have ended.
+    places = len(replies.rows) + 1
+    begun = np.bincount(replies.starts[usable], minlength=places).cumsum()
+    ended = np.bincount(replies.ends[usable], minlength=places).cumsum()
+    return replies.rows[np.flatnonzero(begun > ended)]
 
 
 def split_range(claim: NoSubset, step: steps.Range) -> list[NoSubset]:
@@ -171,7 +198,7 @@ def split_range(claim: NoSubset, step: steps.Range) -> list[NoSubset]:
     return [replace(claim, most=step.at), replace(claim, least=step.at + 1)]
 
 
-def replies(claim: NoSubset, step: steps.Replies) -> list[NoSubset]:
+def replies(claim: NoSubset, step: steps.Replies) -> Iterator[NoSubset]:
     """The arm has some usable reply for G, and a reply that leaves all the same rows does as well.
 
     If any arm of the orbit has a reply for G, a symmetry maps G to a set for which this arm has it. So once
@@ -181,45 +208,43 @@ def replies(claim: NoSubset, step: steps.Replies) -> list[NoSubset]:
     arm = step.arm
     check_index(arm, table.width, "arm")
     check_indices(step.replies, table.count, "row")
-    if arm in dict(claim.decided):
+    if arm in claim.decided:
         raise Rejected("an arm is decided twice")
     require(_are_all_listed(table, arm, usable_replies(claim, arm), step.replies), "a reply is left out")
     orbit = banning_orbit(claim, step)
-    cases = []
     banned = claim.banned
     for giver in step.replies:
-        cases.append(replace(claim, decided=(*claim.decided, (arm, giver)), banned=banned))
-        value = int(table.values[giver, arm])
-        banned = banned | {(other, value) for other in orbit}
-    return cases
+        yield replace(claim, decided={**claim.decided, arm: giver}, banned=banned)
+        if orbit:
+            banned += ((orbit, int(table.values[giver, arm])),)
 
 
 def usable_replies(claim: NoSubset, arm: int) -> Ints:
     """The rows whose reply to the arm leaves enough rows, and is not banned."""
-    leaves_enough = claim.table.left_count[:, arm] >= claim.least_left()
+    leaves_enough = claim.table.replies_to(arm).left_count >= claim.least_left()
     return np.flatnonzero(leaves_enough & ~claim.is_banned(arm))
 
 
 def _are_all_listed(table: Haystack, arm: int, usable: Ints, listed: tuple[int, ...]) -> bool:
     """Whether each usable reply leaves a part of the slice of rows that a listed one leaves."""
-    values = table.values[:, arm]
-    ascending = np.sort(values[~table.good[:, arm]])
-    starts = ascending.searchsorted(table.lowest[:, arm])
-    is_within = np.zeros(len(usable), bool)
-    for giver in listed:
-        is_within |= (starts[giver] <= starts[usable]) & (values[usable] <= values[giver])
-    return bool(is_within.all())
+    replies = table.replies_to(arm)
+    givers = np.array(listed, np.intp)
+    # For each place, the furthest end of a listed slice that starts there or before.
+    reach = np.zeros(len(replies.rows) + 1, np.intp)
+    np.maximum.at(reach, replies.starts[givers], replies.ends[givers])
+    reach = np.maximum.accumulate(reach)
+    return bool((replies.ends[usable] <= reach[replies.starts[usable]]).all())
 
 
-def banning_orbit(claim: NoSubset, step: steps.Replies) -> list[int]:
+def banning_orbit(claim: NoSubset, step: steps.Replies) -> frozenset[int]:
     """The arms on which a reply is banned once it has had its case."""
     table = claim.table
     if step.symmetries is None:
-        return []
-    if not np.array_equal(table.lowest, table.values):
+        return frozenset()
+    if not table.is_exact:
         raise Rejected("only exact replies can be banned")
     leaders = orbits(_cells_left(claim), range(table.width + 1), step.symmetries)
-    return orbit_of(step.arm, leaders)
+    return frozenset(orbit_of(step.arm, leaders))
 
 
 def _cells_left(claim: NoSubset) -> Ints:
@@ -230,12 +255,16 @@ def _cells_left(claim: NoSubset) -> Ints:
     whether it is taken. Its codes alone are negative, so no symmetry moves it.
     """
     table = claim.table
-    codes = np.where(table.good, 0, table.values.astype(np.int64) + 4)
-    for arm in {arm for arm, _ in claim.banned}:
-        codes[claim.is_banned(arm), arm] = 0
-    for arm, giver in claim.decided:
-        codes[:, arm] = np.where(table.left_by(arm, giver), 2, 1)
-    standing = np.where(bitsets.marks_of(claim.allowed, table.count), -2, -1)
+    codes = table.codes.copy()
+    for arms in {arms for arms, _ in claim.banned}:
+        columns = sorted(arms)
+        values = [value for own_arms, value in claim.banned if own_arms == arms]
+        is_banned = np.isin(table.values[:, columns], values, kind="table")
+        codes[:, columns] = np.where(is_banned, 0, codes[:, columns])
+    for arm, giver in claim.decided.items():
+        codes[:, arm] = 1
+        codes[table.replies_to(arm).left_by(giver), arm] = 2
+    standing = np.where(bitsets.marks_of(claim.allowed, table.count), -2, -1).astype(codes.dtype)
     standing[bitsets.marks_of(claim.taken, table.count)] -= 2
     return np.column_stack([codes, standing])
 
