@@ -31,7 +31,8 @@ TECHNIQUES: dict[str, tuple[str | Path, str, Strategy]] = {
     "branching on packings": (FILES / "sets-300x60.hgr", "haystack", Strategy(packing_nodes=0)),
     "orbits in a cover": ("steiner:4", "zero-teaching", Strategy(symmetry_edges=0)),
     "orbits in a tree": ("mastermind:3,9", "max-queries", Strategy(symmetry_edges=0)),
-    "orbits in a haystack": ("mastermind:3,4", "haystack", Strategy(symmetry_edges=0)),
+    "orbits in a haystack": ("mastermind:4,6", "haystack", Strategy(symmetry_edges=0)),
+    "the search on decided arms": ("mastermind:3,8", "haystack", Strategy(small_haystack=0)),
     "machine code": (FILES / "many-hints-110x30.csv", "max-queries", Strategy(interpreted_steps=math.inf)),
 }
 

@@ -24,7 +24,7 @@ from benchmarks.suites import COMMAND, data_option, wordle_in
 class Goal:
     game: str
     arguments: str
-    published: Fraction
+    published: Fraction | None
     time_limit: int
 
 
@@ -37,6 +37,10 @@ GOALS = [
     Goal("mastermind:4,6", "-m expected-max-queries", Fraction(5600, 1290), 180),  # Wiener
     Goal("wordle", MEAN, Fraction(7920, 2315), 60),  # Selby
     Goal("wordle-all", "-m max-queries", Fraction(6), 120),  # Selby
+    Goal("bulls:4,10", "-m haystack", None, 30),
+    Goal("wordle", "-m haystack", None, 30),
+    Goal("wordle", "-m haystack --certify", None, 120),
+    Goal("wordle-all", "-m haystack", None, 120),
 ]
 
 
@@ -80,7 +84,7 @@ def _row(goal: Goal, folder: Path) -> str:
     (result,) = json.loads(saved.read_bytes())["results"]
     lower = Fraction(result["lower"])
     upper = Fraction(result["upper"])
-    if not lower <= goal.published <= upper:
+    if goal.published is not None and not lower <= goal.published <= upper:
         raise click.ClickException(f"{goal.game}: the bounds exclude the published {goal.published}")
     found = str(lower) if lower == upper else f"*{interval(lower, upper)}*"
     figures = f"{seconds:.1f} | {megabytes:.0f} | {checking:.1f}"

@@ -14,6 +14,7 @@ SUITES = {
     "main": ("quick", "suite", "public"),
     "pace": ("pace",),
     "held-out": ("held_out",),
+    "haystacks": ("haystacks",),
     "quick": ("quick",),
 }
 _PUBLIC = ("public", "pace")

@@ -125,7 +125,7 @@ def test_no_haystack_step_loses_a_set(window):
         count, k = len(values), chance.randint(1, 2)
         table = Haystack(numbers.rand(count, 3) < 0.25, values, values - window)
         ratio = Fraction(chance.choice([2, 3]), 2)
-        decided = tuple((arm, chance.randrange(count)) for arm in (1, 2) if chance.random() < 0.5)
+        decided = {arm: chance.randrange(count) for arm in (1, 2) if chance.random() < 0.5}
         claim = NoSubset(
             table, ratio, k, k + chance.randrange(2), 2**count - 1, chance.choice([0, 1]), decided
         )
