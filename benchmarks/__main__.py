@@ -48,7 +48,9 @@ def main(
             results = folder / f"{each.stem}.jsonl"
             batch = ["batch", "--manifest", str(each), "-o", str(results), "--time-limit", str(time_limit)]
             is_wrong |= bool(subprocess.run([*COMMAND, *batch]).returncode)
-            checked = subprocess.run([*COMMAND, "verify", str(results)], capture_output=True, text=True)
+            checked = subprocess.run(
+                [*COMMAND, "verify", "--partial", str(results)], capture_output=True, text=True
+            )
             if checked.returncode:
                 click.echo(checked.stdout + checked.stderr, err=True)
             is_wrong |= bool(checked.returncode)

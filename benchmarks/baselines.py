@@ -139,6 +139,21 @@ def cp_sat_haystack(problem: Problem, deadline: float) -> Interval:
         best = Fraction(sum(map(solver.value, rows)), solver.value(k))
 
 
+def streed_key(problem: Problem, deadline: float) -> Interval:
+    """The most accurate tree at rising depths, until it makes no error. The cells are 0 and 1."""
+    from pystreed import STreeDClassifier
+
+    cells, classes = problem["cells"], problem["classes"]
+    for depth in range(1, cells.shape[1] + 1):
+        tree = STreeDClassifier("accuracy", max_depth=depth, time_limit=_left(deadline))
+        tree.fit(cells, classes)
+        if (tree.predict(cells) == classes).all():
+            return depth, depth
+        if time.monotonic() >= deadline:
+            break
+    return depth, math.inf
+
+
 def plain(problem: Problem, deadline: float) -> Interval:
     """The tests' reference: enumeration, or for trees a memoised search with iterative deepening."""
     value = getattr(import_module("tests.reference"), problem["measure"])(problem["rows"], **problem["given"])
@@ -155,6 +170,8 @@ METHODS: dict[str, dict[str, tuple[str, Callable[[Problem, float], Interval]]]] 
     },
     "game": {"CBC": ("pulp", partial(pulp_game, "cbc")), "HiGHS": ("pulp", partial(pulp_game, "highs"))},
     "haystack": {"CP-SAT": ("ortools.sat.python.cp_model", cp_sat_haystack), "plain": ("math", plain)},
+    "panel": {"CP-SAT": ("ortools.sat.python.cp_model", partial(each_cover, cp_sat_cover))},
+    "key": {"STreeD": ("pystreed", streed_key)},
     "tree": {"plain": ("math", plain)},
     "regret": {"plain": ("math", plain)},
     "classical": {"plain": ("math", plain)},

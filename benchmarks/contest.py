@@ -16,13 +16,20 @@ from typing import Any
 import numpy as np
 
 from banditdim.formulations import core
+from banditdim.formulations.conflicts import Conflicts
 from banditdim.instances.function_class import load, ranked_table
 from banditdim.instances.numbers import Tolerance, spelled
 from banditdim.solver.measures.measure import Category
 from banditdim.solver.measures.registry import MEASURES
 
 OURS = "banditdim"
-_KINDS = {"maximin-volume": "game", "level-set-volume": "game", "haystack": "haystack", "max-queries": "tree"}
+_KINDS = {
+    "maximin-volume": "game",
+    "level-set-volume": "game",
+    "haystack": "haystack",
+    "max-queries": "tree",
+    "test-cover": "panel",
+}
 _GROUPS = {Category.REGRET: "regret", Category.CLASSICAL: "classical"}
 
 
@@ -48,6 +55,8 @@ class Contest:
 
     @property
     def kind(self) -> str:
+        if self.measure == "membership-queries" and "classes" in self.options:
+            return "key"
         return _GROUPS.get(MEASURES[self.measure].category) or _KINDS.get(self.measure, "cover")
 
     @property
@@ -64,6 +73,12 @@ class Contest:
     def problem(self) -> dict[str, Any]:
         """What a baseline is handed: the table, already compared with its thresholds."""
         table = ranked_table(load(self.source, **self.options))
+        if self.kind == "key":
+            return {"cells": table.replies, "classes": Conflicts(table).classes}
+        if self.kind == "panel":
+            pairs = (row for _, hits in Conflicts(table).all_groups() for row in hits)
+            distinct = {row.tobytes(): row for row in pairs}
+            return {"levels": [[np.flatnonzero(row).tolist() for row in distinct.values()]]}
         tolerance = Tolerance(self.parameters.get("epsilon", Fraction(0)))
         hits = core.ones(table) if MEASURES[self.measure].instead else core.good_hits(table, tolerance)
         if self.measure == "level-set-teaching":

@@ -15,9 +15,10 @@ SUITES = {
     "pace": ("pace",),
     "held-out": ("held_out",),
     "haystacks": ("haystacks",),
+    "identification": ("panels", "keys"),
     "quick": ("quick",),
 }
-_PUBLIC = ("public", "pace")
+_PUBLIC = ("public", "pace", "keys")
 data_option = click.option(
     "--data", type=click.Path(exists=True, path_type=Path), help="A folder of public instances."
 )

@@ -19,9 +19,10 @@ class Levels(Problem):
 
 @dataclass(frozen=True)
 class TeachingSets(Problem):
-    """A cover at each row, or None if the row needs no arm."""
+    """A cover at each row, or None if the row needs no arm. A symmetry of the `colours` keeps them."""
 
     at: Callable[[int], Cover | None]
+    colours: Ints
 
 
 @dataclass(frozen=True)

@@ -89,13 +89,15 @@ class TreeGame:
     """A distribution on decision trees against the worst row.
 
     The loss is the regret of the answer or, if it `counts_pulls`, of all the pulls. If it `ends_at_good`, a
-    pull with no regret ends it, and the last pull is the answer.
+    pull with no regret ends it, and the last pull is the answer. With `kinds`, the regrets are the arms'
+    costs, and the game ends once all the rows that are possible are of one kind.
     """
 
     replies: Ints
     regrets: Regrets
     counts_pulls: bool = False
     ends_at_good: bool = False
+    kinds: Ints | None = None
 
 
 @dataclass(frozen=True, eq=False)

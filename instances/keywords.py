@@ -49,3 +49,6 @@ class ReadingOptions(TypedDict, total=False):
     labels: bool | None
     goal: object
     ignore_case: bool | None
+    unknown: Names | int | None
+    either: str | None
+    classes: str | int | None

@@ -32,3 +32,7 @@ def check_sparse(functions: int, arms: int, nonzeros: int) -> None:
 
 def too_many_blanks() -> InputError:
     return InputError(f"the file is past the limit of {BLANK_LIMIT:,} empty lines or rows. Remove them.")
+
+
+SET_LABEL_LIMIT = 5_000
+"""The most labels in a table whose cells may show several. Each is compared with each."""

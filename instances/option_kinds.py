@@ -51,6 +51,18 @@ def _names(value: object, option: Option) -> tuple[str, ...]:
     return names_of(value)
 
 
+def _marks(value: object, option: Option) -> tuple[str, ...]:
+    from banditdim.instances.names import composed
+
+    return tuple(composed(mark.strip()) for mark in _names(value, option))
+
+
+def _separator(value: object, option: Option) -> str:
+    if not isinstance(value, str) or not value:
+        raise InputError(option, f" takes the text between two labels, such as /, not {quoted(value)}.")
+    return value
+
+
 def _positive(value: object, option: Option) -> Fraction:
     number = exact(value, option)
     if number <= 0:
@@ -93,6 +105,9 @@ NUMBER = Kind("number", "X", exact)
 STEP = Kind("number", "R", _positive)
 DIGITS = Kind("int", "N", _digits)
 LABEL = Kind("str", "LABEL", _label)
+MARKS = Kind("str or list of str", "MARK", _marks, is_repeatable=True)
+SEPARATOR = Kind("str", "SEPARATOR", _separator)
+COLUMN = Kind("str or int", "COLUMN", _text)
 TABLE = Kind("path, data frame or array", "FILE", _path)
 LONG_COLUMNS = Kind("str or tuple of str", "FUNCTION,ARM[,REWARD]", _long_columns)
 CONDITIONS = Kind("str, list of str or mapping", "COLUMN=VALUE", _conditions, is_repeatable=True)

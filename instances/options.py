@@ -49,6 +49,9 @@ _CONFLICTS = (
     ("replies", "labels"),
     ("labels", "resolution"),
     ("labels", "graph"),
+    ("goal", "unknown"),
+    ("goal", "either"),
+    ("goal", "classes"),
 )
 
 
@@ -188,6 +191,21 @@ class Options:
         None, _REPLIES, kinds.LABEL, "With {labels}, make the reward 1 on this label and 0 on the others."
     )
     ignore_case: bool = declared(False, _REPLIES, kinds.SWITCH, "Compare labels without their case.")
+    unknown: tuple[str, ...] = declared(
+        (), _REPLIES, kinds.MARKS, "With {labels}, let a cell with the text {} show any label of its arm."
+    )
+    either: str | None = declared(
+        None,
+        _REPLIES,
+        kinds.SEPARATOR,
+        "With {labels}, split each cell at {}, as in white/yellow. It may show any of its parts.",
+    )
+    classes: str | None = declared(
+        None,
+        _REPLIES,
+        kinds.COLUMN,
+        "With {labels}, take each row's class from this column. Only the class has to be found.",
+    )
 
     @classmethod
     def of(cls, keywords: Mapping[str, object]) -> "Options":
@@ -218,6 +236,9 @@ class Options:
             raise InputError(MISSING_UNKNOWN, " and ", Option("superlevel"), " do not go together. Drop one.")
         if self.goal is not None and not self.labels:
             raise InputError(Option("goal"), " picks one of the table's labels. Pass ", LABELS, " too.")
+        for name in ("unknown", "either", "classes"):
+            if name in given and not self.labels:
+                raise InputError(Option(name), " is for a table of labels. Pass ", LABELS, " too.")
         if self.ignore_case and not self.labels and not has_replies:
             raise InputError(Option("ignore_case"), " is for labels. Pass ", LABELS, " too.")
         if self.decimal_comma and self.thousands == ",":

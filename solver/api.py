@@ -37,11 +37,13 @@ from banditdim.solver.measures.core import (
     portfolio,
     zero_teaching,
 )
+from banditdim.solver.measures.identification import expected_membership_queries, test_cover
 from banditdim.solver.measures.information import characteristic_time, graves_lai, mixture_dec, square_dec
 from banditdim.solver.measures.queries import (
     adaptive_level_set_teaching,
     covering_number,
     max_queries,
+    nonadaptive_query_complexity,
     query_complexity,
     randomized_level_set_teaching,
     randomized_query_complexity,
@@ -91,6 +93,7 @@ __all__ = [
     "draw",
     "eluder",
     "expected_max_queries",
+    "expected_membership_queries",
     "export",
     "extended_teaching",
     "generate",
@@ -109,6 +112,7 @@ __all__ = [
     "mixture_dec",
     "noisy_minimax_regret",
     "noisy_query_complexity",
+    "nonadaptive_query_complexity",
     "portfolio",
     "query_complexity",
     "randomized_level_set_teaching",
@@ -124,6 +128,7 @@ __all__ = [
     "sweep",
     "table",
     "teaching",
+    "test_cover",
     "upper_haystack",
     "vc",
     "verify",

@@ -52,7 +52,7 @@ def interval(lower: Fraction, upper: Fraction) -> str:
 def setting(value: Any) -> str:
     if isinstance(value, Fraction):
         return spelled(value)
-    return "uniform" if value == "uniform" else "as given"
+    return value if isinstance(value, str) else "as given"
 
 
 def settings(parameters: Mapping[str, Any]) -> str:

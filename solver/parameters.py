@@ -7,7 +7,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Final, Literal
+from typing import TYPE_CHECKING, Any, Final, Literal, TypeAlias
 
 from banditdim.instances.declaring import Kind, declared, parsed, terms_of
 from banditdim.instances.errors import InputError
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 GROUP = "Parameters"
 HORIZON_LIMIT = 10**7
+COSTS = "Minimize the total cost instead of the number of arms. The file has lines of arm,cost."
 UNIFORM = "uniform"
 WORST: Final = "worst"
 """As the reference, it asks for the largest value over all references."""
@@ -83,6 +84,40 @@ class FunctionWeights:
         for row, weight in zip(table.row_of.tolist(), weights, strict=True):
             shares[row] += weight / total
         return shares
+
+
+@dataclass(frozen=True)
+class ArmCosts:
+    """As they were given. They too meet a table later."""
+
+    source: Part
+    entries: "tuple[Entry[Fraction], ...]"
+    file: str | None = None
+
+    @classmethod
+    def of(cls, given: Any, option: Option) -> "ArmCosts":
+        from banditdim.instances.side_files.pairs import Pairs
+
+        if isinstance(given, ArmCosts):
+            return given
+        entries = tuple(Pairs("cost", "arm", (), (), None).entries_of_amounts(given))
+        if isinstance(given, str | os.PathLike):
+            return cls(printable(str(given)), entries, os.path.realpath(given))
+        return cls(option, entries)
+
+    def recorded(self, table: "RankedTable") -> dict[str, Fraction]:
+        return dict(zip(table.arms, self.on(table), strict=True))
+
+    def on(self, table: "RankedTable") -> list[Fraction]:
+        from banditdim.instances.side_files.pairs import Pairs
+
+        try:
+            return Pairs("cost", "arm", table.arms, table.options.exclude_arm, None).matched(self.entries)
+        except InputError as error:
+            raise InputError(self.source, ": ", error.message) from None
+
+
+GivenAmounts: TypeAlias = FunctionWeights | ArmCosts
 
 
 @dataclass(frozen=True)
@@ -185,6 +220,9 @@ class Parameters:
         '"uniform", or a weight for each named row.',
         words=(UNIFORM,),
     )
+    costs: ArmCosts | None = declared(
+        None, GROUP, Kind("path or mapping", "FILE", ArmCosts.of), COSTS, words=()
+    )
 
     @classmethod
     def of(cls, keywords: Mapping[str, object]) -> "Parameters":
@@ -201,7 +239,7 @@ class Parameters:
     def files(self) -> list[str]:
         """Those that weights were read from."""
         weights = [getattr(self, name) for name in WEIGHT_NAMES]
-        return [each.file for each in weights if isinstance(each, FunctionWeights) and each.file]
+        return [each.file for each in weights if isinstance(each, GivenAmounts) and each.file]
 
     def recorded(self, names: Sequence[str], table: "RankedTable") -> dict[str, Any]:
         """These parameters, as a result holds them. One that is None is left out."""
@@ -209,7 +247,7 @@ class Parameters:
         for name in names:
             value = getattr(self, name)
             if value is not None:
-                recorded[name] = value.recorded(table) if isinstance(value, FunctionWeights) else value
+                recorded[name] = value.recorded(table) if isinstance(value, GivenAmounts) else value
         return recorded
 
     @property

@@ -210,6 +210,80 @@ def randomized_query_complexity(rows, epsilon, replies=None):
     return next((pulls for pulls in range(len(arms) + 1) if regret(pulls) <= epsilon), None)
 
 
+def nonadaptive_query_complexity(rows, replies=None, **tolerance):
+    """None if no arms are enough."""
+    seen, sets = replies or rows, good(rows, **tolerance)
+
+    def is_enough(arms):
+        alike = ([g for g in range(len(rows)) if all(seen[g][x] == own[x] for x in arms)] for own in seen)
+        return all(frozenset.intersection(*(sets[g] for g in group)) for group in alike)
+
+    return next((len(arms) for arms in subsets(range(len(rows[0]))) if is_enough(arms)), None)
+
+
+def _as_sets(rows):
+    """A cell is a label, or a frozenset of those that it may show."""
+    return [[cell if isinstance(cell, frozenset) else frozenset([cell]) for cell in row] for row in rows]
+
+
+def conflicts(rows, classes=None):
+    """For each pair in conflict, the arms that separate it."""
+    cells, classes = _as_sets(rows), classes or range(len(rows))
+    pairs = [(f, g) for f, g in combinations(range(len(rows)), 2) if classes[f] != classes[g]]
+    separating = {(f, g): {x for x in range(len(rows[0])) if not cells[f][x] & cells[g][x]} for f, g in pairs}
+    return {pair: arms for pair, arms in separating.items() if arms}
+
+
+def test_cover(rows, costs=None, classes=None):
+    costs, needed = costs or [1] * len(rows[0]), conflicts(rows, classes).values()
+    panels = (arms for arms in subsets(range(len(costs))) if all(own.intersection(arms) for own in needed))
+    return min(sum(costs[x] for x in arms) for arms in panels)
+
+
+def key_teaching(rows, classes=None):
+    pairs = conflicts(rows, classes)
+    return max(
+        fewest([arms for pair, arms in pairs.items() if f in pair], len(rows[0])) for f in range(len(rows))
+    )
+
+
+def key_depth(rows, classes=None):
+    cells, pairs = _as_sets(rows), conflicts(rows, classes)
+
+    @cache
+    def suffices(group, pulls):
+        if not any(pair in pairs for pair in combinations(group, 2)):
+            return True
+        return pulls > 0 and any(
+            all(
+                suffices(tuple(f for f in group if label in cells[f][x]), pulls - 1)
+                for label in frozenset().union(*(cells[f][x] for f in group))
+            )
+            for x in range(len(rows[0]))
+        )
+
+    return next(pulls for pulls in count() if suffices(tuple(range(len(rows))), pulls))
+
+
+def expected_membership_queries(rows, prior=None, costs=None, classes=None):
+    costs, pairs = costs or [1] * len(rows[0]), conflicts(rows, classes)
+
+    @cache
+    def outcomes(group):
+        if not any(pair in pairs for pair in combinations(group, 2)):
+            return [(0,) * len(rows)]
+        found = []
+        for x, cost in enumerate(costs):
+            parts = list(_parts(rows, group, x))
+            own = tuple(cost * (f in group) for f in range(len(rows)))
+            for choice in product(*map(outcomes, parts)) if len(parts) > 1 else ():
+                found.append(tuple(map(sum, zip(own, *choice, strict=True))))
+        return _undominated(found)
+
+    possible = [f for f in range(len(rows)) if prior in (None, "uniform") or dict(prior).get(f"f{f + 1}")]
+    return _least_worst(outcomes(tuple(possible)), prior)
+
+
 def covering_number(rows, epsilon):
     near = [
         {

@@ -21,6 +21,7 @@ PARAMETERS = {
     "gamma": st.sampled_from([Fraction(1, 10), Fraction(0), Fraction(1)]),
     "horizon": st.sampled_from([1, 2, 3, 5]),
     "prior": st.sampled_from([None, None, "uniform", {"f1": 1}]),
+    "costs": st.none(),
 }
 
 
@@ -69,6 +70,7 @@ OVER_TREES = (
     "expected-max-queries",
     "randomized-max-queries",
     "minimax-regret",
+    "expected-membership-queries",
 )
 """Their brute forces list every tree, and so need smaller tables."""
 OVER_NOISY_TREES = ("noisy-query-complexity", "noisy-minimax-regret")

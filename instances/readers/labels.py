@@ -1,5 +1,6 @@
 """Tables whose cells are labels. The first row and column are names, unless the options say otherwise."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
@@ -72,7 +73,8 @@ def table_under(header: Sequence[Any] | None, lines: Iterable[Line], options: Op
     is_margin = is_blank[written].all(axis=0) & np.array([not heading for heading in headings])
 
     names = _columns_of_names(headings, header is not None, int(is_margin.argmin()), options)
-    arms = [column for column in range(width) if column not in names]
+    classes = _column_of_classes(headings, header is not None, options)
+    arms = [column for column in range(width) if column not in (*names, *classes)]
     if header is not None:
         arms = _arms_under(headings, [column for column in arms if not is_margin[column]], options)
     elif names:
@@ -87,14 +89,17 @@ def table_under(header: Sequence[Any] | None, lines: Iterable[Line], options: Op
     rows = None
     if names:
         cells = ([texts[code] for code in written[:, column].tolist()] for column in names)
-        rows = _row_names(joined_names(cells), line_numbers)
-    written = written[:, arms]
+        own_names = joined_names(cells)
+        rows = _row_names(_numbered_repeats(own_names) if names == classes else own_names, line_numbers)
+    written = written[:, arms + classes]
     labels = LabelTable.of(written, [label_in(text) for text in texts])
-    columns = None if header is None else tuple(headings[column] for column in arms)
+    columns = None if header is None else tuple(headings[column] for column in arms + classes)
     has_arms_after_names = bool(names) and arms[-1] > names[0]
     before = [headings[column] for column in arms if has_arms_after_names and column < names[0]]
     sheet = SheetFacts(
-        columns_before_names=tuple(filter(None, before)), spaced_labels=_spaced(written, texts)
+        columns_before_names=tuple(filter(None, before)),
+        spaced_labels=_spaced(written, texts),
+        class_column=len(arms) if classes else None,
     )
     return Grid.of_labels(labels, rows=rows, columns=columns, sheet=sheet)
 
@@ -123,9 +128,30 @@ def _as_written(lines: Iterable[Line], width: int | None) -> tuple[list[int], In
 
 def _columns_of_names(headings: list[str], has_header: bool, first_used: int, options: Options) -> list[int]:
     if options.name_column:
-        called = headings if has_header else [str(column + 1) for column in range(len(headings))]
+        called = _as_called(headings, has_header)
         return [column_named(name, called, Option("name_column")) for name in options.name_column]
     return [] if options.row_names is False else [first_used]
+
+
+def _column_of_classes(headings: list[str], has_header: bool, options: Options) -> list[int]:
+    """None or one. In a file that is transposed, the classes are a row."""
+    if options.classes is None or options.transpose:
+        return []
+    return [column_named(options.classes, _as_called(headings, has_header), Option("classes"))]
+
+
+def _as_called(headings: list[str], has_header: bool) -> list[str]:
+    return headings if has_header else [str(column + 1) for column in range(len(headings))]
+
+
+def _numbered_repeats(names: list[str]) -> list[str]:
+    """Several rows of one class are "oak", "oak (2)" and so on."""
+    seen: Counter[str] = Counter()
+    numbered = []
+    for name in names:
+        seen[name] += 1
+        numbered.append(f"{name} ({seen[name]})" if name and seen[name] > 1 else name)
+    return numbered
 
 
 def _arms_under(headings: list[str], columns: list[int], options: Options) -> list[int]:

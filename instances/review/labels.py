@@ -1,6 +1,6 @@
 """Signs in a sheet of labels: one label written in two ways, one that is no reply, and columns of notes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from unicodedata import normalize
@@ -12,6 +12,7 @@ from banditdim.instances.options import AS_IS, Options
 from banditdim.instances.readers.raw_cells import is_text, number_in
 from banditdim.instances.review import words
 from banditdim.instances.review.findings import Answer, Question, passing, question
+from banditdim.instances.shaping.identifying import parts_of
 from banditdim.instances.table.cells import SheetFacts
 from banditdim.instances.table.labels import LabelTable
 from banditdim.instances.wording import listed, quoted
@@ -30,17 +31,25 @@ class Labels:
 
     @cached_property
     def on_each_arm(self) -> list[list[str]]:
-        return [
-            [self.table.texts[code] for code in np.unique(codes).tolist()] for codes in self.table.codes.T
-        ]
+        """The labels that it may show."""
+        return [self._parts_of(np.unique(codes).tolist()) for codes in self.table.codes.T]
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """The same, of all the arms."""
+        return self._parts_of(range(len(self.table.texts)))
+
+    def _parts_of(self, codes: Iterable[int]) -> list[str]:
+        parts = (part for code in codes for part in parts_of(self.table.texts[code], self.options))
+        return list(dict.fromkeys(parts))
 
 
 def about_labels(labels: Labels) -> Iterator[Question]:
-    yield from _two_spellings(labels)
+    yield from two_spellings(labels)
     yield from _unknown_cells(labels)
 
 
-def _two_spellings(labels: Labels) -> Iterator[Question]:
+def two_spellings(labels: Labels) -> Iterator[Question]:
     """They would tell functions apart that no pull can."""
     if spaced := labels.sheet.spaced_labels:
         yield question(
@@ -48,7 +57,7 @@ def _two_spellings(labels: Labels) -> Iterator[Question]:
             Answer("If spaces matter", edit="write another sign for them"),
             passing("If they are one label", AS_IS),
         )
-    texts = labels.table.texts
+    texts = labels.texts
     if len({_essence(text) for text in texts}) == len(texts):
         return
     goal = [] if labels.options.goal is None else [labels.options.goal]
@@ -89,9 +98,16 @@ def _alike(texts: Sequence[str]) -> Iterator[tuple[str, str]]:
 
 def _unknown_cells(labels: Labels) -> Iterator[Question]:
     """An unknown cell may show any label, so it tells nothing apart."""
-    texts = labels.table.texts
-    marks = [text for text in texts if text.casefold() in words.UNKNOWN_LABELS]
-    if _has_minus_one_among_counts(labels.table):
+    options = labels.options
+    whole_cells = [
+        text for text in labels.table.texts if parts_of(text, options)
+    ]  # As N/A is before it is split.
+    marks = [
+        text
+        for text in dict.fromkeys([*whole_cells, *labels.texts])
+        if text.casefold() in words.UNKNOWN_LABELS
+    ]
+    if "-1" in labels.texts and _has_minus_one_among_counts(labels.table):
         marks.append("-1")
     marks = [mark for mark in marks if mark != labels.options.goal]
     if not marks:
@@ -100,7 +116,9 @@ def _unknown_cells(labels: Labels) -> Iterator[Question]:
         arm for arm, own in zip(labels.arms, labels.on_each_arm, strict=True) if set(marks) & set(own)
     )
     unknown = Answer("If those cells are not known", edit="fill them in, or leave out their arms")
-    if len(arms) < min(len(labels.arms), 10):
+    if options.labels and options.goal is None:
+        unknown = passing("If such a cell may show any label of its arm", Option("unknown", tuple(marks)))
+    elif len(arms) < min(len(labels.arms), 10):
         unknown = passing("To leave out the arms with such cells", Option("exclude_arm", arms))
     yield question(
         f"Some cells have {listed([*map(quoted, marks)])}, which would be read as a reply like any other.",
@@ -149,7 +167,7 @@ def _naming_each_row(labels: Labels) -> Iterator[str]:
     sizes = [len(own) for own in labels.on_each_arm]
     for arm in (0, width - 1):
         texts = [labels.table.texts[code] for code in labels.table.codes[:, arm].tolist()]
-        written = list(filter(None, texts))
+        written = [text for text in texts if text and text.casefold() not in words.UNKNOWN_LABELS]
         never_repeats = len(set(written)) == len(written) >= max(3, 0.7 * count)
         others_repeat = 2 * max(sizes[:arm] + sizes[arm + 1 :]) <= count
         if never_repeats and others_repeat:

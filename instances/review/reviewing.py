@@ -8,9 +8,10 @@ from banditdim.instances.messages import Message, Option, Part, Together
 from banditdim.instances.options import AS_IS, Options
 from banditdim.instances.review import directions, intruders, labels, layouts, long_tables, values
 from banditdim.instances.review.findings import Answer, Finding, Question, Settled
+from banditdim.instances.shaping.identifying import class_cells
 from banditdim.instances.shaping.selecting import Kept
 from banditdim.instances.shaping.steps import labelled
-from banditdim.instances.table.cells import Cells, Grid, Runs
+from banditdim.instances.table.cells import Cells, Grid, Runs, SheetFacts
 
 Reviewed = tuple[Options, tuple[Message, ...]]
 """The options with what was settled, and the notes that say why."""
@@ -56,6 +57,10 @@ def _in_labels(grid: Grid, options: Options) -> Iterator[Finding]:
     kept = Kept.of(grid, options)
     table = labelled(grid, options).labels
     assert table is not None
+    if (classes := class_cells(table, kept, options)) is not None:
+        yield from labels.two_spellings(
+            labels.Labels(classes, ["class"], SheetFacts(), replace(options, either=None))
+        )
     table = table.block(kept.rows, kept.columns)
     if options.ignore_case and options.goal:
         options = replace(options, goal=options.goal.casefold())

@@ -42,6 +42,8 @@ class Kept:
     columns: Ints
     row_names: tuple[str, ...]
     column_names: tuple[str, ...]
+    class_place: int | None
+    """Of the arm that holds the classes. It is not kept."""
 
     @classmethod
     def of(cls, grid: AnyGrid, options: Options) -> "Kept":
@@ -57,7 +59,14 @@ class Kept:
             if not is_kept_column.any():
                 kind = Message("column of rewards that matches ", Option("columns"))
                 raise unknown(kind, options.columns[0], columns)
+        arms, is_kept_arm = (rows, is_kept_row) if options.transpose else (columns, is_kept_column)
+        class_place = _class_place(grid, arms, options)
+        if class_place is not None:
+            is_kept_arm[class_place] = False
+            if not is_kept_arm.any():
+                raise InputError("there is no arm besides the column of ", Option("classes"), ".")
         return cls(
+            class_place=class_place,
             rows=np.flatnonzero(is_kept_row),
             columns=np.flatnonzero(is_kept_column),
             row_names=names_where(rows, is_kept_row),
@@ -67,3 +76,17 @@ class Kept:
     @property
     def shape(self) -> tuple[int, int]:
         return len(self.rows), len(self.columns)
+
+
+def _class_place(grid: AnyGrid, arms: Sequence[str], options: Options) -> int | None:
+    """Arms that have no names go by their numbers."""
+    if options.classes is None:
+        return None
+    if grid.sheet is not None and grid.sheet.class_column is not None:
+        return grid.sheet.class_column
+    has_names = (grid.rows if options.transpose else grid.columns) is not None
+    called = arms if has_names else numbered("", len(arms))
+    name = as_among(options.classes, called)
+    if name not in called:
+        raise unknown(Message(Option("classes"), " column"), name, called)
+    return called.index(name)

@@ -12,7 +12,7 @@ import numpy as np
 from banditdim.instances.errors import InputError, unknown
 from banditdim.instances.messages import Message, Option
 from banditdim.instances.options import LONG, MINIMIZE, Options
-from banditdim.instances.shaping import normalizing, rounding
+from banditdim.instances.shaping import identifying, normalizing, rounding
 from banditdim.instances.shaping.gaps import cut_off, empty_cell, failures, priced
 from banditdim.instances.shaping.pivoting import pivoted
 from banditdim.instances.shaping.selecting import Kept, names_where
@@ -32,7 +32,7 @@ def selected(cells: Cells, options: Options) -> AnyGrid:
     if isinstance(grid, SparseGrid) and not options.changes_cells:
         grid = _selected_ones(grid, options)
     elif options.labels:
-        grid = _with_goal(_selected(labelled(grid, options), options), options)
+        grid = _selected_labels(labelled(grid, options), options)
     else:
         grid = _selected(grid.in_full() if isinstance(grid, SparseGrid) else grid, options)
     grid = replace(grid, costs=() if options.transpose else cells.costs).noting(*_about_exclusions(options))
@@ -64,6 +64,13 @@ def labelled(cells: AnyGrid, options: Options) -> Grid:
     if options.ignore_case:
         return replace(grid, labels=LabelTable.of(grid.labels.codes, [*map(str.casefold, grid.labels.texts)]))
     return grid
+
+
+def _selected_labels(grid: Grid, options: Options) -> Grid:
+    assert grid.labels is not None
+    classes = identifying.class_cells(grid.labels, Kept.of(grid, options), options)
+    grid = identifying.with_classes(_selected(grid, options), classes, options)
+    return _with_goal(identifying.with_label_sets(grid, options), options)
 
 
 def _with_goal(grid: Grid, options: Options) -> Grid:

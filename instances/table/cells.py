@@ -44,6 +44,8 @@ class SheetFacts:
 
     spaced_labels: tuple[str, str] | None = None
     """Two cells of a column that differ only in the spaces around them."""
+    class_column: int | None = None
+    """The column of the grid that holds the classes."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,6 +96,10 @@ class Grid(_Named):
 
     has_rewards: bool = True
     """A table of labels alone has a 0 in every cell."""
+    label_sets: tuple[tuple[str, ...], ...] | None = None
+    """If a cell may show several labels: those of each text in `labels`. None stand for any."""
+    classes: tuple[str, ...] | None = None
+    """Of each row, if they were given."""
 
     @classmethod
     def of_labels(cls, labels: LabelTable, **others: Any) -> "Grid":

@@ -30,4 +30,6 @@ def sha256_of(grid: AnyGrid) -> str:
     if isinstance(grid, Grid) and grid.labels is not None:
         digest.update(json.dumps(grid.labels.texts).encode())
         digest.update(grid.labels.codes.astype("<i4", order="C").data)
+    if isinstance(grid, Grid) and (grid.label_sets is not None or grid.classes is not None):
+        digest.update(json.dumps([grid.label_sets, grid.classes]).encode())
     return digest.hexdigest()

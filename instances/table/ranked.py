@@ -11,7 +11,7 @@ import numpy as np
 from banditdim.instances.arrays import Bools, Ints
 from banditdim.instances.errors import InputError, unknown
 from banditdim.instances.limits import CELL_LIMIT
-from banditdim.instances.messages import Message
+from banditdim.instances.messages import Message, Option
 from banditdim.instances.names import as_among
 from banditdim.instances.options import GOAL, MISSING_UNKNOWN, WAYS_TO_ACCEPT_GAPS, Options
 from banditdim.instances.table.cells import ZERO_AND_ONE, AnyGrid, Grid, SparseGrid
@@ -92,6 +92,23 @@ class RankedTable:
         return self.grid.labels if isinstance(self.grid, Grid) else None
 
     @property
+    def label_sets(self) -> tuple[tuple[str, ...], ...] | None:
+        """If a cell may show several labels: those of each code among the `replies`. None stand for any."""
+        return self.grid.label_sets if isinstance(self.grid, Grid) else None
+
+    @property
+    def classes_as_read(self) -> tuple[str, ...] | None:
+        """Of the tasks, if they were given."""
+        return self.grid.classes if isinstance(self.grid, Grid) else None
+
+    @property
+    def identifying_option(self) -> Option | None:
+        """One that has given the table sets of labels or classes, which only some measures take."""
+        if self.label_sets is not None:
+            return Option("unknown" if () in self.label_sets else "either")
+        return None if self.classes_as_read is None else Option("classes")
+
+    @property
     def is_priced(self) -> Bools | None:
         """With a penalty, the tasks' cells in which no run finished."""
         return self.grid.is_priced if isinstance(self.grid, Grid) else None
@@ -168,6 +185,10 @@ class RankedTable:
     def merged_grid(self) -> Grid:
         """The merged rows, in the table's own sign."""
         self.check_is_known()
+        if option := self.identifying_option:
+            raise InputError(
+                "a table that was read with ", option, " cannot be combined or cut. Leave that out."
+            )
         ranks = _reversed(self.ranks, self.scale) if self.minimize else self.ranks
         return Grid(
             ranks,
@@ -183,7 +204,11 @@ class RankedTable:
         merged = f" ({len(self.functions)} distinct)" if len(self.functions) < len(self.tasks) else ""
         size = f"{counted(len(self.tasks), rows)}{merged} × {counted(len(self.arms), 'arm')}"
         if self.labels_as_read is not None:
-            size += f", {counted(len(self.labels_as_read.texts), 'label')}"
+            labels = set().union(*self.label_sets) if self.label_sets else self.labels_as_read.texts
+            size += f", {counted(len(labels), 'label')}"
+        if self.classes_as_read is not None:
+            classes = len(set(self.classes_as_read))
+            size += f", {classes} {'class' if classes == 1 else 'classes'}"
         if not self.has_rewards:
             return size
         return f"{size}, {'lower' if self.minimize else 'higher'} is better"
@@ -270,7 +295,9 @@ class RankedTable:
         if self.labels_as_read is None or not self.has_rewards:
             return self
         grid = Grid.of_labels(self.labels_as_read, rows=self.tasks, columns=self.arms)
-        return RankedTable(grid, Options())
+        return RankedTable(
+            grid, Options(exclude_function=self.left_out, exclude_arm=self.options.exclude_arm)
+        )
 
 
 def _reversed(ranks: Ints, scale: Scale) -> Ints:
@@ -290,4 +317,9 @@ def _contents(grid: AnyGrid) -> Iterable[bytes]:
         lists = grid.ones.by_row
         return (lists.members[start:end].tobytes() for start, end in pairwise(lists.starts.tolist()))
     cells = grid.ranks if grid.labels is None else np.hstack([grid.ranks, grid.labels.codes])
+    if grid.classes is not None:
+        return (
+            row.tobytes() + own.encode("utf-8", "surrogatepass")
+            for row, own in zip(cells, grid.classes, strict=True)
+        )
     return (row.tobytes() for row in cells)

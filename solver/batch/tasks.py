@@ -17,7 +17,7 @@ from banditdim.instances.options import READING, Options
 from banditdim.instances.sources import files_of
 from banditdim.instances.wording import quoted
 from banditdim.solver.measures.compute import named
-from banditdim.solver.parameters import PARAMETERS, FunctionWeights, Parameters
+from banditdim.solver.parameters import PARAMETERS, GivenAmounts, Parameters
 from banditdim.solver.search.budget import DEFAULT_TIME_LIMIT, Budget, seconds_in
 
 _SETTINGS = ("measures", "time_limit", "solver", "certify", *PARAMETERS, *READING)
@@ -101,11 +101,11 @@ def _parameters_in_key(parameters: Parameters) -> list[str]:
         texts.append(f"Prior({_weights_in_key(parameters.prior)})")
     for name, value in vars(parameters).items():
         if name not in _SPELLED_IN_KEY and value != getattr(Parameters(), name):
-            texts.append(f"{name}={_weights_in_key(value) if isinstance(value, FunctionWeights) else value}")
+            texts.append(f"{name}={_weights_in_key(value) if isinstance(value, GivenAmounts) else value}")
     return texts
 
 
-def _weights_in_key(weights: FunctionWeights) -> str:
+def _weights_in_key(weights: GivenAmounts) -> str:
     source = Message(weights.source).for_command_line()
     entries = tuple((entry.line or 0, entry.name, entry.value) for entry in weights.entries or ())
     return f"source={source!r}, entries={entries!r}"

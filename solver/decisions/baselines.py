@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import islice
 
 import numpy as np
 
@@ -9,8 +10,8 @@ from banditdim.formulations.regrets import RegretTable
 from banditdim.instances.arrays import Floats, Ints
 from banditdim.solver.decisions.conditions import Conditions
 from banditdim.solver.documents.choices import Objective
+from banditdim.solver.engines.cover.partial_cover import greedy_order
 from banditdim.solver.engines.portfolio.least_mean import without_worst
-from banditdim.solver.engines.portfolio.partial_cover import greedy_order
 from banditdim.solver.search.budget import Budget, OutOfTime
 
 
@@ -66,6 +67,8 @@ def _by_own_aim(
 
 
 def single_best(regrets: RegretTable, conditions: Conditions) -> list[int]:
+    if conditions.objective is Objective.UNCOVERED:
+        return [int(conditions.allowed(regrets).sum(axis=0).argmax())]
     return _by_own_aim(regrets, conditions, 1, Budget(), ())
 
 
@@ -73,7 +76,10 @@ def greedy(regrets: RegretTable, conditions: Conditions, budget: Budget) -> list
     """Greedy for the conditions' own aim. None if the time runs out."""
     with suppress(OutOfTime):
         if conditions.tolerance is not None:
-            return list(greedy_order(conditions.problem(regrets), budget))
+            order = greedy_order(conditions.problem(regrets), budget)
+            return list(
+                islice(order, conditions.size if conditions.objective is Objective.UNCOVERED else None)
+            )
         budget.check()
         return _by_own_aim(regrets, conditions, conditions.size, budget, conditions.kept)
     return None

@@ -44,9 +44,9 @@ def choose(
 ) -> Choice:
     """Choose a few arms that do well on all the tasks in a table of results.
 
-    The regret on a task is how far the best of the chosen arms falls short of the best of all. Pass one of
-    `epsilon`, `size` and `evaluate`. The choice is exact on the table, and `folds` estimates how it carries
-    over to new tasks.
+    The regret on a task is how far the best of the chosen arms falls short of the best of all. Pass
+    `epsilon` or `size` or both, or else `evaluate`. The choice is exact on the table, and `folds` estimates
+    how it carries over to new tasks.
 
     Parameters
     ----------

@@ -50,7 +50,10 @@ class Conditions:
 
         objective = None
         tolerance = None
-        if request.size is not None:
+        if request.size is not None and any(value is not None for value in tolerance_given.values()):
+            objective = Objective.UNCOVERED
+            tolerance = parameters.tolerance
+        elif request.size is not None:
             objective = Objective.MEAN if request.objective == "mean" else Objective.WORST
         elif request.evaluate is None:
             objective = Objective.COST if costs else Objective.SIZE
@@ -95,13 +98,17 @@ def _check_together(request: Request, tolerances: list[str]) -> None:
     if not questions:
         ways = Message(Option("epsilon", "E"), ", ", Option("size", "K"), " or ", Option("evaluate", "ARM"))
         raise InputError("say what to choose: pass ", ways, ".")
-    if len(questions) > 1 and questions != ["epsilon", "relative"]:
+    if len(questions) > 1 and "evaluate" in questions:
         raise InputError(
             joined(map(Option, questions), " and "), " ask different questions. Pass one of them."
         )
 
     if request.objective not in (None, "worst", "mean"):
         raise unknown(Option("objective"), request.objective, ("worst", "mean"))
+    others = request.given("objective", "coverage", "weights")
+    if tolerances and request.size is not None and others:
+        both = Message(Option("size"), " with ", Option(tolerances[0]))
+        raise InputError(both, " counts the tasks that are served. Leave out ", Option(others[0]), ".")
     if request.objective == "mean" and questions[0] in ("epsilon", "relative"):
         instead = Message(
             Option(questions[0]), " already minimizes the number of arms, and then the mean regret."

@@ -15,7 +15,7 @@ from banditdim.solver.decisions.optimum import optimum
 from banditdim.solver.decisions.results import are_proved, finite
 from banditdim.solver.decisions.scoring import Scorer, gap_closed
 from banditdim.solver.decisions.splits import Splits
-from banditdim.solver.documents.choices import CURVE_PULLS, Difference, Fold, HeldOut, HeldOutScore
+from banditdim.solver.documents.choices import CURVE_PULLS, Difference, Fold, HeldOut, HeldOutScore, Objective
 from banditdim.solver.documents.results import Status
 from banditdim.solver.search.budget import Budget
 
@@ -91,8 +91,9 @@ def _trial(
     order = baselines.in_order(regrets, found.columns, for_baselines.with_grace())
     adaptive = _adaptive_pulls(scorer, is_held_out, size, for_baselines) if adapts else None
 
-    is_proved = (
-        found.mean is not None and found.mean.lower == found.mean.upper and are_proved(*scorer.bounds(found))
+    has_its_mean = found.mean is not None and found.mean.lower == found.mean.upper
+    is_proved = (has_its_mean or conditions.objective is Objective.UNCOVERED) and are_proved(
+        *scorer.bounds(found)
     )
     fold = Fold(
         functions=tuple(scorer.table.tasks[task] for task in tasks.tolist()),

@@ -13,9 +13,9 @@ from banditdim.formulations.problems import PartialCover
 from banditdim.formulations.regrets import Regret, RegretTable
 from banditdim.solver.decisions.conditions import Conditions
 from banditdim.solver.documents.choices import Objective
+from banditdim.solver.engines.cover.partial_cover import affordable, search_partial_cover
 from banditdim.solver.engines.portfolio.least_mean import MeanAnswer, search_least_mean
 from banditdim.solver.engines.portfolio.least_worst import WorstRegretCurve
-from banditdim.solver.engines.portfolio.partial_cover import affordable, search_partial_cover
 from banditdim.solver.search.anytime import Answer, decide, last_answer
 from banditdim.solver.search.budget import Budget, OutOfTime
 
@@ -30,7 +30,7 @@ class Optimum:
     """`lower` bounds the objective.
 
     The sets that meet `ties` within `limit` do as well as `columns` on it, unless it is the mean. `mean`
-    bounds their mean regret, and is None if `columns` leave a task no value.
+    bounds their mean regret, and is None if `columns` leave a task no value, or the mean breaks no tie.
     """
 
     columns: tuple[int, ...]
@@ -49,6 +49,10 @@ def optimum(
 ) -> Optimum:
     """`start` is the greedy choice, or empty."""
     problem = conditions.problem(regrets)
+    if conditions.objective is Objective.UNCOVERED:
+        return _most_served(
+            problem, _filled(start or conditions.keep, conditions.size, regrets), regrets, budget, show
+        )
     if conditions.tolerance is not None:
         found = _cheapest(problem, conditions, start, budget.share(_SHARE), show)
     else:
@@ -74,6 +78,28 @@ def optimum(
         columns = _filled(mean.columns, conditions.size, regrets)
     lower = mean.lower if conditions.objective is Objective.MEAN else found.lower
     return replace(found, columns=columns, mean=mean, lower=lower)
+
+
+def _most_served(
+    problem: PartialCover, start: tuple[int, ...], regrets: RegretTable, budget: Budget, show: Show
+) -> Optimum:
+    """Again and again, ask for as many arms that leave one task fewer."""
+    size = len(start)
+
+    def uncovered(columns: Sequence[int]) -> int:
+        return int((~problem.hits[:, list(columns)].any(axis=1)).sum())
+
+    best = start
+    lower = max(0, len(problem.hits) - int(np.sort(problem.hits.sum(axis=0))[-size:].sum()))
+    with suppress(OutOfTime):
+        while lower < uncovered(best):
+            show(Objective.UNCOVERED, lower, uncovered(best))
+            better = affordable(replace(problem, max_uncovered=uncovered(best) - 1), size, budget)
+            if better is None:
+                lower = uncovered(best)
+            else:
+                best = _filled(better, size, regrets)
+    return Optimum(best, Fraction(lower), replace(problem, max_uncovered=uncovered(best)), size)
 
 
 def _cheapest(

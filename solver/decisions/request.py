@@ -11,6 +11,7 @@ from typing import TypeAlias, TypedDict
 from banditdim.instances.declaring import Kind, declared, parsed, terms_of
 from banditdim.instances.keywords import Amounts, Names
 from banditdim.instances.numbers import Number
+from banditdim.solver.parameters import COSTS
 
 PORTFOLIO = "The portfolio"
 FOLDS = "Cross-validation"
@@ -24,7 +25,12 @@ Folds: TypeAlias = int | str | os.PathLike[str] | Mapping[str, object]
 class Request:
     """The options as they were given. `Conditions` checks them, since most need the table."""
 
-    size: int | None = declared(None, PORTFOLIO, Kind("int", "K"), "Choose the best {} arms.")
+    size: int | None = declared(
+        None,
+        PORTFOLIO,
+        Kind("int", "K"),
+        "Choose the best {} arms. With {epsilon} or {relative}, those that serve the most tasks.",
+    )
     evaluate: Names | None = declared(
         None, PORTFOLIO, Kind("str or list of str", "ARM..."), "Score these arms instead of choosing any."
     )
@@ -51,7 +57,7 @@ class Request:
         None,
         PORTFOLIO,
         _FILE,
-        "Minimize the total cost instead of the number of arms. The file has lines of arm,cost.",
+        COSTS,
     )
     own_costs: bool = declared(
         False, PORTFOLIO, _SWITCH, "Minimize the total of the costs in an OR-Library file."

@@ -151,6 +151,8 @@ class Scorer:
         if found is None or objective is None:
             return None, None
         score = self.score(found.columns)
+        if objective is Objective.UNCOVERED:
+            return bounds_on(objective, found.lower, self.regrets.count - (score.covered or 0)), None
         least = bounds_on(objective, found.lower, getattr(score, objective))
         if found.mean is None or objective is Objective.MEAN:
             return least, None
@@ -168,9 +170,9 @@ class Scorer:
 
     def settings(self) -> dict[str, Any]:
         conditions = self.conditions
-        settings: dict[str, Any] = {"size": conditions.size}
-        if conditions.tolerance is not None:
-            settings = dict(vars(conditions.tolerance))
+        settings: dict[str, Any] = {} if conditions.tolerance is None else dict(vars(conditions.tolerance))
+        if conditions.tolerance is None or conditions.objective is Objective.UNCOVERED:
+            settings["size"] = conditions.size
         settings["coverage"] = conditions.coverage
         settings["keep"] = self.arms(conditions.kept)
         if conditions.costs is not None:

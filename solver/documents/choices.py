@@ -28,10 +28,12 @@ class Objective(StrEnum):
     COST = "cost"
     WORST = "epsilon"
     MEAN = "mean_regret"
+    UNCOVERED = "uncovered"
+    """The tasks that `covered` does not count."""
 
 
 class Conditions(Record, frozen=True, kw_only=True):
-    """Either a tolerance, which is `epsilon` and `relative`, or a `size`."""
+    """A tolerance, which is `epsilon` and `relative`; or a `size`; or both."""
 
     epsilon: Fraction | None = None
     relative: Fraction | None = None
@@ -42,8 +44,8 @@ class Conditions(Record, frozen=True, kw_only=True):
     weights: Shares | None = None
 
     def __post_init__(self) -> None:
-        self.check_one_of("epsilon", "size")
-        self.check_one_of("relative", "size")
+        if (self.epsilon is None) != (self.relative is None) or (self.epsilon is None and self.size is None):
+            raise ValueError("Expected `epsilon` with `relative`, or `size`, or all three")
         if not 0 < self.coverage <= 1:
             raise ValueError("`coverage` is not above 0 and at most 1")
         amounts = [self.epsilon or 0, self.relative or 0]

@@ -57,6 +57,7 @@ class Numbers(Record, frozen=True, kw_only=True):
 class Parameters(Numbers, frozen=True, kw_only=True):
     reference: Literal["uniform", "worst"] | Shares | None = None
     prior: Literal["uniform"] | Shares | None = None
+    costs: Shares | None = None
 
     def names(self) -> list[str]:
         """Those that are given."""
@@ -88,6 +89,7 @@ LowerStep: TypeAlias = (
     | steps.Cores
     | steps.Adversary
     | steps.HardSets
+    | steps.Groups
     | steps.Values
     | steps.Each
     | Relation
@@ -120,6 +122,8 @@ class Result(Record, Generic[WitnessT], frozen=True, kw_only=True, tag_field="me
     upper: Fraction
     proof: Proofs
     witness: WitnessT
+    inseparable: tuple[tuple[str, str], ...] = ()
+    """Pairs of functions of different classes that no arm tells apart."""
     refutations: Refutations = NO_REFUTATIONS
     notes: Names = ()
     seconds: float | None = None
@@ -181,6 +185,9 @@ WITNESSES: dict[str, type[Record]] = {
     "recursive-teaching": w.TeachingPlan,
     "extended-teaching": w.Labels,
     "membership-queries": w.TreeOrArms,
+    "test-cover": w.ArmSet,
+    "expected-membership-queries": w.RandomTrees,
+    "nonadaptive-query-complexity": w.ArmSet,
     "star": w.ArmsAround,
     "eluder": w.ArmsAround,
     "disagreement": w.Dispute,

@@ -29,10 +29,11 @@ class Count(Step, frozen=True, kw_only=True, tag="count"):
     arms: Words | None = None
     replies: Words | None = None
     labels: Words | None = None
+    rows: Words | None = None
     symmetries: Symmetries | None = None
 
     def arguments(self) -> set[str]:
-        names = ("columns", "arms", "replies", "labels", "symmetries")
+        names = ("columns", "arms", "replies", "labels", "rows", "symmetries")
         return {name for name in names if getattr(self, name) is not None}
 
 
@@ -97,6 +98,13 @@ class HardSets(Step, frozen=True, kw_only=True, tag="hard-sets"):
     arms: Words = ()
     replies: Words = ()
     sets: tuple[Annotated[Words, NOT_EMPTY], ...] = ()
+
+
+# No panel
+
+
+class Groups(Step, frozen=True, kw_only=True, tag="groups"):
+    sets: tuple[Annotated[Words, NOT_EMPTY], ...]
 
 
 # A loss

@@ -48,17 +48,25 @@ class RandomSets(Record, frozen=True, kw_only=True):
 
 
 class Node(Record, frozen=True, kw_only=True):
-    """A pull, a leaf that names an arm or a function, or a place in the root's `subtrees`."""
+    """A pull, a leaf that names an arm or a function, or a place in the root's `subtrees`.
+
+    With sets of labels or classes, a leaf has all the `functions` that are still possible, and their
+    `classes`.
+    """
 
     arm: str | None = None
     replies: Mapping[str, "Node"] | None = None
     answer: str | None = None
     function: str | None = None
+    functions: Annotated[Names, NOT_EMPTY] | None = None
+    classes: Annotated[Names, NOT_EMPTY] | None = None
     subtree: Natural | None = None
 
     def __post_init__(self) -> None:
-        self.check_one_of("arm", "answer", "function", "subtree")
-        self.check_one_of("replies", "answer", "function", "subtree")
+        self.check_one_of("arm", "answer", "function", "functions", "subtree")
+        self.check_one_of("replies", "answer", "function", "functions", "subtree")
+        if self.functions is None:
+            self.check_absent(("classes",), "stands in a node that lists no functions")
 
 
 class Root(Node, frozen=True, kw_only=True):

@@ -92,6 +92,8 @@ class Scope:
             raise InputError(
                 f"the range is past the limit of 2^{ROW_BITS} different rows. Use fewer ", Option("arms"), "."
             )
+        if parameters.costs is not None:
+            raise InputError("a hunt has many classes, so it takes no ", Option("costs"), ".")
         for name in WEIGHT_NAMES:
             weights = getattr(parameters, name)
             if weights is not None and (isinstance(weights, str) or not weights.is_uniform):

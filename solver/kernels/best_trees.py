@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from banditdim.formulations.problems import ENDLESS
 from banditdim.instances.arrays import Bools, Ints, Whole
-from banditdim.solver.kernels import loss_bounds, loss_cache
+from banditdim.solver.kernels import huffman, loss_bounds, loss_cache
 from banditdim.solver.kernels.loss_bounds import Counts, Game
 from banditdim.solver.kernels.loss_cache import NONE, Cache
 from banditdim.solver.kernels.running import Outcome
@@ -158,8 +158,11 @@ def _look_up(
     known = _counts_before(root, sets, len(rows), depth)
     if depth == 0:
         loss_bounds.fill_costs(game, scratch.for_bounds.costs, len(rows), known, pulls)
-        sets.lower[0] = loss_bounds.bound_of_part(game, scratch.for_bounds.costs, rows)
-    if pulls != 0 and len(rows) <= known.served + known.branches:
+        sets.lower[0] = loss_bounds.bound_of_part(game, scratch.for_bounds, rows, known.branches)
+    if game.identifies and huffman.is_of_one_kind(game.kinds, rows):
+        sets.is_final[depth] = True
+        return True
+    if pulls != 0 and not game.identifies and len(rows) <= known.served + known.branches:
         # A small set mostly has a row whose own best arm tells all apart, and so meets the bound.
         for row in rows:
             loss = loss_bounds.loss_if_separated(game, scratch.for_bounds.sizes, rows, game.best_arm[row])
@@ -194,7 +197,10 @@ def _begin(
         arms = options.arms[first : first + options.arm_count[depth - 1]]
     known = _counts_before(root, sets, len(rows), depth)
     own = scratch.for_bounds
-    counts, final_arm, final_loss, work = loss_bounds.bound_arms(game, own, rows, arms, pulls, known)
+    if game.identifies:
+        counts, final_arm, final_loss, work = loss_bounds.bound_identifying_arms(game, own, rows, arms)
+    else:
+        counts, final_arm, final_loss, work = loss_bounds.bound_arms(game, own, rows, arms, pulls, known)
     sets.served[depth] = counts.served
     sets.branches[depth] = counts.branches
     sets.least_rejected[depth] = final_loss
@@ -370,7 +376,7 @@ def _sort_into_parts(
     loss_bounds.fill_costs(game, costs, len(rows), Counts(sets.served[depth], sets.branches[depth]), left)
     for part in range(parts):
         part_rows = sets.rows[trial.part_starts[depth, part] : trial.part_starts[depth, part + 1]]
-        bound = loss_bounds.bound_of_part(game, costs, part_rows)
+        bound = loss_bounds.bound_of_part(game, scratch.for_bounds, part_rows, sets.branches[depth])
         if len(part_rows) > 2:
             entry, _ = loss_cache.find(
                 cache, loss_cache.hash_of(game.salts, part_rows, left), part_rows, left

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from banditdim.formulations.problems import ENDLESS
 from banditdim.instances.arrays import Ints, Whole
-from banditdim.solver.kernels import agreements
+from banditdim.solver.kernels import agreements, huffman
 
 
 class Game(NamedTuple):
@@ -30,6 +30,9 @@ class Game(NamedTuple):
     counts_pulls: bool
     ends_at_good: bool
     infinity: int
+    identifies: bool
+    """If so, a loss is its arm's cost, and a set loses nothing more once its rows have one of the `kinds`."""
+    kinds: Ints
 
 
 class Counts(NamedTuple):
@@ -51,6 +54,10 @@ class Scratch(NamedTuple):
     """For each arm at hand: its bound, its largest part, and how many pairs of rows it leaves together."""
     splits: agreements.Splits
     totals: Whole
+    for_huffman: huffman.Scratch
+    ends: Ints
+    by_part: Ints
+    """The rows at hand, sorted into an arm's parts, and where each part ends."""
 
 
 def after_a_pull(pulls: int) -> int:
@@ -97,7 +104,13 @@ def fill_costs(game: Game, costs: Whole, count: int, counts: Counts, pulls: int)
             costs[place] = 0 if misses <= pulls else game.gap
 
 
-def bound_of_part(game: Game, costs: Whole, rows: Ints) -> int:
+def bound_of_part(game: Game, scratch: Scratch, rows: Ints, branches: int) -> int:
+    """The `costs` have been filled in for a set that holds it, and that has so many branches."""
+    if game.identifies:
+        return game.gap * huffman.least_weighted_depth(
+            game.kinds, game.weights, rows, branches, scratch.for_huffman
+        )
+    costs = scratch.costs
     total = 0
     for place in range(len(rows)):
         total += game.weights[rows[place]] * costs[place]
@@ -202,6 +215,57 @@ def bound_arms(
     if game.counts_pulls and pulls != ENDLESS:
         final_loss *= pulls
     return own, final_arm, final_loss, work
+
+
+def bound_identifying_arms(
+    game: Game, scratch: Scratch, rows: Ints, arms: Ints
+) -> tuple[Counts, int, int, int]:
+    """The same where the game `identifies`. There is then no arm to keep to."""
+    count = len(rows)
+    most_branches = 1
+    weight = 0
+    for row in rows:
+        weight += game.weights[row]
+    for place in range(len(arms)):
+        _, _, branches, scratch.largest[place], scratch.pairs[place] = _split(
+            game, scratch, rows, arms[place], 0
+        )
+        most_branches = max(most_branches, branches)
+    for place in range(len(arms)):
+        scratch.bounds[place] = game.infinity
+        if scratch.largest[place] < count:
+            bound = weight * game.losses[rows[0], arms[place]]
+            start = 0
+            for part in range(_sort_by_part(game, scratch, rows, arms[place])):
+                bound += bound_of_part(
+                    game, scratch, scratch.by_part[start : scratch.ends[part]], most_branches
+                )
+                start = scratch.ends[part]
+            scratch.bounds[place] = bound
+    return Counts(1, most_branches), -1, game.infinity, 20 * count * len(arms)
+
+
+def _sort_by_part(game: Game, scratch: Scratch, rows: Ints, arm: int) -> int:
+    """A stable counting sort. Return the number of parts."""
+    sizes = scratch.sizes
+    for row in rows:
+        sizes[game.codes[row, arm]] += 1
+    # From a part's first row on, a negative size says where its next row goes.
+    parts = 0
+    end = 0
+    for row in rows:
+        code = game.codes[row, arm]
+        if sizes[code] > 0:
+            size = sizes[code]
+            sizes[code] = -1 - end
+            end += size
+            scratch.ends[parts] = end
+            parts += 1
+        scratch.by_part[-1 - sizes[code]] = row
+        sizes[code] -= 1
+    for row in rows:
+        sizes[game.codes[row, arm]] = 0
+    return parts
 
 
 def _total_costs(game: Game, scratch: Scratch, count: int, toll: int) -> int:

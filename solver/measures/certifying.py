@@ -10,7 +10,7 @@ from banditdim.solver.documents.steps import Step
 from banditdim.solver.figures import figure
 from banditdim.solver.measures.answers import NamedAnswer
 from banditdim.solver.measures.context import Context
-from banditdim.solver.results.proofs import ProofTooLong, flattened, length_of, relation_step
+from banditdim.solver.results.proofs import NoRule, ProofTooLong, flattened, length_of, relation_step
 from banditdim.solver.results.result import Result, entry_of
 from banditdim.solver.search.budget import OutOfTime
 from banditdim.solver.verify import parsing
@@ -49,6 +49,8 @@ def _with_proof(result: Result, side: Side, answer: NamedAnswer | None, context:
         if length_of(steps) > STEP_LIMIT:
             return _with_note(result, side, "its proof is too long")
         _check(result, side, steps, context)
+    except NoRule as why:
+        return _with_note(result, side, str(why))
     except OutOfTime:
         return _with_note(result, side, "the time ran out before its proof was done")
     except (ProofTooLong, parsing.PastLimit):

@@ -3,11 +3,15 @@
 from functools import partial
 
 from banditdim.formulations import classical
+from banditdim.formulations.conflicts import Conflicts
+from banditdim.formulations.identification import Key
 from banditdim.formulations.maxima import Centres, Disputes, References, TeachingOrder, TeachingSets
-from banditdim.formulations.problems import Decision, LargestSubset, MistakeTree, Specification
+from banditdim.formulations.problems import Cover, Decision, LargestSubset, MistakeTree, Specification
 from banditdim.instances.messages import Option
+from banditdim.instances.table.incidence import Incidence
 from banditdim.solver.measures import papers, signatures
 from banditdim.solver.measures.context import Context
+from banditdim.solver.measures.identification import why_too_large_for_a_key
 from banditdim.solver.measures.measure import OTHER_REPLIES, Category, Refused
 from banditdim.solver.measures.registry import measure
 
@@ -66,6 +70,7 @@ def littlestone(context: Context) -> MistakeTree:
     refuses=_EXACT,
     is_of_replies=True,
     ignores_labels=True,
+    identifies=True,
 )
 def teaching(context: Context) -> TeachingSets:
     """Over the functions, the largest of: the fewest arms that tell it from every other.
@@ -75,8 +80,13 @@ def teaching(context: Context) -> TeachingSets:
     >>> teaching("monomials:3").value
     Fraction(8, 1)
     """
-    table = context.table
-    return TeachingSets(lambda row: classical.teaching_set(table, row) if len(table.functions) > 1 else None)
+    conflicts = Conflicts(context.table)
+
+    def at(row: int) -> Cover | None:
+        others, hits = conflicts.with_row(row)
+        return Cover(Incidence(hits), rows=others) if len(others) > 0 else None
+
+    return TeachingSets(at, conflicts.colours)
 
 
 @measure(
@@ -128,16 +138,21 @@ def extended_teaching(context: Context) -> Specification:
     refuses=_EXACT,
     is_of_replies=True,
     ignores_labels=True,
+    identifies=True,
+    obstacle=why_too_large_for_a_key,
 )
-def membership_queries(context: Context) -> Decision:
+def membership_queries(context: Context) -> Decision | Key:
     """The fewest adaptive pulls that are sure to identify the function.
+
+    With sets of labels or classes, that is until no two possible functions conflict.
 
     Examples
     --------
     >>> membership_queries("thresholds:7").value
     Fraction(3, 1)
     """
-    return classical.membership_queries(context.table)
+    conflicts = Conflicts(context.table, context.budget.check)
+    return classical.membership_queries(context.table) if conflicts.is_plain else Key(conflicts)
 
 
 @measure(

@@ -1,6 +1,5 @@
 """What a measure is given."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -16,7 +15,7 @@ from banditdim.solver.results.result import Result
 from banditdim.solver.results.witness import Tree
 from banditdim.solver.search.anytime import Value
 from banditdim.solver.search.budget import Budget
-from banditdim.solver.search.weights import Weights, weights_of
+from banditdim.solver.search.weights import Weights, in_whole_numbers, weights_of
 
 
 @dataclass(frozen=True)
@@ -74,9 +73,8 @@ class Context:
         """In whole numbers, on the functions."""
         if self.parameters.prior is None:
             return None
-        shares = self.parameters.prior.on(self.table)
-        unit = math.lcm(*(share.denominator for share in shares))
-        return weights_of(range(len(shares)), [int(share * unit) for share in shares])
+        shares, _ = in_whole_numbers(self.parameters.prior.on(self.table))
+        return weights_of(range(len(shares)), shares)
 
     @property
     def tolerance(self) -> Tolerance:

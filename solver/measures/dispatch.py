@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from banditdim.formulations import learners, maxima, problems
+from banditdim.formulations import identification, learners, maxima, problems
 from banditdim.solver.measures.adapters import (
     adversaries,
     allocations,
@@ -14,6 +14,7 @@ from banditdim.solver.measures.adapters import (
     levels,
     mixtures,
     noisy_games,
+    panels_and_keys,
     set_games,
     teaching,
     tree_games,
@@ -41,6 +42,9 @@ ADAPTERS: dict[type[problems.Problem], Callable[[Context, Any], NamedSearch]] = 
     maxima.References: games.solve_references,
     maxima.AllMixtures: mixtures.solve_worst,
     maxima.Allocations: allocations.solve,
+    identification.Panel: panels_and_keys.solve_panel,
+    identification.Key: panels_and_keys.solve_key,
+    identification.ExpectedKey: tree_games.solve_expected_key,
     learners.RandomDepth: tree_games.solve_depth,
     learners.ExpectedPulls: tree_games.solve_expected_pulls,
     learners.TotalRegret: tree_games.solve_regret,

@@ -5,6 +5,8 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import TypeAlias
 
+from banditdim.formulations.conflicts import Conflicts
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.solver.documents.results import Proof
 from banditdim.solver.measures.answers import NamedAnswer
 from banditdim.solver.measures.certifying import certified
@@ -15,6 +17,8 @@ from banditdim.solver.results.result import Bounds, Result, instance_of
 from banditdim.solver.search.anytime import last_answer
 
 Progress: TypeAlias = Callable[[Bounds], object]
+
+_MOST_PAIRS = 1000
 
 
 def evaluate(measure: Measure, context: Context, progress: Progress | None = None) -> Result:
@@ -33,7 +37,7 @@ def evaluate(measure: Measure, context: Context, progress: Progress | None = Non
             shown = bounds
             progress(bounds)
 
-    own = replace(context, table=context.table.of_replies) if measure.is_of_replies else context
+    own = replace(context, table=measure.table_in(context.table))
     answer = last_answer(solve(own, measure.statement(own)), show)
     result = result_of(measure, answer, context, seconds=budget.clock.now() - began)
     if budget.failures:
@@ -47,6 +51,16 @@ def _bounds(measure: Measure, answer: NamedAnswer, context: Context) -> Bounds:
     )
 
 
+def _inseparable(table: RankedTable) -> tuple[tuple[str, str], ...]:
+    """Rows that have different classes, and that no arm tells apart. A copy is paired with its first."""
+    table = table.of_replies
+    firsts = table.first_tasks
+    pairs = firsts[Conflicts(table).inseparable(_MOST_PAIRS)].tolist()
+    if table.classes_as_read is None:
+        pairs += [[first, task] for task, first in enumerate(firsts[table.row_of].tolist()) if first != task]
+    return tuple((table.tasks[one], table.tasks[other]) for one, other in sorted(pairs)[:_MOST_PAIRS])
+
+
 def result_of(measure: Measure, answer: NamedAnswer, context: Context, seconds: float) -> Result:
     bounds = _bounds(measure, answer, context)
     is_lower_shown = answer.prove_lower is None and bounds.lower == answer.lower
@@ -55,7 +69,7 @@ def result_of(measure: Measure, answer: NamedAnswer, context: Context, seconds: 
         measure=measure.name,
         lower=bounds.lower,
         upper=bounds.upper,
-        parameters=context.parameters.recorded(measure.takes, context.table),
+        parameters=context.parameters.recorded(measure.takes, measure.table_in(context.table)),
         proof={
             "lower": Proof.CERTIFICATE if is_lower_shown else Proof.SEARCH,
             "upper": Proof.CERTIFICATE if is_upper_shown else Proof.SEARCH,
@@ -64,5 +78,6 @@ def result_of(measure: Measure, answer: NamedAnswer, context: Context, seconds: 
         seconds=seconds,
         _instance=instance_of(context.table),
         notes=answer.notes,
+        inseparable=_inseparable(context.table) if measure.identifies and context.table.has_labels else (),
     )
     return certified(result, answer, context) if context.certify else result

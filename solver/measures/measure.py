@@ -27,6 +27,7 @@ class Category(StrEnum):
     QUERIES = "randomized and adaptive"
     REGRET = "regret and noise"
     CLASSICAL = "classical"
+    IDENTIFICATION = "identification"
 
 
 class Refused(StrEnum):
@@ -37,6 +38,8 @@ class Refused(StrEnum):
     RESOLUTION = "resolution"
     LABELS = "labels"
     """Replies that are given apart from the rewards."""
+    SETS = "sets"
+    """Cells that may show several labels."""
     IMPROPER = "improper"
     """A reward outside 0 to 1."""
     ZERO_EPSILON = "exact"
@@ -67,6 +70,8 @@ class Measure:
     """Why it cannot be computed, on a table that it otherwise applies to."""
     ignores_labels: bool = False
     """Whether swapping 0 and 1 on an arm keeps its value."""
+    identifies: bool = False
+    """Whether it is about telling rows apart. Only such a measure takes classes and sets of labels."""
     falls: bool = False
     """Whether more rows lower it."""
     is_slow: bool = False
@@ -76,6 +81,18 @@ class Measure:
 
     def refusal(self, table: RankedTable, parameters: Parameters) -> Message | None:
         """Why the measure does not apply, if it does not. It is the rest of a sentence, after the name."""
+        if table.identifying_option and not self.identifies:
+            return Message(
+                "does not take ",
+                table.identifying_option,
+                ". Leave it out, or use membership-queries, teaching or test-cover",
+            )
+        if Refused.SETS in self.refuses and table.label_sets is not None and table.identifying_option:
+            return Message(
+                "does not take ",
+                table.identifying_option,
+                ", as a mean needs the chance of each label. Use membership-queries",
+            )
         if Refused.LABELS in self.refuses and table.has_labels:
             return Message("needs a pull to show its reward. Leave out ", _option_of_labels(table))
         if not self.is_of_replies and not table.has_rewards:
@@ -109,6 +126,10 @@ class Measure:
                 "takes a ", Option("relative"), " above 1 only if no reward is positive. For 10%, pass 0.1"
             )
         return None if self.obstacle is None else self.obstacle(table, parameters)
+
+    def table_in(self, table: RankedTable) -> RankedTable:
+        """The one that it is a measure of."""
+        return table.of_replies if self.is_of_replies else table
 
     def check(self, table: RankedTable, parameters: Parameters) -> None:
         table.check_is_known()

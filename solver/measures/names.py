@@ -6,7 +6,9 @@ from functools import cache
 
 import numpy as np
 
+from banditdim.formulations.conflicts import Conflicts
 from banditdim.formulations.problems import Goal, OnRows
+from banditdim.instances.arrays import Ints
 from banditdim.instances.table.ranked import RankedTable
 from banditdim.solver.documents import witnesses
 from banditdim.solver.documents.values import Shares, fields_of
@@ -64,13 +66,50 @@ class Names:
             for code in sorted(node.children, reverse=table.minimize and not table.has_labels):
                 text = reply(code) if label is None else label(node.choice, code)
                 replies[text] = yield named(node.children[code], pulls_above + 1)
-            pulled = witnesses.Node(arm=table.arms[node.choice], replies=replies)
-            if pulls_above == 0 or pulls_above % _NESTING > 0:
-                return pulled
-            subtrees.append(pulled)
-            return witnesses.Node(subtree=len(subtrees) - 1)
+            return _pulling(table.arms[node.choice], replies, pulls_above, subtrees)
 
         top = trampoline(named(root, 0))
+        return witnesses.Root(**fields_of(top), subtrees=tuple(subtrees))
+
+    def key(
+        self,
+        root: Node,
+        conflicts: Conflicts,
+        rows: Ints,
+        branch_of: Callable[[int, int, Ints], int] = lambda arm, label, rows: label,
+    ) -> witnesses.Root:
+        """The tree is played on the rows, so that each leaf can name all that is still possible.
+
+        `branch_of` gives a child's number from the arm, the number of its label, and the rows that show it.
+        """
+        table = self.table
+        replies_to = cache(conflicts.replies_to)
+        subtrees: list[witnesses.Node] = []
+        tasks_of: list[list[int]] = [[] for _ in table.functions]
+        for task, row in enumerate(table.row_of.tolist()):
+            tasks_of[row].append(task)
+
+        def leaf(possible: Ints) -> witnesses.Node:
+            tasks = sorted(task for row in possible.tolist() for task in tasks_of[row])
+            classes = table.classes_as_read
+            return witnesses.Node(
+                functions=tuple(table.tasks[task] for task in tasks),
+                classes=None if classes is None else tuple(sorted({classes[task] for task in tasks})),
+            )
+
+        def named(node: Node, possible: Ints, pulls_above: int) -> Recursion[witnesses.Node]:
+            if node.depth == 0:
+                return leaf(possible)
+            labels, may_show = replies_to(node.choice)
+            is_left = may_show[:, possible]
+            replies = {}
+            for label in np.flatnonzero(is_left.any(axis=1)).tolist():
+                part = possible[is_left[label]]
+                child = node.children[branch_of(node.choice, label, part)]
+                replies[labels[label]] = yield named(child, part, pulls_above + 1)
+            return _pulling(table.arms[node.choice], replies, pulls_above, subtrees)
+
+        top = trampoline(named(root, rows, 0))
         return witnesses.Root(**fields_of(top), subtrees=tuple(subtrees))
 
     def numbered(self, root: Tree) -> Node:
@@ -91,3 +130,14 @@ class Names:
             return pull(column, children)
 
         return trampoline(node_of(root))
+
+
+def _pulling(
+    arm: str, replies: dict[str, witnesses.Node], pulls_above: int, subtrees: list[witnesses.Node]
+) -> witnesses.Node:
+    """The node of a pull or, at a depth where the tree is cut, its place among the `subtrees`."""
+    pulled = witnesses.Node(arm=arm, replies=replies)
+    if pulls_above == 0 or pulls_above % _NESTING > 0:
+        return pulled
+    subtrees.append(pulled)
+    return witnesses.Node(subtree=len(subtrees) - 1)

@@ -28,6 +28,9 @@ FOSTER = Citation(
     "The Statistical Complexity of Interactive Decision Making",
     "arXiv:2112.13487, 2021",
 )
+GAREY = Citation(
+    "M. R. Garey", "Optimal Binary Identification Procedures", "SIAM Journal on Applied Mathematics 23, 1972"
+)
 GARIVIER_KAUFMANN = Citation(
     "A. Garivier and E. Kaufmann", "Optimal Best Arm Identification with Fixed Confidence", "COLT 2016"
 )
@@ -57,6 +60,11 @@ LITTLESTONE = Citation(
     "N. Littlestone",
     "Learning Quickly When Irrelevant Attributes Abound: A New Linear-Threshold Algorithm",
     "Machine Learning 2, 1988",
+)
+MORET_SHAPIRO = Citation(
+    "B. M. E. Moret and H. D. Shapiro",
+    "On Minimizing a Set of Tests",
+    "SIAM Journal on Scientific and Statistical Computing 6, 1985",
 )
 VAPNIK_CHERVONENKIS = Citation(
     "V. N. Vapnik and A. Ya. Chervonenkis",

@@ -4,6 +4,7 @@ import math
 from functools import partial
 
 from banditdim.formulations import core, distances
+from banditdim.formulations.identification import NoCommonArm, Panel
 from banditdim.formulations.learners import (
     RandomDepth,
 )
@@ -126,6 +127,26 @@ def query_complexity(context: Context) -> Decision:
     Fraction(4, 1)
     """
     return core.naming(context.table, context.tolerance)
+
+
+@measure(
+    Category.QUERIES,
+    "fewest pulls, fixed in advance, before a good arm can be named",
+    signatures.tolerance,
+    refuses=(Refused.RESOLUTION,),
+    obstacle=why_no_sure_answer,
+    model=True,
+)
+def nonadaptive_query_complexity(context: Context) -> Panel:
+    """The fewest arms, fixed in advance, after which one arm is good for every function still possible.
+
+    Examples
+    --------
+    >>> nonadaptive_query_complexity("staircase:5").value
+    Fraction(4, 1)
+    """
+    good = core.good(context.table, context.tolerance)
+    return Panel(NoCommonArm(context.table.replies, good, context.budget.check))
 
 
 @measure(

@@ -35,6 +35,7 @@ class Facts(TypedDict, total=False):
     is_of_replies: bool
     obstacle: Callable[[RankedTable, Parameters], Message | None]
     ignores_labels: bool
+    identifies: bool
     falls: bool
     is_slow: bool
     model: ModelStatement | bool

@@ -46,6 +46,8 @@ def links_on(table: RankedTable, parameters: Parameters) -> list[Link]:
         Condition.PLAIN: not parameters.relative and not table.has_missing,
         Condition.BINARY: table.is_binary and parameters.epsilon < 1,
         Condition.REWARDS_SHOWN: table.shows_rewards,
+        Condition.NO_COSTS: parameters.costs is None,
+        Condition.NO_SETS: table.label_sets is None,
         Condition.NO_PRIOR: parameters.prior is None,
     }
     return [link for link in LINKS if all(holds[condition] for condition in link.needs)]

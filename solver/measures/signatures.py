@@ -24,6 +24,7 @@ class FixedParameters(TypedDict, total=False):
     relative: Number | None
     reference: Amounts | None
     prior: Amounts | None
+    costs: Amounts | None
 
 
 class MeasureParameters(FixedParameters, total=False):
@@ -88,4 +89,12 @@ def horizon_and_prior(
 
 def gamma_and_reference(
     table: Any, *, gamma: Number = 1, reference: Amounts = "uniform", **search: Unpack[SearchOptions]
+) -> None: ...
+
+
+def costs(table: Any, *, costs: Amounts | None = None, **search: Unpack[SearchOptions]) -> None: ...
+
+
+def prior_and_costs(
+    table: Any, *, prior: Amounts | None = None, costs: Amounts | None = None, **search: Unpack[SearchOptions]
 ) -> None: ...

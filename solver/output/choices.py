@@ -34,7 +34,13 @@ _MOST_TASKS = 30
 _MOST_ARMS = 60
 _SCORE_DIGITS = 4
 """Scores are close to each other, so they get one digit more than other means."""
-_WORDS = {"size": "number of arms", "cost": "cost", "epsilon": "worst regret", "mean_regret": "mean regret"}
+_WORDS = {
+    "size": "number of arms",
+    "cost": "cost",
+    "epsilon": "worst regret",
+    "mean_regret": "mean regret",
+    "uncovered": "number of tasks with no good arm",
+}
 
 
 def amount(value: Fraction | None) -> str:
@@ -68,9 +74,11 @@ def headline(choice: Choice) -> Iterator[str]:
     coverage = choice.conditions["coverage"]
     scope = f", on the best {rounded(100 * coverage, as_ratio=False)}% of the tasks" if coverage < 1 else ""
     regrets = f"worst regret {amount(choice.epsilon)}, {mean} {mean_text(choice.mean_regret)}"
+    if choice.least and choice.least.objective is Objective.UNCOVERED:
+        regrets = f"a good one for {choice.covered} of {counted(len(choice.tasks), 'task')}, {regrets}"
     yield f"{arms}{price}: {regrets}{scope}"
     if choice.least:
-        has_a_size = choice.least.objective in (Objective.WORST, Objective.MEAN)
+        has_a_size = choice.least.objective in (Objective.WORST, Objective.MEAN, Objective.UNCOVERED)
         yield _standing(choice.least, f" for {arms}" if has_a_size else "")
     if choice.tie_break:
         yield _standing(choice.tie_break, " among the optima")
@@ -79,7 +87,9 @@ def headline(choice: Choice) -> Iterator[str]:
 def choice_lines(choice: Choice) -> Iterator[str]:
     paragraphs = [headline(choice), _arm_lines(choice)]
     if choice.let_go:
-        title = f"not counted, {len(choice.let_go)} of {len(choice.tasks)} tasks"
+        are_counted = choice.least and choice.least.objective is Objective.UNCOVERED
+        why = "with no good arm" if are_counted else "not counted"
+        title = f"{why}, {len(choice.let_go)} of {len(choice.tasks)} tasks"
         paragraphs.append(item_lines(title, [name(task) for task in choice.let_go], _MOST_TASKS))
     paragraphs += [_task_lines(choice), _comparison_lines(choice)]
     if choice.held_out:
@@ -167,7 +177,7 @@ def _table(rows: dict[str, dict[str, str]]) -> Table:
 def _own_greedy(choice: Choice) -> str:
     """The name of the greedy choice for the user's own aim, or none if that is the usual one."""
     aim = choice.least and choice.least.objective
-    if aim in (Objective.SIZE, Objective.COST):
+    if aim in (Objective.SIZE, Objective.COST, Objective.UNCOVERED):
         return "greedy cover"
     if aim == Objective.WORST:
         return "minimax greedy portfolio"

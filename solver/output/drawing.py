@@ -16,10 +16,10 @@ from banditdim.solver.documents.kinds import Hunt, Results, Sweep
 from banditdim.solver.documents.results import AnyResult
 from banditdim.solver.figures import figure
 from banditdim.solver.output.markup import dot, latex
-from banditdim.solver.output.text import reply_text
+from banditdim.solver.output.text import possibilities, reply_text
 from banditdim.solver.verify import parsing
 from banditdim.solver.verify.documents import Checkable, text_of
-from banditdim.solver.verify.faults import Rejected, check_index, given
+from banditdim.solver.verify.faults import Rejected, check_index
 
 _LIMITS = {".dot": 20_000, ".tex": 400}
 SUFFIXES = tuple(_LIMITS)
@@ -157,7 +157,7 @@ def _label(point: _Point) -> str:
     if point.arm is not None:
         return f"pull {point.arm}"
     if isinstance(point, witnesses.Node) and point.answer is None:
-        return f"it is {given(point.function, 'function')}"
+        return f"it is {possibilities(point.function, point.functions, point.classes)}"
     return f"answer {point.answer}"
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from banditdim.formulations import core
 from banditdim.formulations.counts import CountsProgram
+from banditdim.formulations.identification import Panel
 from banditdim.formulations.maxima import Levels
 from banditdim.formulations.models import as_pulp, cover_model, game_model
 from banditdim.formulations.problems import Cover, Game, Net
@@ -27,6 +28,10 @@ from banditdim.solver.measures.registry import MEASURES, check_taken, measure_na
 from banditdim.solver.measures.signatures import MeasureParameters
 from banditdim.solver.parameters import Parameters
 from banditdim.solver.search.budget import Budget
+
+_PANEL_CELL_LIMIT = 50_000_000
+_CELLS_OF_A_BLOCK = 200
+"""What it costs to look for groups, even if none is found."""
 
 
 def export(
@@ -73,6 +78,9 @@ def export(
         problem = problem.at(_rank(loaded, level))
     elif level is not None:
         raise InputError(f"{entry.name} has no levels. Leave out ", Option("level"), ".")
+    costs = problem.costs if isinstance(problem, Panel) else None
+    if isinstance(problem, Panel):
+        problem = _listed(problem)
     if isinstance(problem, Net):
         problem = problem.cover()
     assert isinstance(problem, Cover | Game | CountsProgram)
@@ -80,7 +88,10 @@ def export(
     variables = {f"x{place}": name for place, name in enumerate(_meanings(problem, loaded), 1)}
     is_negated = False
     if isinstance(problem, Cover):
-        model = as_pulp(cover_model(problem.hits), names=list(variables))
+        cover = cover_model(problem.hits)
+        if costs is not None:
+            cover.costs[:] = costs
+        model = as_pulp(cover, names=list(variables))
     elif isinstance(problem, CountsProgram):
         model = as_pulp(problem.model(), names=[*variables, "regret"])
     else:
@@ -104,6 +115,22 @@ def export(
             model.writeMPS(str(model_draft))
         side_draft.write_text(json.dumps(description, indent=1) + "\n", "utf-8")
     return side_file.path
+
+
+def _listed(problem: Panel) -> Cover:
+    """A row for each different set of arms that split a group."""
+    width = problem.groups.width
+    rows: dict[bytes, None] = {}
+    cells = 0
+    for _, hits in problem.groups.all_groups():
+        cells += hits.size + _CELLS_OF_A_BLOCK
+        if cells > _PANEL_CELL_LIMIT:
+            raise InputError(
+                f"the ILP is past the limit of {_PANEL_CELL_LIMIT:,} cells, with a row for each set "
+                "of functions to tell apart. `compute` lists only those that it needs."
+            )
+        rows |= dict.fromkeys(row.tobytes() for row in hits)
+    return Cover(Incidence(np.frombuffer(b"".join(rows), bool).reshape(-1, width)))
 
 
 def _meanings(problem: Cover | Game | CountsProgram, table: RankedTable) -> Sequence[str]:

@@ -80,8 +80,10 @@ def report(
     """
     request = Request.of({name: value for name, value in options.items() if name in CHOOSING})
     parameters = {name: value for name, value in options.items() if name not in CHOOSING}
-    checked = Parameters.of(parameters)
     names = names_of(measures or ())
+    if any("costs" in measure.takes for measure in asked_for(names)):
+        parameters["costs"] = request.costs
+    checked = Parameters.of(parameters)
     # The page always has the portfolio, which takes the tolerance.
     check_taken(parameters, [*asked_for(names), MEASURES["portfolio"]])
     loaded = ranked_table(table)

@@ -3,11 +3,12 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import islice
 from pathlib import Path
 
+from banditdim.instances.messages import Message
 from banditdim.instances.numbers import rounded, spelled
 from banditdim.instances.sources import is_family
 from banditdim.instances.table.ranked import RankedTable
@@ -21,6 +22,7 @@ _FRACTION = re.compile(r"-?\d{1,4000}(?:/[1-9]\d{0,4000})?")
 _ITEMS = 12
 _END_NAMES = 3
 _NODES = 40
+_LEAF_NAMES = 5
 _WIDTH = 100
 _SEE_REPLIES = ("haystack", "max-queries", "adaptive-level-set-teaching")
 
@@ -107,6 +109,18 @@ def advice(table: RankedTable, results: Sequence[Result]) -> Iterator[str]:
         yield "a bounded result is a true interval. A longer --time-limit may narrow it."
 
 
+def skipped_lines(skipped: Mapping[str, Message]) -> Iterator[str]:
+    """Why each measure does not apply. Many that have one reason share a line."""
+    names_with: dict[str, list[str]] = {}
+    for measure, why in skipped.items():
+        names_with.setdefault(why.for_command_line(), []).append(measure)
+    for reason, names in names_with.items():
+        if len(names) > _ITEMS:
+            yield f"Each of {len(names)} measures, such as {names[0]}, {reason}."
+        else:
+            yield from (f"{measure} {reason}." for measure in names)
+
+
 def item_lines(title: str, items: Sequence[str], most: int = _ITEMS) -> Iterator[str]:
     """The items on one line if they fit, else one to a line."""
     is_long = len(items) > most + 1
@@ -130,7 +144,18 @@ def is_small(tree: Tree, nodes: int = _NODES) -> bool:
 def action(node: Tree) -> str:
     if node.arm is not None:
         return f"pull {name(node.arm)}"
-    return f"answer {name(node.answer)}" if node.answer is not None else f"it is {name(node.function or '')}"
+    if node.answer is not None:
+        return f"answer {name(node.answer)}"
+    return f"it is {name(possibilities(node.function, node.functions, node.classes))}"
+
+
+def possibilities(
+    function: str | None, functions: Sequence[str] | None, classes: Sequence[str] | None
+) -> str:
+    """What a leaf names: its classes if it has any, and else its functions."""
+    names = classes or functions or [function or ""]
+    more = f" or {len(names) - _LEAF_NAMES} more" if len(names) > _LEAF_NAMES else ""
+    return " or ".join(names[:_LEAF_NAMES]) + more
 
 
 def label_text(label: str) -> str:

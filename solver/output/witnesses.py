@@ -23,6 +23,9 @@ def result_lines(result: Result) -> Iterator[str]:
     yield f"  {MEASURES[result.measure].meaning}" + (f", at {own}" if own else "")
     are_labels = result._instance.labels > 0
     yield from (f"  {line}" for line in _lines(result._witness, are_labels))
+    if result.inseparable:
+        pairs = [f"{name(one)} and {name(other)}" for one, other in result.inseparable]
+        yield from (f"  {line}" for line in item_lines("no arm tells apart", pairs))
 
 
 @singledispatch

@@ -31,6 +31,10 @@ class FalseBound(SolverError):
         super().__init__("A bound that a search reported is false: its proof ran into a counterexample.")
 
 
+class NoRule(Exception):
+    """The rules of proof cannot speak of this bound. The message says why."""
+
+
 class ProofTooLong(Exception):
     """The search has had to forget what the proof would list."""
 
@@ -67,5 +71,5 @@ def relation_step(chain: Sequence[str], lender: AnyResult, side: Side) -> ProofS
         refutations = Refutations(upper=lender.refutations.upper)
     if lender.steps_for(side) is None:
         refutations = NO_REFUTATIONS
-    result = replace(lender, proof=proof, refutations=refutations, notes=(), seconds=None)
+    result = replace(lender, proof=proof, refutations=refutations, inseparable=(), notes=(), seconds=None)
     return ProofStep(Relation(chain=tuple(chain), result=result))

@@ -67,6 +67,8 @@ class Result(Bounds, Displayed):
         The parameters that the measure depends on.
     refutations : mapping
         The steps of the proof of a bound, where `certify` had to add one.
+    inseparable : tuple
+        In a measure of identification, the first 1,000 pairs of rows that no arm tells apart.
     notes : tuple of str
         Why a proof is lacking, or why the bounds stay apart.
     seconds : float
@@ -80,6 +82,7 @@ class Result(Bounds, Displayed):
     _instance: Instance = field(compare=False)
     _steps: Mapping[Side, tuple[Step, ...]] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    inseparable: tuple[tuple[str, str], ...] = ()
 
     @property
     def witness(self) -> Witness:
@@ -124,6 +127,7 @@ def entry_of(result: Result) -> results.AnyResult:
         upper=result.upper,
         proof=results.Proofs(lower=result.proof["lower"], upper=result.proof["upper"]),
         witness=result._witness,
+        inseparable=result.inseparable,
         refutations=results.Refutations(**steps) if steps else results.NO_REFUTATIONS,
         notes=tuple(map(str, result.notes)),
         seconds=round(result.seconds, 3),

@@ -33,6 +33,15 @@ class Tree:
         return self._node.function
 
     @property
+    def functions(self) -> tuple[str, ...] | None:
+        """With sets of labels or classes, all that are still possible at a leaf."""
+        return self._node.functions
+
+    @property
+    def classes(self) -> tuple[str, ...] | None:
+        return self._node.classes
+
+    @property
     def replies(self) -> dict[str, "Tree"]:
         trees = {}
         for reply, child in (self._node.replies or {}).items():
@@ -54,13 +63,13 @@ class Tree:
         return max(above if node.arm is None else above + 1 for above, _, node in self.walk())
 
     def to_networkx(self) -> Any:
-        """A DiGraph with root 0. Nodes carry `arm`, `answer` or `function`; edges carry `reply`."""
+        """A DiGraph with root 0. Nodes carry `arm`, or what they name; edges carry `reply`."""
         import networkx
 
         graph = networkx.DiGraph()
         path: list[int] = []
         for number, (above, reply, node) in enumerate(self.walk()):
-            names = {"arm": node.arm, "answer": node.answer, "function": node.function}
+            names = {key: getattr(node, key) for key in ("arm", "answer", "function", "functions", "classes")}
             graph.add_node(number, **{key: name for key, name in names.items() if name is not None})
             path[above:] = [number]
             if above:

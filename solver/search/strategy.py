@@ -98,6 +98,23 @@ class Strategy:
     local_maxsat_row: float = 5
     """On a local cover, cores stay small even with longer rows."""
 
+    # Covers: panels
+
+    sampled_cells: int = 4_000_000
+    """A greedy panel picks each arm on a sample of the groups that are left, with so many cells."""
+
+    compared_cells: int = 3_000_000_000
+    """Rows × rows × arms. Up to here, comparing all pairs to find the hardest takes about a second."""
+
+    first_groups: int = 2000
+    """So many of the hardest mostly decide the cover, and it is solved far sooner than on all."""
+
+    groups_in_a_turn: int = 300
+    """With fewer there are many turns, and with more the cover grows for nothing."""
+
+    listed_group_cells: int = 30_000_000
+    """Past this, the easier half of the list is dropped."""
+
     # Covers: the proofs
 
     counted_nodes: int = 300
@@ -201,6 +218,12 @@ class Strategy:
 
     adversary_cover_cells: int = 1_000_000
     """Up to here, a cover of what the commonest replies settle is worth trying as a bound on a tree."""
+
+    recent_hard_sets: int = 1024
+    """For each depth, how many a node of a key looks through. That takes about as long as its own work."""
+
+    key_nodes: int = 200_000
+    """Where parts overlap, a greedy key can grow exponentially. A larger one is given up."""
 
     # Hunts
     steps_on_few_arms: int = 50_000_000

@@ -1,6 +1,7 @@
 """Whole weights from a solver's doubles. Any weights give a true bound, so rounding only costs strength."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from math import gcd
 from typing import TypeAlias
@@ -56,3 +57,9 @@ def shares_of(weights: Iterable[int], unit: int | None = None) -> list[Fraction]
     amounts = list(weights)
     total = unit or sum(amounts)
     return [Fraction(amount, total) for amount in amounts]
+
+
+def in_whole_numbers(amounts: Sequence[Fraction]) -> tuple[tuple[int, ...], int]:
+    """Their numerators over the least common denominator, and that denominator."""
+    denominator = math.lcm(*(amount.denominator for amount in amounts))
+    return tuple(int(amount * denominator) for amount in amounts), denominator

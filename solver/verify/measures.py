@@ -12,6 +12,7 @@ from banditdim.solver.verify.witnesses import (
     dec,
     dimensions,
     haystacks,
+    identification,
     levels,
     noise,
     random_trees,
@@ -34,7 +35,8 @@ class Definition:
     """The witness has to prove the bounds in `always`, even if the result says that they rest on search.
 
     The measure `takes` those parameters, and `refuses` a table with "missing" cells, a "resolution" or
-    "labels". One that `is_of_replies` is of that table alone, and any other needs rewards.
+    "labels". One that `is_of_replies` is of that table alone, and any other needs rewards. Only one that
+    `identifies` takes classes, and "sets" of labels.
     """
 
     check: Callable[[Context, Any], Proved]
@@ -43,6 +45,7 @@ class Definition:
     may_take: tuple[str, ...] = ()
     refuses: tuple[str, ...] = ()
     is_of_replies: bool = False
+    identifies: bool = False
 
 
 DEFINITIONS = {
@@ -113,7 +116,9 @@ DEFINITIONS = {
     "mixture-dec": Definition(dec.mixture_dec, always=BOTH, takes=("gamma", "reference"), refuses=_DISTANCES),
     "vc": Definition(dimensions.vc, always=LOWER, refuses=_EXACT, is_of_replies=True),
     "littlestone": Definition(dimensions.littlestone, always=LOWER, refuses=_EXACT, is_of_replies=True),
-    "teaching": Definition(dimensions.teaching, always=UPPER, refuses=_EXACT, is_of_replies=True),
+    "teaching": Definition(
+        dimensions.teaching, always=UPPER, refuses=_EXACT, is_of_replies=True, identifies=True
+    ),
     "recursive-teaching": Definition(
         dimensions.recursive_teaching,
         always=UPPER,
@@ -124,7 +129,26 @@ DEFINITIONS = {
         dimensions.extended_teaching, always=(), refuses=_EXACT, is_of_replies=True
     ),
     "membership-queries": Definition(
-        trees.membership_queries, always=UPPER, refuses=_EXACT, is_of_replies=True
+        identification.membership_queries, always=UPPER, refuses=_EXACT, is_of_replies=True, identifies=True
+    ),
+    "test-cover": Definition(
+        identification.test_cover,
+        always=UPPER,
+        may_take=("costs",),
+        refuses=_EXACT,
+        is_of_replies=True,
+        identifies=True,
+    ),
+    "expected-membership-queries": Definition(
+        identification.expected_membership_queries,
+        always=UPPER,
+        may_take=(*_PRIOR, "costs"),
+        refuses=(*_EXACT, "sets"),
+        is_of_replies=True,
+        identifies=True,
+    ),
+    "nonadaptive-query-complexity": Definition(
+        identification.nonadaptive_query_complexity, always=UPPER, takes=_TOLERANCE, refuses=_EXACT
     ),
     "star": Definition(dimensions.star, always=LOWER, refuses=_EXACT, is_of_replies=True),
     "eluder": Definition(dimensions.eluder, always=LOWER, refuses=_EXACT, is_of_replies=True),

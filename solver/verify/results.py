@@ -19,6 +19,7 @@ from banditdim.solver.verify.rules import relations
 from banditdim.solver.verify.table import Table
 from banditdim.solver.verify.verdict import Check
 from banditdim.solver.verify.witnesses.covers import listed_shares
+from banditdim.solver.verify.witnesses.identification import check_inseparable
 
 StretchCheck = Callable[[Context, Any], Proved]
 """The check of a witness over a stretch of a curve, in place of its measure's check at one ε."""
@@ -56,7 +57,8 @@ def _claim_of(result: AnyResult, table: Table) -> str:
     terms = []
     if at := settings(result.parameters.numbers()):
         terms.append(at)
-    for name, shares in (("reference", result.parameters.reference), ("prior", result.parameters.prior)):
+    for name in ("reference", "prior", "costs"):
+        shares = getattr(result.parameters, name)
         if shares is not None:
             terms.append(f"{name} {shares if isinstance(shares, str) else listed_shares(shares)}")
     if table.resolution is not None:
@@ -71,6 +73,7 @@ def _findings(
     definition = DEFINITIONS[result.measure]
     _check_consistent(result)
     _check_applies(definition, result, table)
+    check_inseparable(table, result.inseparable)
 
     bounds: dict[Side, Bound] = {}
     open_proofs: set[Side] = set()
@@ -104,6 +107,8 @@ def _findings(
     not_checked = list(proved.not_checked)
     for side in sorted(open_proofs - context.followed_proofs):
         not_checked.append(f"the steps for the {side} bound, for which this witness has no use")
+    if result.inseparable:
+        not_checked.append("that no other functions are inseparable")
     if result.notes:
         not_checked.append("the result's notes")
     return _Findings(bounds, tuple(not_checked))
@@ -137,6 +142,9 @@ def _check_applies(definition: Definition, result: AnyResult, table: Table) -> N
     )
     require("labels" not in definition.refuses or not table.labels, "the measure needs rewards to be shown")
     require(definition.is_of_replies or table.has_rewards, "the table has no rewards")
+    takes_sets = definition.identifies and "sets" not in definition.refuses
+    require(takes_sets or not table.has_sets, "the measure needs one label in each cell")
+    require(definition.identifies or table.task_classes is None, "the measure takes no classes")
 
 
 def _borrowed(

@@ -32,7 +32,8 @@ class Table:
     where the first of them stood. `row_of` gives each task's row, and `functions` each row's first name.
 
     Rows with `labels` are equal if those and their rewards are. In a table that `is_of_replies`, the rewards
-    do not count.
+    do not count. Rows are equal only if their `classes` are, and by default each is its own. If a cell may
+    show several labels, `label_sets` has those of each code, or none if it may show any of its arm.
     """
 
     def __init__(self, loaded: RankedTable, is_of_replies: bool = False) -> None:
@@ -49,17 +50,24 @@ class Table:
 
         labelled = loaded.labels_as_read
         self.labels = () if labelled is None else labelled.texts
+        self.label_sets = loaded.label_sets or ()
+        self.has_sets = bool(self.label_sets)
+        self.task_classes = loaded.classes_as_read
         if labelled is None:
             self.row_of, firsts = _merged(cells)
             self._label_codes = None
         else:
             codes = labelled.codes
-            self.row_of, firsts = _merged(codes if is_of_replies else np.hstack([cells, codes]))
+            contents = codes if is_of_replies else np.hstack([cells, codes])
+            if self.task_classes is not None:
+                contents = np.column_stack([contents, _numbered(self.task_classes)])
+            self.row_of, firsts = _merged(contents)
             self._label_codes = codes[firsts]
         self.functions = tuple(self.tasks[task] for task in firsts)
         self.count = len(firsts)
         self.width = len(self.arms)
         self.rows: Ints = np.arange(self.count)
+        self.classes: Ints = self.rows if self.task_classes is None else _numbered(self.task_classes)[firsts]
         self._column_named = {name: column for column, name in enumerate(self.arms)}
 
         if self.count < len(self.tasks):
@@ -274,6 +282,11 @@ def _as_sparse(shape: tuple[int, int], rows: Ints, columns: Ints) -> Any:
     from scipy.sparse import csr_array
 
     return csr_array((np.ones(len(rows), bool), (rows, columns)), shape)
+
+
+def _numbered(names: Sequence[str]) -> Ints:
+    number_of: dict[str, int] = {}
+    return np.array([number_of.setdefault(name, len(number_of)) for name in names], np.int32)
 
 
 def _merged(cells: Any) -> tuple[Ints, list[int]]:

@@ -67,9 +67,10 @@ def compute(
             from banditdim.solver.output.tables import results_table
 
             used = {name: value for result in done for name, value in result.parameters.items()}
-            show([f"  at {settings(used)}", "", results_table(done)])
+            show([f"  at {settings(used)}"] if used else [])
+            show(["", results_table(done)])
         if selection.skipped and (measures or not table.can_be_dense):
-            reasons = [f"{name} {why.for_command_line()}." for name, why in selection.skipped.items()]
+            reasons = text.skipped_lines(selection.skipped)
             click.echo("\n  ".join(["\nThese do not apply:", *reasons]), err=as_json)
         for each in text.advice(table, done):
             note(each)

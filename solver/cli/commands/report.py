@@ -10,7 +10,10 @@ from banditdim.solver.cli.terminal import describe_aside, live_bounds, note, rea
 
 @click.command(cls=options.Command, short_help="Write an HTML page about a table.")
 @options.together(
-    options.source, options.output("Write the page to this .html file."), options.measures, options.parameters
+    options.source,
+    options.output("Write the page to this .html file."),
+    options.measures,
+    options.parameters_beside_choosing,
 )
 @options.together(
     options.choosing, options.limits("for the choice, the curve and each measure"), options.reading

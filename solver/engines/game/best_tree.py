@@ -87,6 +87,8 @@ class Trees:
         total = 0
         node: Node | None = tree
         while node is not None:
+            if node.depth == 0 and game.kinds is not None:  # The leaf names a row, at no cost.
+                break
             loss = self._table.losses.item(row, node.choice)
             if not game.counts_pulls:
                 total = loss
@@ -109,7 +111,7 @@ class Trees:
         weights = self._rough_weights(shares)
         limit = math.ceil(mean_loss * sum(weights) * self._game.regrets.denominator)
         width = self._budget.strategy.guess_beam_width
-        search = LossSearch(self._table, weights, self._pulls(depth), self._openings, width)
+        search = self._search(weights, depth, self._openings, width)
         if search.least_below(limit, Effort(math.inf, self._budget)) >= limit:
             return []
         return [self._built(search, depth)]
@@ -124,7 +126,7 @@ class Trees:
         return self._good_tree(self._row_weights(prior), depth, width, effort)
 
     def _good_tree(self, weights: list[int], depth: int, width: int, effort: Effort) -> Node:
-        search = LossSearch(self._table, weights, self._pulls(depth), self._openings, width)
+        search = self._search(weights, depth, self._openings, width)
         search.least_below(None, effort)
         return self._built(search, depth)
 
@@ -155,7 +157,7 @@ class Trees:
         search, total = self._exact_search(prior, depth)
         if self._openings.second:  # A proof has symmetries only for the first pull.
             weights = self._row_weights(prior)
-            search = LossSearch(self._table, weights, self._pulls(depth), self._openings._replace(second={}))
+            search = self._search(weights, depth, self._openings._replace(second={}))
         if search.least_below(math.ceil(limit * total), Effort(math.inf, self._budget)) < limit * total:
             raise FalseBound
         if search.has_forgotten:
@@ -173,9 +175,16 @@ class Trees:
             self._last_search = (
                 prior,
                 depth,
-                LossSearch(self._table, weights, self._pulls(depth), self._openings),
+                self._search(weights, depth, self._openings),
             )
         return self._last_search[2], sum(weights) * self._game.regrets.denominator
+
+    def _search(
+        self, weights: list[int], depth: int, openings: Openings, width: int | None = None
+    ) -> LossSearch:
+        """To be identified, a row has to be told even from those that have no weight."""
+        rows = None if self._game.kinds is None else self._served
+        return LossSearch(self._table, weights, self._pulls(depth), openings, width, rows)
 
     def _pulls(self, depth: int) -> int:
         """Where the last pull has to be good, it stands for the answer."""
@@ -193,6 +202,9 @@ class Trees:
 
         def move_for(rows: Ints, pulls: int) -> Move:
             weighted = rows if len(rows) == 1 else rows[is_weighted[rows]]
+            kinds = self._game.kinds
+            if kinds is not None and (kinds[rows] == kinds[rows[0]]).all():
+                return Move(int(rows[0]), is_final=True)
             if len(weighted) == 1:
                 return Move(int(table.best_arm[rows[0]]), is_final=True)
             return search.move(weighted, pulls) if len(weighted) else greedy.move(rows, pulls)
@@ -221,8 +233,10 @@ def _openings(symmetries: PermutationGroup, budget: Budget) -> Openings:
 
 
 def _colours(game: TreeGame, prior: Weights | None) -> Ints:
-    """A symmetry has to keep each cell's reply and loss, and each row's weight."""
+    """A symmetry has to keep each cell's reply and loss, and each row's kind and weight."""
     colours = _joined(game.replies + 1, game.regrets.numerators)
+    if game.kinds is not None and game.kinds.max() + 1 < len(colours):
+        colours = _joined(colours, np.broadcast_to(game.kinds[:, None], colours.shape))
     if prior is not None and (len(prior) < len(colours) or max(prior.values()) > 1):
         weights = np.array([prior.get(row, 0) for row in range(len(colours))], object)
         colours = _joined(colours, np.broadcast_to(_numbered(weights)[:, None], colours.shape))

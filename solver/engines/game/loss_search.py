@@ -10,7 +10,7 @@ from banditdim.formulations.problems import ENDLESS, TreeGame
 from banditdim.instances.arrays import Ints
 from banditdim.solver.engines.tree.partitions import as_kernel_codes, empty_splits, reply_codes
 from banditdim.solver.kernels import best_trees as kernel
-from banditdim.solver.kernels import loss_bounds, loss_cache
+from banditdim.solver.kernels import huffman, loss_bounds, loss_cache
 from banditdim.solver.kernels.loss_cache import NONE
 from banditdim.solver.kernels.running import Outcome, Runner
 from banditdim.solver.search.budget import Budget, Effort
@@ -60,6 +60,10 @@ class LossTable:
             min(1, self.worst) if game.ends_at_good else int(self.losses[~is_free].min(initial=self.worst))
         )
 
+        if game.kinds is not None:  # Each pull costs at least so much, and that may be nothing.
+            self.gap = int(self.losses.min())
+            self.served = 1
+
     def most_lost(self, total_weight: int, pulls: int) -> int:
         """The most that any tree which the search tries can lose."""
         if not self.game.counts_pulls:
@@ -68,7 +72,7 @@ class LossTable:
 
 
 class LossSearch:
-    """`weights` has one for each row.
+    """`weights` has one for each row. Those with none play no part, unless they are among the `rows`.
 
     With a `width`, each node tries only so many arms. Its losses are then those of good trees, and no bounds.
     """
@@ -80,6 +84,7 @@ class LossSearch:
         pulls: int,
         openings: Openings | None = None,
         width: int | None = None,
+        rows: Ints | None = None,
     ) -> None:
         self._table = table
         self._pulls = pulls
@@ -88,9 +93,8 @@ class LossSearch:
         self._weights = weights
         self._most_lost = table.most_lost(sum(weights), pulls)
         self._number: Any = np.int64 if max(self._most_lost, sum(weights)) < _WORD else object
-        self.rows = np.array(
-            sorted((row for row in range(table.count) if weights[row]), key=lambda row: -weights[row])
-        )
+        own_rows = [row for row in range(table.count) if weights[row]] if rows is None else rows.tolist()
+        self.rows = np.array(sorted(own_rows, key=lambda row: -weights[row]))
         self.has_forgotten = False
 
         game = table.game
@@ -106,6 +110,8 @@ class LossSearch:
             counts_pulls=game.counts_pulls,
             ends_at_good=game.ends_at_good,
             infinity=self._most_lost + 1,
+            identifies=game.kinds is not None,
+            kinds=np.zeros(1, np.int64) if game.kinds is None else game.kinds.astype(np.int64),
         )
         self._root = self._root_for(None)
         self._scratch = self._empty_scratch()
@@ -283,6 +289,14 @@ class LossSearch:
             pairs=np.zeros(arms, np.int64),
             splits=empty_splits(arms),
             totals=np.zeros(arms, self._number),
+            for_huffman=huffman.Scratch(
+                weight_of_kind=np.zeros(count, self._number),
+                is_seen=np.zeros(count, bool),
+                leaves=np.zeros(count, self._number),
+                merged=np.zeros(count, self._number),
+            ),
+            ends=np.zeros(count, np.int64),
+            by_part=np.zeros(count, np.int32),
         )
         return kernel.Scratch(
             for_bounds,

@@ -15,8 +15,8 @@ from banditdim.instances.arrays import Floats, Ints
 from banditdim.instances.table.scale import MISSING
 from banditdim.solver.backends.highs import Program
 from banditdim.solver.backends.variable_bounds import VariableBounds
-from banditdim.solver.engines.portfolio.margins import SCALE, Margins, new_columns
-from banditdim.solver.engines.portfolio.partial_cover import prices
+from banditdim.solver.engines.cover.margins import SCALE, Margins, new_columns
+from banditdim.solver.engines.cover.partial_cover import prices
 from banditdim.solver.search.anytime import Search
 from banditdim.solver.search.budget import Budget
 

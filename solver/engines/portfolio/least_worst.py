@@ -9,8 +9,8 @@ import numpy as np
 
 from banditdim.formulations.problems import PartialCover
 from banditdim.formulations.regrets import Regret, RegretTable
+from banditdim.solver.engines.cover.partial_cover import search_partial_cover
 from banditdim.solver.engines.cover.search import CoverAnswer
-from banditdim.solver.engines.portfolio.partial_cover import search_partial_cover
 from banditdim.solver.search.anytime import is_decided, until_decided
 from banditdim.solver.search.budget import Budget, OutOfTime
 

@@ -41,7 +41,7 @@ def solve_sets(context: Context, problem: maxima.TeachingSets) -> NamedSearch:
         return {row: replace(found, columns=tuple(sorted(own))) for row, own in images(found.columns).items()}
 
     known_upper = min(arms, max(count - 1, 1))
-    search = over_rows(table.replies, context.budget, of_row, known_upper, over_orbit)
+    search = over_rows(problem.colours, context.budget, of_row, known_upper, over_orbit)
     return mapped(search, partial(_named_sets, context, problem))
 
 

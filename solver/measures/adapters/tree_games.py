@@ -1,11 +1,15 @@
 """The games over trees, without noise."""
 
 import math
+from collections.abc import Callable
 from contextlib import closing
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 
+import numpy as np
+
+from banditdim.formulations.identification import ExpectedKey
 from banditdim.formulations.learners import (
     ExpectedPulls,
     RandomDepth,
@@ -17,6 +21,7 @@ from banditdim.formulations.problems import (
     Adversary,
     Cover,
     Goal,
+    Regrets,
     TreeGame,
 )
 from banditdim.instances.table.incidence import Incidence
@@ -39,6 +44,7 @@ from banditdim.solver.measures.answers import NamedAnswer, NamedSearch
 from banditdim.solver.measures.context import Context
 from banditdim.solver.results.proofs import ProofStep
 from banditdim.solver.search.anytime import first_answer, mapped
+from banditdim.solver.search.weights import in_whole_numbers
 from banditdim.solver.verify.limits import can_list_trees
 
 
@@ -78,6 +84,25 @@ def solve_expected_pulls(context: Context, problem: ExpectedPulls) -> NamedSearc
             yield pulls
 
 
+def solve_expected_key(context: Context, problem: ExpectedKey) -> NamedSearch:
+    conflicts = problem.conflicts
+    yield NamedAnswer(0, sum(problem.costs), lambda: witnesses.RandomTrees(arms=context.table.arms))
+    whole_costs, unit = in_whole_numbers(problem.costs)
+    costs = np.array(whole_costs, np.int64 if max(whole_costs) < 2**31 else object)
+    served = np.arange(conflicts.count) if context.prior is None else np.array(list(context.prior))
+    losses = Regrets(np.tile(costs, (conflicts.count, 1)), unit)
+    game = TreeGame(conflicts.codes, losses, counts_pulls=True, kinds=conflicts.kinds(served))
+
+    def named(tree: Node) -> witnesses.Root:
+        if conflicts.is_plain:
+            return context.names.tree(tree, Goal.IDENTIFY)
+        return context.names.key(
+            tree, conflicts, served, branch_of=lambda arm, _, rows: int(conflicts.codes[rows[0], arm])
+        )
+
+    yield from _least_loss(context, game, ENDLESS, witnesses.RandomTrees, named=named)
+
+
 def solve_regret(context: Context, problem: TotalRegret) -> NamedSearch:
     yield NamedAnswer(0, problem.horizon * context.table.span, witnesses.RegretTrees)
     yield from _least_loss(context, problem.game(), problem.horizon, witnesses.RegretTrees)
@@ -87,8 +112,9 @@ def _least_loss(
     context: Context,
     game: TreeGame,
     depth: int,
-    kind: type[witnesses.ExpectedPullTrees | witnesses.RegretTrees],
+    kind: Callable[..., Record],
     extra: int = 0,
+    named: Callable[[Node], witnesses.Root] | None = None,
 ) -> NamedSearch:
     """On the worst row, or under the prior if there is one. The measure is `extra` more than the loss."""
     budget = context.budget
@@ -98,7 +124,9 @@ def _least_loss(
     prior = context.prior
     haystack = None
     if prior is None:
-        haystack, known_lower = _loss_on_a_haystack(context, game, longest)
+        known_lower = Fraction(0)
+        if game.kinds is None:
+            haystack, known_lower = _loss_on_a_haystack(context, game, longest)
         trees = Trees(game, budget)
         search = search_least_loss(trees, depth, known_lower, budget)
     else:
@@ -107,12 +135,12 @@ def _least_loss(
 
     def with_names(found: LeastLoss) -> NamedAnswer:
         def witness() -> Record:
-            drawn = _drawn_trees(context, found.draws)
+            drawn = _drawn_trees(context, found.draws, named)
             # A given prior is among the parameters, and against it one tree does as well as its images.
-            if haystack is None:
+            if prior is not None:
                 return kind(trees=drawn)
             symmetries = names.permutations(trees.symmetries)
-            if not found.prior:
+            if haystack is not None and not found.prior:
                 return kind(trees=drawn, functions=names.functions(haystack.rows), symmetries=symmetries)
             worst_prior = names.function_weights(trees.on_rows(found.prior))
             return kind(trees=drawn, function_weights=worst_prior, symmetries=symmetries)
@@ -120,7 +148,8 @@ def _least_loss(
         def prove(bound: Fraction) -> ProofStep:
             return bound_every_tree(trees, found.prior, depth, bound - extra)
 
-        weighted_rows = len(trees.on_rows(found.prior))
+        # Where rows are identified, those with no weight still count.
+        weighted_rows = count if game.kinds is not None and prior is None else len(trees.on_rows(found.prior))
         is_shown = not found.prior or found.lower == 0 or can_list_trees(weighted_rows, arms, longest)
         return NamedAnswer(found.lower + extra, found.upper + extra, witness, None if is_shown else prove)
 
@@ -139,8 +168,8 @@ def _loss_on_a_haystack(context: Context, game: TreeGame, pulls: int) -> tuple[A
     return haystack, gap * (rounds - Fraction(rounds * (rounds + 1), 2) / haystack.lower)
 
 
-def _drawn_trees(context: Context, draws: Draws[Node]) -> tuple[witnesses.DrawnTree, ...]:
-    return tuple(
-        witnesses.DrawnTree(tree=context.names.tree(tree, Goal.NAME), weight=chance)
-        for tree, chance in with_chances(draws)
-    )
+def _drawn_trees(
+    context: Context, draws: Draws[Node], named: Callable[[Node], witnesses.Root] | None = None
+) -> tuple[witnesses.DrawnTree, ...]:
+    named = named or partial(context.names.tree, goal=Goal.NAME)
+    return tuple(witnesses.DrawnTree(tree=named(tree), weight=chance) for tree, chance in with_chances(draws))

@@ -85,7 +85,7 @@ def _check_tasks(choice: Choice, scorer: Scorer, outcomes: list[Outcome]) -> Non
 
 
 def _check_conditions(choice: Choice, scorer: Scorer, outcomes: list[Outcome]) -> None:
-    if scorer.has_tolerance:
+    if choice.conditions.size is None:
         is_met = sum(scorer.is_covered(each) for each in outcomes) >= scorer.needed(len(outcomes))
     else:
         is_met = len(choice.arms) == choice.conditions.size
@@ -111,7 +111,9 @@ def _check_question(choice: Choice) -> None:
     """The objective has to be one that the conditions leave open, and only an objective has bounds."""
     conditions = choice.conditions
     fitting: tuple[Objective | None, ...]
-    if conditions.size is not None:
+    if conditions.size is not None and conditions.epsilon is not None:
+        fitting = (Objective.UNCOVERED,)
+    elif conditions.size is not None:
         fitting = (Objective.WORST, Objective.MEAN, None)
     elif conditions.costs is not None:
         fitting = (Objective.COST,)
@@ -138,7 +140,10 @@ def _check_optima(choice: Choice, not_checked: tuple[str, ...]) -> list[Check]:
         upper=choice.upper,
     )
     if choice.greedy is not None:
-        require(least.lower <= _figure_of(choice.greedy, least.objective), "greedy beats the lower bound")
+        require(
+            least.lower <= _figure_of(choice.greedy, least.objective, len(choice.tasks)),
+            "greedy beats the lower bound",
+        )
     claim = f"least {least.objective} {_range_of(least)} at {conditions}; and the figures of the arms"
     checks = [Check("choose", unchecked=_unchecked(choice, least), claim=claim, not_checked=not_checked)]
     if choice.tie_break is not None:
@@ -148,8 +153,10 @@ def _check_optima(choice: Choice, not_checked: tuple[str, ...]) -> list[Check]:
     return checks
 
 
-def _figure_of(score: Score, objective: Objective) -> Value:
-    if objective == "size":
+def _figure_of(score: Score, objective: Objective, tasks: int) -> Value:
+    if objective is Objective.UNCOVERED:
+        return tasks - stated(score.covered)
+    if objective is Objective.SIZE:
         return Fraction(score.size)
     return stated(getattr(score, objective))
 
@@ -157,7 +164,10 @@ def _figure_of(score: Score, objective: Objective) -> Value:
 def _unchecked(choice: Choice, least: Least) -> tuple[Side, ...]:
     """The chosen arms attain the upper bound. The lower rests on search, unless nothing could be less."""
     upper = stated(least.upper)
-    require(upper == _figure_of(choice, least.objective), "the arms do not attain the upper bound")
+    require(
+        upper == _figure_of(choice, least.objective, len(choice.tasks)),
+        "the arms do not attain the upper bound",
+    )
     status = "optimal" if least.lower == upper else "bounded"
     require(least.lower <= upper and least.status == status, "the status does not fit the bounds")
     unchecked: list[Side] = []
@@ -176,10 +186,11 @@ def _range_of(least: Least) -> str:
 
 
 def _in_words(conditions: Conditions) -> str:
+    terms = []
     if conditions.size is not None:
-        terms = [counted(conditions.size, "arm")]
-    else:
-        terms = [f"epsilon {figure(conditions.epsilon or 0)}"]
+        terms.append(counted(conditions.size, "arm"))
+    if conditions.epsilon is not None:
+        terms.append(f"epsilon {figure(conditions.epsilon)}")
     if conditions.relative:
         terms.append(f"relative {figure(conditions.relative)}")
     if conditions.coverage < 1:

@@ -6,11 +6,12 @@ from banditdim.solver.documents.results import AnyResult, Side
 from banditdim.solver.documents.steps import Step
 from banditdim.solver.figures import figure
 from banditdim.solver.verify.context import Bound
-from banditdim.solver.verify.explaining import covers, dimensions, haystacks, losses, trees
+from banditdim.solver.verify.explaining import covers, dimensions, haystacks, identification, losses, trees
 from banditdim.solver.verify.explaining.names import Namer
 from banditdim.solver.verify.rules.covers import NoCover
 from banditdim.solver.verify.rules.following import Case, Claim, Trace
 from banditdim.solver.verify.rules.haystacks import NoSubset
+from banditdim.solver.verify.rules.identification import NoKey, NoPanel
 from banditdim.solver.verify.rules.losses import Loss
 from banditdim.solver.verify.rules.trees import NoTree
 from banditdim.solver.verify.table import Table
@@ -69,7 +70,9 @@ def _steps(namer: Namer, trace: Trace) -> Iterator[str]:
 def _claim(namer: Namer, claim: Claim) -> str:
     match claim:
         case NoCover():
-            return covers.claim(namer, claim)
+            return covers.claim(Namer(namer.table, claim.matrix.groups), claim)
+        case NoPanel() | NoKey():
+            return identification.claim(namer, claim)
         case NoTree():
             return trees.claim(namer, claim)
         case Loss():
@@ -83,7 +86,9 @@ def _claim(namer: Namer, claim: Claim) -> str:
 def _reasons(namer: Namer, case: Case, step: Step) -> Iterator[str]:
     match claim := case.claim:
         case NoCover():
-            return covers.reasons(namer, claim, step)
+            return covers.reasons(Namer(namer.table, claim.matrix.groups), claim, step)
+        case NoPanel() | NoKey():
+            return identification.reasons(namer, claim, step)
         case NoTree():
             return trees.reasons(namer, claim, step)
         case Loss():

@@ -23,20 +23,29 @@ def sum_of(terms: Sequence[int]) -> str:
 
 
 class Namer:
-    def __init__(self, table: Table) -> None:
+    """With `groups`, a row is the place of a set of the table's rows."""
+
+    def __init__(self, table: Table, groups: Sequence[Sequence[int]] | None = None) -> None:
         self.table = table
+        self._groups = groups
+
+    def group(self, rows: Iterable[int]) -> str:
+        return "{" + listed([self.table.functions[row] for row in rows], _MOST_NAMES) + "}"
+
+    def _name(self, row: int) -> str:
+        return self.table.functions[row] if self._groups is None else self.group(self._groups[row])
 
     def arm(self, arm: int) -> str:
         return shortened(self.table.arms[arm])
 
     def row(self, row: int) -> str:
-        return shortened(self.table.functions[row])
+        return shortened(self._name(row))
 
     def arms(self, arms: Iterable[int]) -> str:
         return bracketed([self.table.arms[arm] for arm in arms])
 
     def rows(self, rows: Iterable[int]) -> str:
-        return bracketed([self.table.functions[row] for row in rows])
+        return bracketed([self._name(row) for row in rows])
 
     def row_set(self, bits: int) -> str:
         return self.rows(bitsets.members(bits))

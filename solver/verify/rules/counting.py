@@ -9,6 +9,7 @@ If only the answer counts, b has to count all the parts. A tree of p pulls then 
 serve at most h·b^p rows. On fewer rows neither h nor b is larger, so the same counts bound each part too.
 """
 
+import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -64,3 +65,17 @@ def places_in_parts(replies: Ints, is_counted: Whole) -> Ints:
     places = np.empty(replies.shape, np.int64)
     np.put_along_axis(places, order, numbers - start_of_part, axis=0)
     return np.where(is_counted, places, -1)
+
+
+def huffman_cost(weights: list[int], branches: int) -> int:
+    """The least sum of weight × depth, in a tree with a leaf for each weight and so many branches."""
+    if len(weights) <= 1:
+        return 0
+    # Leaves with no weight fill up the deepest node.
+    heap = sorted(weights + [0] * ((1 - len(weights)) % (branches - 1)))
+    total = 0
+    while len(heap) > 1:
+        merged = sum(heapq.heappop(heap) for _ in range(branches))
+        heapq.heappush(heap, merged)
+        total += merged
+    return total

@@ -24,12 +24,18 @@ _CACHED_SETS = 20_000
 class Matrix:
     """Which columns hit which rows. Each row has a `prior`, a whole weight that is 1 by default.
 
-    The columns are arms, unless they `are_functions`. `prior_of`, `columns_of` and `rows_of` deal in bitsets.
+    The columns are arms, unless they `are_functions`. The rows are the table's, or else `groups` of those.
+    `prior_of`, `columns_of` and `rows_of` deal in bitsets.
     """
 
     def __init__(
-        self, hits: Incidence, prior: Sequence[int] | None = None, are_functions: bool = False
+        self,
+        hits: Incidence,
+        prior: Sequence[int] | None = None,
+        are_functions: bool = False,
+        groups: Sequence[Sequence[int]] | None = None,
     ) -> None:
+        self.groups = groups
         self.hits = hits
         self.prior = prior
         self.are_functions = are_functions

@@ -14,11 +14,13 @@ from banditdim.solver.documents import steps
 from banditdim.solver.documents.steps import Count, Step
 from banditdim.solver.verify.faults import Rejected, require
 from banditdim.solver.verify.limits import STEP_LIMIT
-from banditdim.solver.verify.rules import covers, dimensions, haystacks, losses, trees
+from banditdim.solver.verify.rules import covers, dimensions, haystacks, identification, losses, trees
 
 Claim: TypeAlias = (
     covers.NoCover
     | trees.NoTree
+    | identification.NoPanel
+    | identification.NoKey
     | losses.Loss
     | haystacks.NoSubset
     | dimensions.EachRow
@@ -56,6 +58,12 @@ def apply_rule(claim: Claim, step: Step, checkpoint: Checkpoint) -> Iterable[Cla
             return trees.adversary(claim, step)
         case trees.NoTree(), steps.HardSets():
             return trees.hard_sets(claim, step)
+        case identification.NoPanel(), steps.Groups():
+            return identification.groups(claim, step)
+        case identification.NoKey(), Count() if step.arguments() <= {"rows"}:
+            return identification.count(claim, step)
+        case identification.NoKey(), steps.HardSets() if not step.arms and not step.replies:
+            return identification.hard_sets(claim, step)
         case losses.Loss(), steps.Values():
             return losses.values(claim, step, checkpoint)
         case haystacks.NoSubset(), steps.ArmWeights():

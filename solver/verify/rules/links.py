@@ -11,7 +11,7 @@ from banditdim.solver.documents.results import Side
 VOLUME = "level-set-volume"
 """In a link, this name stands for the reciprocal of the volume."""
 
-_FRACTIONAL = ("haystack", VOLUME, "expected-max-queries", "disagreement")
+_FRACTIONAL = ("haystack", VOLUME, "expected-max-queries", "expected-membership-queries", "disagreement")
 """Every other measure in a link is a whole number."""
 
 
@@ -23,6 +23,9 @@ class Condition(Enum):
     REWARDS_SHOWN = auto()
     """A pull shows its reward, and nothing else."""
     NO_PRIOR = auto()
+    NO_COSTS = auto()
+    NO_SETS = auto()
+    """Each cell shows one label."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ class Link:
 
 
 _SHOWN = (Condition.PLAIN, Condition.REWARDS_SHOWN)
+_AT_NO_COST = (Condition.PLAIN, Condition.NO_COSTS)
 _BINARY = (Condition.PLAIN, Condition.BINARY)
 _BINARY_AND_SHOWN = (*_BINARY, Condition.REWARDS_SHOWN)
 
@@ -75,7 +79,12 @@ LINKS = (
     Link("recursive-teaching", "teaching"),
     Link("teaching", "extended-teaching"),
     Link("teaching", "star"),
-    Link("extended-teaching", "membership-queries"),
+    Link("extended-teaching", "membership-queries", needs=(Condition.PLAIN, Condition.NO_SETS)),
+    Link("teaching", "test-cover", needs=_AT_NO_COST),
+    Link("membership-queries", "test-cover", needs=_AT_NO_COST),
+    Link("expected-membership-queries", "membership-queries", needs=_AT_NO_COST),
+    Link("query-complexity", "nonadaptive-query-complexity"),
+    Link("nonadaptive-query-complexity", "test-cover", needs=(*_SHOWN, Condition.NO_COSTS)),
     Link("star", "eluder"),
     Link("disagreement", "star"),
     Link("vc", "littlestone"),

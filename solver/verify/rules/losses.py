@@ -6,7 +6,7 @@ or to pull an arm and go on from the states that follow.
 
 import math
 from abc import ABC, abstractmethod
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -18,7 +18,7 @@ import numpy as np
 from banditdim.instances.arrays import Ints, Whole
 from banditdim.solver.documents import steps
 from banditdim.solver.verify.faults import Rejected, check_indices, check_same_length, require
-from banditdim.solver.verify.rules.counting import Counts, places_in_parts
+from banditdim.solver.verify.rules.counting import Counts, huffman_cost, places_in_parts
 from banditdim.solver.verify.rules.symmetries import colours, orbits
 
 Knowledge: TypeAlias = tuple[int, ...]
@@ -69,6 +69,10 @@ class Play(ABC):
     def outlook(self, state: Knowledge, pulls: int | None) -> "Outlook":
         """By default, only that no loss is negative."""
         return Outlook(0, np.zeros(self.losses.shape[1], np.int64), lambda after, pulls_after: 0)
+
+    def is_over(self, state: Knowledge, totals: list[int]) -> bool:
+        """Whether nothing more has to be lost. By default, that is if one arm loses nothing."""
+        return min(totals) == 0
 
     def mean_of(self, total: Total) -> Fraction:
         return Fraction(total, self.denominator * sum(self.prior))
@@ -146,11 +150,61 @@ class NoiselessPlay(Play):
     def first_arms(self, symmetries: steps.Symmetries) -> list[int]:
         """The first arm of each orbit. A symmetry has to keep each reply, each loss and each weight."""
         weights = np.array(self.prior, object)[:, None]
-        leaders = orbits(colours(self.replies, self.losses, weights), range(self.losses.shape[1]), symmetries)
+        leaders = orbits(
+            colours(self.replies, self.losses, weights, *self._more_layers()),
+            range(self.losses.shape[1]),
+            symmetries,
+        )
         first_with: dict[int, int] = {}
         for arm, leader in leaders.items():
             first_with.setdefault(leader, arm)
         return list(first_with.values())
+
+    def _more_layers(self) -> list[Whole]:
+        """What else a symmetry has to keep."""
+        return []
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class IdentifyingPlay(NoiselessPlay):
+    """A pull loses its arm's cost.
+
+    It starts with the `rows`, and is over once all that are left have one kind.
+    """
+
+    rows: Knowledge
+    kinds: list[int]
+
+    def start(self) -> Knowledge:
+        return self.rows
+
+    def is_over(self, state: Knowledge, totals: list[int]) -> bool:
+        return len({self.kinds[row] for row in state}) <= 1
+
+    def outlook(self, state: Knowledge, pulls: int | None) -> Outlook:
+        """No tree beats Huffman's code for the kinds' weights, with each pull at the least cost."""
+        arms = range(self.losses.shape[1])
+        parts_by_arm = [[part for _, part in self.outcomes(state, arm)] for arm in arms]
+        branches = max(2, *map(len, parts_by_arm))
+        cheapest = int(self.losses[0].min())
+
+        def evaluate(after: Knowledge, pulls_after: int | None) -> Total:
+            weight_of: Counter[int] = Counter()
+            for row in after:
+                weight_of[self.kinds[row]] += self.prior[row]
+            return cheapest * huffman_cost(list(weight_of.values()), branches)
+
+        later = [sum(evaluate(part, None) for part in parts) for parts in parts_by_arm]
+        return Outlook(evaluate(state, pulls), self.totals(state) + np.array(later, object), evaluate)
+
+    def _more_layers(self) -> list[Whole]:
+        """The kinds, unless each row is its own. Rows that it does not start with are a kind apart."""
+        is_served = np.isin(np.arange(len(self.kinds)), self.rows)
+        if len(set(self.kinds)) == len(self.kinds):
+            return [np.broadcast_to(is_served[:, None], self.replies.shape)]
+        return [
+            np.broadcast_to(layer[:, None], self.replies.shape) for layer in (is_served, np.array(self.kinds))
+        ]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -218,7 +272,7 @@ def options(
     """
     totals: list[int] = play.totals(state).tolist()
     best_arm = totals.index(min(totals))
-    if totals[best_arm] == 0:  # No loss is negative, so nothing does better.
+    if play.is_over(state, totals):  # No loss is negative, so nothing does better.
         yield Option(best_arm, is_final=True, total=0)
         return
     if pulls is not None:  # With no last pull, keeping to an arm that loses would never end.

@@ -62,6 +62,9 @@ def _check_conditions(links: list[Link], table: Table, result: AnyResult, lender
     require(table.shows_rewards or Condition.REWARDS_SHOWN not in needs, "a link needs rewards to be shown")
     has_a_prior = result.parameters.prior is not None or lender.parameters.prior is not None
     require(not has_a_prior or Condition.NO_PRIOR not in needs, "a link does not hold under a prior")
+    has_costs = result.parameters.costs is not None or lender.parameters.costs is not None
+    require(not has_costs or Condition.NO_COSTS not in needs, "a link does not hold under costs")
+    require(not table.has_sets or Condition.NO_SETS not in needs, "a link needs one label in each cell")
 
 
 def _delta_of(result: AnyResult, lender: AnyResult) -> Fraction:

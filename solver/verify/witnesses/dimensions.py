@@ -12,6 +12,7 @@ from banditdim.solver.documents import witnesses
 from banditdim.solver.documents.values import Names
 from banditdim.solver.figures import figure
 from banditdim.solver.verify import limits
+from banditdim.solver.verify.conflicts import Conflicts
 from banditdim.solver.verify.context import NOT_NEGATIVE, Bound, Context, Proved, highest, lowest
 from banditdim.solver.verify.faults import Rejected, given, require
 from banditdim.solver.verify.incidence import Dense
@@ -19,7 +20,7 @@ from banditdim.solver.verify.rules import bitsets
 from banditdim.solver.verify.rules import dimensions as rules
 from banditdim.solver.verify.rules.covers import Matrix, NoCover
 from banditdim.solver.verify.table import MISSING, Table
-from banditdim.solver.verify.witnesses import covers, trees
+from banditdim.solver.verify.witnesses import covers, identification
 from banditdim.solver.verify.witnesses.covers import Demand
 from banditdim.solver.verify.witnesses.parts import hardest_part
 
@@ -89,6 +90,7 @@ def teaching(context: Context, witness: witnesses.TeachingSets) -> Proved:
     evident = Bound(
         min(table.width, table.count - 1), "all the arms teach it, as does one for each other one"
     )
+    conflicts = Conflicts(table)
     upper_of_row = [evident] * table.count
     lower = NOT_NEGATIVE
     parts = [(part, context.without_steps()) for part in witness.teaching_sets]
@@ -96,7 +98,10 @@ def teaching(context: Context, witness: witnesses.TeachingSets) -> Proved:
         parts.append((hardest, context))
     for part, its_context in parts:
         row = table.row(part.function)
-        proved = covers.cover(its_context, part, _telling_apart(table, row, table.rows))
+        demand = Demand(
+            Dense(conflicts.separating(row, table.rows)), conflicts.in_conflict_with(row, table.rows)
+        )
+        proved = covers.cover(its_context, part, demand)
         to_teach = f"to tell the others from {table.name(row)}"
         lower = highest(proved.lower.about(to_teach), lower)
         upper_of_row[row] = lowest(proved.upper.about(to_teach), upper_of_row[row])
@@ -123,7 +128,9 @@ def recursive_teaching(context: Context, witness: witnesses.TeachingPlan) -> Pro
 
         return rules.EachRow(table.replies, core, not_taught)
 
-    lower = highest(context.lower_by_steps(none_is_easier).about(among_core), trees.to_tell_apart(table))
+    lower = highest(
+        context.lower_by_steps(none_is_easier).about(among_core), identification.to_tell_apart(table)
+    )
     size = context.too_few
     if context.wants_listing and lower.value <= size and limits.can_list_sets(table.width, size, len(core)):
         cells = table.replies[core]
@@ -153,7 +160,7 @@ def extended_teaching(context: Context, witness: witnesses.Labels) -> Proved:
     upper = context.upper_by_steps(lambda most: rules.Specified(table.replies, math.floor(most)))
     if witness.tree is not None or witness.arms is not None:
         # A tree that identifies the function specifies any vector, by the arms on that vector's path.
-        upper = lowest(upper, trees.identifying_depth(table, witness.tree, witness.arms))
+        upper = lowest(upper, identification.identifying_depth(table, witness.tree, witness.arms))
     if witness.labels is None:
         return Proved(upper=upper)
 

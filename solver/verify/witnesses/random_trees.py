@@ -50,20 +50,30 @@ def expected_losses(chances: Sequence[Fraction], played: Sequence[Played]) -> li
 
 
 def worst_loss(
-    table: Table, chances: Sequence[Fraction], played: Sequence[Played], symmetries: NamedSymmetries
+    table: Table,
+    chances: Sequence[Fraction],
+    played: Sequence[Played],
+    symmetries: NamedSymmetries,
+    costs: Whole | None = None,
 ) -> tuple[Fraction, int]:
     """The largest expected loss of the mixture, and its row.
 
     Relabelled by a symmetry, a tree loses on one row what it lost on another. A random member of their group
-    takes a row to each of its orbit equally often. So each row gets its orbit's mean.
+    takes a row to each of its orbit equally often. So each row gets its orbit's mean. A symmetry has to
+    keep the rows' classes, and the arms' `costs`.
     """
     losses = expected_losses(chances, played)
     if symmetries:
         numbered = tuple(
             tuple(tuple(table.column(arm) for arm in cycle) for cycle in cycles) for cycles in symmetries
         )
+        layers: list[Whole] = [table.ranks, table.replies]
+        if table.task_classes is not None:
+            layers.append(np.broadcast_to(table.classes[:, None], table.replies.shape))
+        if costs is not None:
+            layers.append(np.broadcast_to(costs, table.replies.shape))
         members = defaultdict(list)
-        for row, leader in enumerate(orbits_of_rows(colours(table.ranks, table.replies), numbered)):
+        for row, leader in enumerate(orbits_of_rows(colours(*layers), numbered)):
             members[leader].append(row)
         for rows in members.values():
             mean = sum(losses[row] for row in rows) / Fraction(len(rows))
@@ -222,7 +232,7 @@ def expected_max_queries(context: Context, witness: witnesses.ExpectedPullTrees)
 
     def played(tree: Root) -> Played:
         pulls = np.zeros(table.count, object)
-        for event in trees.play(table, tree, _rows_to_serve(context), good):
+        for event in trees.play(table, tree, rows_to_serve(context), good):
             if isinstance(event, trees.Pull):
                 pulls[event.rows] += 1
         return Played(pulls, 1, pulls.max())
@@ -252,7 +262,7 @@ def minimax_regret(context: Context, witness: witnesses.RegretTrees) -> Proved:
 
     def played(tree: Root) -> Played:
         losses = np.zeros(table.count, object)
-        for event in trees.play(table, tree, _rows_to_serve(context)):
+        for event in trees.play(table, tree, rows_to_serve(context)):
             if isinstance(event, trees.Pull):
                 losses[event.rows] += regrets[event.rows, event.arm]
             else:
@@ -294,7 +304,7 @@ def given_prior(context: Context) -> list[int] | None:
     return prior_of(table, prior, table.rows)
 
 
-def _rows_to_serve(context: Context) -> Ints:
+def rows_to_serve(context: Context) -> Ints:
     prior = given_prior(context)
     return context.table.rows if prior is None else support_of(prior)
 
@@ -317,6 +327,7 @@ def total_of_mixture(
     symmetries: NamedSymmetries,
     noun: str,
     outcome: str,
+    costs: Whole | None = None,
 ) -> Bound:
     """Its expected loss on the worst row, or in the mean under the given prior."""
     table = context.table
@@ -326,7 +337,7 @@ def total_of_mixture(
         losses = expected_losses(chances, played)
         mean = sum(weight * loss for weight, loss in zip(prior, losses, strict=True)) / Fraction(sum(prior))
         return Bound(mean, f"{draw} {outcome.format(figure(mean))} in the mean under the prior")
-    worst, row = worst_loss(table, chances, played, symmetries)
+    worst, row = worst_loss(table, chances, played, symmetries, costs)
     reason = (
         f"{draw}{_images(symmetries)} {outcome.format(figure(worst))} in expectation on "
         f"{table.name(row)}, and no more on any other function"

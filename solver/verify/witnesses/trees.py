@@ -1,9 +1,7 @@
 """Decision trees. A tree is checked by playing it on every function."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
@@ -12,6 +10,7 @@ from banditdim.instances.wording import counted, listed, quoted
 from banditdim.solver.documents import witnesses
 from banditdim.solver.documents.values import Names
 from banditdim.solver.documents.witnesses import Node, Root
+from banditdim.solver.verify.conflicts import Conflicts
 from banditdim.solver.verify.context import NOT_NEGATIVE, Bound, Context, Proved, highest
 from banditdim.solver.verify.faults import Rejected, check_index, given, require
 from banditdim.solver.verify.rules.trees import Game, LastNode, NoTree
@@ -49,7 +48,7 @@ def play(
     With `good`, a row leaves the tree at its first good pull, and so there is no leaf. Any other row must
     find a branch for its reply, unless the tree `may_give_up`.
     """
-    reply_of = cache(table.reply)
+    conflicts = Conflicts(table)
     waiting: list[tuple[Node, Ints, int]] = [(root, rows, 0)]
     while waiting:
         node, rows, pulls = waiting.pop()
@@ -67,10 +66,7 @@ def play(
         yield Pull(arm, rows, pulls + 1)
         if good is not None:
             rows = rows[~good[rows, arm]]
-        parts = defaultdict(list)
-        for row, code in zip(rows.tolist(), table.replies[rows, arm].tolist(), strict=True):
-            parts[reply_of(code)].append(row)
-        for reply, part in parts.items():
+        for reply, part in conflicts.parts(rows, arm).items():
             if reply in node.replies:
                 waiting.append((node.replies[reply], np.array(part), pulls + 1))
             else:
@@ -88,7 +84,7 @@ def no_tree(table: Table, good: Bools, last_node: LastNode, rows: Ints, depth: i
     return NoTree.of_depth(Game(table.replies, good, last_node), rows, depth)
 
 
-def _played(root: Root, depth: int, outcome: str) -> Bound:
+def played(root: Root, depth: int, outcome: str) -> Bound:
     start = "" if root.arm is None else f", which starts with {quoted(root.arm)},"
     return Bound(depth, f"the tree{start} {outcome} within {counted(depth, 'pull')}, whatever the function")
 
@@ -99,7 +95,7 @@ def pulling_depth(table: Table, witness: witnesses.TreeOrArms, demand: Demand) -
         return covers.size_of_cover(table, given(witness.arms, "arms"), demand)
     events = play(table, witness.tree, demand.rows, demand.hits.in_full())
     depth = max(event.number if isinstance(event, Pull) else event.pulls for event in events)
-    return _played(witness.tree, depth, "pulls a good arm")
+    return played(witness.tree, depth, "pulls a good arm")
 
 
 def pulling_tree(context: Context, witness: witnesses.TreeOrArms, demand: Demand) -> Proved:
@@ -129,14 +125,17 @@ def naming_depth(context: Context, witness: witnesses.TreeOrArms) -> Bound:
     for leaf in leaves(table, witness.tree):
         covers.check_served(table, [leaf.answer(table)], Demand(demand.hits, leaf.rows))
         depth = max(depth, leaf.pulls)
-    return _played(witness.tree, depth, "names a good arm")
+    return played(witness.tree, depth, "names a good arm")
 
 
 def _naming_after_all(table: Table, names: Names, demand: Demand) -> Bound:
     """These arms are all pulled, and then one is named."""
     if table.shows_rewards:  # The best arm of a cover is good.
         return covers.size_of_cover(table, names, demand)
-    good = demand.hits.in_full()
+    return size_of_naming_panel(table, names, demand.hits.in_full())
+
+
+def size_of_naming_panel(table: Table, names: Names, good: Bools) -> Bound:
     good_after: dict[bytes, Bools] = {}
     for row, replies in enumerate(table.replies[:, table.columns_named(names)]):
         shown = replies.tobytes()
@@ -155,35 +154,3 @@ def query_complexity(context: Context, witness: witnesses.TreeOrArms) -> Proved:
     if not good.all(axis=0).any():
         evident = Bound(1, "no one arm is good for all the functions")
     return Proved(highest(by_steps, evident), naming_depth(context, witness))
-
-
-def identifying_depth(table: Table, tree: Root | None, arms: Names | None) -> Bound:
-    """The most pulls until the function is known."""
-    if tree is None:
-        names = given(arms, "arms")
-        patterns = {row.tobytes() for row in table.replies[:, table.columns_named(names)]}
-        require(len(patterns) == table.count, "two functions agree on all the arms of the witness")
-        return Bound(len(names), f"no two functions agree on all of [{listed(names)}]")
-    depth = 0
-    for leaf in leaves(table, tree):
-        named = table.row(given(leaf.node.function, "function"))
-        require(leaf.rows.tolist() == [named], "a leaf does not identify its function")
-        depth = max(depth, leaf.pulls)
-    return _played(tree, depth, "identifies the function")
-
-
-def membership_queries(context: Context, witness: witnesses.TreeOrArms) -> Proved:
-    table = context.table
-    none_is_good = np.zeros(table.replies.shape, bool)
-    by_steps = context.lower_by_steps(
-        lambda depth: no_tree(table, none_is_good, LastNode.NAMES_THE_ROW, table.rows, depth)
-    )
-    return Proved(
-        highest(by_steps, to_tell_apart(table)), identifying_depth(table, witness.tree, witness.arms)
-    )
-
-
-def to_tell_apart(table: Table) -> Bound:
-    if table.count == 1:
-        return NOT_NEGATIVE
-    return Bound(1, "there are two functions to tell apart")

@@ -157,7 +157,7 @@ def test_costs_are_read_as_they_are_saved(tmp_path, file, text):
     ("flags", "costs", "words"),
     [
         ("", "", "--epsilon"),
-        ("--epsilon 0 --size 1", "", "different questions"),
+        ("--epsilon 0 --evaluate x1", "", "different questions"),
         ("--size 1 --keep x1 --keep x2", "", "--keep names 2"),
         ("--size 4", "", "3 arms"),
         ("--size 1 --keep x9", "", "x9"),

@@ -11,7 +11,7 @@ from banditdim.solver.engines.adversary import packing
 from banditdim.solver.search.budget import Budget
 from banditdim.solver.search.strategy import Strategy
 from tests import reference
-from tests.forcing import assert_finds, forced, hints, reaching, served_by_many, sparse
+from tests.forcing import assert_finds, forced, hints, reaching, sparse
 
 NODES = pytest.mark.parametrize("nodes", [0, 1500])
 ON_DECIDED_ARMS = Strategy(full_lps_at_first=0, full_lp_share=0, greedy_haystack_cells=0)
@@ -99,10 +99,12 @@ def test_the_search_on_decided_arms_agrees_with_enumeration(seed, arms, values, 
 @pytest.mark.parametrize("interpreted_steps", [0, 10**12])
 def test_the_search_on_decided_arms_branches_on_rows_where_no_arm_is_overloaded(interpreted_steps):
     strategy = replace(ON_DECIDED_ARMS, interpreted_steps=interpreted_steps)
+    rows = [
+        [2 if cell else place % 2 * (arm == 0) for arm, cell in enumerate(row)]
+        for place, row in enumerate(sparse(1, 20, 12, 3))
+    ]
     with reaching(f"{SEARCH}._by_row"):
-        for seed in range(12):
-            rows = served_by_many(seed, 11, 9)
-            assert_finds(reference.haystack(rows), "haystack", rows, strategy)
+        assert_finds(haystack_by_an_ilp(rows), "haystack", rows, strategy)
 
 
 def symmetric(seed):

@@ -48,9 +48,10 @@ def flattened(root):
 
 def entry(measure, bounds, witness, proof=None, side=None, **parameters):
     lower, upper = map(str, bounds if isinstance(bounds, tuple) else (bounds, bounds))
-    given = {name: "0" for name in MEASURES[measure].takes if name != "prior"}
+    given = {name: "0" for name in MEASURES[measure].takes if name not in ("prior", "costs")}
     given |= {
-        name: value if name in ("prior", "reference") else str(value) for name, value in parameters.items()
+        name: value if name in ("prior", "reference", "costs") else str(value)
+        for name, value in parameters.items()
     }
     side = side or ("upper" if MEASURES[measure].is_maximum else "lower")
     return {
@@ -123,7 +124,6 @@ def of_witnesses():
     )
     yield "stops before", forged(THREE, "max-queries", 2, {"tree": pull(1, on0=pull(2, on0=name))})
     yield "has no branch", forged(THREE, "max-queries", 2, {"tree": pull(1, on0=pull(2))})
-    yield "two functions agree on all", forged(SQUARE, "membership-queries", 1, {"arms": arms(1)})
     yield "does not identify", forged(SQUARE, "membership-queries", 1, {"tree": pull(1, on0=one, on1=one)})
     trees = {"trees": [{"tree": name, "weight": "1"}]}
     yield "expected loss", forged(TWO, "randomized-query-complexity", 0, trees, epsilon=0.25)
@@ -459,7 +459,72 @@ def of_findings():
     yield "give another value", changed(largest, largest.closest, "best", "3")
 
 
+def of_identification():
+    sets = {"labels": True, "unknown": "?"}
+    gaps = [["a", "a"], ["b", "?"], ["?", "b"], ["a", "b"]]
+    by_class = {"labels": True, "classes": 3}
+    square = [[*row, "uv"[row[0]]] for row in SQUARE]
+    both = {"arms": arms(1, 2)}
+
+    def on(rows, options, *claim, **settings):
+        return forged(rows, *claim, options=options, is_false=False, **settings)
+
+    def key(value, proof=None, witness=both):
+        return on(square, by_class, "membership-queries", value, witness, proof)
+
+    def leaf(first, second, *classes):
+        return {"functions": [f"f{first}", f"f{second}"], "classes": classes}
+
+    yield "no arm of the witness separates", forged(SQUARE, "test-cover", (0, 1), {"arms": arms(1)})
+    across = pull(2, on0=leaf(1, 3, "u", "v"), on1=leaf(2, 4, "u", "v"))
+    yield "at a leaf conflict", key(1, witness={"tree": across})
+    misnamed = pull(1, on0=leaf(1, 2, "v"), on1=leaf(3, 4, "v"))
+    yield "just what is still possible", key(1, witness={"tree": misnamed})
+    listed = on(gaps, sets, "test-cover", (1, 2), both)
+    listed.document["results"][0]["inseparable"] = [["f1", "f2"]]
+    yield "listed as inseparable", listed
+
+    same_class = step("groups", None, sets=[[0, 1], [0, 2]])
+    yield "need not split", on(square, by_class, "test-cover", 2, both, same_class)
+    yield "separates every conflict", key(2, step("count"))
+    three = [[*row[:2], row[0], row[2]] for row in square]
+    four = {"labels": True, "classes": 4}
+    yield (
+        "a leaf for each row",
+        on(three, four, "membership-queries", 3, {"arms": arms(1, 2, 3)}, step("count")),
+    )
+    yield "keeps no hard set of the key", key(2, step("hard-sets", None, sets=[[0, 2]]))
+    crossed = [[*row, "uv"[row[0] ^ row[1]]] for row in SQUARE]
+
+    def on_crossed(value, proof):
+        return on(crossed, by_class, "membership-queries", (value, 2), both, proof)
+
+    stray = step("count", rows=[2, 3])
+    yield "counted row is not left", on_crossed(2, step("hard-sets", stray, None, sets=[[0, 1], [0, 2]]))
+    cube = [[a, b, c, "uv"[a ^ b ^ c]] for a in (0, 1) for b in (0, 1) for c in (0, 1)]
+    faces = [[0, 1, 2, 3], [0, 1, 4, 5], [0, 2, 4, 6]]
+    outside = step("hard-sets", None, None, sets=[[4, 5], [4, 6]])
+    strays = step("hard-sets", outside, None, None, sets=faces)
+    yield (
+        "hard set of a key has a row",
+        on(cube, four, "membership-queries", 3, {"arms": arms(1, 2, 3)}, strays),
+    )
+    below_zero = step("hard-sets", None, None, sets=[[0, 1], [0, 2]])
+    yield "no first pull to rule out", on_crossed(1, below_zero)
+
+    yield "one label in each cell", on(gaps, sets, "star", (0, 2), {"function": "f1", "arms": []})
+    yield "takes no classes", on(square, by_class, "star", (0, 2), {"function": "f1", "arms": []})
+    lent = true_entry("membership-queries", SQUARE)
+    cheap = {"x1": "1/2", "x2": "1/2"}
+    chain = step("relation", chain=["membership-queries", "test-cover"], result=lent)
+    yield "under costs", on(SQUARE, None, "test-cover", 2, both, chain, costs=cheap | {"x1": "3/2"})
+    lent = json.loads(b.teaching(b.load(gaps, **sets), certify=True).to_json())["results"][0]
+    chain = step("relation", chain=["teaching", "extended-teaching", "membership-queries"], result=lent)
+    yield "link needs one label", on(gaps, sets, "membership-queries", 2, both, chain)
+
+
 KINDS = [
+    of_identification,
     of_regret_and_noise,
     of_witnesses,
     of_results,

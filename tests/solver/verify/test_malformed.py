@@ -55,6 +55,10 @@ def of_schema():
 
 
 def of_witnesses():
+    yield (
+        "a cost of 0 or more for each arm",
+        forged(TWO, "test-cover", 1, {"arms": ["x1"]}, costs={"x1": "1"}),
+    )
     yield 'no arm "x9"', forged(TWO, "portfolio", 1, {"arms": ["x9"]})
     yield 'no function "f9"', forged(TWO, "haystack", 1, {"functions": ["f9"]})
     yield '"answer" is missing', forged(TWO, "query-complexity", 0, {"tree": {"function": "f1"}})

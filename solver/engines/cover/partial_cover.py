@@ -18,8 +18,8 @@ from banditdim.solver.backends.running import solve
 from banditdim.solver.backends.solution import Ending
 from banditdim.solver.engines.cover.branching import Branching
 from banditdim.solver.engines.cover.greedy import greedy_columns
+from banditdim.solver.engines.cover.margins import SCALE, Margins, new_columns
 from banditdim.solver.engines.cover.search import CoverAnswer, search_cover
-from banditdim.solver.engines.portfolio.margins import SCALE, Margins, new_columns
 from banditdim.solver.search.anytime import Search, decide
 from banditdim.solver.search.budget import Budget, Effort, OutOfTime, Undecided
 
