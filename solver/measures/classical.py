@@ -2,20 +2,41 @@
 
 from functools import partial
 
+import numpy as np
+
 from banditdim.formulations import classical
 from banditdim.formulations.conflicts import Conflicts
 from banditdim.formulations.identification import Key
 from banditdim.formulations.maxima import Centres, Disputes, References, TeachingOrder, TeachingSets
 from banditdim.formulations.problems import Cover, Decision, LargestSubset, MistakeTree, Specification
-from banditdim.instances.messages import Option
+from banditdim.instances.messages import Message, Option
 from banditdim.instances.table.incidence import Incidence
+from banditdim.instances.table.ranked import RankedTable
 from banditdim.solver.measures import papers, signatures
 from banditdim.solver.measures.context import Context
-from banditdim.solver.measures.identification import why_too_large_for_a_key
 from banditdim.solver.measures.measure import OTHER_REPLIES, Category, Refused
 from banditdim.solver.measures.registry import measure
+from banditdim.solver.parameters import Parameters
 
 _EXACT = (Refused.RESOLUTION,)
+KEY_ROW_LIMIT = 50_000
+KEY_BIT_LIMIT = 2 * 10**9
+"""A key's search holds a bit for each pair of rows, and two for each cell and label."""
+
+
+def _why_too_large_for_a_key(table: RankedTable, _: Parameters) -> Message | None:
+    if table.identifying_option is None:
+        return None
+    count, arms = table.replies.shape
+    if count > KEY_ROW_LIMIT:
+        return Message(f"takes at most {KEY_ROW_LIMIT:,} distinct rows with ", table.identifying_option)
+    labels = max(len(np.unique(column)) for column in table.replies.T)
+    if count * arms * labels > KEY_BIT_LIMIT:
+        return Message(
+            f"is past the limit of {KEY_BIT_LIMIT:,} for rows × arms × the most labels on an arm. "
+            "Group measurements into ranges"
+        )
+    return None
 
 
 @measure(
@@ -139,7 +160,7 @@ def extended_teaching(context: Context) -> Specification:
     is_of_replies=True,
     ignores_labels=True,
     identifies=True,
-    obstacle=why_too_large_for_a_key,
+    obstacle=_why_too_large_for_a_key,
 )
 def membership_queries(context: Context) -> Decision | Key:
     """The fewest adaptive pulls that are sure to identify the function.

@@ -2,36 +2,12 @@
 
 from fractions import Fraction
 
-import numpy as np
-
 from banditdim.formulations.conflicts import Conflicts
 from banditdim.formulations.identification import ExpectedKey, Panel
-from banditdim.instances.messages import Message
-from banditdim.instances.table.ranked import RankedTable
 from banditdim.solver.measures import papers, signatures
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.measure import Category, Refused
 from banditdim.solver.measures.registry import measure
-from banditdim.solver.parameters import Parameters
-
-KEY_ROW_LIMIT = 50_000
-KEY_BIT_LIMIT = 2 * 10**9
-"""A key's search holds a bit for each pair of rows, and two for each cell and label."""
-
-
-def why_too_large_for_a_key(table: RankedTable, _: Parameters) -> Message | None:
-    if table.identifying_option is None:
-        return None
-    count, arms = table.replies.shape
-    if count > KEY_ROW_LIMIT:
-        return Message(f"takes at most {KEY_ROW_LIMIT:,} distinct rows with ", table.identifying_option)
-    labels = max(len(np.unique(column)) for column in table.replies.T)
-    if count * arms * labels > KEY_BIT_LIMIT:
-        return Message(
-            f"is past the limit of {KEY_BIT_LIMIT:,} for rows × arms × the most labels on an arm. "
-            "Group measurements into ranges"
-        )
-    return None
 
 
 @measure(

@@ -121,7 +121,7 @@ def test_without_a_goal_only_the_measures_of_labels_apply(saved, run):
         assert run(f"{command} t.csv --labels").refuses("--goal"), command
     assert run("simulate t.csv --labels --learner greedy-max").refuses("--goal")
     measures = [each["measure"] for each in run("compute t.csv --labels -m all --json").json["results"]]
-    assert measures[:2] == ["vc", "littlestone"] and len(measures) == 9
+    assert measures[:2] == ["vc", "littlestone"] and len(measures) == 11
     saved(WORDS.replace("left,G", "left,Y"))
     assert run("compute t.csv --labels -m vc").refuses("at most two labels", '"one"')
 

@@ -20,12 +20,12 @@ _REMEMBERED_SETS = 200_000
 
 @dataclass(frozen=True, slots=True)
 class NoPanel:
-    """No `size` arms are a panel.
+    """No `size` arms are a panel."""
 
-    `splitting` gives the arms that split a set of rows, or None if none has to.
-    """
-
-    splitting: Callable[[tuple[int, ...]], Bools | None] = field(repr=False)
+    must_split: Callable[[tuple[int, ...]], bool] = field(repr=False)
+    """Whether each panel has an arm that splits a set of rows."""
+    splitting: Callable[[tuple[int, ...]], Bools] = field(repr=False)
+    """The arms that do."""
     count: int
     size: int
 
@@ -35,13 +35,13 @@ def groups(claim: NoPanel, step: steps.Groups) -> list[NoCover]:
 
     Its rows are their places.
     """
-    rows = []
     for group in step.sets:
         check_indices(group, claim.count, "row")
-        rows.append(claim.splitting(group))
-    require(bool(rows) and all(row is not None for row in rows), "a panel need not split one of the sets")
-    matrix = Matrix(Dense(np.array(rows)), groups=step.sets)
-    return [NoCover.at_start(matrix, np.arange(len(rows)), claim.size)]
+    require(
+        bool(step.sets) and all(map(claim.must_split, step.sets)), "a panel need not split one of the sets"
+    )
+    matrix = Matrix(Dense(np.array([claim.splitting(group) for group in step.sets])), groups=step.sets)
+    return [NoCover.at_start(matrix, np.arange(len(step.sets)), claim.size)]
 
 
 class KeyGame:

@@ -133,13 +133,16 @@ def test_cover(context: Context, witness: witnesses.ArmSet) -> Proved:
             upper,
         )
 
-    def separating(pair: tuple[int, ...]) -> Bools | None:
-        if len(pair) != 2 or table.classes[pair[0]] == table.classes[pair[1]]:
-            return None
+    def separating(pair: tuple[int, ...]) -> Bools:
         arms: Bools = conflicts.separating(pair[0], np.array(pair[1:]))[0]
-        return arms if arms.any() else None
+        return arms
 
-    by_steps = context.lower_by_steps(lambda size: NoPanel(separating, table.count, size))
+    def is_conflict(pair: tuple[int, ...]) -> bool:
+        if len(pair) != 2 or table.classes[pair[0]] == table.classes[pair[1]]:
+            return False
+        return bool(separating(pair).any())
+
+    by_steps = context.lower_by_steps(lambda size: NoPanel(is_conflict, separating, table.count, size))
     return Proved(highest(by_steps, one_arm, _by_counting_patterns(conflicts)), upper)
 
 
@@ -148,12 +151,13 @@ def nonadaptive_query_complexity(context: Context, witness: witnesses.ArmSet) ->
     table = context.table
     good = context.good().in_full()
 
-    def splitting(group: tuple[int, ...]) -> Bools | None:
-        if good[list(group)].all(axis=0).any():
-            return None
+    def has_no_good_arm(group: tuple[int, ...]) -> bool:
+        return not good[list(group)].all(axis=0).any()
+
+    def splitting(group: tuple[int, ...]) -> Bools:
         return np.asarray((table.replies[list(group)] != table.replies[group[0]]).any(axis=0))
 
-    by_steps = context.lower_by_steps(lambda size: NoPanel(splitting, table.count, size))
+    by_steps = context.lower_by_steps(lambda size: NoPanel(has_no_good_arm, splitting, table.count, size))
     evident = NOT_NEGATIVE if good.all(axis=0).any() else Bound(1, "no one arm is good for all the functions")
     return Proved(highest(by_steps, evident), trees.size_of_naming_panel(table, witness.arms, good))
 

@@ -99,12 +99,15 @@ def test_the_search_on_decided_arms_agrees_with_enumeration(seed, arms, values, 
 @pytest.mark.parametrize("interpreted_steps", [0, 10**12])
 def test_the_search_on_decided_arms_branches_on_rows_where_no_arm_is_overloaded(interpreted_steps):
     strategy = replace(ON_DECIDED_ARMS, interpreted_steps=interpreted_steps)
-    rows = [
-        [2 if cell else place % 2 * (arm == 0) for arm, cell in enumerate(row)]
-        for place, row in enumerate(sparse(1, 20, 12, 3))
-    ]
-    with reaching(f"{SEARCH}._by_row"):
-        assert_finds(haystack_by_an_ilp(rows), "haystack", rows, strategy)
+    for seed in (2, 5, 26):
+        rows = reference.distinct(
+            [
+                [2 if cell else place % 2 * (arm == 0) for arm, cell in enumerate(row)]
+                for place, row in enumerate(sparse(seed, 12, 9, 3))
+            ]
+        )
+        with reaching(f"{SEARCH}._by_row"):
+            assert_finds(reference.haystack(rows), "haystack", rows, strategy)
 
 
 def symmetric(seed):

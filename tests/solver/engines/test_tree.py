@@ -119,12 +119,14 @@ def test_a_part_inherits_the_symmetries_that_fix_its_pull(family):
 
 def test_a_good_tree_bounds_the_haystack():
     """The greedy tree takes 7 pulls, and the best takes 5."""
-    with reaching("engines.adversary.search.shallower_trees"):
+    with reaching("engines.adversary.all_arms.shallower_trees"):
         table = b.load("unimodal:12")
         problem = Adversary(
             ranked_table(table).ranks == ranked_table(table).ranks.max(), ranked_table(table).replies
         )
-        answers = search_adversary(problem, Budget(strategy=Strategy(cells_before_a_tree=0)))
+        answers = search_adversary(
+            problem, Budget(strategy=Strategy(cells_before_a_tree=0, small_haystack=0))
+        )
         assert next(answer for answer in answers if answer.upper <= 5).tree.depth == 5
 
 

@@ -59,7 +59,8 @@ def test_each_orbit_of_a_range_is_tried(cells, monkeypatch):
 @pytest.mark.parametrize("name", [name for name, each in MEASURES.items() if each.ignores_labels])
 @given(tables(palettes=(BITS,)), st.sampled_from([0, Fraction(1, 2), 1]))
 def test_swapping_labels_keeps_each_measure_that_says_so(name, rows, epsilon):
-    definition, given = getattr(reference, name.replace("-", "_")), [epsilon] * len(MEASURES[name].takes)
+    definition = getattr(reference, name.replace("-", "_"))
+    given = [epsilon for each in MEASURES[name].takes if each in ("epsilon", "gamma")]
     rows = reference.distinct(rows)
     assert definition(rows, *given) == definition([(1 - row[0], *row[1:]) for row in rows], *given)
 

@@ -25,6 +25,7 @@ from tests.tables import BITS, OVER_TREES, PARAMETERS, TENTHS, epsilons, loaded,
 
 SEE_REPLIES = (
     *("haystack", "max-queries", "adaptive-level-set-teaching", "query-complexity"),
+    "nonadaptive-query-complexity",
     *OVER_TREES,
 )
 TAKE_LABELS = [name for name, measure in MEASURES.items() if Refused.LABELS not in measure.refuses]
@@ -52,7 +53,7 @@ def truth_of(name, rewards, replies, parameters):
     if name in ("vc", "littlestone"):
         return brute_force(reference.distinct([[int(label == "a") for label in row] for row in replies]))
     if MEASURES[name].is_of_replies:
-        return brute_force(reference.distinct(replies))
+        return brute_force(reference.distinct(replies), **parameters)
     if name in SEE_REPLIES:
         return brute_force(rewards, **parameters, replies=replies)
     return brute_force(rewards, **parameters)

@@ -475,7 +475,7 @@ def of_identification():
     def leaf(first, second, *classes):
         return {"functions": [f"f{first}", f"f{second}"], "classes": classes}
 
-    yield "no arm of the witness separates", forged(SQUARE, "test-cover", (0, 1), {"arms": arms(1)})
+    yield "no arm of the witness separates", forged(SQUARE, "membership-queries", 1, {"arms": arms(1)})
     across = pull(2, on0=leaf(1, 3, "u", "v"), on1=leaf(2, 4, "u", "v"))
     yield "at a leaf conflict", key(1, witness={"tree": across})
     misnamed = pull(1, on0=leaf(1, 2, "v"), on1=leaf(3, 4, "v"))

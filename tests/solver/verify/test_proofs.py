@@ -18,7 +18,7 @@ from tests.forcing import assert_finds, forced, hints, sparse
 from tests.tables import BITS, OVER_NOISY_TREES, OVER_TREES, tables
 
 PARAMETERS = {"epsilon": Fraction(1, 3), "relative": 0, "delta": Fraction(1, 4), "gamma": Fraction(1, 10)}
-PARAMETERS |= {"horizon": 3, "reference": "uniform", "prior": None}
+PARAMETERS |= {"horizon": 3, "reference": "uniform", "prior": None, "costs": None}
 THIRDS = [Fraction(n, 3) for n in range(4)]
 BY_LPS = Strategy(counted_nodes=0, counted_size=0, proof_conflicts=0)
 
