@@ -10,7 +10,15 @@ from matplotlib.figure import Figure
 from benchmarks.baselines import METHODS
 from benchmarks.contest import OURS, Attempt, Contest
 
-_COLOURS = {OURS: "C0", "CBC": "C1", "HiGHS": "C2", "CP-SAT": "C3", "RC2": "C4", "plain": "C5", "STreeD": "C6"}
+_COLOURS = {
+    OURS: "C0",
+    "CBC": "C1",
+    "HiGHS": "C2",
+    "CP-SAT": "C3",
+    "RC2": "C4",
+    "plain": "C5",
+    "STreeD": "C6",
+}
 
 
 def _cell(attempt: Attempt) -> str:

@@ -79,6 +79,11 @@ def test_bad_input_exits_2_with_its_cause(run, line, words):
     assert run(line).refuses(words)
 
 
+def test_a_fresh_command_knows_every_measure():
+    done = subprocess.run([*COMMAND, "measures"], capture_output=True, text=True)
+    assert set(MEASURES) <= set(done.stdout.split())
+
+
 def test_standard_input_is_a_source():
     done = subprocess.run(
         [*COMMAND, "compute", "-", "-m", "portfolio"], input=b"1,0\n0,1\n", capture_output=True
