@@ -85,9 +85,9 @@ class Shattered:
 
     is_sequence = False
 
-    def __init__(self, table: RankedTable) -> None:
-        self._sides = sides(table)
-        self._rows = everything(len(table.functions))
+    def __init__(self, sides: Sequence[tuple[int, int]], count: int) -> None:
+        self._sides = sides
+        self._rows = everything(count)
 
     def start(self) -> tuple[int, ...]:
         return (self._rows,)

@@ -69,3 +69,9 @@ def _sparse_ones(table: RankedTable, tolerance: Tolerance) -> Incidence | None:
 def random_ones(table: RankedTable, target: Fraction) -> SetGame:
     """A random set of arms that shows a 1 of each non-zero row with this probability."""
     return SetGame(ones(table).array, target, rows=nonzero_rows(table))
+
+
+def is_blind(table: RankedTable, tolerance: Tolerance) -> bool:
+    """Whether a pull tells nothing until it has found a good arm. A tree is then a set of arms."""
+    is_plain = table.is_binary and not table.has_missing and not table.has_labels
+    return is_plain and tolerance.floor(Fraction(1)) > 0

@@ -8,7 +8,7 @@ import numpy as np
 
 from banditdim.formulations import core
 from banditdim.formulations.problems import Adversary, Cover, NoisyGame, Regrets
-from banditdim.instances.arrays import Ints
+from banditdim.instances.arrays import Bools, Ints, Whole
 from banditdim.instances.numbers import Tolerance
 from banditdim.instances.table.incidence import Incidence
 from banditdim.instances.table.ranked import RankedTable
@@ -17,8 +17,8 @@ Checkpoint = Callable[[], None]
 """Called now and then while a large problem is built, so that the caller can break off."""
 
 
-def regrets(table: RankedTable, checkpoint: Checkpoint) -> Regrets:
-    """The exact regrets of a table with no missing cell."""
+def _whole_values(table: RankedTable, checkpoint: Checkpoint) -> tuple[Whole, int]:
+    """For each rank, how far its value is above the lowest; and the common denominator of those."""
     values = []
     denominator = 1
     for rank in range(len(table.scale)):
@@ -30,6 +30,18 @@ def regrets(table: RankedTable, checkpoint: Checkpoint) -> Regrets:
     whole -= whole[0]
     if whole[-1] < 2**31:
         whole = whole.astype(np.int64)
+    return whole, denominator
+
+
+def whole_cells(table: RankedTable, checkpoint: Checkpoint) -> tuple[Whole, int]:
+    """The same for each cell of a table with none missing."""
+    whole, denominator = _whole_values(table, checkpoint)
+    return whole[table.ranks], denominator
+
+
+def regrets(table: RankedTable, checkpoint: Checkpoint) -> Regrets:
+    """The exact regrets of a table with no missing cell."""
+    whole, denominator = _whole_values(table, checkpoint)
     numerators = np.empty(table.ranks.shape, dtype=whole.dtype)
     for row, top in enumerate(table.tops):
         checkpoint()
@@ -45,6 +57,15 @@ def noisy_game(table: RankedTable, checkpoint: Checkpoint, counts_pulls: bool) -
         checkpoint()
         chances.append(int(table.shown(rank) * losses.denominator))
     return NoisyGame(np.array(chances, object)[table.ranks], losses.denominator, losses, counts_pulls)
+
+
+def least_gap(table: RankedTable, good: Bools) -> Fraction:
+    """The least regret of an arm that is not good. There has to be one."""
+    has_a_bad_arm = ~good.all(axis=1)
+    best = table.ranks.max(axis=1)[has_a_bad_arm]
+    best_of_the_bad = np.where(good, 0, table.ranks).max(axis=1)[has_a_bad_arm]
+    pairs = set(zip(best.tolist(), best_of_the_bad.tolist(), strict=True))
+    return min(table.scale[high] - table.scale[low] for high, low in pairs)
 
 
 def _lowest_within(table: RankedTable, distance: Fraction, checkpoint: Checkpoint) -> Ints:

@@ -73,7 +73,11 @@ class NoisyTotalRegret(Problem):
 
 @dataclass(frozen=True)
 class NoisyDepth(Problem):
-    """The fewest noisy pulls after which the answer loses no more than is `allowed`."""
+    """The fewest noisy pulls after which the answer loses no more than is `allowed`.
+
+    One way is to pull each arm `even_pulls` times, and name the one with the best mean.
+    """
 
     game: Callable[[], NoisyGame]
     allowed: Fraction
+    even_pulls: int

@@ -44,6 +44,7 @@ from banditdim.solver.measures.queries import (
     covering_number,
     max_queries,
     nonadaptive_query_complexity,
+    pac_query_complexity,
     query_complexity,
     randomized_level_set_teaching,
     randomized_query_complexity,
@@ -55,9 +56,11 @@ from banditdim.solver.measures.regret import (
     expected_max_queries,
     minimax_regret,
     noisy_minimax_regret,
+    noisy_pac_query_complexity,
     noisy_query_complexity,
     randomized_max_queries,
 )
+from banditdim.solver.measures.scales import epsilon_eluder, fat_shattering
 from banditdim.solver.output import notebook  # noqa: F401 (it registers how notebooks show each type)
 from banditdim.solver.output.comparison import Comparison, table
 from banditdim.solver.output.drawing import draw
@@ -92,10 +95,12 @@ __all__ = [
     "disagreement",
     "draw",
     "eluder",
+    "epsilon_eluder",
     "expected_max_queries",
     "expected_membership_queries",
     "export",
     "extended_teaching",
+    "fat_shattering",
     "generate",
     "graves_lai",
     "haystack",
@@ -111,8 +116,10 @@ __all__ = [
     "minimax_regret",
     "mixture_dec",
     "noisy_minimax_regret",
+    "noisy_pac_query_complexity",
     "noisy_query_complexity",
     "nonadaptive_query_complexity",
+    "pac_query_complexity",
     "portfolio",
     "query_complexity",
     "randomized_level_set_teaching",

@@ -231,6 +231,19 @@ class Dispute(ArmsAround, frozen=True, kw_only=True):
     radius: Fraction
 
 
+class Thresholds(Record, frozen=True, kw_only=True):
+    """One for each arm of a shattered set."""
+
+    thresholds: Mapping[str, Fraction]
+
+
+class IndependentArms(ArmSet, frozen=True, kw_only=True):
+    """Arms in order, each with the pair of functions that makes it independent at the `scale`."""
+
+    pairs: tuple[tuple[str, str], ...]
+    scale: Fraction
+
+
 class TeachingSet(Cover, frozen=True, kw_only=True):
     function: str
 

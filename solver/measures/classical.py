@@ -58,7 +58,7 @@ def vc(context: Context) -> LargestSubset:
     >>> vc("intervals:6").value
     Fraction(2, 1)
     """
-    return LargestSubset(classical.Shattered(context.table))
+    return LargestSubset(classical.Shattered(classical.sides(context.table), len(context.table.functions)))
 
 
 @measure(

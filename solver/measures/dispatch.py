@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from banditdim.formulations import identification, learners, maxima, problems
+from banditdim.formulations.scales import FatShattering, ScaledEluder
 from banditdim.solver.measures.adapters import (
     adversaries,
     allocations,
@@ -15,6 +16,7 @@ from banditdim.solver.measures.adapters import (
     mixtures,
     noisy_games,
     panels_and_keys,
+    scales,
     set_games,
     teaching,
     tree_games,
@@ -34,6 +36,8 @@ ADAPTERS: dict[type[problems.Problem], Callable[[Context, Any], NamedSearch]] = 
     problems.LargestSubset: dimensions.solve_subset,
     problems.MistakeTree: dimensions.solve_mistake_tree,
     problems.Specification: teaching.solve_specification,
+    FatShattering: scales.solve_shattering,
+    ScaledEluder: scales.solve_eluder,
     maxima.Levels: levels.solve,
     maxima.TeachingSets: teaching.solve_sets,
     maxima.TeachingOrder: teaching.solve_order,

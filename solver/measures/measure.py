@@ -43,6 +43,7 @@ class Refused(StrEnum):
     IMPROPER = "improper"
     """A reward outside 0 to 1."""
     ZERO_EPSILON = "exact"
+    ZERO_DELTA = "sure"
 
 
 OTHER_REPLIES = (Refused.RESOLUTION, Refused.LABELS)
@@ -121,6 +122,8 @@ class Measure:
             )
         if Refused.ZERO_EPSILON in self.refuses and parameters.epsilon == 0:
             return Message("needs an ", Option("epsilon"), " above 0, since noisy pulls never give certainty")
+        if Refused.ZERO_DELTA in self.refuses and parameters.delta == 0:
+            return Message("needs a ", Option("delta"), " above 0, since noisy pulls never give certainty")
         if "relative" in self.takes and parameters.relative > 1 and table.scale.highest > 0:
             return Message(
                 "takes a ", Option("relative"), " above 1 only if no reward is positive. For 10%, pass 0.1"

@@ -45,6 +45,11 @@ GRAVES_LAI = Citation(
     "SIAM Journal on Control and Optimization 35, 1997",
 )
 HANNEKE = Citation("S. Hanneke", "A Bound on the Label Complexity of Agnostic Active Learning", "ICML 2007")
+HANNEKE_WANG = Citation(
+    "S. Hanneke and K. Wang",
+    "A Complete Characterization of Learnability for Stochastic Noisy Bandits",
+    "ALT 2025",
+)
 HANNEKE_YANG_STAR = Citation(
     "S. Hanneke and L. Yang",
     "Minimax Analysis of Active Learning",
@@ -52,6 +57,11 @@ HANNEKE_YANG_STAR = Citation(
 )
 HEGEDUS = Citation(
     "T. Hegedűs", "Generalized Teaching Dimensions and the Query Complexity of Learning", "COLT 1995"
+)
+KEARNS_SCHAPIRE = Citation(
+    "M. J. Kearns and R. E. Schapire",
+    "Efficient Distribution-Free Learning of Probabilistic Concepts",
+    "Journal of Computer and System Sciences 48, 1994",
 )
 LI_KAMATH_FOSTER_SREBRO = Citation(
     "G. Li, P. Kamath, D. J. Foster and N. Srebro", "Understanding the Eluder Dimension", "NeurIPS 2022"
@@ -65,6 +75,11 @@ MORET_SHAPIRO = Citation(
     "B. M. E. Moret and H. D. Shapiro",
     "On Minimizing a Set of Tests",
     "SIAM Journal on Scientific and Statistical Computing 6, 1985",
+)
+RUSSO_VAN_ROY = Citation(
+    "D. Russo and B. Van Roy",
+    "Eluder Dimension and the Sample Complexity of Optimistic Exploration",
+    "NeurIPS 2013",
 )
 VAPNIK_CHERVONENKIS = Citation(
     "V. N. Vapnik and A. Ya. Chervonenkis",

@@ -24,7 +24,14 @@ from banditdim.instances.messages import Message
 from banditdim.instances.table.ranked import RankedTable
 from banditdim.solver.measures import papers, signatures
 from banditdim.solver.measures.context import Context
-from banditdim.solver.measures.hidden_rewards import random_answers, why_no_random_answer, why_no_sure_answer
+from banditdim.solver.measures.hidden_rewards import (
+    misses_of,
+    random_answers,
+    regrets_of,
+    why_no_probable_answer,
+    why_no_random_answer,
+    why_no_sure_answer,
+)
 from banditdim.solver.measures.measure import OTHER_REPLIES, Category, Refused
 from banditdim.solver.measures.registry import measure
 from banditdim.solver.parameters import Parameters
@@ -177,7 +184,39 @@ def naming_a_good_arm(context: Context) -> RandomDepth:
         allowed=epsilon,
         game=lambda: TreeGame(table.replies, distances.regrets(table, context.budget.check)),
         sets=core.random_ones(table, 1 - epsilon) if table.is_binary and table.shows_rewards else None,
-        random_answers=list(random_answers(table, context.parameters)),
+        random_answers=list(random_answers(table, context.parameters, regrets_of)),
+    )
+
+
+@measure(
+    Category.QUERIES,
+    "fewest pulls to name a good arm with probability 1−δ",
+    signatures.tolerance_and_delta,
+    source=papers.HANNEKE_WANG.at("Its criterion, here without noise"),
+    refuses=(Refused.RESOLUTION,),
+    obstacle=why_no_probable_answer,
+)
+def pac_query_complexity(context: Context) -> RandomDepth:
+    """The fewest pulls of a randomized learner that names a good arm with probability 1 − δ on each function.
+
+    Examples
+    --------
+    >>> pac_query_complexity("needle:5", delta=0.25).value
+    Fraction(3, 1)
+    """
+    return probably_naming_a_good_arm(context)
+
+
+def probably_naming_a_good_arm(context: Context) -> RandomDepth:
+    """The answer may be wrong with the chance δ."""
+    table = context.table
+    delta = context.parameters.delta
+    return RandomDepth(
+        sure=core.naming(table, context.tolerance),
+        allowed=delta,
+        game=lambda: TreeGame(table.replies, misses_of(table, context.parameters)),
+        sets=core.random_ones(table, 1 - delta) if core.is_blind(table, context.tolerance) else None,
+        random_answers=list(random_answers(table, context.parameters, misses_of)),
     )
 
 

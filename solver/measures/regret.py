@@ -1,5 +1,7 @@
 """Randomized learners and their regret, as games over trees."""
 
+import math
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 
@@ -16,12 +18,13 @@ from banditdim.formulations.learners import (
 from banditdim.formulations.problems import (
     Decision,
     Goal,
+    NoisyGame,
     TreeGame,
 )
 from banditdim.solver.measures import papers, signatures
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.measure import OTHER_REPLIES, Category, Refused
-from banditdim.solver.measures.queries import naming_a_good_arm
+from banditdim.solver.measures.queries import naming_a_good_arm, probably_naming_a_good_arm
 from banditdim.solver.measures.registry import measure
 
 
@@ -63,14 +66,11 @@ def randomized_max_queries(context: Context) -> RandomDepth:
     table = context.table
     delta = context.parameters.delta
     good = core.good(table, context.tolerance)
-    # Then a pull tells nothing until it has found a good arm.
-    is_plain = table.is_binary and not table.has_missing and not table.has_labels
-    is_blind = is_plain and context.tolerance.floor(Fraction(1)) > 0
     return RandomDepth(
         sure=Decision(Goal.PULL, table.replies, good),
         allowed=delta,
         game=lambda: TreeGame(table.replies, misses(good), ends_at_good=True),
-        sets=core.random_ones(table, 1 - delta) if is_blind else None,
+        sets=core.random_ones(table, 1 - delta) if core.is_blind(table, context.tolerance) else None,
     )
 
 
@@ -154,4 +154,46 @@ def noisy_query_complexity(context: Context) -> RandomDepth | NoisyDepth:
     if context.table.is_binary:  # Then the draws are sure.
         return naming_a_good_arm(context)
     game = partial(distances.noisy_game, context.table, context.budget.check, counts_pulls=False)
-    return NoisyDepth(game, context.parameters.epsilon)
+    epsilon = context.parameters.epsilon
+    # The best mean of k pulls of each of m arms has expected regret at most √(ln m / 2k).
+    even_pulls = math.ceil(_above_logarithm(len(context.table.arms)) / (2 * epsilon**2))
+    return NoisyDepth(game, epsilon, even_pulls)
+
+
+@measure(
+    Category.REGRET,
+    "pac-query-complexity when a pull shows a Bernoulli draw",
+    signatures.tolerance_and_delta,
+    source=papers.HANNEKE_WANG,
+    refuses=(Refused.MISSING, *OTHER_REPLIES, Refused.IMPROPER, Refused.ZERO_DELTA),
+    is_slow=True,
+)
+def noisy_pac_query_complexity(context: Context) -> RandomDepth | NoisyDepth:
+    """The fewest pulls to name a good arm with probability 1 − δ, when a reward is the chance of seeing a 1.
+
+    Examples
+    --------
+    >>> noisy_pac_query_complexity([[0.6, 0.4], [0.4, 0.6]], delta=0.05).value
+    Fraction(67, 1)
+    """
+    table = context.table
+    if table.is_binary:  # Then the draws are sure.
+        return probably_naming_a_good_arm(context)
+    delta = context.parameters.delta
+    good = core.good(table, context.tolerance)
+
+    def game() -> NoisyGame:
+        drawn = distances.noisy_game(table, context.budget.check, counts_pulls=False)
+        return replace(drawn, regrets=misses(good))
+
+    if good.all():
+        return NoisyDepth(game, delta, even_pulls=0)
+    # After k pulls of each arm, one with the gap Δ looks as good as the best with a chance of exp(−kΔ²/2).
+    rivals = len(table.arms) - 1
+    gap = distances.least_gap(table, good)
+    return NoisyDepth(game, delta, math.ceil(2 * _above_logarithm(rivals / delta) / gap**2))
+
+
+def _above_logarithm(number: Fraction | int) -> Fraction:
+    """At least the natural logarithm of a number that is 1 or more, since ln 2 < 0.7."""
+    return Fraction(7, 10) * (math.ceil(number) - 1).bit_length()

@@ -45,6 +45,7 @@ def links_on(table: RankedTable, parameters: Parameters) -> list[Link]:
     holds = {
         Condition.PLAIN: not parameters.relative and not table.has_missing,
         Condition.BINARY: table.is_binary and parameters.epsilon < 1,
+        Condition.HALF_MARGIN: 2 * parameters.epsilon <= 1,
         Condition.REWARDS_SHOWN: table.shows_rewards,
         Condition.NO_COSTS: parameters.costs is None,
         Condition.NO_SETS: table.label_sets is None,

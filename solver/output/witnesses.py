@@ -82,12 +82,12 @@ def _(witness: w.RegretTrees | w.ExpectedPullTrees, are_labels: bool) -> Iterato
 def _(witness: w.NoisyLearners, are_labels: bool) -> Iterator[str]:
     if witness.pulls_of_each_arm is not None:
         yield f"pull each arm {witness.pulls_of_each_arm} times, and name the best mean"
-    yield from _learners(witness.learners)
+    yield from _learners(witness.learners, witness.symmetries)
 
 
 @_lines.register
 def _(witness: w.NoisyRegretLearners, are_labels: bool) -> Iterator[str]:
-    yield from _learners(witness.learners)
+    yield from _learners(witness.learners, witness.symmetries)
 
 
 @_lines.register
@@ -110,6 +110,21 @@ def _(witness: w.ArmsAround, are_labels: bool) -> Iterator[str]:
     if isinstance(witness, w.Dispute):
         yield f"radius: {witness.radius}"
     yield from _names("arms", witness.arms)
+
+
+@_lines.register
+def _(witness: w.Thresholds, are_labels: bool) -> Iterator[str]:
+    if witness.thresholds:
+        cuts = [f"{name(arm)} at {figure(threshold)}" for arm, threshold in witness.thresholds.items()]
+        yield from item_lines("thresholds", cuts)
+
+
+@_lines.register
+def _(witness: w.IndependentArms, are_labels: bool) -> Iterator[str]:
+    if witness.arms:
+        yield f"scale: {figure(witness.scale)}"
+        pairs = zip(witness.arms, witness.pairs, strict=True)
+        yield from item_lines("arms", [f"{name(arm)} ({name(f)}, {name(g)})" for arm, (f, g) in pairs])
 
 
 @_lines.register
@@ -207,14 +222,19 @@ def _drawn_trees(trees: Sequence[w.DrawnTree] | None, symmetries: Sized, are_lab
         yield from (f"  {line}" for line in tree_lines(Tree.of(draw.tree), are_labels, 12))
     if len(trees) > _TREES:
         yield f"… and {counted(len(trees) - _TREES, 'more tree')} (--json has all)"
+    yield from _relabelled("tree", symmetries)
+
+
+def _relabelled(noun: str, symmetries: Sized) -> Iterator[str]:
     if symmetries:
         group = f"the group of {counted(len(symmetries), 'permutation')} of the arms"
-        yield f"each tree is then relabelled at random, by {group} (--json)"
+        yield f"each {noun} is then relabelled at random, by {group} (--json)"
 
 
-def _learners(learners: Sized | None) -> Iterator[str]:
+def _learners(learners: Sized | None, symmetries: Sized) -> Iterator[str]:
     if learners is not None:
         yield f"a mixture of {counted(len(learners), 'learner')} (--json has them)"
+        yield from _relabelled("learner", symmetries)
 
 
 def _more_in_json(parts: Sized, noun: str) -> Iterator[str]:

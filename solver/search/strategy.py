@@ -164,6 +164,27 @@ class Strategy:
     haystack_answers: int = 3
     """A game over trees starts from the haystack search's first answers, which are greedy."""
 
+    # Noise
+    exact_noisy_steps: int = 30_000_000
+    """What whole numbers get before doubles take over. That settles the games of a few pulls."""
+    twin_cells: int = 10_000
+    """Seeking twins compares the rows in pairs. On a larger table the bounds would not meet anyway."""
+    rough_cells: int = 200_000
+    """On a larger table, doubles are not tried. No learner that could be checked would serve all its rows."""
+    rough_shares: tuple[float, ...] = (1 / 64, 1 / 16, 1 / 4, 1)
+    """Of the memory and of a learner's nodes, for each round. The earlier rounds add a third to the last."""
+    rough_turns: int = 100
+    """Column generation in doubles stops after so many learners. A few for each row are usual."""
+    informative_turns: int = 6
+    """The same where learners only follow the information. Those are no best replies, so more gain little."""
+    grid_rows: int = 5
+    """A grid has a dimension for each row but one. With more, only a useless one would fit."""
+    learner_nodes: int = 150_000
+    learner_width: int = 1024
+    """Joining two layers of a learner takes the square of this."""
+    mixture_nodes: int = 500_000
+    """A witness of this size has about 25 MB, and takes the checker some twenty seconds."""
+
     # The worst reference of mixture-dec
 
     ascent_rows: int = 150

@@ -63,3 +63,9 @@ def in_whole_numbers(amounts: Sequence[Fraction]) -> tuple[tuple[int, ...], int]
     """Their numerators over the least common denominator, and that denominator."""
     denominator = math.lcm(*(amount.denominator for amount in amounts))
     return tuple(int(amount * denominator) for amount in amounts), denominator
+
+
+def as_doubles(weights: Weights, count: int) -> Floats:
+    """The share of each of so many places."""
+    total = sum(weights.values())
+    return np.array([weights.get(place, 0) / total for place in range(count)])

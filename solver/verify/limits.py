@@ -14,6 +14,15 @@ STEP_LIMIT = 5_000_000
 RELATION_LIMIT = 32
 """The most results that borrow a bound from one another in turn."""
 
+CUT_BIT_LIMIT = 200_000_000
+"""In `fat-shattering`, the most for rows × arms × thresholds on an arm.
+
+Each threshold has a bit for each row.
+"""
+
+DIFFERENCE_LIMIT = 5_000_000
+"""In `epsilon-eluder`, the most for pairs of rows × arms."""
+
 WORK_LIMIT = 50_000
 """The most passes over the table with which a definition is evaluated, by listing all its cases."""
 

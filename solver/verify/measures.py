@@ -16,6 +16,7 @@ from banditdim.solver.verify.witnesses import (
     levels,
     noise,
     random_trees,
+    scales,
     trees,
 )
 
@@ -72,6 +73,9 @@ DEFINITIONS = {
         takes=_EPSILON,
         refuses=_WHOLE,
     ),
+    "pac-query-complexity": Definition(
+        random_trees.pac_query_complexity, always=UPPER, takes=(*_TOLERANCE, "delta"), refuses=_EXACT
+    ),
     "upper-haystack": Definition(haystacks.upper_haystack, always=LOWER, takes=_EPSILON, refuses=_DISTANCES),
     "covering-number": Definition(covers.covering_number, always=UPPER, takes=_EPSILON, refuses=_DISTANCES),
     "expected-max-queries": Definition(
@@ -104,6 +108,9 @@ DEFINITIONS = {
         always=UPPER,
         takes=_EPSILON,
         refuses=_DISTANCES,
+    ),
+    "noisy-pac-query-complexity": Definition(
+        noise.noisy_pac_query_complexity, always=UPPER, takes=(*_TOLERANCE, "delta"), refuses=_DISTANCES
     ),
     "graves-lai": Definition(allocations.graves_lai, always=BOTH, refuses=_DISTANCES),
     "characteristic-time": Definition(
@@ -152,6 +159,8 @@ DEFINITIONS = {
     ),
     "star": Definition(dimensions.star, always=LOWER, refuses=_EXACT, is_of_replies=True),
     "eluder": Definition(dimensions.eluder, always=LOWER, refuses=_EXACT, is_of_replies=True),
+    "fat-shattering": Definition(scales.fat_shattering, always=LOWER, takes=_EPSILON, refuses=_DISTANCES),
+    "epsilon-eluder": Definition(scales.epsilon_eluder, always=LOWER, takes=_EPSILON, refuses=_DISTANCES),
     "disagreement": Definition(dimensions.disagreement, always=LOWER, refuses=_EXACT, is_of_replies=True),
     "dec": Definition(dec.dec, always=BOTH, takes=("gamma",), refuses=_DISTANCES),
 }

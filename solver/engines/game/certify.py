@@ -1,20 +1,18 @@
 """Proofs that no random tree does better: against the prior, no single one does."""
 
-import math
 from collections.abc import Callable
 from fractions import Fraction
 
 import numpy as np
 
 from banditdim.formulations.learners import RandomDepth
-from banditdim.formulations.problems import ENDLESS, NoisyGame
+from banditdim.formulations.problems import ENDLESS
 from banditdim.solver.documents import steps
-from banditdim.solver.engines.game.best_noisy_tree import NoisyTrees
 from banditdim.solver.engines.game.best_tree import Trees
 from banditdim.solver.engines.game.over_sets import refute_random_set
 from banditdim.solver.engines.tree.certify import refute_tree
 from banditdim.solver.results.proofs import ProofStep, ProofTooLong
-from banditdim.solver.search.budget import Budget, Effort
+from banditdim.solver.search.budget import Budget
 from banditdim.solver.search.weights import Weights
 
 
@@ -48,15 +46,3 @@ def bound_every_tree(trees: Trees, prior: Weights, depth: int, least: Fraction) 
     if trees.symmetries:
         symmetries = trees.symmetries.cycles(np.arange(len(trees.symmetries.orbits)))
     return ProofStep(steps.Values(entries=entries, symmetries=symmetries))
-
-
-def bound_every_noisy_learner(problem: NoisyGame, prior: Weights, depth: int, budget: Budget) -> ProofStep:
-    """A proof that lists the least loss in each state that the best learner looks at."""
-    trees = NoisyTrees(problem, budget)
-    total = sum(prior.values())
-    entries = tuple(
-        steps.Entry(tuple(state), pulls, Fraction(loss, total * trees.unit(pulls)))
-        for state, pulls, loss in trees.values(prior, depth, Effort(math.inf, budget))
-        if loss > 0
-    )
-    return ProofStep(steps.Values(entries=entries))

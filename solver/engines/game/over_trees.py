@@ -1,16 +1,13 @@
 """The least depth at which a random decision tree has a small expected loss on every row."""
 
-import math
 from collections.abc import Callable, Generator
 from dataclasses import replace
-from fractions import Fraction
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 
 from banditdim.formulations.learners import RandomDepth
-from banditdim.formulations.problems import Decision, Goal, NoisyGame, SetGame
-from banditdim.solver.engines.game.best_noisy_tree import NoisyTrees
+from banditdim.formulations.problems import Decision, Goal, SetGame
 from banditdim.solver.engines.game.best_tree import Trees
 from banditdim.solver.engines.game.column_generation import Mixture, Pricing, TargetTest
 from banditdim.solver.engines.game.over_sets import Arms, search_set_game
@@ -73,7 +70,15 @@ def search_tree_game(
             _, tree = trees.best_below(prior, depth, trees.above(prior, problem.allowed), effort)
             return tree
 
-        return _loss_test(trees, trees.worst_loss_of_a_pull, problem.allowed, depth, find)
+        columns = Pricing(
+            rows=trees.row_count,
+            span=max(1, trees.worst_loss_of_a_pull),
+            target=-problem.allowed * trees.unit(depth),
+            payoffs=lambda tree: -trees.losses_of(tree, depth),
+            guess=lambda shares: trees.guesses(shares, depth),
+            find=find,
+        )
+        return TargetTest(columns, seeds=[])
 
     def test(answer: Mixture[Node], depth: int, effort: Effort) -> Mixture[Node]:
         found = test_of(depth).applied(answer, depth, effort)
@@ -82,38 +87,6 @@ def search_tree_game(
         return replace(found, symmetries=trees.symmetries)
 
     yield from least(best, test, budget)
-
-
-def search_noisy_game(
-    problem: NoisyGame, allowed: Fraction, known_upper: int, budget: Budget
-) -> Search[Mixture[Node]]:
-    """The known bound is far too high, and depth is dear, so the tests work upwards until one passes."""
-    best = Mixture[Node](0, known_upper, (), {})
-    trees = NoisyTrees(problem, budget)
-    while best.lower < best.upper:
-        depth = min(best.lower + best.lower // 4, (best.lower + best.upper) // 2)
-        worst = int(problem.regrets.numerators.max()) * problem.denominator**depth
-        test = _loss_test(trees, worst, allowed, depth, partial(trees.within, allowed, depth))
-        best = test.applied(best, depth, Effort(math.inf, budget))
-        yield best
-
-
-def _loss_test(
-    trees: Trees | NoisyTrees,
-    worst_loss: int,
-    allowed: Fraction,
-    depth: int,
-    find: Callable[[Weights, Effort], Node | None],
-) -> TargetTest[Node]:
-    pricing = Pricing(
-        rows=trees.row_count,
-        span=max(1, worst_loss),
-        target=-allowed * trees.unit(depth),
-        payoffs=lambda tree: -trees.losses_of(tree, depth),
-        guess=lambda shares: trees.guesses(shares, depth),
-        find=find,
-    )
-    return TargetTest(pricing, seeds=[])
 
 
 def _with_sets(

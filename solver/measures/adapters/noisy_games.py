@@ -1,6 +1,5 @@
 """The games over trees when a pull shows a Bernoulli draw."""
 
-import math
 from fractions import Fraction
 
 from banditdim.formulations.learners import (
@@ -8,12 +7,11 @@ from banditdim.formulations.learners import (
     NoisyTotalRegret,
 )
 from banditdim.solver.documents import witnesses
-from banditdim.solver.engines.game.certify import (
-    bound_every_noisy_learner,
-)
 from banditdim.solver.engines.game.column_generation import Draws, Mixture, with_chances
-from banditdim.solver.engines.game.noisy_regret import NoisyRegret, search_noisy_regret
-from banditdim.solver.engines.game.over_trees import search_noisy_game
+from banditdim.solver.engines.noise.certify import bound_every_noisy_learner
+from banditdim.solver.engines.noise.depth import search_noisy_depth
+from banditdim.solver.engines.noise.regret import NoisyRegret, search_noisy_regret
+from banditdim.solver.engines.noise.twins import Twins, twins_of
 from banditdim.solver.engines.tree.nodes import Node
 from banditdim.solver.measures.answers import NamedAnswer, NamedSearch
 from banditdim.solver.measures.context import Context
@@ -28,12 +26,18 @@ def solve_regret(context: Context, problem: NoisyTotalRegret) -> NamedSearch:
     game = problem.game()
     count, arms = game.ones.shape
     given_prior = context.prior
+    twins = twins_of(context.table.ranks, given_prior, context.budget)
 
     def with_names(found: NoisyRegret) -> NamedAnswer:
         def witness() -> witnesses.NoisyRegretLearners:
-            prior = None if given_prior else context.names.function_weights(found.prior)
+            learners = _learners(context, found.draws)
+            # A given prior is among the parameters, and against it a learner does as well as its images.
+            if given_prior:
+                return witnesses.NoisyRegretLearners(learners=learners)
             return witnesses.NoisyRegretLearners(
-                learners=_learners(context, found.draws), function_weights=prior
+                learners=learners,
+                function_weights=context.names.function_weights(found.prior),
+                symmetries=_symmetries(context, twins),
             )
 
         def prove(_: Fraction) -> ProofStep:
@@ -42,24 +46,29 @@ def solve_regret(context: Context, problem: NoisyTotalRegret) -> NamedSearch:
         is_shown = found.lower == 0 or can_list_noisy_trees(count, arms, problem.horizon)
         return NamedAnswer(found.lower, found.upper, witness, None if is_shown else prove)
 
-    yield from mapped(search_noisy_regret(game, problem.horizon, given_prior, context.budget), with_names)
+    yield from mapped(
+        search_noisy_regret(game, twins, problem.horizon, given_prior, context.budget), with_names
+    )
 
 
 def solve_depth(context: Context, problem: NoisyDepth) -> NamedSearch:
     count, arms = context.table.ranks.shape
-    # The best mean of k pulls of each of m arms has expected regret at most √(ln m / 2k), and ln 2 < 0.7.
-    log_of_arms = Fraction(7, 10) * (arms - 1).bit_length()
-    even_pulls = math.ceil(log_of_arms / (2 * problem.allowed**2))
+    even_pulls = problem.even_pulls
     known_upper = arms * even_pulls
     yield NamedAnswer(0, known_upper, lambda: witnesses.NoisyLearners(pulls_of_each_arm=even_pulls))
     game = problem.game()
+    twins = twins_of(context.table.ranks, None, context.budget)
 
     def with_names(found: Mixture[Node]) -> NamedAnswer:
         def witness() -> witnesses.NoisyLearners:
             prior = context.names.function_weights(found.prior)
             if not found.draws:
                 return witnesses.NoisyLearners(pulls_of_each_arm=even_pulls, function_weights=prior)
-            return witnesses.NoisyLearners(learners=_learners(context, found.draws), function_weights=prior)
+            return witnesses.NoisyLearners(
+                learners=_learners(context, found.draws),
+                function_weights=prior,
+                symmetries=_symmetries(context, twins),
+            )
 
         def prove(bound: Fraction) -> ProofStep:
             return bound_every_noisy_learner(game, found.prior, int(bound) - 1, context.budget)
@@ -67,7 +76,13 @@ def solve_depth(context: Context, problem: NoisyDepth) -> NamedSearch:
         is_shown = found.lower == 0 or can_list_noisy_trees(count, arms, found.lower - 1)
         return NamedAnswer(found.lower, found.upper, witness, None if is_shown else prove)
 
-    yield from mapped(search_noisy_game(game, problem.allowed, known_upper, context.budget), with_names)
+    yield from mapped(
+        search_noisy_depth(game, twins, problem.allowed, known_upper, context.budget), with_names
+    )
+
+
+def _symmetries(context: Context, twins: Twins) -> witnesses.NamedSymmetries:
+    return tuple(tuple(context.names.arms(pair) for pair in swap) for swap in twins.swaps)
 
 
 def _learners(context: Context, draws: Draws[Node]) -> tuple[witnesses.DrawnLearner, ...]:

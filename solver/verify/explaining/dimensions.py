@@ -1,6 +1,7 @@
 """The steps that bound the classical dimensions from above."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
 from typing import TypeAlias
 
 import numpy as np
@@ -13,15 +14,24 @@ from banditdim.solver.verify.rules import dimensions
 from banditdim.solver.verify.rules.dimensions import (
     EachRow,
     NoEluderSequence,
+    NoLargerSet,
     NoMistakeTree,
     NoShatteredSet,
     NoStar,
     NoWiderDispute,
     Specified,
 )
+from banditdim.solver.verify.rules.scales import NoIndependentSet
 
 Claim: TypeAlias = (
-    EachRow | NoShatteredSet | NoStar | NoEluderSequence | NoMistakeTree | Specified | NoWiderDispute
+    EachRow
+    | NoShatteredSet
+    | NoStar
+    | NoIndependentSet
+    | NoEluderSequence
+    | NoMistakeTree
+    | Specified
+    | NoWiderDispute
 )
 
 
@@ -33,6 +43,8 @@ def claim(namer: Namer, claim: Claim) -> str:
             return f"no shattered set has {_more_arms(namer, claim)}"
         case NoStar():
             return f"no star around {namer.row(claim.centre)} has {_more_arms(namer, claim)}"
+        case NoIndependentSet():
+            return f"{_scales(claim)}, no independent sequence has {_more_arms(namer, claim)}"
         case NoEluderSequence():
             after = f" after {namer.arms(claim.taken)}" if claim.taken else ""
             return f"no sequence around {namer.row(claim.centre)} has {counted(claim.more, 'arm')}{after}"
@@ -47,9 +59,25 @@ def claim(namer: Namer, claim: Claim) -> str:
             return f"{around}, no radius r has more than {figure(claim.ratio)}·r arms in dispute"
 
 
-def _more_arms(namer: Namer, claim: NoShatteredSet | NoStar) -> str:
-    beside = f"{namer.arms(claim.taken)} and " if claim.taken else ""
-    return f"{beside}{claim.more} of {namer.arms(claim.offered)}"
+def _scales(claim: NoIndependentSet) -> str:
+    scales = claim.scales
+    if not scales.places:
+        return "as no two cells of an arm are more than ε apart"
+    ends = (scales.all_scales[scales.places[0]], scales.all_scales[scales.places[-1]])
+    least, largest = (figure(Fraction(end, scales.denominator)) for end in ends)
+    return f"at the scale {least}" if len(scales.places) == 1 else f"at the scales from {least} to {largest}"
+
+
+def _arms(namer: Namer, claim: NoLargerSet, arms: Iterable[int]) -> str:
+    if isinstance(claim, NoShatteredSet) and claim.cuts:
+        cuts = (claim.cuts[place] for place in arms)
+        return bracketed([f"{namer.arm(arm)} at {figure(threshold)}" for arm, threshold in cuts])
+    return namer.arms(arms)
+
+
+def _more_arms(namer: Namer, claim: NoLargerSet) -> str:
+    beside = f"{_arms(namer, claim, claim.taken)} and " if claim.taken else ""
+    return f"{beside}{claim.more} of {_arms(namer, claim, claim.offered)}"
 
 
 def reasons(namer: Namer, claim: Claim, step: steps.Step) -> Iterator[str]:
@@ -58,8 +86,11 @@ def reasons(namer: Namer, claim: Claim, step: steps.Step) -> Iterator[str]:
             yield f"Each of {namer.rows(step.rows)} is a case."
             if others := len(claim.rows) - len(set(step.rows)):
                 yield f"Checked symmetries map each of the other {others} to one of those."
-        case NoShatteredSet() | NoStar(), steps.Count():
+        case NoShatteredSet() | NoStar() | NoIndependentSet(), steps.Count():
             yield from _count_arms(namer, claim, step)
+        case NoIndependentSet(), steps.Range():
+            at = Fraction(claim.scales.all_scales[step.at], claim.scales.denominator)
+            yield f"One case has the scales up to {figure(at)}, and the other those above."
         case NoEluderSequence(), steps.Count():
             yield from _count_sequences(namer, claim, step)
         case NoMistakeTree(), steps.Count():
@@ -77,26 +108,34 @@ def reasons(namer: Namer, claim: Claim, step: steps.Step) -> Iterator[str]:
             yield f"The ratio is largest at r = {radius}, where {disputed} ≤ {figure(claim.ratio)}·{radius}."
 
 
-def _count_arms(namer: Namer, claim: NoShatteredSet | NoStar, step: steps.Count) -> Iterator[str]:
+def _count_arms(namer: Namer, claim: NoLargerSet, step: steps.Count) -> Iterator[str]:
     usable = dimensions.usable_arms(claim)
     if unusable := [arm for arm in claim.offered if arm not in usable]:
         if isinstance(claim, NoShatteredSet):
             fault = f"some pattern has fewer than {counted(figure(claim.rows_per_pattern()), 'function')}"
+        elif isinstance(claim, NoIndependentSet):
+            fault = "the arms have no order in which each is independent"
         else:
             fault = "some arm has no function of its own"
             if claim.more > 1:
                 fault += f", or fewer than {claim.more - 1} others agree with the centre"
-        yield f"With any of {namer.arms(unusable)}, {fault}."
+        yield f"With any of {_arms(namer, claim, unusable)}, {fault}."
     listed = step.arms or ()
     if listed:
-        yield f"For each of {namer.arms(listed)} in turn, one case takes it and leaves out those before it."
+        named = _arms(namer, claim, listed)
+        yield f"For each of {named} in turn, one case takes it and leaves out those before it."
     rest = [arm for arm in usable if arm not in listed]
     room = claim.room(rest)
     if room == len(rest):
-        yield f"That leaves {room} < {claim.more} arms: {namer.arms(rest)}."
+        yield f"That leaves {room} < {claim.more} arms: {_arms(namer, claim, rest)}."
+    elif isinstance(claim, NoIndependentSet):
+        yield (
+            f"That leaves {namer.arms(rest)}. The last arm's two functions are near on all the others, and "
+            f"by their smallest differences, at most {room} < {claim.more} can join."
+        )
     else:
         yield (
-            f"That leaves {namer.arms(rest)}. Each needs a function of its "
+            f"That leaves {_arms(namer, claim, rest)}. Each needs a function of its "
             "own, and by counting those functions "
             "and the chains of arms whose functions lie within each other's, "
             f"at most {room} < {claim.more} can."

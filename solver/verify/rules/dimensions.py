@@ -15,11 +15,14 @@ from banditdim.solver.documents import steps
 from banditdim.solver.verify.faults import Rejected, check_index, check_indices, check_same_length, require
 from banditdim.solver.verify.rules import bitsets
 from banditdim.solver.verify.rules.covers import NoCover
+from banditdim.solver.verify.rules.scales import NoIndependentSet
 from banditdim.solver.verify.rules.symmetries import orbits
 
 Sides: TypeAlias = Sequence[tuple[int, int]]
 """For each arm, two sets of rows: its 0s and its 1s, or those that agree with a centre and the others."""
 
+Cuts: TypeAlias = Sequence[tuple[int, Fraction]]
+NoLargerSet: TypeAlias = "NoShatteredSet | NoStar | NoIndependentSet"
 ClaimAboutRow: TypeAlias = "NoCover | NoStar | NoEluderSequence | NoWiderDispute"
 
 
@@ -50,14 +53,15 @@ def each(claim: EachRow, step: steps.Each) -> Iterable[ClaimAboutRow]:
     return map(claim.claim_about, step.rows)  # One at a time, as each is as large as the table.
 
 
-# No more arms, in `vc` and `star`
+# No more arms, in `vc`, `star` and the dimensions at a scale
 
 
 @dataclass(frozen=True, slots=True)
 class NoShatteredSet:
     """No shattered set has the `taken` arms and `more` of those that are `offered`.
 
-    `patterns` has the rows that show each pattern on the taken arms.
+    `patterns` has the rows that show each pattern on the taken arms. In `fat-shattering`, each of the arms
+    here is one of the `cuts`: an arm of the table with a threshold.
     """
 
     sides: Sides = field(compare=False, repr=False)
@@ -65,10 +69,12 @@ class NoShatteredSet:
     offered: tuple[int, ...]
     more: int
     taken: tuple[int, ...] = field(default=(), compare=False)
+    cuts: Cuts = field(default=(), compare=False, repr=False)
 
     @classmethod
-    def at_start(cls, sides: Sides, count: int, size: int) -> "NoShatteredSet":
-        return cls(sides, (bitsets.set_of_first(count),), _first_of_each_split(sides), _capped(size, sides))
+    def at_start(cls, sides: Sides, count: int, size: int, cuts: Cuts = ()) -> "NoShatteredSet":
+        everything = bitsets.set_of_first(count)
+        return cls(sides, (everything,), _first_of_each_split(sides), _capped(size, sides), cuts=cuts)
 
     def rows_per_pattern(self) -> int:
         """Once another arm has joined, each pattern has to be split by all the arms that are to follow."""
@@ -85,7 +91,7 @@ class NoShatteredSet:
                     return None
                 patterns.append(part)
         patterns.sort(key=int.bit_count)  # The smallest is the likeliest to fail, so it is tried first.
-        return NoShatteredSet(self.sides, tuple(patterns), (), self.more - 1, (*self.taken, arm))
+        return NoShatteredSet(self.sides, tuple(patterns), (), self.more - 1, (*self.taken, arm), self.cuts)
 
     def room(self, arms: Sequence[int]) -> int:
         """The most of these arms that could join."""
@@ -149,8 +155,8 @@ def _capped(size: int, sides: Sides) -> int:
     return min(size, len(sides) + 1)
 
 
-def usable_arms(claim: NoShatteredSet | NoStar) -> dict[int, NoShatteredSet | NoStar]:
-    usable: dict[int, NoShatteredSet | NoStar] = {}
+def usable_arms(claim: NoLargerSet) -> dict[int, NoLargerSet]:
+    usable: dict[int, NoLargerSet] = {}
     for arm in claim.offered:
         joined = claim.joined_by(arm)
         if joined is not None:
@@ -158,8 +164,8 @@ def usable_arms(claim: NoShatteredSet | NoStar) -> dict[int, NoShatteredSet | No
     return usable
 
 
-def count_arms(claim: NoShatteredSet | NoStar, step: steps.Count) -> list[NoShatteredSet | NoStar]:
-    """Any part of a shattered set or of a star is one too, so a set has only arms that are usable now.
+def count_arms(claim: NoLargerSet, step: steps.Count) -> list[NoLargerSet]:
+    """Any part of such a set is one too, so a set has only arms that are usable now.
 
     A set that has one of the listed arms has a first one, which is that arm's case. That leaves the sets
     with none of them, for which there must be too little room.

@@ -14,7 +14,7 @@ from banditdim.solver.documents import steps
 from banditdim.solver.documents.steps import Count, Step
 from banditdim.solver.verify.faults import Rejected, require
 from banditdim.solver.verify.limits import STEP_LIMIT
-from banditdim.solver.verify.rules import covers, dimensions, haystacks, identification, losses, trees
+from banditdim.solver.verify.rules import covers, dimensions, haystacks, identification, losses, scales, trees
 
 Claim: TypeAlias = (
     covers.NoCover
@@ -26,6 +26,7 @@ Claim: TypeAlias = (
     | dimensions.EachRow
     | dimensions.NoShatteredSet
     | dimensions.NoStar
+    | scales.NoIndependentSet
     | dimensions.NoEluderSequence
     | dimensions.NoMistakeTree
     | dimensions.Specified
@@ -78,6 +79,10 @@ def apply_rule(claim: Claim, step: Step, checkpoint: Checkpoint) -> Iterable[Cla
             return dimensions.each(claim, step)
         case dimensions.NoShatteredSet() | dimensions.NoStar(), Count() if step.arguments() <= {"arms"}:
             return dimensions.count_arms(claim, step)
+        case scales.NoIndependentSet(), Count() if step.arguments() <= {"arms"}:
+            return dimensions.count_arms(claim, step)
+        case scales.NoIndependentSet(), steps.Range():
+            return scales.split_range(claim, step)
         case dimensions.NoEluderSequence(), Count() if step.arguments() <= {"arms"}:
             return dimensions.count_sequences(claim, step)
         case dimensions.NoMistakeTree(), Count() if step.arguments() <= {"arms", "labels"}:

@@ -20,6 +20,8 @@ class Condition(Enum):
     """There is no relative tolerance, and no missing cell."""
     BINARY = auto()
     """The table has only zeros and ones, and ε is below 1."""
+    HALF_MARGIN = auto()
+    """ε is at most 1/2."""
     REWARDS_SHOWN = auto()
     """A pull shows its reward, and nothing else."""
     NO_PRIOR = auto()
@@ -74,6 +76,10 @@ LINKS = (
     Link("query-complexity", "membership-queries", needs=_SHOWN),
     Link("randomized-query-complexity", "query-complexity"),
     Link("randomized-query-complexity", "noisy-query-complexity", needs=_SHOWN),
+    Link("pac-query-complexity", "query-complexity"),
+    Link("pac-query-complexity", "noisy-pac-query-complexity", needs=_SHOWN),
+    Link("pac-query-complexity", "randomized-max-queries", needs=_SHOWN),
+    Link("randomized-max-queries", "pac-query-complexity", plus=1),
     Link("expected-max-queries", "max-queries"),
     Link("randomized-max-queries", "max-queries"),
     Link("recursive-teaching", "teaching"),
@@ -88,6 +94,9 @@ LINKS = (
     Link("star", "eluder"),
     Link("disagreement", "star"),
     Link("vc", "littlestone"),
+    Link("fat-shattering", "vc", needs=_BINARY_AND_SHOWN),
+    Link("vc", "fat-shattering", needs=(*_BINARY_AND_SHOWN, Condition.HALF_MARGIN)),
+    Link("eluder", "epsilon-eluder", needs=_BINARY_AND_SHOWN),
     Link("zero-teaching", "level-set-teaching", needs=_BINARY),
     Link("zero-teaching", "max-queries", needs=_BINARY_AND_SHOWN),
     Link("zero-teaching", "adaptive-level-set-teaching", needs=_BINARY_AND_SHOWN),

@@ -59,6 +59,8 @@ def _check_conditions(links: list[Link], table: Table, result: AnyResult, lender
     require(is_plain or Condition.PLAIN not in needs, "a link needs every cell and a plain ε")
     is_binary = table.is_binary and numbers.get("epsilon", 0) < 1
     require(is_binary or Condition.BINARY not in needs, "a link needs a 0/1 table and an ε below 1")
+    is_half = 2 * numbers.get("epsilon", 0) <= 1
+    require(is_half or Condition.HALF_MARGIN not in needs, "a link needs an ε of at most 1/2")
     require(table.shows_rewards or Condition.REWARDS_SHOWN not in needs, "a link needs rewards to be shown")
     has_a_prior = result.parameters.prior is not None or lender.parameters.prior is not None
     require(not has_a_prior or Condition.NO_PRIOR not in needs, "a link does not hold under a prior")

@@ -1,7 +1,8 @@
 """Learners under noise, where a pull draws a 1 with the cell's chance, and otherwise a 0."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
@@ -54,7 +55,9 @@ def noisy_minimax_regret(context: Context, witness: witnesses.NoisyRegretLearner
         losses = horizon * start.losses + start.excess
         played.append(Played(losses, play.denominator ** (start.pulls + 1), horizon))
     chances = [learner.weight for learner in witness.learners]
-    upper = random_trees.total_of_mixture(context, chances, played, (), "learner", "has the regret {}")
+    upper = random_trees.total_of_mixture(
+        context, chances, played, witness.symmetries, "learner", "has the regret {}"
+    )
     can_list = limits.can_list_noisy_trees(table.count, table.width, horizon)
     return Proved(random_trees.total_against_prior(context, play, horizon, 0, can_list), upper)
 
@@ -64,18 +67,40 @@ def noisy_query_complexity(context: Context, witness: witnesses.NoisyLearners) -
     _check_are_probabilities(table)
     if table.is_binary:  # Every draw is then certain.
         return random_trees.randomized_query_complexity(context, witness)
-
     play = _play_of(table, prior_of(table, witness.function_weights, table.rows), counts_every_pull=False)
+    return _pulls_to_name(context, witness, play, context.epsilon, _regret_of_even_pulls)
+
+
+def noisy_pac_query_complexity(context: Context, witness: witnesses.NoisyLearners) -> Proved:
+    """An answer loses 1 if it is not good."""
+    table = context.table
+    _check_are_probabilities(table)
+    if table.is_binary:  # Every draw is then certain.
+        return random_trees.pac_query_complexity(context, witness)
+    play = _play_of(table, prior_of(table, witness.function_weights, table.rows), counts_every_pull=False)
+    misses = random_trees.misses(context.good().in_full()).astype(object)
+    play = replace(play, losses=misses * play.denominator)
+    return _pulls_to_name(context, witness, play, context.delta, _failures_of_even_pulls)
+
+
+def _pulls_to_name(
+    context: Context,
+    witness: witnesses.NoisyLearners,
+    play: NoisyPlay,
+    allowed: Fraction,
+    by_even_pulls: Callable[[Context, int], Bound],
+) -> Proved:
+    table = context.table
     if witness.learners is None:
-        upper = _by_even_pulls(table, given(witness.pulls_of_each_arm, "learners"), context.epsilon)
+        upper = by_even_pulls(context, given(witness.pulls_of_each_arm, "learners"))
     else:
         chances = [learner.weight for learner in witness.learners]
         starts = [_start_of(table, play, learner.states) for learner in witness.learners]
         played = [Played(each.losses, play.denominator ** (each.pulls + 1), each.pulls) for each in starts]
-        upper = random_trees.pulls_of_mixture(table, chances, played, context.epsilon)
+        upper = random_trees.pulls_of_mixture(table, chances, played, allowed, witness.symmetries)
 
     def loses_too_much(pulls: int) -> Loss:
-        return Loss(play, pulls, context.epsilon)
+        return Loss(play, pulls, allowed)
 
     def can_list(pulls: int) -> bool:
         return limits.can_list_noisy_trees(table.count, table.width, pulls)
@@ -85,18 +110,43 @@ def noisy_query_complexity(context: Context, witness: witnesses.NoisyLearners) -
     return Proved(highest(by_steps, by_listing), upper)
 
 
-def _by_even_pulls(table: Table, pulls_of_each_arm: int, epsilon: Fraction) -> Bound:
-    """The best mean of k pulls of each of m arms has an expected regret of at most √(ln m / 2k).
+def _above_logarithm(number: Fraction | int) -> Fraction:
+    """ln x ≤ 0.7·⌈log₂ x⌉ for x ≥ 1, since ln 2 < 0.7."""
+    return Fraction(7, 10) * (math.ceil(number) - 1).bit_length()
 
-    And ln m ≤ 0.7·⌈log₂ m⌉, since ln 2 < 0.7.
-    """
-    logarithm = Fraction(7, 10) * (table.width - 1).bit_length()
-    reach = 2 * pulls_of_each_arm * epsilon**2
+
+def _regret_of_even_pulls(context: Context, pulls_of_each_arm: int) -> Bound:
+    """The best mean of k pulls of each of m arms has an expected regret of at most √(ln m / 2k)."""
+    arms = context.table.width
+    logarithm = _above_logarithm(arms)
+    reach = 2 * pulls_of_each_arm * context.epsilon**2
     if reach < logarithm:
         return UNBOUNDED
     reason = (
         f"the best mean of k = {figure(pulls_of_each_arm)} pulls of each arm will do, as "
-        f"2kε² = {figure(reach)} ≥ {figure(logarithm)} ≥ ln {table.width}"
+        f"2kε² = {figure(reach)} ≥ {figure(logarithm)} ≥ ln {arms}"
+    )
+    return Bound(pulls_of_each_arm * arms, reason)
+
+
+def _failures_of_even_pulls(context: Context, pulls_of_each_arm: int) -> Bound:
+    """By Hoeffding, an arm with the gap Δ gets as good a mean as the best with a chance of ≤ exp(−kΔ²/2)."""
+    table = context.table
+    regrets, denominator = table.whole_regrets()
+    gaps = regrets[~context.good().in_full()]
+    if len(gaps) == 0:
+        return Bound(0, "every arm is good")
+    if context.delta == 0:
+        return UNBOUNDED
+    gap = Fraction(gaps.min(), denominator)
+    logarithm = _above_logarithm((table.width - 1) / context.delta)
+    reach = pulls_of_each_arm * gap**2 / 2
+    if reach < logarithm:
+        return UNBOUNDED
+    reason = (
+        f"the best mean of k = {figure(pulls_of_each_arm)} pulls of each arm will do, as an arm that is not "
+        f"good has a gap of Δ = {figure(gap)} or more, and kΔ²/2 = {figure(reach)} ≥ {figure(logarithm)} "
+        f"≥ ln({table.width - 1}/δ)"
     )
     return Bound(pulls_of_each_arm * table.width, reason)
 

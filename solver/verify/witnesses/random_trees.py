@@ -124,17 +124,34 @@ def pulls_by_listing(
     return Bound(pulls + 1, f"all trees of {counted(pulls, 'pull')} were tried", listed_loss=claim)
 
 
-def _misses(good: Bools) -> Whole:
+def misses(good: Bools) -> Whole:
     return (~good).astype(np.int8)
 
 
 def randomized_query_complexity(context: Context, witness: witnesses.RandomTrees) -> Proved:
+    return _pulls_to_name(context, witness, *context.table.whole_regrets(), allowed=context.epsilon)
+
+
+def pac_query_complexity(context: Context, witness: witnesses.RandomTrees) -> Proved:
+    """An answer loses 1 if it is not good."""
+    return _pulls_to_name(context, witness, misses(context.good().in_full()), 1, allowed=context.delta)
+
+
+def _is_blind(context: Context) -> bool:
+    """Whether only a 1 is good for a row that has one, and a pull shows nothing else."""
+    table = context.table
+    is_plain = table.is_binary and not table.has_missing and not table.labels
+    return is_plain and context.epsilon + context.relative < 1
+
+
+def _pulls_to_name(
+    context: Context, witness: witnesses.RandomTrees, regrets: Whole, denominator: int, allowed: Fraction
+) -> Proved:
+    """An answer loses its `regrets` over the `denominator`."""
     if witness.trees is None:
         return Proved(upper=trees.naming_depth(context, witness))
     table = context.table
-    epsilon = context.epsilon
     shares = witness.function_weights
-    regrets, denominator = table.whole_regrets()
     prior = prior_of(table, shares, table.rows)
 
     def played(tree: Root) -> Played:
@@ -146,16 +163,16 @@ def randomized_query_complexity(context: Context, witness: witnesses.RandomTrees
 
     def loses_too_much(pulls: int) -> Loss:
         play = NoiselessPlay(replies=table.replies, losses=regrets, denominator=denominator, prior=prior)
-        return Loss(play, pulls, epsilon)
+        return Loss(play, pulls, allowed)
 
     def claim_of_steps(pulls: int) -> Claim:
-        if epsilon == 0:  # Each draw of a learner that loses nothing is a tree that is never wrong.
+        if allowed == 0:  # Each draw of a learner that loses nothing is a tree that is never wrong.
             return trees.no_tree(
                 table, context.good().in_full(), LastNode.NAMES_A_GOOD_ARM, table.rows, pulls
             )
-        if table.is_binary and not table.labels:
+        if _is_blind(context):
             # Until it sees a 1, a tree follows one path. So it is a set, with its answer.
-            return covers.no_random_set(table, shares, _non_zero_rows(table), pulls + 1, 1 - epsilon)
+            return covers.no_random_set(table, shares, _non_zero_rows(table), pulls + 1, 1 - allowed)
         return loses_too_much(pulls)
 
     def can_list(pulls: int) -> bool:
@@ -163,7 +180,7 @@ def randomized_query_complexity(context: Context, witness: witnesses.RandomTrees
 
     chances = [drawn.weight for drawn in witness.trees]
     upper = pulls_of_mixture(
-        table, chances, [played(drawn.tree) for drawn in witness.trees], epsilon, witness.symmetries
+        table, chances, [played(drawn.tree) for drawn in witness.trees], allowed, witness.symmetries
     )
     by_steps = context.lower_by_steps(claim_of_steps)
     return Proved(highest(by_steps, pulls_by_listing(context, shares, can_list, loses_too_much)), upper)
@@ -196,16 +213,14 @@ def randomized_max_queries(context: Context, witness: witnesses.RandomTrees) -> 
     def loses_too_much(pulls: int) -> Loss:
         """The last pull takes the place of an answer."""
         play = NoiselessPlay(
-            replies=table.replies, losses=_misses(good), denominator=1, prior=prior, ends_at_a_good_pull=True
+            replies=table.replies, losses=misses(good), denominator=1, prior=prior, ends_at_a_good_pull=True
         )
         return Loss(play, pulls - 1, delta)
 
     def claim_of_steps(pulls: int) -> Claim:
         if delta == 0:  # Each draw of a learner that never fails is a tree that never fails.
             return trees.no_tree(table, good, LastNode.PULLS_A_GOOD_ARM, table.rows, pulls)
-        is_plain = table.is_binary and not table.has_missing and not table.labels
-        if is_plain and context.epsilon + context.relative < 1:
-            # Only a 1 is good for a row that has one. Until it pulls a 1, a tree follows one path.
+        if _is_blind(context):  # Until it pulls a 1, a tree follows one path.
             return covers.no_random_set(table, shares, _non_zero_rows(table), pulls, 1 - delta)
         return loses_too_much(pulls)
 
@@ -239,11 +254,11 @@ def expected_max_queries(context: Context, witness: witnesses.ExpectedPullTrees)
 
     upper = _total_of_trees(context, witness.trees, witness.symmetries, played, "makes {} pulls")
     if witness.functions is not None and context.result.parameters.prior is None:
-        misses = _misses_in_haystack(table, witness.functions, good, table.count)
-        return Proved(Bound(1 + misses.value, f"{misses.reason}; and then one pull is good"), upper)
+        missed = _misses_in_haystack(table, witness.functions, good, table.count)
+        return Proved(Bound(1 + missed.value, f"{missed.reason}; and then one pull is good"), upper)
     play = NoiselessPlay(
         replies=table.replies,
-        losses=_misses(good),
+        losses=misses(good),
         denominator=1,
         prior=given_prior(context) or prior_of(table, witness.function_weights, table.rows),
         counts_every_pull=True,

@@ -14,7 +14,7 @@ import banditdim as b
 from banditdim.formulations import distances, information
 from banditdim.formulations.problems import NoisyGame
 from banditdim.instances.function_class import ranked_table
-from banditdim.solver.engines.game.best_noisy_tree import NoisyTrees
+from banditdim.solver.engines.noise.exact import NoisyTrees
 from banditdim.solver.search.budget import Budget
 from banditdim.solver.search.strategy import Strategy
 from tests import reference

@@ -1,4 +1,4 @@
-"""The best learner against weights on the rows, when a pull shows a Bernoulli draw.
+"""The best learner against weights on the rows, in whole numbers.
 
 A state is the likelihood of the draws so far under each row, in lowest terms. Histories with the same state
 share their future, so a tree is held as a graph.
@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from banditdim.formulations.problems import NoisyGame
-from banditdim.instances.arrays import Floats, Whole
+from banditdim.instances.arrays import Whole
 from banditdim.solver.engines.tree.nodes import Node, pull
 from banditdim.solver.search.budget import Budget, Effort, OutOfTime
 from banditdim.solver.search.recursion import Recursion, trampoline
@@ -89,10 +89,9 @@ class NoisyTrees:
 
         return trampoline(losses_below(tree, 0)), self.unit(tree.depth)
 
-    def guesses(self, shares: Floats, depth: int) -> list[Node]:
-        """The arm that is most often best, named at once."""
-        misses = shares @ (self._game.regrets.numerators > 0)
-        return [Node(int(misses.argmin()))]
+    def most_often_best(self) -> Node:
+        """That arm, named at once."""
+        return Node(int((self._game.regrets.numerators > 0).sum(axis=0).argmin()))
 
     def within(self, allowed: Fraction, depth: int, prior: Weights, effort: Effort) -> Node | None:
         """The best learner against the prior, if its mean loss is no more than is allowed."""
