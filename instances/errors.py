@@ -37,8 +37,9 @@ class SolverError(UserError, RuntimeError):
 
 
 def unknown(kind: Part, name: object, known: Iterable[str]) -> InputError:
-    """The error for a name that is not among the known ones."""
+    """The error for a name that is not among the known ones. The product's own names are all listed."""
     names = list(known)
+    most = len(names) if len(names) <= 80 else 25
     close = get_close_matches(str(name), names[:2000], n=1)
     hint = f" Did you mean {quoted(close[0])}?" if close else ""
-    return InputError("there is no ", kind, f" {quoted(name)}.{hint} The choices are {listed(names, 25)}.")
+    return InputError("there is no ", kind, f" {quoted(name)}.{hint} The choices are {listed(names, most)}.")

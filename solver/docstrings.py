@@ -51,6 +51,7 @@ _REFUSED = {
     Refused.LABELS: "a pull shows a label",
     Refused.IMPROPER: "a reward lies outside 0 to 1",
     Refused.ZERO_EPSILON: "`epsilon` is 0",
+    Refused.ZERO_DELTA: "`delta` is 0",
 }
 
 

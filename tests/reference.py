@@ -190,13 +190,29 @@ def query_complexity(rows, replies=None, **tolerance):
 
 
 def randomized_query_complexity(rows, epsilon, replies=None):
+    return _pulls_to_name(rows, _regrets(rows), epsilon, replies)
+
+
+def pac_query_complexity(rows, delta, replies=None, **tolerance):
+    return _pulls_to_name(rows, _misses(rows, **tolerance), delta, replies)
+
+
+def _regrets(rows):
+    return [[top(row) - cell for cell in row] for row in rows]
+
+
+def _misses(rows, **tolerance):
+    return [[int(x not in own) for x in range(len(rows[0]))] for own in good(rows, **tolerance)]
+
+
+def _pulls_to_name(rows, losses, allowed, replies):
     """None if no number of pulls is enough."""
     arms = range(len(rows[0]))
 
     @cache
     def outcomes(group, pulls):
         """What every tree loses on each row, less the trees that another beats on all."""
-        found = {tuple(top(row) - row[x] if f in group else 0 for f, row in enumerate(rows)) for x in arms}
+        found = {tuple(own[x] if f in group else 0 for f, own in enumerate(losses)) for x in arms}
         for x in arms if pulls else ():
             choices = product(*(outcomes(part, pulls - 1) for part in _parts(replies or rows, group, x)))
             found |= {tuple(map(sum, zip(*choice, strict=True))) for choice in choices}
@@ -207,7 +223,7 @@ def randomized_query_complexity(rows, epsilon, replies=None):
             [[-loss for loss in line] for line in zip(*outcomes(tuple(range(len(rows))), pulls), strict=True)]
         )
 
-    return next((pulls for pulls in range(len(arms) + 1) if regret(pulls) <= epsilon), None)
+    return next((pulls for pulls in range(len(arms) + 1) if regret(pulls) <= allowed), None)
 
 
 def nonadaptive_query_complexity(rows, replies=None, **tolerance):
@@ -363,6 +379,37 @@ def eluder(rows):
     )
 
 
+def fat_shattering(rows, epsilon=0):
+    """A threshold can be lowered until a low cell is just ε below it."""
+
+    def side(cell, threshold):
+        return 0 if cell <= threshold - epsilon else 1 if cell >= threshold + epsilon else None
+
+    def is_shattered(arms):
+        for thresholds in product(*({row[x] + epsilon for row in rows} for x in arms)):
+            shown = {tuple(side(row[x], r) for x, r in zip(arms, thresholds, strict=True)) for row in rows}
+            if set(product((0, 1), repeat=len(arms))) <= shown:
+                return True
+        return False
+
+    return next(n for n in count() if not any(map(is_shattered, combinations(range(len(rows[0])), n + 1))))
+
+
+def epsilon_eluder(rows, epsilon=0):
+    """An ε′ can be raised until it is just below a difference."""
+    arms = range(len(rows[0]))
+    pairs = {tuple(abs(a - b) for a, b in zip(f, g, strict=True)) for f, g in combinations(rows, 2)}
+
+    @cache
+    def longest(earlier, scale):
+        near = [pair for pair in pairs if sum(pair[x] ** 2 for x in earlier) < scale**2]
+        following = (x for x in arms if any(pair[x] >= scale for pair in near))
+        return max((1 + longest(earlier | {x}, scale) for x in following), default=0)
+
+    scales = {size for pair in pairs for size in pair if size > epsilon}
+    return max((longest(frozenset(), scale) for scale in scales), default=0)
+
+
 def disagreement(rows):
     return max(
         Fraction(len(set().union(*(d for d in apart if len(d) <= radius))), radius)
@@ -456,9 +503,17 @@ def best_mean(rows, weights, cost, is_over, pulls):
 
 
 def noisy_regrets(rows):
-    """The least worst expected regret after 0, 1, 2, … Bernoulli draws."""
+    return _noisy_losses(rows, _regrets(rows))
+
+
+def noisy_failures(rows, **tolerance):
+    return _noisy_losses(rows, _misses(rows, **tolerance))
+
+
+def _noisy_losses(rows, losses):
+    """The least worst expected loss of the answer after 0, 1, 2, … Bernoulli draws."""
     arms = range(len(rows[0]))
-    outcomes = _undominated(tuple(top(row) - row[x] for row in rows) for x in arms)
+    outcomes = _undominated(tuple(own[x] for own in losses) for x in arms)
     while True:
         yield _least_worst(outcomes)
         outcomes = _undominated(
@@ -470,6 +525,10 @@ def noisy_regrets(rows):
 
 def noisy_query_complexity(rows, epsilon):
     return next(pulls for pulls, regret in enumerate(noisy_regrets(rows)) if regret <= epsilon)
+
+
+def noisy_pac_query_complexity(rows, delta, **tolerance):
+    return next(pulls for pulls, failure in enumerate(noisy_failures(rows, **tolerance)) if failure <= delta)
 
 
 def noisy_minimax_regret(rows, horizon, prior=None):

@@ -67,11 +67,12 @@ def scenario(parent, measure="time", kind="runtime", maximize="false", cutoff=10
 
 OVER_TREES = (
     "randomized-query-complexity",
+    "pac-query-complexity",
     "expected-max-queries",
     "randomized-max-queries",
     "minimax-regret",
     "expected-membership-queries",
 )
 """Their brute forces list every tree, and so need smaller tables."""
-OVER_NOISY_TREES = ("noisy-query-complexity", "noisy-minimax-regret")
+OVER_NOISY_TREES = ("noisy-query-complexity", "noisy-pac-query-complexity", "noisy-minimax-regret")
 """Each draw squares the number of their trees, so these need the smallest."""

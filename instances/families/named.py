@@ -238,10 +238,18 @@ def emx(w: int, t: int, s: int) -> Grid:
 
 
 @_family
-def staircase(k: int) -> Grid:
-    """Function i pays j/K on each arm j ≤ i, and 0 beyond."""
-    check_size(k, k)
-    return _table(np.tri(k, dtype=np.int16) * np.arange(1, k + 1, dtype=np.int16), k)
+def staircase(k: int, t: int = 1) -> Grid:
+    """K steps of T arms. A function pays j/K on one arm of each step j up to some last, and 0 elsewhere."""
+    check_size(k if t == 1 else sum(_power(t, last) for last in range(1, min(k, 64) + 1)), k * t)
+    if t == 1:
+        return _table(np.tri(k, dtype=np.int16) * np.arange(1, k + 1, dtype=np.int16), k)
+    blocks = []
+    for last in range(1, k + 1):
+        steps = np.arange(last)
+        block = np.zeros((t**last, k * t), np.int8)
+        np.put_along_axis(block, steps * t + _words(t, last), steps + 1, axis=1)
+        blocks.append(block)
+    return _table(np.vstack(blocks), k)
 
 
 @_family

@@ -15,7 +15,11 @@ from banditdim.instances.wording import listed, printable, quoted
 from banditdim.solver.conjecture import reals
 from banditdim.solver.conjecture.reals import Real, Undefined, Unknown
 
-SIZES = ("functions", "arms")
+LEVELS = "levels"
+SIZES = ("functions", "arms", LEVELS)
+OF_A_TABLE = "(table)"
+"""After a name, it stands for a Python function. No expression ends so."""
+
 LENGTH_LIMIT = 400
 _DEPTH_LIMIT = 60
 

@@ -28,10 +28,11 @@ class Outlook:
 
 @dataclass(frozen=True)
 class Question:
-    """With no `aim`, the claim is not one that can be written down, and only the conditions are judged."""
+    """With no `aim`, the claim or expression is a Python function, and only the conditions are judged."""
 
     aim: Conjecture | Expression | None
     conditions: Sequence[Conjecture] = ()
+    is_maximum: bool = False
 
     @property
     def _formulas(self) -> list[Formula]:
@@ -44,10 +45,6 @@ class Question:
     @cached_property
     def names(self) -> list[str]:
         return list(dict.fromkeys(name for each in self._formulas for name in each.names))
-
-    @property
-    def is_maximum(self) -> bool:
-        return isinstance(self.aim, Expression)
 
     def outlook(self, values: Values) -> Outlook:
         met = {condition.judge(values)[0] for condition in self.conditions}

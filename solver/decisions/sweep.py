@@ -165,7 +165,9 @@ def _points(measure: Measure, contexts: list[Context], show: StepsDone) -> Itera
 
 def _usual_values(measure: Measure, over: str, table: RankedTable) -> list[Fraction]:
     if AXES[over].grid:
-        return _values(over, AXES[over].grid)
+        values = _values(over, AXES[over].grid)
+        is_zero_refused = over == "delta" and Refused.ZERO_DELTA in measure.refuses
+        return [value for value in values if value > 0 or not is_zero_refused]
     epsilons = _round_epsilons(table)
     if Refused.ZERO_EPSILON in measure.refuses:
         return epsilons or [Fraction(1)]

@@ -106,6 +106,11 @@ class Enumeration:
                 return math.inf
         return steps
 
+    @property
+    def steps_of_next_job(self) -> float:
+        """An estimate for the least that it can be: the classes of one parent."""
+        return min(self._steps_a_parent, self.steps_until(self.finished + 1))
+
     def _steps_a_class(self, size: int) -> int:
         scope = self._scope
         orders = math.factorial(_moved_arms(scope)) * (size if scope.swaps_labels else 1)

@@ -16,7 +16,7 @@ from banditdim.solver.conjecture.question import Outlook
 from banditdim.solver.conjecture.reals import Real
 from banditdim.solver.hunting.cheap_bounds import cheap_bounds
 from banditdim.solver.hunting.quick_values import most_quick_rows, quick_values
-from banditdim.solver.hunting.records import Records, Scored
+from banditdim.solver.hunting.records import Records
 from banditdim.solver.hunting.scope import Scope
 from banditdim.solver.measures.context import Context
 from banditdim.solver.measures.evaluation import evaluate
@@ -135,15 +135,16 @@ class Evaluator:
     def count(self, classes: Ints, sizes: Ints) -> None:
         """Add the classes to the tally in order, up to the first that breaks the claim."""
         self.tally.most_rows = max(self.tally.most_rows, int(sizes.max(initial=0)))
-        fractions = self._by_kernels(classes, sizes)
-        _, kind_of = _kinds(sizes, fractions)
+        levels = self.scope.levels(classes, sizes)
+        fractions = self._by_kernels(classes, sizes, levels)
+        _, kind_of = _kinds(sizes, levels, fractions)
         standing_of_kind: dict[int, Standing] = {}
         counts = self.tally.counts
         for place, kind in enumerate(kind_of.tolist()):
             standing = standing_of_kind.get(kind)
             if standing is None:
                 rows = classes[place, : sizes[place]]
-                values = self._values(len(rows), fractions[place])
+                values = self._values(rows, fractions[place])
                 standing = self._settled(rows, values)
                 if standing is None:
                     standing = self._in_full(rows, values, fractions[place])
@@ -154,28 +155,27 @@ class Evaluator:
                 self.tally.broken = tuple(classes[place, : sizes[place]].tolist())
                 return
 
-    def _by_kernels(self, classes: Ints, sizes: Ints) -> Ints:
+    def _by_kernels(self, classes: Ints, sizes: Ints, levels: Ints) -> Ints:
         """For each class and quantity, a numerator and a denominator."""
         fractions = np.zeros((len(classes), len(self._quantities), 2), np.int64)
         for column, quantity in enumerate(self._quantities):
             if not most_quick_rows(self.scope, quantity, self.budget.strategy):
                 break
-            firsts, kind_of = _kinds(sizes, fractions)
-            is_open = [
-                self._settled(classes[first, : sizes[first]], self._values(sizes[first], fractions[first]))
-                is None
-                for first in firsts.tolist()
-            ]
+            firsts, kind_of = _kinds(sizes, levels, fractions)
+            is_open = []
+            for first in firsts.tolist():
+                rows = classes[first, : sizes[first]]
+                is_open.append(self._settled(rows, self._values(rows, fractions[first])) is None)
             open_sizes = np.where(np.array(is_open, bool)[kind_of], sizes, 0)
             fractions[:, column] = self.quick(quantity, classes, open_sizes)
         return fractions
 
-    def _values(self, size: int, fractions: Ints) -> dict[str, Real]:
-        values = self.scope.constants(int(size))
+    def _values(self, rows: Ints, fractions: Ints) -> dict[str, Real]:
+        values = self.scope.constants(rows)
         for quantity, (numerator, denominator) in zip(self._quantities, fractions.tolist(), strict=True):
             if denominator:
                 values[quantity.name] = Real.of(Fraction(numerator, denominator))
-            elif bounds := cheap_bounds(quantity.measure, int(size), self.scope.arms):
+            elif bounds := cheap_bounds(quantity.measure, len(rows), self.scope.arms):
                 values[quantity.name] = bounds
         return values
 
@@ -201,7 +201,7 @@ class Evaluator:
             return outlook.standing
         if outlook.standing is not Standing.HOLDS:
             return None
-        scored = Scored((), self.scope.inputs(values), outlook.score)
+        scored = self.scope.scored((), values, outlook.score)
         return None if scored.could_beat(self.records.by_size.get(len(rows))) else Standing.HOLDS
 
     def _in_full(self, rows: Ints, values: dict[str, Real], fractions: Ints) -> Standing:
@@ -218,7 +218,7 @@ class Evaluator:
         if self.scope.test is not None:
             outlook = self._by_the_function(rows, outlook)
 
-        scored = Scored(tuple(rows.tolist()), self.scope.inputs(values), outlook.score)
+        scored = self.scope.scored(rows.tolist(), values, outlook.score)
         if outlook.standing is Standing.UNDEFINED:
             return outlook.standing
         if outlook.counts and outlook.score is not None:
@@ -231,13 +231,20 @@ class Evaluator:
     def _by_the_function(self, rows: Ints, outlook: Outlook) -> Outlook:
         assert self.scope.test is not None
         self.tally.steps += MEASURE_STEPS
+        if self.scope.question.is_maximum:
+            score = self.scope.score_by_function(rows)
+            if score is not None and outlook.counts:
+                self.tally.highest = max(self.tally.highest, score.low)
+            return Outlook(Standing.UNDEFINED if score is None else Standing.HOLDS, score, outlook.counts)
         holds = self.scope.test(function_class(self.scope.table(rows)))
         return Outlook(Standing.HOLDS if holds else Standing.BROKEN, Real.of(0), outlook.counts)
 
 
-def _kinds(sizes: Ints, fractions: Ints) -> tuple[Ints, Ints]:
+def _kinds(sizes: Ints, levels: Ints, fractions: Ints) -> tuple[Ints, Ints]:
     """A kind is a size with the values that are known. Give the first class of each, and each one's kind."""
-    keys = np.column_stack([sizes, fractions.reshape(len(sizes), fractions.shape[1] * 2)]).astype(np.int64)
+    keys = np.column_stack([sizes, levels, fractions.reshape(len(sizes), fractions.shape[1] * 2)]).astype(
+        np.int64
+    )
     as_bytes = keys.view(f"V{keys.itemsize * keys.shape[1]}").ravel()  # Far quicker than `axis=0`.
     _, firsts, kind_of = np.unique(as_bytes, return_index=True, return_inverse=True)
     return firsts, kind_of

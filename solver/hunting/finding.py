@@ -94,6 +94,7 @@ class Finding(HuntProgress, Displayed):
     notes: tuple[str, ...]
     seconds: float = field(compare=False)
     _is_up_to_symmetry: bool = field(compare=False)
+    _is_closest_trivial: bool = field(compare=False)
     _state: kinds.HuntState = field(compare=False)
 
     @property

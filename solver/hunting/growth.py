@@ -163,7 +163,7 @@ def _ceilings(evaluator: Evaluator, rows: Ints, rng: np.random.Generator) -> Cei
     """The value on these rows of each measure that more rows would turn against the score or a condition."""
     scope = evaluator.scope
     question = scope.question
-    values = scope.constants(len(rows))
+    values = scope.constants(rows)
     values |= {quantity.name: evaluator.value(quantity, rows) for quantity in question.quantities}
     side = int(rng.choice([-1, 1]))
     ceilings = {}

@@ -3,7 +3,7 @@
 import os
 import threading
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -26,6 +26,7 @@ from banditdim.solver.hunting.records import Records, Scored
 from banditdim.solver.hunting.rounds import Checkpoint, Rounds
 from banditdim.solver.hunting.scope import WHERE, Scope, Test, check_used, question_of
 from banditdim.solver.hunting.shrinking import shrink_the_best, smaller_counterexample
+from banditdim.solver.hunting.starts import starts_in
 from banditdim.solver.measures.compute import Computation
 from banditdim.solver.measures.registry import MEASURES
 from banditdim.solver.measures.signatures import MeasureParameters
@@ -41,10 +42,11 @@ def hunt(
     claim: str | Test | None = None,
     *,
     arms: int,
-    maximize: str | None = None,
+    maximize: str | Test | None = None,
     where: str | Iterable[str] = (),
     functions: int | None = None,
     values: str | Iterable[Number] = (0, 1),
+    start: Any = None,
     symmetry: str | None = None,
     resume: Finding | str | os.PathLike[str] | None = None,
     seed: int | None = 0,
@@ -68,14 +70,18 @@ def hunt(
         returns whether the claim holds for it.
     arms : int
         The number of arms of each class.
-    maximize : str, optional
-        An expression to make as large as possible, instead of a claim.
+    maximize : str or callable, optional
+        An expression to make as large as possible, instead of a claim. Or a function that takes a
+        FunctionClass, and returns a number, a Result, or None if it has no value there.
     where : str or list of str, optional
         Comparisons that a class has to meet to count.
     functions : int, optional
         The largest number of functions in a class.
     values : str or list of numbers, default (0, 1)
         The rewards that a cell may have.
+    start : table or list of tables, optional
+        Classes of your own, in any form that `load` takes. They are tried first, and then varied and
+        combined.
     symmetry : {"cyclic"}, optional
         Close each random class under rotating the arms.
     resume : Finding or path, optional
@@ -104,7 +110,8 @@ def hunt(
     question = question_of(claim, maximize, () if where is None else where, checked)
     check_used(parameters, question)
     scope = Scope.of(question, arms, functions, values, checked)
-    scope = replace(scope, is_cyclic=symmetry is not None, test=claim if callable(claim) else None)
+    test = next((aim for aim in (claim, maximize) if callable(aim)), None)
+    scope = replace(scope, is_cyclic=symmetry is not None, test=test, starts=starts_in(start, scope))
     seed = seed_in(seed)
     asked = _asked(scope, seed)
     state = (
@@ -143,6 +150,7 @@ def hunt(
         notes=tuple(note.for_command_line() for note in notes),
         seconds=budget.clock.now() - began,
         _is_up_to_symmetry=rounds.enumeration.lists_each_orbit_once,
+        _is_closest_trivial=answer.is_trivial,
         _state=resuming.saved(rounds.state),
     )
     budget.raise_failures(finding)
@@ -161,6 +169,7 @@ class _Answer:
     best: Real | None = None
     records: tuple[HuntRecord, ...] = ()
     rivals: int | None = None
+    is_trivial: bool = False
 
 
 def _decided(rounds: Rounds, scope: Scope, budget: Budget) -> _Answer:
@@ -169,7 +178,7 @@ def _decided(rounds: Rounds, scope: Scope, budget: Budget) -> _Answer:
     if rows:
         table = own_scope.table(rows)
         results = _results(own_scope, table, budget, certify=True)
-        outlook = own_scope.question.outlook(_values(own_scope, len(rows), results))
+        outlook = own_scope.question.outlook(_values(own_scope, rows, results))
         if outlook.standing in (Standing.HOLDS, Standing.UNDEFINED, Standing.EXCLUDED):
             raise SolverError("A counterexample meets the claim when it is computed again. This is a bug.")
         is_confirmed = outlook.counts and (outlook.standing is Standing.BROKEN or scope.test is not None)
@@ -178,11 +187,30 @@ def _decided(rounds: Rounds, scope: Scope, budget: Budget) -> _Answer:
     counts = rounds.tally.counts
     has_no_value = counts[Standing.UNDEFINED] > 0 and counts[Standing.HOLDS] == 0
     verdict: HuntVerdict = "holds" if rounds.settled == scope.functions and not has_no_value else "open"
-    closest = rounds.records.best(prefers_large=True)
+    closest = _closest(rounds.records)
     if closest is None:
         return _Answer(verdict)
     table = scope.table(sorted(closest.rows))
-    return _Answer(verdict, table, _results(scope, table, budget, certify=False))
+    results = _results(scope, table, budget, certify=False)
+    return _Answer(
+        verdict, table, results, is_trivial=_is_like_a_single_function(closest, rounds.records, scope)
+    )
+
+
+def _closest(records: Records) -> Scored | None:
+    """A single function says nothing, however close it comes."""
+    several = {size: each for size, each in records.by_size.items() if size > 1}
+    return replace(records, by_size=several).best(prefers_large=True)
+
+
+def _is_like_a_single_function(scored: Scored, records: Records, scope: Scope) -> bool:
+    """Whether the claim's measures have the same values on both."""
+    aim = scope.question.aim
+    single = records.by_size.get(1)
+    if aim is None or single is None:
+        return False
+    places = [aim.names.index(quantity.name) for quantity in aim.quantities]
+    return all(scored.inputs[place] == single.inputs[place] for place in places)
 
 
 def _smallest_counterexample(rounds: Rounds, scope: Scope, budget: Budget) -> tuple[Scope, tuple[int, ...]]:
@@ -209,12 +237,14 @@ def _largest(rounds: Rounds, scope: Scope, budget: Budget) -> _Answer:
 
     table = scope.table(sorted(found.rows))
     results = _results(scope, table, budget, certify=True)
-    values = _values(scope, len(found.rows), results)
+    values = _values(scope, found.rows, results)
     outlook = scope.question.outlook(values)
+    if scope.test is not None:  # The user's function has been asked, and need not give the same bounds twice.
+        outlook = replace(outlook, score=found.score)
     _check_agrees(outlook, found.score)
     if outlook.score is None or not outlook.counts:
         return _Answer("open", rivals=1)
-    best = Scored(found.rows, scope.inputs(values), outlook.score)
+    best = scope.scored(found.rows, values, outlook.score)
     rivals = len(records.rivals_of(best))
     shown = [best if each is found else each for _, each in sorted(records.by_size.items())]
     verdict: HuntVerdict = "optimal" if is_listed and not rivals else "open"
@@ -255,8 +285,8 @@ def _results(scope: Scope, table: RankedTable, budget: Budget, certify: bool) ->
     return results
 
 
-def _values(scope: Scope, size: int, results: Mapping[str, Result]) -> dict[str, Real]:
-    return scope.constants(size) | {name: Real.of(each.lower, each.upper) for name, each in results.items()}
+def _values(scope: Scope, rows: Sequence[int], results: Mapping[str, Result]) -> dict[str, Real]:
+    return scope.constants(rows) | {name: Real.of(each.lower, each.upper) for name, each in results.items()}
 
 
 def _workers(
@@ -267,7 +297,9 @@ def _workers(
         count = workers.job_count(jobs, scheduler)
     if scope.test is not None:
         if scheduler or (jobs and count > 1):
-            raise InputError("a claim that is a function runs in this process. Leave out jobs and scheduler.")
+            raise InputError(
+                "a question that is a function runs in this process. Leave out jobs and scheduler."
+            )
         return None
     if scheduler:
         return partial(cluster.workers_at, scheduler, stop)

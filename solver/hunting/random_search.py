@@ -12,7 +12,7 @@ from banditdim.solver.hunting.evaluation import Tally
 from banditdim.solver.hunting.growth import Ceilings, Group, Growth, Recipe
 from banditdim.solver.hunting.records import Records
 from banditdim.solver.hunting.scope import Scope
-from banditdim.solver.hunting.structures import SOURCES, Draws
+from banditdim.solver.hunting.structures import SOURCES, Draws, Starts
 
 Source: TypeAlias = str | Recipe
 """The name of a structure, or a way of growing classes."""
@@ -38,7 +38,10 @@ class _Experience:
 
 
 class RandomSearch:
-    """Each structure has a first job. After that, one job in eight seeks new ceilings."""
+    """The user's own classes come first, and then a job for each structure.
+
+    After that, one job in eight seeks new ceilings.
+    """
 
     def __init__(self, scope: Scope, records: Records, seed: int, jobs_made: int = 0) -> None:
         self.tally = Tally()
@@ -49,9 +52,13 @@ class RandomSearch:
         self._rng = np.random.default_rng((seed, jobs_made))
         self._groups = [Group.CYCLIC] if scope.is_cyclic else list(Group)
         self._untried: list[str] = ["orbits"] if scope.is_cyclic else list(SOURCES)
+        self._are_starts_untried = bool(scope.starts)
         self._known: dict[Source, _Experience] = {}
 
-    def jobs(self, count: int, steps: int) -> list[Draws | Growth]:
+    def jobs(self, count: int, steps: int) -> Sequence[Starts | Draws | Growth]:
+        if self._are_starts_untried:
+            self._are_starts_untried = False
+            return [Starts()]
         return [self._job(steps) for _ in range(count)]
 
     def _job(self, steps: int) -> Draws | Growth:
@@ -106,7 +113,7 @@ class RandomSearch:
 
     def _leaders(self) -> list[tuple[int, ...]]:
         best_first = sorted(self._records.by_size.values(), key=lambda each: (-each.low, len(each.rows)))
-        return [each.rows for each in best_first[:_LEADERS]]
+        return [*self._scope.starts, *(each.rows for each in best_first[:_LEADERS])]
 
     def take(self, job: Draws | Growth, tally: Tally, source: Source, has_paid: bool) -> None:
         self.tally.add(tally)

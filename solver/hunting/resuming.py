@@ -49,7 +49,7 @@ def saved(state: Checkpoint) -> HuntState:
 def resumed(earlier: object, scope: Scope, asked: Mapping[str, Any]) -> Checkpoint:
     """`asked` has the keys of the JSON that state this hunt's question."""
     if scope.test is not None:
-        raise InputError(_RESUME, " cannot tell whether a function is still the same claim. Give it as text.")
+        raise InputError(_RESUME, " cannot tell whether a function is still the same. Give it as text.")
     if isinstance(earlier, Finding):
         name = "the finding"
         text = earlier.to_json()

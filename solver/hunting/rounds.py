@@ -23,7 +23,7 @@ from banditdim.solver.hunting.growth import Growth
 from banditdim.solver.hunting.random_search import RandomSearch
 from banditdim.solver.hunting.records import Records
 from banditdim.solver.hunting.scope import Scope
-from banditdim.solver.hunting.structures import Draws
+from banditdim.solver.hunting.structures import Draws, Starts
 from banditdim.solver.search.budget import Budget, OutOfTime
 
 _STEPS_A_SECOND = 500_000_000
@@ -35,15 +35,16 @@ _LISTED_SHARE = 1 / 8
 _HOPELESS_SHARE = 1 / 30
 """The enumeration's steps for each of the random search's, if it can finish its next size and if not."""
 
-Job: TypeAlias = Extension | Draws | Growth
+Job: TypeAlias = Extension | Starts | Draws | Growth
 
 
 class _Outcome(NamedTuple):
-    """`made` is what the job returned, or None if it was broken off."""
+    """`made` is what the job returned, if it `is_done`."""
 
     tally: Tally
     records: Records
     made: Any
+    is_done: bool
 
 
 @dataclass
@@ -60,10 +61,11 @@ class Checkpoint:
 
 def run_job(scope: Scope, job: Job, records: Records, budget: Budget, seconds: float) -> _Outcome:
     evaluator = Evaluator(scope, records.copy(), budget, seconds, job.are_cyclic)
-    made = None
-    with suppress(OutOfTime):
+    try:
         made = job.run(evaluator)
-    return _Outcome(evaluator.tally, evaluator.records, made)
+    except OutOfTime:
+        return _Outcome(evaluator.tally, evaluator.records, None, is_done=False)
+    return _Outcome(evaluator.tally, evaluator.records, made, is_done=True)
 
 
 def run_on_a_worker(
@@ -137,12 +139,16 @@ class Rounds:
         can_finish = enumeration.steps_until(self._scope.functions) <= self._affordable
 
         def turns() -> Iterator[Enumeration | RandomSearch]:
+            if self._scope.starts:
+                yield self.random
             while enumeration.finished < self._scope.functions and not self.tally.broken:
                 is_hopeless = (
                     enumeration.steps_until(enumeration.finished + 1) > self._affordable * _LISTED_SHARE
                 )
                 share = _HOPELESS_SHARE if is_hopeless else _LISTED_SHARE
-                is_behind = enumeration.tally.steps <= share * self.random.tally.steps
+                # One parent may have so many children that they alone would take all the time.
+                overrun = max(0, enumeration.steps_of_next_job - _FIRST_ROUND * _JOB_STEPS)
+                is_behind = enumeration.tally.steps + overrun <= share * self.random.tally.steps
                 yield enumeration if enumeration.is_possible and (can_finish or is_behind) else self.random
 
         self._run(turns())
@@ -198,11 +204,13 @@ class Rounds:
     def _take_one(self, source: Enumeration | RandomSearch, job: Job, outcome: _Outcome) -> None:
         before = self.records.best(prefers_large=False)
         new = self.records.add(outcome.records)
-        if outcome.made is None:
+        if not outcome.is_done:
             source.tally.add(outcome.tally)
             raise OutOfTime
         if isinstance(job, Extension):
             self.enumeration.take(job, outcome.tally, outcome.made)
+        elif isinstance(job, Starts):
+            self.random.tally.add(outcome.tally)
         else:
             has_paid = any(before is None or each.low >= before.low for each in new)
             self.random.take(job, outcome.tally, outcome.made, has_paid)

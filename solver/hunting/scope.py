@@ -9,20 +9,21 @@ import numpy as np
 
 from banditdim.instances.arrays import Ints
 from banditdim.instances.errors import InputError
-from banditdim.instances.function_class import FunctionClass
+from banditdim.instances.function_class import FunctionClass, function_class
 from banditdim.instances.loading import table_of_object
-from banditdim.instances.messages import Option
+from banditdim.instances.messages import Message, Option
 from banditdim.instances.names import names_of
 from banditdim.instances.numbers import exact, whole
 from banditdim.instances.options import Options
 from banditdim.instances.table.ranked import RankedTable
 from banditdim.solver.conjecture.claim import Conjecture
-from banditdim.solver.conjecture.formula import Expression, Quantity, Values, Vocabulary
+from banditdim.solver.conjecture.formula import LEVELS, OF_A_TABLE, Expression, Quantity, Values, Vocabulary
 from banditdim.solver.conjecture.question import Question
 from banditdim.solver.conjecture.reals import Real
-from banditdim.solver.hunting.records import Inputs
+from banditdim.solver.hunting.records import Scored
 from banditdim.solver.measures.registry import MEASURES, check_taken
 from banditdim.solver.parameters import WEIGHT_NAMES, Parameters
+from banditdim.solver.results.result import Result
 
 Test = Callable[[FunctionClass], object]
 ROW_BITS = 60
@@ -32,7 +33,7 @@ MAXIMIZE = Option("maximize")
 
 
 def question_of(claim: object, maximize: object, where: object, parameters: Parameters) -> Question:
-    """From the user's words. A claim that is a function leaves the question without an aim."""
+    """From the user's words. A function of a table leaves the question without an aim."""
     vocabulary = Vocabulary({name: measure.takes for name, measure in MEASURES.items()}, parameters.numbers)
     if (claim is None) == (maximize is None):
         raise InputError("give either a claim or ", MAXIMIZE, " with an expression.")
@@ -40,14 +41,14 @@ def question_of(claim: object, maximize: object, where: object, parameters: Para
     if not all(isinstance(text, str) for text in texts):
         raise InputError(WHERE, " takes comparisons as text.")
     conditions = [Conjecture(str(text), vocabulary, "condition") for text in texts]
-    if callable(claim):
-        return Question(None, conditions)
+    if callable(claim) or callable(maximize):
+        return Question(None, conditions, is_maximum=callable(maximize))
     if claim is not None and not isinstance(claim, str):
         raise InputError("the claim must be text, or a function of a table.")
     if maximize is not None and not isinstance(maximize, str):
-        raise InputError(MAXIMIZE, " takes an expression as text.")
+        raise InputError(MAXIMIZE, " takes an expression as text, or a function of a table.")
     aim = Expression(str(maximize), vocabulary) if claim is None else Conjecture(claim, vocabulary)
-    question = Question(aim, conditions)
+    question = Question(aim, conditions, is_maximum=claim is None)
     if not question.quantities:
         noun = "expression" if claim is None else "claim"
         raise InputError(f"the {noun} names no measure. `banditdim measures` lists them.")
@@ -67,7 +68,7 @@ def check_used(keywords: Mapping[str, object], question: Question) -> None:
 
 @dataclass(frozen=True)
 class Scope:
-    """`test` is the claim, if that is a function."""
+    """`test` is the claim or the expression, if that is a function. `starts` are the user's own classes."""
 
     question: Question
     arms: int
@@ -76,6 +77,7 @@ class Scope:
     parameters: Parameters
     is_cyclic: bool = False
     test: Test | None = None
+    starts: tuple[tuple[int, ...], ...] = ()
 
     @classmethod
     def of(
@@ -114,8 +116,10 @@ class Scope:
 
     @property
     def text(self) -> str:
-        aim = self.question.aim
-        return getattr(self.test, "__name__", "claim") if aim is None else aim.text
+        if self.question.aim is not None:
+            return self.question.aim.text
+        name = getattr(self.test, "__name__", "function")
+        return f"{name}{OF_A_TABLE}" if self.question.is_maximum else name
 
     def parameters_of(self, quantity: Quantity) -> Parameters:
         if not quantity.own:
@@ -138,7 +142,7 @@ class Scope:
     @property
     def swaps_labels(self) -> bool:
         """Whether swapping 0 and 1 on an arm leaves the question as it is."""
-        if not self.is_binary or self.test is not None:
+        if not self.is_binary or self.test is not None or LEVELS in self.question.names:
             return False
         return all(MEASURES[quantity.measure].ignores_labels for quantity in self.question.quantities)
 
@@ -160,14 +164,36 @@ class Scope:
             for name, value in {"arms": Fraction(self.arms), **self.parameters.numbers}.items()
         }
 
-    def constants(self, size: int) -> dict[str, Real]:
-        """All that a question may name but the measures, for a class of so many rows."""
-        return self._fixed | {"functions": Real.of(size)}
+    def levels(self, classes: Ints, sizes: Ints) -> Ints:
+        """For each class, the number of distinct row maxima; or 0, if the question does not ask."""
+        if LEVELS not in self.question.names:
+            return np.zeros(len(sizes), np.int64)
+        tops = self.digits(classes).max(axis=-1)
+        tops = np.sort(np.where(np.arange(classes.shape[1]) < sizes[:, None], tops, tops[:, :1]), axis=1)
+        return np.asarray(1 + (np.diff(tops, axis=1) > 0).sum(axis=1))
 
-    def inputs(self, values: Values) -> Inputs:
-        """Those of the score. There are none yet if a value is absent."""
-        names = [] if self.question.aim is None else self.question.aim.names
-        return tuple((values[name].low, values[name].high) for name in names if name in values)
+    def constants(self, rows: Ints | Sequence[int]) -> dict[str, Real]:
+        """All that the question names but the measures, for one class."""
+        constants = self._fixed | {"functions": Real.of(len(rows))}
+        if LEVELS in self.question.names:
+            constants[LEVELS] = Real.of(len(set(self.digits(rows).max(axis=1).tolist())))
+        return constants
+
+    def score_by_function(self, rows: Ints | Sequence[int]) -> Real | None:
+        """The value of an expression that is a function. It may give a number, a result, or None."""
+        assert self.test is not None
+        value = self.test(function_class(self.table(rows)))
+        if isinstance(value, Result):
+            return Real.of(value.lower, value.upper)
+        return None if value is None else Real.of(exact(value, Message("the value of ", MAXIMIZE)))
+
+    def scored(self, rows: Sequence[int], values: Values, score: Real | None) -> Scored:
+        """A value that is absent gives no input. A function's score is its own input."""
+        if self.question.aim is None:
+            inputs = [] if score is None else [score]
+        else:
+            inputs = [values[name] for name in self.question.aim.names if name in values]
+        return Scored(tuple(rows), tuple((each.low, each.high) for each in inputs), score)
 
 
 def _table_of(rows: Sequence[Sequence[Fraction]]) -> RankedTable:

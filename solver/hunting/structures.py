@@ -193,6 +193,16 @@ class Draws:
         return self.source
 
 
+@dataclass(frozen=True)
+class Starts:
+    """A job: try the user's own classes."""
+
+    are_cyclic = False
+
+    def run(self, evaluator: Evaluator) -> None:
+        evaluator.count(*padded(evaluator.scope.starts))
+
+
 def padded(classes: Sequence[Sequence[int]]) -> tuple[Ints, Ints]:
     """As the lines of one array; and their sizes."""
     sizes = np.array([len(rows) for rows in classes], np.int64)

@@ -8,6 +8,9 @@ from typing import NamedTuple
 from banditdim.instances.arrays import Bools, Ints
 from banditdim.solver.kernels.running import Outcome
 
+_SPARSE = 16
+"""With more rows than this for each member, going by the members is quicker than a scan."""
+
 
 class Symmetries(NamedTuple):
     images: Ints
@@ -31,13 +34,16 @@ def extend(
             continue
         _mark(parents, parent, row, is_member, True)
         # A first class holds the row 0. So the only masks to try are the class's own rows.
-        is_first, spent = _is_first(symmetries.images, is_member, row, row if symmetries.swaps_labels else 0)
+        mask = row if symmetries.swaps_labels else 0
+        is_first, spent = _is_first(symmetries.images, parents, parent, is_member, row, mask)
         work += spent
         if symmetries.swaps_labels:
             for i in range(size):
                 if not is_first:
                     break
-                is_first, spent = _is_first(symmetries.images, is_member, row, parents[parent, i])
+                is_first, spent = _is_first(
+                    symmetries.images, parents, parent, is_member, row, parents[parent, i]
+                )
                 work += spent
         is_kept[parent, row] = is_first
         _mark(parents, parent, row, is_member, False)
@@ -51,8 +57,16 @@ def _mark(parents: Ints, parent: int, row: int, is_member: Bools, mark: bool) ->
     is_member[row] = mark
 
 
-def _is_first(images: Ints, is_member: Bools, last: int, mask: int) -> tuple[bool, int]:
-    """Whether no order of the arms, with these labels swapped, gives an earlier class; and the work."""
+def _is_first(
+    images: Ints, parents: Ints, parent: int, is_member: Bools, last: int, mask: int
+) -> tuple[bool, int]:
+    """Whether no order of the arms, with these labels swapped, gives an earlier class; and the work.
+
+    A scan of the rows finds a difference at once if the class has many of them, and otherwise takes long.
+    """
+    size = parents.shape[1] + 1
+    if last > _SPARSE * size:
+        return _is_first_by_members(images, parents, parent, is_member, last, mask)
     work = 0
     for order in range(len(images)):
         row = 0
@@ -62,3 +76,27 @@ def _is_first(images: Ints, is_member: Bools, last: int, mask: int) -> tuple[boo
         if row <= last and not is_member[row]:
             return False, work
     return True, work
+
+
+def _is_first_by_members(
+    images: Ints, parents: Ints, parent: int, is_member: Bools, last: int, mask: int
+) -> tuple[bool, int]:
+    """An image is earlier if, below its least row that the class lacks, it has all the rows of the class."""
+    size = parents.shape[1] + 1
+    for order in range(len(images)):
+        least_new = len(is_member)
+        for i in range(size):
+            image = images[order, _member(parents, parent, last, i) ^ mask]
+            if not is_member[image]:
+                least_new = min(least_new, image)
+        lacking = 0
+        for i in range(size):
+            member = _member(parents, parent, last, i)
+            lacking += int(member < least_new) - int(images[order, member ^ mask] < least_new)
+        if least_new < len(is_member) and lacking == 0:
+            return False, 4 * size * (order + 1)
+    return True, 4 * size * len(images)
+
+
+def _member(parents: Ints, parent: int, last: int, place: int) -> int:
+    return int(parents[parent, place]) if place < parents.shape[1] else last

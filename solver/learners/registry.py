@@ -59,6 +59,7 @@ LEARNERS = {
         fixed.maximin_sampling, (Feature.MISSING, Feature.RELATIVE), parameters=("delta",)
     ),
     "level-set": LearnerKind(level_sets.level_set, (Feature.MISSING,)),
+    "level-set-bisection": LearnerKind(level_sets.level_set_bisection),
     "randomized-level-set": LearnerKind(level_sets.randomized_level_set),
     "greedy-max": LearnerKind(adaptive.greedy_max, _ANY_REPLIES),
     "optimal-tree": LearnerKind(adaptive.optimal_tree, _ANY_REPLIES),

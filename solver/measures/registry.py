@@ -44,11 +44,16 @@ class Facts(TypedDict, total=False):
 _MEASURES: dict[str, Measure] = {}
 MEASURES = MappingProxyType(_MEASURES)
 
+_OTHER_NAMES = (
+    "The generalized maximin volume is level-set-volume here, and the fractional covering number is its "
+    "reciprocal. The pseudo-dimension is fat-shattering at ε = 0."
+)
+
 
 def measure_named(name: object) -> Measure:
     key = str(name).replace("_", "-")
     if key not in MEASURES:
-        raise unknown("measure", name, MEASURES)
+        raise InputError(unknown("measure", name, MEASURES).message, f" {_OTHER_NAMES}")
     return MEASURES[key]
 
 

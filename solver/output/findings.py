@@ -52,7 +52,7 @@ def finding_lines(found: Finding) -> Iterator[str]:
         yield from _class_lines(
             f"counterexample, {_shape(found.counterexample)}; {rank}:", found.counterexample, found
         )
-    elif found.closest is not None and found.results:
+    elif found.closest is not None and (found.results or found.maximize) and not found._is_closest_trivial:
         title = "closest" if found.maximize is None else "best class"
         yield from _class_lines(f"{title}, {_shape(found.closest)}:", found.closest, found)
     if found.records:

@@ -10,7 +10,7 @@ from banditdim.instances.errors import InputError
 from banditdim.instances.numbers import exact
 from banditdim.instances.wording import counted, listed
 from banditdim.solver.conjecture.claim import Conjecture, Standing
-from banditdim.solver.conjecture.formula import Expression, Quantity, Vocabulary
+from banditdim.solver.conjecture.formula import LEVELS, OF_A_TABLE, Expression, Quantity, Vocabulary
 from banditdim.solver.conjecture.question import Outlook, Question, proved_value
 from banditdim.solver.conjecture.reals import Real
 from banditdim.solver.documents.kinds import Hunt
@@ -39,7 +39,7 @@ def _subject(hunt: Hunt) -> str:
 
 
 def taken_on_trust(hunt: Hunt) -> Check:
-    """For a verdict that no class shows, and for a claim that was a Python function, which no file holds."""
+    """For a verdict that no class shows, and for a question that was a Python function."""
     outcome = f'the verdict "{hunt.verdict}" rests on search, and could not be checked'
     return Check(_subject(hunt), unchecked=SIDES, claim=hunt.text, outcome=outcome)
 
@@ -49,11 +49,14 @@ def _check_question(hunt: Hunt, table: Table) -> Check:
     if hunt.verdict == "refuted":
         require(hunt.functions == table.count, "the counterexample has another number of functions")
     is_function = hunt.claim is not None and (hunt.claim.isidentifier() or hunt.claim == "<lambda>")
+    if hunt.maximize is not None and hunt.maximize.endswith(OF_A_TABLE):
+        return taken_on_trust(hunt)
     if hunt.maximize is None and (is_function or not hunt.results):
         return taken_on_trust(hunt)
 
     question = _question_of(hunt)
     constants = {"functions": Fraction(table.count), "arms": Fraction(table.width)}
+    constants[LEVELS] = Fraction(len(set(table.ranks.max(axis=1).tolist())))
     constants |= hunt.range.parameters.numbers()
     values = {name: Real.of(value) for name, value in constants.items()}
     shown = {name: figure(value) for name, value in constants.items()}
@@ -83,7 +86,7 @@ def _question_of(hunt: Hunt) -> Question:
     vocabulary = Vocabulary(takes, hunt.range.parameters.numbers())
     conditions = [Conjecture(text, vocabulary, "condition") for text in hunt.conditions]
     if hunt.maximize is not None:
-        return Question(Expression(hunt.maximize, vocabulary), conditions)
+        return Question(Expression(hunt.maximize, vocabulary), conditions, is_maximum=True)
     return Question(Conjecture(hunt.claim or "", vocabulary), conditions)
 
 

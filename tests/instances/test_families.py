@@ -44,6 +44,12 @@ def test_families_are_their_definitions():
     assert rows_of("tent:4,3") == [
         tuple(max(0, 1 - Fraction(abs(i - j), 3)) for j in range(4)) for i in range(4)
     ]
+    halves = {
+        tuple(Fraction(cell, 2) for cell in (*first, *second))
+        for first in ((1, 0), (0, 1))
+        for second in ((0, 0), (2, 0), (0, 2))
+    }
+    assert set(rows_of("staircase:2,2")) == halves and rows_of("staircase:3,1") == rows_of("staircase:3")
     assert rows_of("staircase:3") == [tuple(Fraction(j, 3) * (j <= i) for j in (1, 2, 3)) for i in (1, 2, 3)]
     assert rows_of("ladder:2") == [
         (Fraction(1, 20), 0, Fraction(19, 20), 0),

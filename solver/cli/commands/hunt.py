@@ -35,6 +35,12 @@ if TYPE_CHECKING:
 @click.option(
     "--values", default="0,1", metavar="LIST", help="Take each reward from this list. The default is 0,1."
 )
+@click.option(
+    "--start",
+    multiple=True,
+    metavar="SOURCE",
+    help="Try this file or family first, and then vary it. It may be repeated.",
+)
 @click.option("--symmetry", metavar="cyclic", help="Close each random class under rotating the arms.")
 @click.option(
     "--resume", metavar="FILE", help="Go on from the JSON of an earlier hunt with the same question."
@@ -78,7 +84,7 @@ def hunt(claim: str | None, output: str | None, plot: str | None, as_json: bool,
             return hunt(claim, stop=stop, progress=watch, **flags)
 
     with stoppable() as stop:
-        reads = files_among(flags["resume"])
+        reads = files_among(flags["resume"], *flags["start"])
         saved = None if output is None else Output(output, (".csv", ".json"), reads, stop)
         picture = plot_file(plot, reads, stop)
         with outcome_of(lambda: work(stop)) as found:

@@ -17,7 +17,8 @@ from banditdim.solver.cli.terminal import (
 
 _NAMES = (
     "Run these learners: zero-teaching, randomized-zero-teaching, maximin-sampling, level-set, "
-    "randomized-level-set, greedy-max, optimal-tree, adaptive-portfolio, greedy-mab, ucb or e2d. "
+    "level-set-bisection, randomized-level-set, greedy-max, optimal-tree, adaptive-portfolio, greedy-mab, "
+    "ucb or e2d. "
     "no-regret:NAME and arm-from:NAME wrap one of them."
 )
 

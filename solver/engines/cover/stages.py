@@ -14,6 +14,7 @@ from banditdim.solver.engines.cover.branching import Branching
 from banditdim.solver.engines.cover.certify import has_no_cover_by_orbits
 from banditdim.solver.engines.cover.component import Component
 from banditdim.solver.engines.cover.local_search import LocalSearch
+from banditdim.solver.engines.cover.pairs import PairSearch
 from banditdim.solver.engines.cover.race import race
 from banditdim.solver.engines.cover.relaxation import relaxation
 from banditdim.solver.search.budget import Effort, Undecided
@@ -38,6 +39,12 @@ class Stage:
 def _is_small(part: Component) -> bool:
     """A large one gets its LP and its local search in the race."""
     return not part.is_large
+
+
+def _is_a_small_graph(part: Component) -> bool:
+    """Whether each row is a pair. A solver soon closes a small gap."""
+    is_small = part.hits.width <= part.strategy.graph_columns
+    return is_small and part.gap >= part.strategy.wide_gap and bool((part.hits.row_sizes == 2).all())
 
 
 def _has_few_sets(part: Component) -> bool:
@@ -110,6 +117,21 @@ def _branch_at_length(part: Component, steps: float) -> Moves:
     yield from _branch(part, steps)
 
 
+def _branch_on_pairs(part: Component, steps: float) -> Moves:
+    """Local search mostly finds the least cover, and the better the cover, the more is pruned."""
+    yield from _search_locally(part, part.strategy.long_local_search)
+    search = PairSearch(part.hits, len(part.cover))
+    effort = Effort(steps, part.budget)
+    with suppress(Undecided):
+        while part.is_open:
+            smaller = search.smaller(effort)
+            if smaller is None:
+                part.lower = len(part.cover)
+            else:
+                part.offer(smaller)
+            yield
+
+
 def _follow_frontier(part: Component, steps: float) -> Moves:
     """It gives the least size but no cover, so local search has to find one. A better cover prunes more."""
     order = frontier.narrow_order(part.hits, part.budget)
@@ -162,6 +184,7 @@ QUICK_STAGES = (
 """Every component goes through these before any goes on."""
 
 SLOW_STAGES = (
+    Stage("pairs", _is_a_small_graph, lambda s: s.long_proof, _branch_on_pairs),
     Stage("branching", _has_few_sets, lambda s: s.long_proof, _branch_at_length),
     Stage("frontier", _may_be_narrow, lambda s: s.long_proof, _follow_frontier),
     Stage("orbits", _has_large_orbits, lambda s: s.long_proof, _branch_on_orbits),

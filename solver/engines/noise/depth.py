@@ -116,7 +116,7 @@ class _Search:
         most_pulls = pulls
         if may_raise_lower:  # One solution gives the floors of all numbers of pulls, so it looks ahead.
             ahead = min(pulls // 4, self._best.upper - 1 - pulls)
-            while not planner.reaches(pulls + ahead):
+            while ahead > 0 and not planner.reaches(pulls + ahead):
                 ahead //= 2
             most_pulls += ahead
 

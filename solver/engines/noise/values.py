@@ -57,17 +57,21 @@ class StateGraph:
                 self._is_full = True
                 return False
         values = sum(self._counts[: pulls + 1]) + max(0, pulls + 1 - len(self._counts)) * self._counts[-1]
-        return self._bytes(self._successors.shape[-1]) + 4 * values + 200 * pulls <= self._room
+        return (
+            self._bytes(self._within(pulls), self._within(max(0, pulls - 1))) + 4 * values + 200 * pulls
+            <= self._room
+        )
 
     def _within(self, pulls: int) -> int:
         return self._counts[min(pulls, len(self._counts) - 1)]
 
-    def _bytes(self, expanded: int) -> int:
+    def _bytes(self, states: int, expanded: int) -> int:
+        """Of so many states, of which some are expanded."""
         arms = len(self._successors)
         outcomes = len(self._successors[0])
         rows = len(self.game.losses)
         of_a_state = _BYTES_OF_A_KEY + 16 * rows + 8 * arms
-        return len(self._number_of) * of_a_state + expanded * arms * outcomes * 12
+        return states * of_a_state + expanded * arms * outcomes * 12
 
     def after_each_pull(self, states: Ints) -> tuple[Ints, Floats]:
         """For each arm, outcome and state: the state that follows, and the factor by which it counts."""
@@ -90,7 +94,7 @@ class StateGraph:
         size = max(1, _CELLS_AT_A_TIME // self.lattice.moves.size)
         for start in range(0, len(self._frontier), size):
             self._budget.check()
-            if self._bytes(self._counts[-1]) > self._room:
+            if self._bytes(len(self._number_of), self._counts[-1]) > self._room:
                 return False
             known = len(self._number_of)
             after, own_factors = self.after_each_pull(self._frontier[start : start + size])

@@ -15,7 +15,7 @@ import numpy as np
 
 from banditdim.instances.arrays import Bools, Whole
 from banditdim.solver.documents import steps
-from banditdim.solver.verify.faults import require
+from banditdim.solver.verify.faults import Rejected
 
 
 @dataclass(frozen=True)
@@ -103,6 +103,7 @@ class NoIndependentSet:
 
 def split_range(claim: NoIndependentSet, step: steps.Range) -> list[NoIndependentSet]:
     places = claim.scales.places
-    require(step.at in places[:-1], "a part of the range of scales is empty")
+    if step.at not in places[:-1]:
+        raise Rejected("a part of the range of scales is empty")
     parts = (range(places.start, step.at + 1), range(step.at + 1, places.stop))
     return [replace(claim, scales=replace(claim.scales, places=part)) for part in parts]

@@ -74,7 +74,8 @@ def test_the_records_are_those_of_a_plain_enumeration(text, where):
 
     holding = b.hunt(f"{text} <= {best}", **asked)
     assert (holding.verdict, holding.classes) == ("holds", found.classes)
-    assert len(holding.closest.functions) == max(size for size in largest if largest[size] == best)
+    several = {size: value for size, value in largest.items() if size > 1}
+    assert len(holding.closest.functions) == max(several, key=lambda size: (several[size], size))
     broken = b.hunt(f"{text} < {best}", **asked)
     assert (broken.verdict, broken.functions, broken.smallest) == ("refuted", fewest, True)
     assert b.verify(broken, strict=True)

@@ -87,6 +87,26 @@ def test_level_set_keeps_the_corrected_bound(rows, epsilon):
     check_sure("level-set", rows, most, epsilon)
 
 
+@given(tables(palettes=(TENTHS, BITS)), positive)
+def test_bisection_takes_a_logarithm_of_rounds(rows, epsilon):
+    most = math.ceil(math.log2(2 / epsilon)) * reference.level_set_teaching(rows, epsilon=epsilon / 2)
+    check_sure("level-set-bisection", rows, most, epsilon)
+
+
+@given(tables(), positive, st.sampled_from([0, 60]), st.booleans())
+def test_bisection_keeps_its_guarantee_on_any_scale_and_with_no_time(rows, epsilon, seconds, minimize):
+    table = loaded(rows, minimize=minimize)
+    (outcome,) = b.simulate(table, "level-set-bisection", epsilon=epsilon, time_limit=seconds).learners
+    assert outcome.worst_pulls <= outcome.guarantee.pulls and outcome.worst_regret <= epsilon
+
+
+def test_on_a_long_staircase_bisection_beats_climbing():
+    climbing, bisection = b.simulate(
+        "staircase:64", ["level-set", "level-set-bisection"], epsilon=0.01
+    ).learners
+    assert bisection.worst_pulls <= 8 < 32 < climbing.worst_pulls
+
+
 @pytest.mark.parametrize("name", ["level-set", "optimal-tree", "greedy-max"])
 @given(tables(missing=True), positive, st.sampled_from([0, 60]), st.booleans())
 def test_the_stated_guarantee_holds_on_any_scale_and_with_no_time(name, rows, epsilon, seconds, minimize):

@@ -39,6 +39,35 @@ def test_noisy_pulls_are_enough_at_their_least_regret_and_not_just_below(rows, p
     assert hurried.lower <= truth <= hurried.upper and b.verify(hurried, table, strict=False)
 
 
+@given(tables(rows=3, arms=3, palettes=(TENTHS, TENTHS, BITS)), PARAMETERS["epsilon"], st.booleans())
+def test_noisy_pulls_are_enough_at_their_least_chance_of_failing(rows, epsilon, minimize):
+    failures = list(islice(reference.noisy_failures(reference.distinct(rows), epsilon=epsilon), 3))
+    delta = min((each for each in failures if each), default=Fraction(1, 2))
+    truth = next(count for count, each in enumerate(failures) if each <= delta)
+    table = loaded([[1 - cell for cell in row] for row in rows], minimize=True) if minimize else loaded(rows)
+    result = b.noisy_pac_query_complexity(table, epsilon=epsilon, delta=delta, certify=True)
+    assert result.value == truth and b.verify(result, table, strict=True, explain=True)
+    assert b.pac_query_complexity(table, epsilon=epsilon, delta=delta).value <= truth
+    hurried = b.noisy_pac_query_complexity(table, epsilon=epsilon, delta=delta, time_limit=0)
+    assert hurried.lower <= truth <= hurried.upper and b.verify(hurried, table, strict=False)
+
+
+def test_too_few_even_pulls_bound_nothing():
+    """With the gap 1/5, kΔ²/2 ≥ 0.7·⌈log₂ 20⌉ takes k = 175."""
+    coins = [[0.6, 0.4], [0.4, 0.6]]
+    document = json.loads(b.noisy_pac_query_complexity(coins, delta=0.05, time_limit=0).to_json())
+    (entry,) = document["results"]
+    assert entry["witness"]["pulls_of_each_arm"] == 175
+    entry["witness"]["pulls_of_each_arm"] = 174
+    assert not b.verify(document, coins, strict=False)
+
+
+def test_noise_never_gives_certainty():
+    with refused("needs a --delta above 0"):
+        b.noisy_pac_query_complexity("staircase:3", delta=0)
+    assert len(b.sweep("needle:3", "noisy-pac-query-complexity", over="delta").steps) > 1
+
+
 def test_two_coins_need_the_pulls_that_the_binomial_gives():
     from math import comb
 

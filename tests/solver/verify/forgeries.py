@@ -446,6 +446,24 @@ def of_noisy_regret_and_mixtures():
     yield "has no bound", forged(TWO, "mixture-dec", (0, 1), half, gamma=1, reference="worst", is_false=False)
 
 
+def of_scales():
+    halves = {"thresholds": {"x1": "1/2", "x2": "1/2"}}
+    yield "pattern of high and low", forged(SQUARE, "fat-shattering", 2, halves, epsilon=0.6)
+
+    def sequence(rows, value, pairs, scale, **settings):
+        witness = {"arms": arms(*range(1, len(pairs) + 1)), "pairs": pairs, "scale": scale}
+        return forged(rows, "epsilon-eluder", value, witness, **settings)
+
+    yield "scale is below", sequence(BIT, 1, [["f1", "f2"]], "1/2", epsilon=1)
+    yield "no more than the scale apart", sequence(BIT, 1, [["f1", "f2"]], "1", epsilon=1)
+    yield "far apart before it", sequence(TWO, 2, [["f1", "f2"], ["f1", "f2"]], "1/2")
+
+    chain = step(
+        "relation", chain=["vc", "fat-shattering"], result=true_entry("fat-shattering", SQUARE, epsilon=0.6)
+    )
+    yield "at most 1/2", forged(SQUARE, "vc", 0, {"arms": []}, chain)
+
+
 def of_findings():
     found = b.hunt("portfolio <= 1 + epsilon", arms=2)
     true = partial(changed, found, found.counterexample)
@@ -525,6 +543,7 @@ def of_identification():
 
 KINDS = [
     of_identification,
+    of_scales,
     of_regret_and_noise,
     of_witnesses,
     of_results,

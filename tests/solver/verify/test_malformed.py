@@ -121,6 +121,18 @@ def of_proofs():
         forged(noisy, "noisy-query-complexity", (1, 2), guess, mirrored, epsilon=1),
     )
 
+    one_arm = {"arms": ["x1"], "pairs": [["f1", "f2"]], "scale": "0"}
+    yield (
+        "range of scales is empty",
+        forged(TWO, "epsilon-eluder", 1, one_arm, step("range", None, None, at=0)),
+    )
+    many = [[row] * 3 for row in range(9000)]
+    for words, measure, witness in (
+        ("too many thresholds", "fat-shattering", {"thresholds": {}}),
+        ("too many pairs of functions", "epsilon-eluder", {"arms": [], "pairs": [], "scale": "0"}),
+    ):
+        yield words, forged(many, measure, (0, 1), witness, step("count"))
+
     needles = partial(forged, TWO, "haystack", 1, {"functions": ["f1"]})
     yield "an arm has two weights", needles(step("weights", unit=1, arms=[0, 0], weights=[1, 1]))
     yield "does not split the range", needles(step("range", None, None, at=9))

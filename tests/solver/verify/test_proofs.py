@@ -100,7 +100,12 @@ def test_the_checker_and_the_registry_agree_on_each_measure():
     assert DEFINITIONS.keys() == MEASURES.keys()
     for name, measure in MEASURES.items():
         assert DEFINITIONS[name].takes + DEFINITIONS[name].may_take == measure.takes
-        assert set(DEFINITIONS[name].refuses) == set(measure.refuses) - {"relative", "exact", "improper"}
+        assert set(DEFINITIONS[name].refuses) == set(measure.refuses) - {
+            "relative",
+            "exact",
+            "sure",
+            "improper",
+        }
 
 
 def test_a_borrowed_bound_carries_the_proof_of_its_source():
