@@ -71,8 +71,6 @@ class Strategy:
     long_local_search: int = 40_000_000
     """Before a stage that can prove a cover least, but cannot find one."""
 
-    graph_columns: int = 400
-    """A cover whose rows are pairs is searched as an independent set, if it has no more columns."""
     branching_sets: int = 10**13
     """Branching is tried where there are at most so many sets of columns. Pruning leaves a millionth."""
 

@@ -14,7 +14,7 @@ from banditdim.solver.search.budget import Effort
 
 
 class PairSearch:
-    """For covers of fewer than `size` columns. It can be broken off, and goes on when it is asked again."""
+    """For covers of fewer than `size` columns."""
 
     def __init__(self, hits: Incidence, size: int) -> None:
         width = hits.width

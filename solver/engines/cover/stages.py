@@ -43,7 +43,7 @@ def _is_small(part: Component) -> bool:
 
 def _is_a_small_graph(part: Component) -> bool:
     """Whether each row is a pair. A solver soon closes a small gap."""
-    is_small = part.hits.width <= part.strategy.graph_columns
+    is_small = part.hits.width <= part.strategy.large_columns
     return is_small and part.gap >= part.strategy.wide_gap and bool((part.hits.row_sizes == 2).all())
 
 
@@ -118,18 +118,32 @@ def _branch_at_length(part: Component, steps: float) -> Moves:
 
 
 def _branch_on_pairs(part: Component, steps: float) -> Moves:
-    """Local search mostly finds the least cover, and the better the cover, the more is pruned."""
+    """A local graph gets only a first try, as a solver does well on it.
+
+    On any other, a solver's bound stays far off. So the gap is first halved from below, while that is quick.
+    """
     yield from _search_locally(part, part.strategy.long_local_search)
-    search = PairSearch(part.hits, len(part.cover))
-    effort = Effort(steps, part.budget)
+    effort = Effort(steps * part.strategy.trial_share, part.budget)
+    if not part.is_local:
+        with suppress(Undecided):
+            while part.is_open:
+                yield from _seek_on_pairs(part, (part.lower + len(part.cover) + 1) // 2, effort)
+        effort = Effort(steps, part.budget)
     with suppress(Undecided):
-        while part.is_open:
-            smaller = search.smaller(effort)
-            if smaller is None:
-                part.lower = len(part.cover)
-            else:
-                part.offer(smaller)
+        yield from _seek_on_pairs(part, len(part.cover), effort)
+
+
+def _seek_on_pairs(part: Component, size: int, effort: Effort) -> Moves:
+    """Ever smaller covers below this size, until there is none."""
+    search = PairSearch(part.hits, size)
+    while part.is_open:
+        smaller = search.smaller(effort)
+        if smaller is None:
+            part.lower = min(size, len(part.cover))
             yield
+            return
+        part.offer(smaller)
+        yield
 
 
 def _follow_frontier(part: Component, steps: float) -> Moves:
