@@ -23,6 +23,11 @@ TECHNIQUES: dict[str, tuple[str | Path, str, Strategy]] = {
     "CBC with no cuts": (FILES / "sets-150x100.hgr", "zero-teaching", Strategy(plain_work=0)),
     "MaxSAT": (Path("covers/pace-hs-009.hgr"), "zero-teaching", Strategy(maxsat_row=0, local_maxsat_row=0)),
     "the frontier": ("grid:14", "zero-teaching", Strategy(skipped_stages=frozenset({"frontier"}))),
+    "the search on pairs": (
+        Path("covers/pace-hs-003.hgr"),
+        "zero-teaching",
+        Strategy(skipped_stages=frozenset({"pairs"})),
+    ),
     "local search beside the solver": (
         Path("covers/pace-ds-028.gr"),
         "zero-teaching",

@@ -16,6 +16,7 @@ from banditdim.solver.engines.cover import frontier, structure
 from banditdim.solver.engines.cover.branching import Branching
 from banditdim.solver.engines.cover.greedy import greedy_columns
 from banditdim.solver.engines.cover.local_search import LocalSearch
+from banditdim.solver.engines.cover.pairs import PairSearch
 from banditdim.solver.engines.cover.relaxation import relaxation
 from banditdim.solver.engines.cover.stages import QUICK_STAGES, SLOW_STAGES
 from banditdim.solver.search.budget import Budget, Effort, Undecided
@@ -115,6 +116,61 @@ def test_branching_hits_the_most_weight_that_any_set_does(steps, seed, size, uni
     found = branching.within(size, effort, least)
     assert len(found) <= size and missed(found) == least
     assert not least or branching.within(size, effort, least - 1) is None
+
+
+def graph(seed, vertices, density):
+    """A row for each edge."""
+    chance = np.random.RandomState(seed)
+    edges = [pair for pair in combinations(range(vertices), 2) if chance.rand() < density] or [(0, 1)]
+    return np.array([[vertex in edge for vertex in range(vertices)] for edge in edges])
+
+
+def independence_number(hits):
+    """A vertex is left out, or else its neighbours are."""
+    around = [set(np.flatnonzero(hits[column].any(axis=0))) for column in hits.T]
+
+    def largest(free):
+        if not free:
+            return 0
+        vertex, *others = free
+        without_neighbours = [other for other in others if other not in around[vertex]]
+        return max(largest(others), 1 + largest(without_neighbours))
+
+    return largest(range(hits.shape[1]))
+
+
+@FORMS
+@given(
+    seed=st.integers(0, 10**6),
+    shape=st.sampled_from([(9, 0.3), (18, 0.2), (24, 0.3), (30, 0.5), (70, 0.8)]),
+    slack=st.sampled_from([0, 1, 2, 70]),
+)
+def test_the_search_on_pairs_comes_down_to_the_least_cover(steps, seed, shape, slack):
+    hits = graph(seed, *shape)
+    least = hits.shape[1] - independence_number(hits)
+    size = min(least + slack, hits.shape[1])
+    search = PairSearch(Incidence(hits), size)
+    effort = Effort(math.inf, Budget(strategy=Strategy(interpreted_steps=steps)))
+    while (cover := search.smaller(effort)) is not None:
+        assert len(cover) < size and hits[:, cover].any(axis=1).all()
+        size = len(cover)
+    assert size == least
+
+
+@pytest.mark.parametrize("local_steps", [0, 99], ids=["local", "not local"])
+@pytest.mark.parametrize("seed", range(3))
+def test_the_stage_for_pairs_proves_the_least_cover_of_a_graph(seed, local_steps, caplog):
+    hits = graph(seed, 26, 0.35)
+    strategy = only("pairs", long_local_search=0, local_steps=local_steps)
+    with caplog.at_level(logging.DEBUG, "banditdim"), reaching("engines.cover.pairs.PairSearch.smaller"):
+        assert_finds(26 - independence_number(hits), "zero-teaching", hits, strategy)
+    assert "pairs leaves a gap of 0" in caplog.text
+
+
+def test_a_cover_with_longer_rows_is_not_taken_for_a_graph():
+    rows = [*sparse(0, 60, 16, 2), *sparse(1, 20, 16, 3)]
+    with reaching("engines.cover.pairs.PairSearch.smaller", is_expected=False):
+        assert_finds(reference.zero_teaching(rows), "zero-teaching", rows, only("pairs", "branching"))
 
 
 @given(seed=st.integers(0, 10**6), slack=st.integers(-1, 3), scale=st.sampled_from([0, 0.5, 1]))
