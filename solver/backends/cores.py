@@ -1,4 +1,4 @@
-"""Core-guided MaxSAT for the proof of a cover, in this process. Variables are columns, counted from 1."""
+"""Core-guided MaxSAT for a small cover or a proof, in this process. Variables are columns, counted from 1."""
 
 import tempfile
 import warnings
@@ -21,6 +21,17 @@ class CoreProof:
 
     cores: list[list[int]]
     clauses: list[list[int]]
+
+
+def least_cover_below(rows: Rows, width: int, size: int, conflicts: int, budget: Budget) -> list[int] | None:
+    """A least cover, if it has fewer than `size` columns. It is `Undecided` after so many `conflicts`."""
+    from pysat.solvers import Solver
+
+    with Solver(name="g3", bootstrap_with=rows) as solver:
+        if _CoreSearch(solver, width, conflicts, budget).cores(rows, size) is not None:
+            return None
+        used = {variable for row in rows for variable in row}
+        return sorted(used.intersection(solver.get_model()))
 
 
 def proof_of_no_cover(rows: Rows, width: int, size: int, conflicts: int, budget: Budget) -> CoreProof | None:

@@ -16,8 +16,8 @@ CALL = 1000
 class Strategy:
     # All engines
 
-    interpreted_steps: float = 400_000
-    """Kernels are interpreted for this long, which costs less than importing numba."""
+    interpreted_steps: float = 1_200_000
+    """Kernels are interpreted for about as long as numba takes to load. So neither choice loses over half."""
 
     cache_bytes: int = 400_000_000
     """What a search may remember. It keeps a process well under a gigabyte."""
@@ -59,6 +59,8 @@ class Strategy:
     skipped_stages: frozenset[str] = frozenset()
     """By their names in `engines/cover/stages.py`."""
 
+    brief_conflicts: int = 5000
+    """For MaxSAT in this process. That takes about a tenth of a second, well below loading numba."""
     brief_branching: int = 100_000
     """Tried on every cover: even interpreted, it costs less than starting a solver."""
 

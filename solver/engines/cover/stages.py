@@ -9,7 +9,8 @@ from typing import TypeAlias
 import numpy as np
 
 from banditdim.instances.limits import CELL_LIMIT
-from banditdim.solver.engines.cover import frontier
+from banditdim.solver.backends.cores import least_cover_below
+from banditdim.solver.engines.cover import frontier, structure
 from banditdim.solver.engines.cover.branching import Branching
 from banditdim.solver.engines.cover.certify import has_no_cover_by_orbits
 from banditdim.solver.engines.cover.component import Component
@@ -39,6 +40,13 @@ class Stage:
 def _is_small(part: Component) -> bool:
     """A large one gets its LP and its local search in the race."""
     return not part.is_large
+
+
+def _has_small_cores(part: Component) -> bool:
+    """Its rows are short, and it is local."""
+    if part.is_large or not structure.suits_maxsat(part.hits, part.gap, True, part.strategy):
+        return False
+    return part.is_local
 
 
 def _is_a_small_graph(part: Component) -> bool:
@@ -75,6 +83,18 @@ def _fits_in_lists(part: Component) -> bool:
 def _relax(part: Component, _: float) -> Moves:
     part.take_relaxation(relaxation(part.hits, part.budget))
     yield
+
+
+def _seek_cores(part: Component, conflicts: float) -> Moves:
+    clauses = [[column + 1 for column in row] for row in part.hits.by_row.as_python()]
+    with suppress(Undecided):
+        least = least_cover_below(clauses, part.hits.width, len(part.cover), int(conflicts), part.budget)
+        if least is None:
+            part.lower = len(part.cover)
+        else:
+            part.offer([variable - 1 for variable in least])
+            part.lower = len(least)
+        yield
 
 
 def _search_locally(part: Component, steps: float, steps_per_nonzero: float = math.inf) -> Moves:
@@ -192,6 +212,7 @@ def _always(_: Component) -> bool:
 
 QUICK_STAGES = (
     Stage("relaxation", _is_small, lambda s: math.inf, _relax),
+    Stage("brief MaxSAT", _has_small_cores, lambda s: s.brief_conflicts, _seek_cores),
     Stage("brief branching", _always, lambda s: s.brief_branching, _branch),
     Stage("local search", _is_small, lambda s: s.brief_local_search, _search_briefly),
 )

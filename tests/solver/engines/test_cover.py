@@ -43,6 +43,7 @@ ROUTES = {
     ),
     "lazy rows": (replace(SOLVER_ALONE, model_nonzeros=60), ["takes more rows", "solver leaves a gap of 0"]),
     "race": (only("solver", raced_local_search=10**6), ["solver leaves a gap of 0"]),
+    "brief maxsat": (only("brief MaxSAT", local_steps=0), ["brief MaxSAT leaves a gap of 0"]),
     "brief branching": (
         only("brief branching", brief_branching=10**9),
         ["brief branching leaves a gap of 0"],
