@@ -94,6 +94,7 @@ def _slack(own_unit: float, usual_unit: float, count: int) -> Floats:
 
 def _matches(line: Floats, inner: Floats, unit: float, slack: Floats, best: str) -> Iterator[Match]:
     errors = np.abs(_summaries_of(inner) - line)
+    step = _smallest_step(np.vstack([inner, line]))
     spread = np.fmax(np.nanmax(inner, axis=0), line) - np.fmin(np.nanmin(inner, axis=0), line)
     for summary, error, allowed in zip(_SUMMARIES, errors, slack, strict=True):
         is_off = error > allowed + 1e-12 * np.abs(line)
@@ -102,7 +103,7 @@ def _matches(line: Floats, inner: Floats, unit: float, slack: Floats, best: str)
         counted &= ~np.isnan(error)
         if is_off[counted].any() or not counted.any():
             continue
-        window = max(unit, 2 * error[counted].max())
+        window = max(unit, step, 2 * error[counted].max())
         # An arm lands in the window by the spread of the cells, or as often as the other arms tie there.
         ties = (np.abs(inner - line) <= window / 2).sum(axis=0)
         chances = np.maximum(window / spread, (ties - 1) / len(inner)).clip(max=1)
@@ -112,6 +113,12 @@ def _matches(line: Floats, inner: Floats, unit: float, slack: Floats, best: str)
         # Two arms may be the same, and one may always time out. Only a name makes a summary of those.
         needs_a_name = is_constant or (repeats_a_line and summary != best)
         yield Match(summary, max(chance, UNLIKELY) if needs_a_name else chance)
+
+
+def _smallest_step(cells: Floats) -> float:
+    """Shares of 60 trials have many digits, yet lie 1/60 apart, and so they often tie."""
+    values = np.unique(cells[~np.isnan(cells)].round(_MOST_DECIMALS))
+    return float(np.diff(values).min()) if len(values) > 1 else 0.0
 
 
 def _unit_of(cells: Floats) -> float:

@@ -74,6 +74,15 @@ def test_clean_sheets_are_read_whole(read, digits):
         assert cells(read(text_of(sheet(rows)))) == [[Fraction(str(cell)) for cell in row] for row in rows]
 
 
+def test_shares_of_a_few_trials_may_tie_by_chance(read):
+    for seed in range(60):
+        chance = random.Random(seed)
+        rows = [[chance.randint(50, 56) / 60 for _ in ARMS] for _ in TASKS[:3]]
+        lines = [["task", *ARMS], *([task, *row] for task, row in zip(TASKS, rows, strict=False))]
+        table = read(text_of(lines), round=12)
+        assert (len(table.functions), len(table.arms)) == (3, 5)
+
+
 def test_one_arm_may_beat_all_the_others(read):
     lines = with_column(SHEET, 6, "ensemble", [0.99, 0.98, 0.995, 0.97, 0.99, 0.96])
     assert len(read(text_of(lines)).arms) == 6
