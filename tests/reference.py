@@ -47,8 +47,13 @@ def fewest(sets, arms):
 
 def game(payoffs):
     """max over mixes of the columns of the least payoff, by the textbook simplex method on fractions."""
-    columns = list(set(zip(*payoffs, strict=True)))
-    shift, size = 1 - min(map(min, columns)), len(payoffs)
+    different_rows = sorted(set(map(tuple, payoffs)))
+    return _simplex(tuple(sorted(set(zip(*different_rows, strict=True)))))
+
+
+@cache
+def _simplex(columns):
+    shift, size = 1 - min(map(min, columns)), len(columns[0])
     lines = [
         [Fraction(cell + shift) for cell in column]
         + [Fraction(i == j) for j in range(len(columns))]
@@ -111,13 +116,13 @@ def shown(rows, resolution=None, replies=None):
 
 def _largest_ratio(rows, settles):
     """`settles(f, x, y)`, where y is any value that the table has on x, or any of those moved by ε."""
+    functions, arms = range(len(rows)), range(len(rows[0]))
+    settled = {(x, g): {f for f in functions if settles(f, x, g)} for x in arms for g in functions}
 
     def sure(group):
-        return max(
-            min(sum(settles(f, x, g) for f in group) for g in range(len(rows))) for x in range(len(rows[0]))
-        )
+        return max(min(len(settled[x, g] & group) for g in functions) for x in arms)
 
-    return max(Fraction(len(group), sure(group)) for group in subsets(range(len(rows))) if group)
+    return max(Fraction(len(group), sure(set(group))) for group in subsets(functions) if group)
 
 
 def haystack(rows, resolution=None, replies=None, **tolerance):

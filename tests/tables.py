@@ -3,6 +3,7 @@
 import random
 from fractions import Fraction
 
+from hypothesis import settings
 from hypothesis import strategies as st
 
 import banditdim
@@ -23,6 +24,11 @@ PARAMETERS = {
     "prior": st.sampled_from([None, None, "uniform", {"f1": 1}]),
     "costs": st.none(),
 }
+
+
+def fewer_examples(times):
+    """For a property whose examples are slow. It scales with the profile."""
+    return settings(max_examples=settings().max_examples // times)
 
 
 @st.composite

@@ -59,7 +59,8 @@ def test_the_examples_give_what_the_page_shows(page, run, tmp_path):
 
 def test_the_examples_in_docstrings_hold():
     names = [module.name for module in pkgutil.walk_packages(banditdim.__path__, "banditdim.")]
-    outcomes = [doctest.testmod(importlib.import_module(name)) for name in names]
+    found = [test for name in names for test in doctest.DocTestFinder().find(importlib.import_module(name))]
+    outcomes = [doctest.DocTestRunner().run(test) for test in found if test.examples]
     assert sum(outcome.attempted for outcome in outcomes) > len(MEASURES)
     assert not any(outcome.failed for outcome in outcomes)
 

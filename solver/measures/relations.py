@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 
 from banditdim.instances.table.ranked import RankedTable
 from banditdim.solver.documents.results import SIDES, Side
@@ -40,7 +41,7 @@ def implied_bounds(
             yield ImpliedBound(side_in_links(measure, side), bound, lender, lent_side, ascending)
 
 
-def links_on(table: RankedTable, parameters: Parameters) -> list[Link]:
+def links_on(table: RankedTable, parameters: Parameters) -> tuple[Link, ...]:
     """Those that hold here."""
     holds = {
         Condition.PLAIN: not parameters.relative and not table.has_missing,
@@ -51,10 +52,13 @@ def links_on(table: RankedTable, parameters: Parameters) -> list[Link]:
         Condition.NO_SETS: table.label_sets is None,
         Condition.NO_PRIOR: parameters.prior is None,
     }
-    return [link for link in LINKS if all(holds[condition] for condition in link.needs)]
+    return tuple(link for link in LINKS if all(holds[condition] for condition in link.needs))
 
 
-def _tightest_chains(start: _Chain, side: Side, links: list[Link], delta: Fraction) -> dict[str, _Chain]:
+@lru_cache(maxsize=256)  # Each later measure asks for the chains from the same lenders.
+def _tightest_chains(
+    start: _Chain, side: Side, links: tuple[Link, ...], delta: Fraction
+) -> dict[str, _Chain]:
     """To each measure that the bound reaches, by Bellman and Ford."""
     chains = {start.names[0]: start}
     has_changed = True

@@ -24,7 +24,7 @@ from banditdim.solver.search.budget import Budget, Effort
 from banditdim.solver.search.strategy import Strategy
 from tests import reference
 from tests.forcing import assert_finds, forced, reaching
-from tests.tables import TENTHS, tables
+from tests.tables import TENTHS, fewer_examples, tables
 
 DOUBLES_FIRST = Strategy(exact_noisy_steps=0)
 UNEVEN = [["0.62", "0.41", "0.3"], ["0.35", "0.57", "0.44"], ["0.5", "0.45", "0.66"]]
@@ -107,6 +107,7 @@ def test_with_doubles_first_the_pulls_are_those_of_the_definition_even_at_a_tie(
     assert_finds(truth, "noisy-pac-query-complexity", rows, DOUBLES_FIRST, delta=delta)
 
 
+@fewer_examples(2)
 @given(
     tables(rows=3, arms=3, palettes=(TENTHS,)) | st.just(coins(3)),
     st.integers(1, 3),

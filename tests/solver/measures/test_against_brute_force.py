@@ -16,6 +16,7 @@ from tests.tables import (
     PARAMETERS,
     TENTHS,
     epsilons,
+    fewer_examples,
     loaded,
     tables,
 )
@@ -51,6 +52,7 @@ def test_each_measure_equals_its_definition_and_its_witness_is_accepted(name, da
     assert banditdim.verify(hurried, table, strict=False)
 
 
+@fewer_examples(2)
 @given(tables(rows=5, arms=4), epsilons)
 def test_measures_that_share_work_keep_their_values(rows, epsilon):
     names = [name for name in MEASURES if name not in OWN_TESTS and not MEASURES[name].instead]

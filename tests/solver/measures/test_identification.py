@@ -63,7 +63,8 @@ def test_a_key_search_that_runs_out_of_room_forgets_and_stays_right():
     table, _, _ = made_up(1, 70, 20, has_classes=False)
     with reaching("engines.tree.keys.KeySearch._keep_sets_in_use"):
         found = forced("membership-queries", table, Strategy(cache_bytes=0))
-    assert found.value == b.membership_queries(table, certify=True).value
+    assert found.value == b.membership_queries(table).value
+    assert b.verify(found, table, strict=False)
 
 
 def test_the_bounds_on_a_table_that_is_too_large_to_compare_are_true():

@@ -7,7 +7,7 @@ from itertools import islice, product
 import highspy
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import banditdim as b
@@ -20,7 +20,7 @@ from banditdim.solver.search.strategy import Strategy
 from tests import reference
 from tests.forcing import assert_finds, forced, hints
 from tests.running import refused
-from tests.tables import BITS, ODD, PARAMETERS, TENTHS, cells, loaded, tables
+from tests.tables import BITS, ODD, PARAMETERS, TENTHS, cells, fewer_examples, loaded, tables
 
 
 @given(
@@ -220,7 +220,7 @@ def test_a_horizon_that_is_out_of_reach_gets_the_bound_of_a_shorter_one():
     assert result.upper < 10**5 and verdict and "rounds alone lose that much" in str(verdict)
 
 
-@settings(max_examples=10)
+@fewer_examples(3)
 @given(tables(rows=3, arms=3, palettes=(BITS, ODD)), st.sampled_from([0, Fraction(1, 3), 1, 50]))
 def test_the_worst_mixture_is_no_better_than_any_on_a_grid(rows, gamma):
     rows = reference.distinct(rows)

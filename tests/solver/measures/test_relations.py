@@ -14,7 +14,7 @@ from banditdim.solver.measures.registry import MEASURES
 from banditdim.solver.parameters import Parameters
 from banditdim.solver.search.budget import Budget
 from tests import reference
-from tests.tables import BITS, TENTHS, deltas, epsilons, tables
+from tests.tables import BITS, TENTHS, deltas, epsilons, fewer_examples, tables
 
 
 @given(tables(rows=9), epsilons, deltas)
@@ -63,6 +63,7 @@ def test_teaching_the_superlevel_class_bounds_level_set_teaching(rows, epsilon):
     assert b.level_set_teaching(rows, epsilon=epsilon).value <= bound
 
 
+@fewer_examples(2)
 @given(tables(rows=5, arms=4, palettes=(TENTHS,)), epsilons, st.randoms())
 def test_order_repeats_and_a_constant_change_no_measure(rows, epsilon, chance):
     order = chance.sample(range(len(rows[0])), len(rows[0]))

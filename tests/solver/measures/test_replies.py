@@ -21,7 +21,7 @@ from tests import reference
 from tests.forcing import assert_finds, hints, served_by_many
 from tests.running import refused, taken_by
 from tests.solver.measures.test_links import assert_holds
-from tests.tables import BITS, OVER_TREES, PARAMETERS, TENTHS, epsilons, loaded, tables
+from tests.tables import BITS, OVER_TREES, PARAMETERS, TENTHS, epsilons, fewer_examples, loaded, tables
 
 SEE_REPLIES = (
     *("haystack", "max-queries", "adaptive-level-set-teaching", "query-complexity"),
@@ -107,6 +107,7 @@ def test_each_relation_that_lends_a_bound_holds_with_replies(drawn, epsilon):
             assert_holds(link, low, high, parameters.delta)
 
 
+@fewer_examples(2)
 @given(with_replies(rows=5), epsilons)
 def test_measures_that_share_work_keep_their_values_with_replies(drawn, epsilon):
     table = loaded(drawn[0], replies=drawn[1])

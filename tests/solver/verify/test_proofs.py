@@ -3,7 +3,7 @@ import random
 from fractions import Fraction
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import banditdim as b
@@ -15,7 +15,7 @@ from banditdim.solver.search.strategy import Strategy
 from banditdim.solver.verify.measures import DEFINITIONS
 from tests import reference
 from tests.forcing import assert_finds, forced, hints, sparse
-from tests.tables import BITS, OVER_NOISY_TREES, OVER_TREES, tables
+from tests.tables import BITS, OVER_NOISY_TREES, OVER_TREES, fewer_examples, tables
 
 PARAMETERS = {"epsilon": Fraction(1, 3), "relative": 0, "delta": Fraction(1, 4), "gamma": Fraction(1, 10)}
 PARAMETERS |= {"horizon": 3, "reference": "uniform", "prior": None, "costs": None}
@@ -29,7 +29,7 @@ def truth_of(name, rows, **given):
 
 
 @pytest.mark.parametrize("name", MEASURES)
-@settings(max_examples=settings().max_examples // 3)
+@fewer_examples(3)
 @given(data=st.data(), seed=st.integers(0, 10**6), strategy=st.sampled_from([Strategy(), BY_LPS]))
 def test_a_true_proof_fails_on_a_table_with_another_value(name, data, seed, strategy):
     palette = BITS if MEASURES[name].instead else data.draw(st.sampled_from([BITS, THIRDS]))

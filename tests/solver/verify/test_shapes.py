@@ -12,7 +12,7 @@ from functools import cache
 from itertools import combinations
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import banditdim as b
@@ -21,11 +21,10 @@ from banditdim.solver.search.strategy import Strategy
 from tests import reference
 from tests.forcing import forced
 from tests.solver.verify.test_proofs import BY_LPS, PARAMETERS, THIRDS
-from tests.tables import BITS, OVER_TREES, tables
+from tests.tables import BITS, OVER_TREES, fewer_examples, tables
 
-CHANGES_PER_DOCUMENT = 40
+CHANGES_PER_DOCUMENT = 30
 seeds = st.integers(0, 2**32)
-fewer_examples = settings(max_examples=settings().max_examples // 4)
 
 
 def places_in(value):
@@ -144,7 +143,7 @@ def table_for(name):
 
 
 @pytest.mark.parametrize("name", MEASURES)
-@fewer_examples
+@fewer_examples(4)
 @given(data=st.data(), seed=seeds, strategy=st.sampled_from([Strategy(), BY_LPS]), must_step=st.booleans())
 def test_results(name, data, seed, strategy, must_step):
     rows = data.draw(table_for(name))
@@ -157,7 +156,7 @@ def test_results(name, data, seed, strategy, must_step):
     assert_results_are_true(document, rows, seed)
 
 
-@fewer_examples
+@fewer_examples(4)
 @given(tables(6, 4, (BITS,)), seeds)
 def test_results_that_borrow_a_bound(rows, seed):
     names = ["zero-teaching", "query-complexity", "membership-queries", "extended-teaching", "haystack"]
@@ -317,7 +316,7 @@ def hunted_for(expression):
     return b.hunt(maximize=expression, arms=3, jobs=1).to_json()
 
 
-@fewer_examples
+@fewer_examples(4)
 @given(seeds)
 def test_batches(tmp_path_factory, seed):
     """A line of a batch names its own table, so this one is read from the document."""

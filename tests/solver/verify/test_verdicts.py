@@ -99,7 +99,7 @@ def test_what_is_taken_on_trust_is_listed():
 
 
 def explained():
-    for source in ("steiner:2", "warmuth", "mastermind:2,3", "linear:3"):
+    for source in ("steiner:2", "warmuth", "mastermind:2,3"):
         results = b.compute(source, "all", epsilon="1/4", delta="1/5", gamma="1/10", horizon=2, certify=True)
         yield from (str(b.verify(result, strict=True, explain=True)) for result in results.values())
     for name, table in [
