@@ -79,7 +79,7 @@ def _row(goal: Goal, folder: Path) -> str:
     limit = ["--time-limit", str(goal.time_limit)]
     words = ["compute", str(folder / "table.npy"), *goal.arguments.split(), *limit, "--json"]
     seconds, megabytes = _timed(words, saved)
-    strictness = ["--strict"] if "--certify" in words else []
+    strictness = [] if "--certify" in words else ["--partial"]
     checking, _ = _timed(["verify", str(saved), *strictness], folder / "verdict.txt")
     (result,) = json.loads(saved.read_bytes())["results"]
     lower = Fraction(result["lower"])
