@@ -29,7 +29,7 @@ TECHNIQUES: dict[str, tuple[str | Path, str, Strategy]] = {
         Strategy(skipped_stages=frozenset({"pairs"})),
     ),
     "local search beside the solver": (
-        Path("covers/pace-ds-028.gr"),
+        FILES / "sets-300x400.hgr",
         "zero-teaching",
         Strategy(raced_local_search=0),
     ),
