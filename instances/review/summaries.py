@@ -94,7 +94,6 @@ def _slack(own_unit: float, usual_unit: float, count: int) -> Floats:
 
 def _matches(line: Floats, inner: Floats, unit: float, slack: Floats, best: str) -> Iterator[Match]:
     errors = np.abs(_summaries_of(inner) - line)
-    step = _smallest_step(np.vstack([inner, line]))
     spread = np.fmax(np.nanmax(inner, axis=0), line) - np.fmin(np.nanmin(inner, axis=0), line)
     for summary, error, allowed in zip(_SUMMARIES, errors, slack, strict=True):
         is_off = error > allowed + 1e-12 * np.abs(line)
@@ -103,6 +102,7 @@ def _matches(line: Floats, inner: Floats, unit: float, slack: Floats, best: str)
         counted &= ~np.isnan(error)
         if is_off[counted].any() or not counted.any():
             continue
+        step = _smallest_step(np.vstack([inner, line]))
         window = max(unit, step, 2 * error[counted].max())
         # An arm lands in the window by the spread of the cells, or as often as the other arms tie there.
         ties = (np.abs(inner - line) <= window / 2).sum(axis=0)

@@ -77,9 +77,8 @@ def test_clean_sheets_are_read_whole(read, digits):
 def test_shares_of_a_few_trials_may_tie_by_chance(read):
     for seed in range(60):
         chance = random.Random(seed)
-        rows = [[chance.randint(50, 56) / 60 for _ in ARMS] for _ in TASKS[:3]]
-        lines = [["task", *ARMS], *([task, *row] for task, row in zip(TASKS, rows, strict=False))]
-        table = read(text_of(lines), round=12)
+        rows = [[chance.randint(50, 56) / 60 for _ in ARMS] for _ in TASKS]
+        table = read(text_of(sheet(rows)[:4]), round=12)
         assert (len(table.functions), len(table.arms)) == (3, 5)
 
 
