@@ -44,7 +44,8 @@ def test_weights_give_the_least_weighted_mean(rows, size, data):
     def score(arms):
         return sum(w * max(row[x] for x in arms) for w, row in zip(weights, rows, strict=True)) / sum(weights)
 
-    named, folds = {f"f{i}": w for i, w in enumerate(weights, 1)}, 2 if len(rows) > 1 else None
+    named = {f"f{i}": w for i, w in enumerate(weights, 1)}
+    folds = 2 if any(row != rows[0] for row in rows) else None  # Equal rows share a fold.
     choice = b.choose(
         loaded(rows), size=size, objective="mean", weights=named, folds=folds, adaptive=bool(folds)
     )
