@@ -60,7 +60,7 @@ def separated(text: Iterable[str], options: Options) -> tuple[str, Iterator[Line
 
 
 def _sniffed(sample: list[str]) -> str:
-    """The mark that all the lines share, or else the later ones, which lie below any title; or the first has.
+    """The mark that all the lines share, or else those between any title and footnote; or the first has.
 
     The sniffer wants the same count in each line, which a short row would upset. So it is shown only which
     marks a line has outside quotation marks.
@@ -71,9 +71,9 @@ def _sniffed(sample: list[str]) -> str:
     ]
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_USUAL_SEPARATORS)
-    later = marks[(len(marks) - 1) // 2 :]
+    third_quarter = marks[(len(marks) - 1) // 2 : len(marks) - len(marks) // 4]
     no_space = _USUAL_SEPARATORS.strip(" ")
-    for shown, candidates in ((marks, no_space), (later, _USUAL_SEPARATORS), (marks[:1], no_space)):
+    for shown, candidates in ((marks, no_space), (third_quarter, _USUAL_SEPARATORS), (marks[:1], no_space)):
         with suppress(csv.Error):
             return sniffer.sniff("\n".join(shown), candidates).delimiter
     return "\t"  # There is one column.

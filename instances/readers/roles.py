@@ -237,7 +237,7 @@ def _take_the_rest_as_arms(sheet: Sheet, roles: Roles) -> None:
     roles.arms = sorted((header.wanted | header.excluded) - taken)
     if set(roles.arms) - header.excluded:
         return
-    advice = Message("Check the separator and ", Option("format"), ".")
+    advice = Message("Check ", Option("separator"), " and ", Option("format"), ".")
     if len(header.labels) > 1:
         advice = Message(
             "If text stands before each number, pass ",

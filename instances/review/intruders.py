@@ -46,7 +46,7 @@ def _among(lines: Lines) -> Iterator[Finding]:
             yield Settled(lines.excluding([line]), note)
         elif match.chance < summaries.UNLIKELY:
             why[line] = f"is the {match.summary} of the others"
-    for sign in (_named, _spreads, _whole_among_fractions, _counting_up, _far_out):
+    for sign in (_named, _spreads, _whole_among_fractions, _counting_up, _far_out, _footnotes):
         for line, reason in sign(lines):
             if line not in settled and lines.stands_out(line):
                 why.setdefault(line, reason)
@@ -167,6 +167,22 @@ def _is_far(line: Floats, others: Floats) -> bool:
     if middle > _FAR_ABOVE * largest:
         return middle / largest > their_factor or largest <= 1
     return middle > 0 and smallest / float(own.max()) > max(_FAR_BELOW, their_factor)
+
+
+def _footnotes(lines: Lines) -> Iterator[tuple[int, str]]:
+    """The comma in `Source: our runs, 2026` makes a row of it, with one reward."""
+    cells = lines.cells
+    if lines.noun != "row" or cells.shape[1] < 2:
+        return
+    has_later_rewards = ~np.isnan(cells[:, 1:]).all(axis=1)
+    last_row = int(np.flatnonzero(has_later_rewards)[-1])
+    largest = np.nanmax(np.abs(cells[: last_row + 1]))
+    names_have_colons = any(": " in name for name in lines.names[: last_row + 1])
+    for line in range(last_row + 1, len(cells)):
+        number = cells[line, 0]
+        is_prose = ": " in lines.names[line] and not names_have_colons
+        if not np.isnan(number) and (is_prose or number > _FAR_BELOW * largest > 0):
+            yield line, "may be a footnote, with a number in it"
 
 
 def _range_of(line: Floats) -> str:

@@ -28,6 +28,18 @@ def test_the_separator_is_found(read, text):
     assert cells(read(text)) == [[1.5, 2], [3, 4]]
 
 
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+@pytest.mark.parametrize(
+    ("title", "footnote"), [("```csv", "```"), ("Results, March", "Source: our runs"), ("", "end")]
+)
+def test_a_footnote_does_not_hide_the_separator(read, separator, title, footnote):
+    table = "task,arm a,arm b\nu,1.5,2\nv,3,4\n".replace(",", separator)
+    text = f"{title}\n{table}{footnote}\n"
+    with refused("line 5"):
+        read(text)
+    assert cells(read(text, missing="worst")) == [[1.5, 2], [3, 4]]
+
+
 def test_the_separator_can_be_named_and_a_result_that_did_not_store_it_still_checks(read):
     text = "Results\ntask,a,b,note\nu,1,0,x;y\nv,0,1,x;y;z\nw,1,1,x;y\n"
     with refused("--separator"):

@@ -48,6 +48,18 @@ def with_summary(summary, name, is_a_row):
     return with_column(SHEET, 6, name, [round(summary(row), 3) for row in SCORES])
 
 
+@pytest.mark.parametrize(("words", "number"), [("Source: table", 1), ("Mesuré en mars", 2026)])
+def test_a_footnote_with_a_number_is_no_task(read, words, number):
+    text = text_of([*SHEET, [words, number]])
+    with refused(f'(?s)"{words}" may be a footnote.*--exclude-function "{words}"'):
+        read(text, missing="worst")
+    assert cells(read(text, missing="worst", exclude_function=words)) == cells(read(text_of(SHEET)))
+
+
+def test_a_last_task_with_one_ordinary_reward_is_no_footnote(read):
+    assert read(text_of([*SHEET, ["pine", 0.95]]), missing="worst").functions[-1] == "pine"
+
+
 @pytest.mark.parametrize("is_a_row", [True, False])
 @pytest.mark.parametrize("summary", SUMMARIES)
 def test_a_summary_is_left_out_if_its_name_says_so_and_is_otherwise_a_question(read, summary, is_a_row):
