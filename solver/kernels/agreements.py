@@ -12,7 +12,7 @@ from banditdim.instances.arrays import Ints, Whole
 MOST_ROWS = 64
 """Past this, sorting is quicker even with the most arms."""
 
-_LANES = 16
+LANES = 16
 """How many codes of 16 bits one instruction takes, on most processors."""
 
 
@@ -30,7 +30,7 @@ class Splits(NamedTuple):
 
 
 def work_of(passes: int, arms: int) -> int:
-    return passes * (min(arms, _LANES) + arms // _LANES)
+    return passes * (min(arms, LANES) + arms // LANES)
 
 
 def is_quicker(rows: int, arms: int, sorted_arms: int) -> bool:

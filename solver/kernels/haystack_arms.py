@@ -8,7 +8,7 @@ import math
 from typing import NamedTuple
 
 from banditdim.instances.arrays import Floats, Ints, Whole
-from banditdim.solver.kernels import words
+from banditdim.solver.kernels import agreements, words
 from banditdim.solver.kernels.dual_simplex import NONE, Program
 from banditdim.solver.kernels.haystacks import GOOD, Node, Table
 from banditdim.solver.kernels.running import Outcome
@@ -19,7 +19,8 @@ HEAVY_ROWS = 24
 _HEAVIEST = 255
 """The weight of the heaviest row. A sum of weights then fits 16 bits and its square 32."""
 
-_LANES = 16
+INTERPRETED_COST = agreements.LANES // 2
+"""The interpreter compares each pair of heavy rows on one arm at a time, and the processor on many."""
 
 
 class Scratch(NamedTuple):
@@ -50,7 +51,7 @@ def pick_arm(
     heavy_rows = _find_heavy_rows(node, lp, scratch)
     _score_arms(table, heavy_rows, at.has_bans, scratch)
     arms = len(scratch.scores)
-    work = 4 * len(node.amounts) + arms * (2 + heavy_rows**2 // _LANES)
+    work = 4 * len(node.amounts) + arms * (2 + heavy_rows**2 // agreements.LANES)
 
     size = 0
     total = 0.0

@@ -37,7 +37,8 @@ class Runner(Generic[Position]):
     """A kernel with its data. `stride` is about the most work between two chances to pause.
 
     Python's integers, in an array of objects, can only be interpreted. If the arrays may be of other
-    types from run to run, the `variant` says of which.
+    types from run to run, the `variant` says of which. If the processor takes many items in one step of the
+    work, the interpreter needs `interpreted_cost` steps for it.
     """
 
     def __init__(
@@ -48,6 +49,7 @@ class Runner(Generic[Position]):
         stride: int = 1,
         can_compile: bool = True,
         variant: Hashable = None,
+        interpreted_cost: int = 1,
     ) -> None:
         self.position = position
         self.stride = stride
@@ -56,6 +58,7 @@ class Runner(Generic[Position]):
         self._data = data
         self._can_compile = can_compile
         self._variant = variant
+        self._interpreted_cost = interpreted_cost
         self._views: tuple[Any, ...] | None = None
 
     def run(self, effort: Effort) -> Outcome:
@@ -71,17 +74,18 @@ class Runner(Generic[Position]):
 
     def _slice(self, most: float, budget: Budget) -> tuple[Outcome, int, Position]:
         global _interpreted_steps
-        if self._can_compile and _interpreted_steps + self.stride > budget.strategy.interpreted_steps:
+        next_steps = self.stride * self._interpreted_cost
+        if self._can_compile and _interpreted_steps + next_steps > budget.strategy.interpreted_steps:
             from banditdim.solver.kernels import compiling
 
-            _interpreted_steps += self.stride  # From now on, smaller searches are compiled too.
+            _interpreted_steps += next_steps  # From now on, smaller searches are compiled too.
             if compiling.is_enabled():
                 arguments = (*self._data, self.position, int(min(most, _COMPILED_SLICE)))
                 return compiling.compiled(self._kernel, self._variant, arguments, budget)(*arguments)
         if self._views is None:
             self._views = tuple(_view_of(part) for part in self._data)
         outcome, work, position = self._kernel(*self._views, self.position, min(most, _INTERPRETED_SLICE))
-        _interpreted_steps += work
+        _interpreted_steps += work * self._interpreted_cost
         return outcome, work, position
 
 

@@ -109,6 +109,7 @@ class SmallPrograms:
             haystack_arms.Picking(1, False, NONE),
             stride=100 * self.width,
             variant=variant,
+            interpreted_cost=haystack_arms.INTERPRETED_COST,
         )
 
     @property

@@ -9,6 +9,9 @@ import sys
 import pytest
 
 import banditdim
+from banditdim.solver.kernels import compiling, running
+from banditdim.solver.search.budget import Budget, Effort
+from banditdim.solver.search.strategy import Strategy
 from tests.running import COMMAND, ROOT
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="sends signals")
@@ -53,6 +56,21 @@ def test_a_small_query_never_imports_numba():
         "time_limit=0.5); print('numba' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "False\n"
+
+
+@pytest.mark.parametrize(("interpreted_cost", "slices"), [(1, 80), (8, 10)])
+def test_a_kernel_that_costs_the_interpreter_more_is_compiled_sooner(monkeypatch, interpreted_cost, slices):
+    def interpreted(position, steps):
+        return running.Outcome.PAUSED, 1, position + 1
+
+    def compiled(position, steps):
+        return running.Outcome.FOUND, 1, position
+
+    monkeypatch.setattr(running, "_interpreted_steps", 0)
+    monkeypatch.setattr(compiling, "compiled", lambda *_: compiled)
+    runner = running.Runner(interpreted, (), 0, interpreted_cost=interpreted_cost)
+    runner.run(Effort(1000, Budget(strategy=Strategy(interpreted_steps=80))))
+    assert runner.position == slices
 
 
 def test_a_second_process_does_not_compile(filled_cache):
