@@ -220,7 +220,8 @@ def test_choices(rows, question, has_folds, seed):
         "epsilon": {"epsilon": "1/3"},
         "evaluate": {"evaluate": ["x1"]},
     }[question]
-    if has_folds and len(rows) > 1 and question != "evaluate":
+    rows_differ = any(row != rows[0] for row in rows)  # Equal rows share a fold.
+    if has_folds and rows_differ and question != "evaluate":
         asked["folds"] = 2
     document = json.loads(b.choose(rows, **asked).to_json())
     every_arm = [f"x{number}" for number in range(1, len(rows[0]) + 1)]
