@@ -47,8 +47,9 @@ def fewest(sets, arms):
 
 def game(payoffs):
     """max over mixes of the columns of the least payoff, by the textbook simplex method on fractions."""
-    different_rows = sorted(set(map(tuple, payoffs)))
-    return _simplex(tuple(sorted(set(zip(*different_rows, strict=True)))))
+    rows = sorted(distinct(payoffs))
+    columns = sorted(distinct(zip(*rows, strict=True)))
+    return _simplex(tuple(columns))
 
 
 @cache

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 import banditdim as b
 from banditdim.solver.output.choices import choice_lines
+from tests import reference
 from tests.running import refused
 from tests.tables import CLOSE, ODD, TENTHS, loaded, scenario, tables
 
@@ -45,7 +46,7 @@ def test_weights_give_the_least_weighted_mean(rows, size, data):
         return sum(w * max(row[x] for x in arms) for w, row in zip(weights, rows, strict=True)) / sum(weights)
 
     named = {f"f{i}": w for i, w in enumerate(weights, 1)}
-    folds = 2 if any(row != rows[0] for row in rows) else None  # Equal rows share a fold.
+    folds = 2 if len(reference.distinct(rows)) > 1 else None  # Equal rows share a fold.
     choice = b.choose(
         loaded(rows), size=size, objective="mean", weights=named, folds=folds, adaptive=bool(folds)
     )

@@ -220,7 +220,7 @@ def test_choices(rows, question, has_folds, seed):
         "epsilon": {"epsilon": "1/3"},
         "evaluate": {"evaluate": ["x1"]},
     }[question]
-    rows_differ = any(row != rows[0] for row in rows)  # Equal rows share a fold.
+    rows_differ = len(reference.distinct(rows)) > 1  # Equal rows share a fold.
     if has_folds and rows_differ and question != "evaluate":
         asked["folds"] = 2
     document = json.loads(b.choose(rows, **asked).to_json())
